@@ -1,0 +1,22 @@
+# `make bench`. Each tests/bench/NAME_bench.c is a program that prints ratios beside their
+# baselines. It is linked with tests/bench/NAME/*.c, if there are any, and runs from the project's
+# root with the build folder as its argument.
+
+BENCHES := $(patsubst tests/bench/%_bench.c,%,$(wildcard tests/bench/*_bench.c))
+BENCH ?= $(BENCHES)
+is_sim_bench = $(filter sim_%,$(1))
+
+define bench_rule
+$(BUILD)/bench/$(1): $(call objects,tests/bench/$(1)_bench.c tests/bench/measure.c \
+		$(wildcard tests/bench/$(1)/*.c)) $(if $(call is_sim_bench,$(1)),$(SIMULATION),$(TOOLKIT)) \
+		$(LIBRARY)
+	$$(call link,$(if $(call is_sim_bench,$(1)),$(WORLD_LIBS),$(TOOLKIT_LIBS)))
+endef
+$(foreach bench,$(BENCHES),$(eval $(call bench_rule,$(bench))))
+
+.PHONY: bench bench-programs
+bench-programs: all $(addprefix $(BUILD)/bench/,$(BENCH))
+
+bench: ## measure the speed targets; BENCH=NAME picks one program
+	+@$(MAKE) $(PARALLEL) bench-programs
+	@set -e; for name in $(BENCH); do $(BUILD)/bench/$$name $(BUILD); done

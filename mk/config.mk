@@ -1,0 +1,56 @@
+# Compiler settings, the compile rule, and the sources and libraries of each part.
+# CC, CFLAGS, CPPFLAGS and LDFLAGS are the user's; what the code needs is added to them.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+VERSION := $(shell sed -n 's/^.define RETICK_VERSION "\(.*\)"/\1/p' record/include/retick.h)
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+# For a sub-make: be parallel, unless the caller has chosen how.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+QUIET := $(if $(V),,@)
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Wundef -Wformat=2 -Wwrite-strings $(if $(WERROR),-Werror)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+VARIANT_FLAGS := $(if $(SANITIZE),$(SANITIZERS))
+BASE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Irecord/include -pthread
+# PART_FLAGS is for a part to set on its own objects.
+COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) $(PART_FLAGS)
+LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
+
+sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+
+# The recipes for a program and for an archive of the rule's objects.
+link = @mkdir -p $(@D); $(if $(V),set -x,echo "  LINK  $@"); \
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
+archive = @mkdir -p $(@D); rm -f $@; $(AR) rcs $@ $(filter %.o,$^)
+
+LIBRARY := $(BUILD)/libretick.a
+LIBRARY_LIBS := -lzstd -pthread -lm
+
+# diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
+TOOLKIT := $(BUILD)/libtoolkit.a
+TOOLKIT_LIBS := -ljansson -lzip -lz -ldw -lelf -lpcre2-8 -lncursesw $(LIBRARY_LIBS)
+
+# sim/ but for its two programs.
+SIMULATION := $(BUILD)/libsim.a
+SIM_LIBS := -llibfixmath $(if $(HEADLESS),,-lncursesw) $(LIBRARY_LIBS)
+WORLD_LIBS := -lpng -lsqlite3 $(SIM_LIBS)
+
+# Objects depend on this file, which changes only when the flags do.
+FLAGS_FILE := $(BUILD)/obj/flags
+FLAGS_NOW := $(CC) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS) $(WERROR) $(HEADLESS)
+ifneq ($(strip $(FLAGS_NOW)),$(strip $(shell cat $(FLAGS_FILE) 2>/dev/null)))
+.PHONY: $(FLAGS_FILE)
+endif
+$(FLAGS_FILE):
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(subst ','\'',$(FLAGS_NOW))' >$@
+
+$(BUILD)/obj/%.o: %.c $(FLAGS_FILE)
+	@mkdir -p $(@D)
+	$(if $(V),,@echo "  CC    $<")
+	$(QUIET)$(COMPILE) -MMD -MP -c -o $@ $<

@@ -1,0 +1,79 @@
+#include "tests/bench/measure.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double bench_wall_seconds(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double bench_process_seconds(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+double bench_thread_seconds(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const double first = *(const double *)left;
+    const double second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+double bench_percentile(double *samples, size_t count, double fraction)
+{
+    qsort(samples, count, sizeof *samples, compare_samples);
+    const size_t rank = (size_t)(fraction * (double)count);
+    return samples[rank < count ? rank : count - 1];
+}
+
+void bench_heading(const char *title)
+{
+    printf("\n%-62s %10s %10s %-6s %8s  %s\n", title, "measured", "baseline", "", "ratio",
+           "target");
+}
+
+static void print_target(double value, bench_goal goal, double target)
+{
+    if (goal != BENCH_NO_TARGET) {
+        const bool met = goal == BENCH_AT_MOST ? value <= target : value >= target;
+        printf("  %s %g: %s", goal == BENCH_AT_MOST ? "at most" : "at least", target,
+               met ? "met" : "MISSED");
+    }
+    printf("\n");
+    fflush(stdout);
+}
+
+void bench_ratio(const char *work, double ours, double baseline, const char *unit, bench_goal goal,
+                 double target)
+{
+    const double ratio = goal == BENCH_AT_MOST ? ours / baseline : baseline / ours;
+    printf("  %-60s %10.4g %10.4g %-6s %7.2fx", work, ours, baseline, unit, ratio);
+    print_target(ratio, goal, target);
+}
+
+void bench_figure(const char *work, double value, const char *unit, bench_goal goal, double target)
+{
+    printf("  %-60s %10.4g %10s %-6s %8s", work, value, "", unit, "");
+    print_target(value, goal, target);
+}
+
+void bench_fail(const char *reason)
+{
+    fprintf(stderr, "benchmark failed: %s\n", reason);
+    exit(1);
+}
