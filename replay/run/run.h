@@ -1,0 +1,72 @@
+/* One steered run of a program: starts it, follows its status file, and says how it ended. */
+#ifndef RTK_RUN_H
+#define RTK_RUN_H
+
+#include "replay/run/scratch.h"
+#include "replay/run/side.h"
+
+typedef enum rtk_outcome {
+    RTK_RUN_RUNNING,
+    RTK_RUN_DONE,            /* it exited with 0, or finished its log and was then stopped */
+    RTK_RUN_STOPPED,         /* by rtk_run_stop */
+    RTK_RUN_MISSING,         /* the program is not there, or cannot be run */
+    RTK_RUN_NO_RECORDER,     /* it exited without opening a recorder */
+    RTK_RUN_RECORDER_FAILED, /* and said why */
+    RTK_RUN_CRASHED,         /* killed by a signal */
+    RTK_RUN_EXITED,          /* with a status other than 0 */
+    RTK_RUN_ENDED_EARLY,     /* before the last frame asked of it; set by callers that know it */
+    RTK_RUN_TIMED_OUT,
+    RTK_RUN_CANCELLED
+} rtk_outcome;
+
+typedef struct rtk_run_report {
+    rtk_outcome outcome;
+    rtk_exit exit;
+    bool opened;        /* a recorder opened */
+    bool finished;      /* and finished its log, whatever the program did afterwards */
+    int64_t last_frame; /* the last whole frame in the log of a run that failed, or RTK_NO_FRAME */
+    double seconds;
+    rtk_error error;              /* what went wrong, in a sentence that names the side */
+    char output[RTK_OUTPUT_TAIL]; /* the end of what it printed; a stranger's text */
+} rtk_run_report;
+
+typedef struct rtk_run {
+    rtk_run_report report;
+    rtk_path log; /* what it records; the file outlives the run */
+
+    /* Private. */
+    const rtk_side *side;
+    const rtk_control *control;
+    rtk_process *process;
+    rtk_path status;
+    double started_at;
+    double finished_at;
+    bool recorder_failed;
+} rtk_run;
+
+/* Whether it ended other than as done or stopped. */
+bool rtk_run_failed(const rtk_run_report *report);
+
+/* "crashed", "timed-out" and so on, as JSON spells them. */
+const char *rtk_outcome_name(rtk_outcome outcome);
+
+/* Starts a run; one that cannot start has ended at once, and its report says why. The side and
+ * the control, which may be null, must outlive it. It holds nothing once it has ended. */
+void rtk_run_start(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+                   const rtk_control *control, rtk_scratch *scratch);
+
+/* Waits until one of up to RTK_MAX_RUNS runs ends, or for `seconds`. True once all have ended. */
+enum { RTK_MAX_RUNS = 8 };
+bool rtk_runs_wait(rtk_run *runs, size_t count, double seconds);
+
+/* Waits until all have ended. True if none failed. */
+bool rtk_runs_finish(rtk_run *runs, size_t count);
+
+/* Kills a run that has not ended. Its log is then cut short. */
+void rtk_run_stop(rtk_run *run);
+
+/* Starts a run and waits for it. True unless it failed. */
+bool rtk_run_once(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+                  const rtk_control *control, rtk_scratch *scratch);
+
+#endif
