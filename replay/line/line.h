@@ -1,0 +1,94 @@
+/* From a frame, a phase and a cell to the line of code: the first thing that the two sides did
+ * differently, with its call stack and the source around it. */
+#ifndef RTK_LINE_H
+#define RTK_LINE_H
+
+#include "record/base/memory.h"
+#include "replay/run/run.h"
+
+typedef enum rtk_line_kind {
+    RTK_LINE_UNKNOWN,          /* no line; the explanation says why */
+    RTK_LINE_TRACE,            /* a trace that differs, or that one side alone made */
+    RTK_LINE_WRITE,            /* the write that first gave the cell a different value */
+    RTK_LINE_NEVER_INITIALISED /* nothing wrote the field of a new row; the stack made the row */
+} rtk_line_kind;
+
+/* What is not known is null, or line 0. */
+typedef struct rtk_call {
+    const char *function;
+    const char *file; /* relative to the source root if it lies beneath it */
+    int32_t line;
+    const char *module; /* base name of the program or library */
+    uint64_t offset;    /* of the instruction in the module */
+    bool inlined;
+} rtk_call;
+
+typedef struct rtk_excerpt {
+    uint32_t call; /* index in the stack */
+    int32_t first_line;
+    uint32_t line_count;
+    const char *const *lines;
+} rtk_excerpt;
+
+/* Where a debugger can stop again: at the `count`th hit of an instruction, or at a trace. */
+typedef struct rtk_line_stop {
+    uint64_t instruction;
+    uint32_t count; /* zero if there is no such place */
+    const char *watch;
+    bool fixed_addresses;
+} rtk_line_stop;
+
+enum { RTK_MAX_EXCERPTS = 2 };
+
+/* Zero is an empty one. Its text comes from programs and files, so whoever prints it escapes it. */
+typedef struct rtk_line {
+    rtk_line_kind kind;
+    uint32_t side;           /* whose stack it is: 0 left, 1 right */
+    const char *explanation; /* one or two sentences; never null once found */
+    const char *method;      /* "perf" or "gdb" if a watchpoint was used, else null */
+    const char *old_value;   /* of a write, else null */
+    const char *new_value;
+    const char *other_value; /* what the other side wrote there instead, or null */
+    bool on_worker;          /* written by a thread other than the one that ran retick_begin */
+    const rtk_call *stack;   /* innermost first */
+    uint32_t depth;
+    rtk_excerpt excerpts[RTK_MAX_EXCERPTS];
+    uint32_t excerpt_count;
+    rtk_line_stop stop;
+    rtk_arena arena;
+} rtk_line;
+
+/* The first cell that differs. Sides are indexed 0 left, 1 right. */
+typedef struct rtk_line_cell {
+    const char *table; /* null if only traces, or which rows exist, differ */
+    const char *field;
+    uint32_t rows[2]; /* the row's index on each side, in the state after the query's phase */
+} rtk_line_cell;
+
+typedef struct rtk_line_query {
+    const rtk_side *sides[2];  /* a null side cannot be re-run, such as a player's log */
+    rtk_steering steering[2];  /* with which each probe log was made; `record` is not used */
+    const char *probe_logs[2]; /* just made with `probe_frame` set: their stacks are trusted */
+    const char *phase;         /* first after which state differs; null for the frame's end */
+    int64_t frame;
+    rtk_line_cell cell;
+    bool ignore_traces;
+    const char *source_root;    /* source files are read only beneath it; null for "." */
+    const rtk_control *control; /* may be null */
+    rtk_scratch *scratch;
+} rtk_line_query;
+
+/* Re-runs the sides if it must watch a cell. Finding no line is a success, of the kind
+ * RTK_LINE_UNKNOWN; it fails only for an unreadable probe log, no memory, or cancellation. */
+bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error);
+
+/* Re-runs the line's side and hands the terminal to gdb, stopped at the write or trace. Returns
+ * when gdb ends. */
+bool rtk_line_break(const rtk_line_query *query, const rtk_line *line, rtk_error *error);
+
+/* "unknown", "trace", "write" or "never-initialised". */
+const char *rtk_line_kind_name(rtk_line_kind kind);
+
+void rtk_line_free(rtk_line *line);
+
+#endif
