@@ -1,0 +1,20 @@
+/* The table of views. */
+#include "sim/view/view.h"
+
+#include <string.h>
+
+/* Each view is declared here and has a line in the table. */
+
+static const sim_view *const views[] = {
+    NULL,
+};
+
+const sim_view *sim_view_find(const char *scenario)
+{
+    for (const sim_view *const *at = views; *at != NULL; at++) {
+        if (strcmp((*at)->scenario, scenario) == 0) {
+            return *at;
+        }
+    }
+    return NULL;
+}
