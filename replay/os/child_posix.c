@@ -1,0 +1,213 @@
+/* A child's arguments and environment, and the parts of its set-up that only Linux has. */
+#include "replay/os/process.h"
+
+#ifndef _WIN32
+#include "replay/os/child_posix.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef __linux__
+#include <dirent.h>
+#include <sched.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#else
+extern char **environ;
+#endif
+
+enum { SHELL_ARGUMENTS = 3 };
+
+static size_t list_length(const char *const *list)
+{
+    size_t length = 0;
+    while (list != NULL && list[length] != NULL) {
+        length++;
+    }
+    return length;
+}
+
+static size_t list_append(const char **list, size_t length, const char *const *more)
+{
+    for (size_t i = 0; more != NULL && more[i] != NULL; i++) {
+        list[length++] = more[i];
+    }
+    return length;
+}
+
+/* Returns the list's new length. */
+static size_t apply_variable(const char **list, size_t length, const char *change)
+{
+    const size_t name_size = strcspn(change, "=");
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        if (strncmp(list[i], change, name_size) != 0 || list[i][name_size] != '=') {
+            list[kept++] = list[i];
+        }
+    }
+    if (change[name_size] == '=') {
+        list[kept++] = change;
+    }
+    list[kept] = NULL;
+    return kept;
+}
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static bool find_program(rtk_path *program, const char *name, rtk_error *error)
+{
+    if (strchr(name, '/') != NULL) {
+        snprintf(program->text, sizeof program->text, "%s", name);
+        return true;
+    }
+    const char *search = getenv("PATH");
+    for (const char *at = search != NULL ? search : "/usr/bin:/bin";; at++) {
+        const int size = (int)strcspn(at, ":");
+        snprintf(program->text, sizeof program->text, "%.*s%s%s", size, at, size > 0 ? "/" : "",
+                 name);
+        if (is_program(program->text)) {
+            return true;
+        }
+        at += size;
+        if (*at == '\0') {
+            break;
+        }
+    }
+    if (is_program(name)) {
+        return RTK_FAIL(error, RETICK_ERROR_IO, "cannot run %s: not found in PATH; try ./%s", name,
+                        name);
+    }
+    return RTK_FAIL(error, RETICK_ERROR_IO, "cannot run %s: not found in PATH", name);
+}
+
+bool rtk_exec_init(rtk_exec *exec, const rtk_process_spec *spec, rtk_error *error)
+{
+    const char *const shell[SHELL_ARGUMENTS + 1] = {"/bin/sh", "-c", spec->command, NULL};
+    const char *const *arguments = spec->command != NULL ? shell : spec->arguments;
+    const char *const *inherited = (const char *const *)environ;
+    const size_t change_count = list_length(spec->environment);
+
+    exec->arguments =
+        calloc(list_length(spec->wrapper) + list_length(arguments) + 1, sizeof(char *));
+    exec->environment = calloc(list_length(inherited) + change_count + 1, sizeof(char *));
+    if (exec->arguments == NULL || exec->environment == NULL) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    list_append(exec->arguments, list_append(exec->arguments, 0, spec->wrapper), arguments);
+    size_t length = list_append(exec->environment, 0, inherited);
+    for (size_t i = 0; i < change_count; i++) {
+        length = apply_variable(exec->environment, length, spec->environment[i]);
+    }
+    if (exec->arguments[0] == NULL || exec->arguments[0][0] == '\0') {
+        return RTK_FAIL(error, RETICK_ERROR_IO, "there is no program to run");
+    }
+    return find_program(&exec->program, exec->arguments[0], error);
+}
+
+void rtk_exec_free(rtk_exec *exec)
+{
+    free((void *)exec->arguments);
+    free((void *)exec->environment);
+}
+
+#ifdef __linux__
+
+static bool confine(uint32_t first, uint32_t count)
+{
+    cpu_set_t ours;
+    cpu_set_t chosen;
+    if (sched_getaffinity(0, sizeof ours, &ours) != 0) {
+        return false;
+    }
+    const uint32_t total = (uint32_t)CPU_COUNT(&ours);
+    uint32_t place = total - first % total;
+    CPU_ZERO(&chosen);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, &ours) && place++ % total < count) {
+            CPU_SET(cpu, &chosen);
+        }
+    }
+    return sched_setaffinity(0, sizeof chosen, &chosen) == 0;
+}
+
+bool rtk_child_apply(const rtk_process_setup *setup)
+{
+    const unsigned long query = 0xffffffffUL;
+    if (setup->fixed_addresses &&
+        personality((unsigned long)personality(query) | ADDR_NO_RANDOMIZE) < 0) {
+        return false;
+    }
+    return setup->cpu_count == 0 || confine(setup->first_cpu, setup->cpu_count);
+}
+
+void rtk_child_tie_to_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+/* Appends the children of each of a process's threads. */
+static size_t add_children(pid_t process, pid_t *list, size_t count, size_t capacity)
+{
+    rtk_path path;
+    snprintf(path.text, sizeof path.text, "/proc/%ld/task", (long)process);
+    DIR *tasks = opendir(path.text);
+    if (tasks == NULL) {
+        return count;
+    }
+    for (const struct dirent *task = readdir(tasks); task != NULL; task = readdir(tasks)) {
+        snprintf(path.text, sizeof path.text, "/proc/%ld/task/%s/children", (long)process,
+                 task->d_name);
+        FILE *children = task->d_name[0] != '.' ? fopen(path.text, "re") : NULL;
+        if (children == NULL) {
+            continue;
+        }
+        int child = 0;
+        while (count < capacity && fscanf(children, "%d", &child) == 1 && child > 1) {
+            list[count++] = child;
+        }
+        fclose(children);
+    }
+    closedir(tasks);
+    return count;
+}
+
+size_t rtk_child_descendants(pid_t process, pid_t *descendants, size_t capacity)
+{
+    size_t count = add_children(process, descendants, 0, capacity);
+    for (size_t i = 0; i < count; i++) {
+        count = add_children(descendants[i], descendants, count, capacity);
+    }
+    return count;
+}
+
+#else
+
+bool rtk_child_apply(const rtk_process_setup *setup)
+{
+    errno = ENOSYS;
+    return !setup->fixed_addresses && setup->cpu_count == 0;
+}
+
+void rtk_child_tie_to_parent(void)
+{
+}
+
+size_t rtk_child_descendants(pid_t process, pid_t *descendants, size_t capacity)
+{
+    (void)process;
+    (void)descendants;
+    (void)capacity;
+    return 0;
+}
+
+#endif
+#endif

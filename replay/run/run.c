@@ -1,0 +1,269 @@
+/* The life of a steered run, and the sentence that says how it went wrong. */
+#include "replay/run/run.h"
+
+#include "record/log/reader.h"
+#include "replay/run/status.h"
+#include "replay/run/variables.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { PHRASE_SIZE = 128 };
+
+/* How long a program may take to exit once its log is finished. */
+static const double exit_grace_seconds = 2.0;
+/* How long a live game has to close its log when it is told to stop. */
+static const double stop_grace_seconds = 2.0;
+static const double poll_seconds = 0.02;
+
+bool rtk_run_failed(const rtk_run_report *report)
+{
+    return report->outcome > RTK_RUN_STOPPED;
+}
+
+const char *rtk_outcome_name(rtk_outcome outcome)
+{
+    static const char *const names[] = {
+        [RTK_RUN_RUNNING] = "running",         [RTK_RUN_DONE] = "done",
+        [RTK_RUN_STOPPED] = "stopped",         [RTK_RUN_MISSING] = "missing",
+        [RTK_RUN_NO_RECORDER] = "no-recorder", [RTK_RUN_RECORDER_FAILED] = "recorder-failed",
+        [RTK_RUN_CRASHED] = "crashed",         [RTK_RUN_EXITED] = "exited",
+        [RTK_RUN_ENDED_EARLY] = "ended-early", [RTK_RUN_TIMED_OUT] = "timed-out",
+        [RTK_RUN_CANCELLED] = "cancelled"};
+    return names[outcome];
+}
+
+static const char *side_name(const rtk_run *run)
+{
+    return run->side->name != NULL ? run->side->name : "the program";
+}
+
+/* Notes the log's last whole frame, and says where the run had got to. */
+static void find_place(rtk_run *run, char place[PHRASE_SIZE])
+{
+    rtk_error ignored;
+    rtk_log *log = run->report.opened ? rtk_log_open(run->log.text, &ignored) : NULL;
+    const rtk_log_info *info = log != NULL ? rtk_log_describe(log) : NULL;
+    snprintf(place, PHRASE_SIZE, "%s", run->report.opened ? "" : " before it opened a recorder");
+    if (info != NULL && info->last_frame != RTK_NO_FRAME) {
+        rtk_frame frame;
+        rtk_log_seek(log, info->last_frame);
+        const bool inside = rtk_log_next(log, &frame, &ignored) == RTK_FOUND && frame.unfinished;
+        run->report.last_frame = inside ? info->last_frame - 1 : info->last_frame;
+        snprintf(place, PHRASE_SIZE, " %s frame %" PRId64, inside ? "in" : "after",
+                 info->last_frame);
+    }
+    rtk_log_close(log);
+}
+
+static void explain(rtk_run *run)
+{
+    rtk_run_report *report = &run->report;
+    rtk_error *error = &report->error;
+    const char *name = side_name(run);
+    char place[PHRASE_SIZE];
+    char signal[PHRASE_SIZE];
+    find_place(run, place);
+    switch (report->outcome) {
+    case RTK_RUN_MISSING:
+        rtk_error_set(error, RETICK_ERROR_IO,
+                      "%s could not start: its command was not found or cannot be run (status %d)",
+                      name, report->exit.status);
+        break;
+    case RTK_RUN_NO_RECORDER:
+        rtk_error_set(error, RETICK_ERROR_REPLAY,
+                      "%s exited and never opened a recorder; it must call retick_open without "
+                      "RETICK_IGNORE_ENVIRONMENT, and a launcher must pass on the RETICK_* "
+                      "variables and wait for it",
+                      name);
+        break;
+    case RTK_RUN_RECORDER_FAILED:
+        rtk_error_prefix(error, "the recorder of %s failed", name);
+        break;
+    case RTK_RUN_CRASHED:
+        rtk_signal_describe(report->exit.signal, signal, sizeof signal);
+        rtk_error_set(error, RETICK_ERROR_REPLAY, "%s crashed (%s)%s", name, signal, place);
+        break;
+    case RTK_RUN_EXITED:
+        rtk_error_set(error, RETICK_ERROR_REPLAY, "%s exited with status %d%s%s", name,
+                      report->exit.status, report->opened ? place : "",
+                      report->opened ? "" : " and never opened a recorder");
+        break;
+    case RTK_RUN_TIMED_OUT:
+        rtk_error_set(error, RETICK_ERROR_REPLAY,
+                      "%s timed out%s: it was still running after %g s; it hangs, or needs a "
+                      "longer --timeout",
+                      name, place, run->control->timeout_seconds);
+        break;
+    default:
+        rtk_error_set(error, RETICK_ERROR_REPLAY, "interrupted");
+        break;
+    }
+}
+
+static void read_status(rtk_run *run)
+{
+    rtk_status status;
+    rtk_status_read(&status, run->status.text);
+    if (status.finished && !run->report.finished) {
+        run->finished_at = rtk_clock_seconds();
+    }
+    run->report.opened = status.opened;
+    run->report.finished = status.finished;
+    run->recorder_failed = status.failed;
+    if (status.failed) {
+        run->report.error = status.failure;
+    }
+}
+
+static bool shares_console(const rtk_run *run)
+{
+    return run->side->setup.console != RTK_CONSOLE_CAPTURED;
+}
+
+static void end_run(rtk_run *run, rtk_outcome outcome)
+{
+    rtk_process_stop(run->process, shares_console(run) ? stop_grace_seconds : 0);
+    rtk_process_output(run->process, run->report.output);
+    rtk_process_close(run->process);
+    run->process = NULL;
+    read_status(run);
+    rtk_path_remove(run->status.text);
+    run->report.seconds = rtk_clock_seconds() - run->started_at;
+    run->report.outcome = outcome;
+    if (rtk_run_failed(&run->report)) {
+        explain(run);
+    }
+}
+
+static rtk_outcome judge_exit(const rtk_run *run)
+{
+    const rtk_run_report *report = &run->report;
+    if (run->recorder_failed) {
+        return RTK_RUN_RECORDER_FAILED;
+    }
+    if (report->exit.signal != 0) {
+        return RTK_RUN_CRASHED;
+    }
+    if (report->exit.cannot_start && !report->opened) {
+        return RTK_RUN_MISSING;
+    }
+    if (report->exit.status != 0) {
+        return RTK_RUN_EXITED;
+    }
+    return report->opened ? RTK_RUN_DONE : RTK_RUN_NO_RECORDER;
+}
+
+/* A game that someone is playing or debugging is left to end by itself. */
+static rtk_outcome judge_running(const rtk_run *run)
+{
+    const double now = rtk_clock_seconds();
+    const double limit = run->control != NULL ? run->control->timeout_seconds : 0;
+    const bool overdue = limit > 0 && now - run->started_at > limit;
+    if (run->recorder_failed && (overdue || !shares_console(run))) {
+        return RTK_RUN_RECORDER_FAILED;
+    }
+    if (run->report.finished && !shares_console(run)) {
+        return overdue || now - run->finished_at > exit_grace_seconds ? RTK_RUN_DONE
+                                                                      : RTK_RUN_RUNNING;
+    }
+    return overdue ? RTK_RUN_TIMED_OUT : RTK_RUN_RUNNING;
+}
+
+static void poll_run(rtk_run *run)
+{
+    const bool exited = rtk_process_poll(run->process, &run->report.exit);
+    read_status(run);
+    rtk_outcome outcome = exited ? judge_exit(run) : judge_running(run);
+    if (rtk_control_cancelled(run->control)) {
+        outcome = RTK_RUN_CANCELLED;
+    }
+    if (outcome != RTK_RUN_RUNNING) {
+        end_run(run, outcome);
+    }
+}
+
+static bool start_process(rtk_run *run, const rtk_steering *steering, rtk_error *error)
+{
+    const rtk_side *side = run->side;
+    rtk_variables variables;
+    if (rtk_variables_init(&variables, side, steering, run->log.text, run->status.text, error)) {
+        const rtk_process_spec spec = {.wrapper = side->wrapper,
+                                       .arguments = side->arguments,
+                                       .command = side->command,
+                                       .environment = variables.list,
+                                       .setup = side->setup};
+        run->process = rtk_process_start(&spec, error);
+    }
+    rtk_variables_free(&variables);
+    return run->process != NULL;
+}
+
+void rtk_run_start(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+                   const rtk_control *control, rtk_scratch *scratch)
+{
+    *run = (rtk_run){.side = side, .control = control, .started_at = rtk_clock_seconds()};
+    run->report.last_frame = RTK_NO_FRAME;
+    rtk_error *error = &run->report.error;
+    rtk_scratch_name(scratch, "rtk", &run->log);
+    rtk_scratch_name(scratch, "status", &run->status);
+    if (rtk_control_cancelled(control)) {
+        run->report.outcome = RTK_RUN_CANCELLED;
+        explain(run);
+    } else if ((steering->record != NULL &&
+                !rtk_path_absolute(&run->log, steering->record, error)) ||
+               !start_process(run, steering, error)) {
+        run->report.outcome = RTK_RUN_MISSING;
+        rtk_error_prefix(error, "%s could not start", side_name(run));
+    }
+}
+
+bool rtk_runs_wait(rtk_run *runs, size_t count, double seconds)
+{
+    const double deadline = rtk_clock_seconds() + seconds;
+    for (;;) {
+        rtk_process *running[RTK_MAX_RUNS];
+        size_t running_count = 0;
+        bool one_ended = false;
+        for (size_t i = 0; i < count && i < RTK_MAX_RUNS; i++) {
+            if (runs[i].process != NULL) {
+                poll_run(&runs[i]);
+                one_ended = one_ended || runs[i].process == NULL;
+            }
+            if (runs[i].process != NULL) {
+                running[running_count++] = runs[i].process;
+            }
+        }
+        const double left = deadline - rtk_clock_seconds();
+        if (running_count == 0 || one_ended || left < 0.001) {
+            return running_count == 0;
+        }
+        rtk_process_wait(running, running_count, left < poll_seconds ? left : poll_seconds);
+    }
+}
+
+bool rtk_runs_finish(rtk_run *runs, size_t count)
+{
+    while (!rtk_runs_wait(runs, count, 1.0)) {
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (rtk_run_failed(&runs[i].report)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void rtk_run_stop(rtk_run *run)
+{
+    if (run->process != NULL) {
+        end_run(run, RTK_RUN_STOPPED);
+    }
+}
+
+bool rtk_run_once(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+                  const rtk_control *control, rtk_scratch *scratch)
+{
+    rtk_run_start(run, side, steering, control, scratch);
+    return rtk_runs_finish(run, 1);
+}

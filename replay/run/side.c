@@ -1,0 +1,19 @@
+/* Defaults for steering, and cancellation. */
+#include "replay/run/side.h"
+
+#include "replay/os/interrupt.h"
+
+rtk_steering rtk_steering_default(void)
+{
+    return (rtk_steering){.start_at = RTK_NO_FRAME,
+                          .stop_after = RTK_NO_FRAME,
+                          .dump_from = RTK_NO_FRAME,
+                          .dump_to = RTK_NO_FRAME,
+                          .probe_frame = RTK_NO_FRAME};
+}
+
+bool rtk_control_cancelled(const rtk_control *control)
+{
+    return rtk_interrupted() ||
+           (control != NULL && control->cancelled != NULL && control->cancelled(control->user));
+}

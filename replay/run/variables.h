@@ -1,0 +1,22 @@
+/* Spells a steering as the RETICK_* variables of docs/environment.md. */
+#ifndef RTK_VARIABLES_H
+#define RTK_VARIABLES_H
+
+#include "record/base/memory.h"
+#include "replay/run/side.h"
+
+typedef struct rtk_variables {
+    const char **list; /* for rtk_process_spec.environment */
+    size_t count;
+    size_t capacity;
+    rtk_arena arena;
+    bool failed;
+} rtk_variables;
+
+/* `record` and `status` are absolute. Free the result whatever happens. */
+bool rtk_variables_init(rtk_variables *variables, const rtk_side *side,
+                        const rtk_steering *steering, const char *record, const char *status,
+                        rtk_error *error);
+void rtk_variables_free(rtk_variables *variables);
+
+#endif
