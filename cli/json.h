@@ -1,0 +1,31 @@
+/* JSON through jansson. Running out of memory is noticed when the result is printed, so callers
+ * build values without checking them. */
+#ifndef RTK_JSON_H
+#define RTK_JSON_H
+
+#include "diff/finding.h"
+
+#include <jansson.h>
+
+/* Call it before any other use of jansson. */
+void rtk_json_install(void);
+
+/* Any bytes, as valid UTF-8; null gives JSON's null. */
+json_t *rtk_json_text(const char *text);
+json_t *rtk_json_span(rtk_span text);
+/* Exact: a number, or above INT64_MAX a string of digits. */
+json_t *rtk_json_unsigned(uint64_t value);
+/* Null for RTK_NO_FRAME; and for RTK_UNKNOWN. */
+json_t *rtk_json_frame(int64_t frame);
+json_t *rtk_json_count(int64_t count);
+json_t *rtk_json_sentences(const rtk_sentences *sentences);
+
+/* Each takes `value`. The key may be a stranger's text. */
+void rtk_json_set(json_t *object, const char *key, json_t *value);
+void rtk_json_add(json_t *array, json_t *value);
+
+/* Each prints and releases `value`: as a whole document, or on one line as a part of one. */
+void rtk_print_json(json_t *value);
+void rtk_print_json_part(json_t *value);
+
+#endif

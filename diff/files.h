@@ -1,0 +1,71 @@
+/* Files and folders by UTF-8 path, and outputs that appear whole or not at all. */
+#ifndef RTK_FILES_H
+#define RTK_FILES_H
+
+#include "record/base/bytes.h"
+#include "record/base/error.h"
+
+#include <stdio.h>
+
+typedef enum rtk_path_kind {
+    RTK_PATH_MISSING,
+    RTK_PATH_FILE,
+    RTK_PATH_FOLDER,
+    RTK_PATH_OTHER /* a pipe or a device */
+} rtk_path_kind;
+
+typedef struct rtk_paths {
+    rtk_arena arena;
+    const char **items;
+    size_t count;
+    size_t capacity;
+} rtk_paths;
+
+/* ---- What each platform supplies ---- */
+
+rtk_path_kind rtk_path_kind_of(const char *path);
+/* Zero if it cannot be told. */
+uint64_t rtk_file_size(const char *path);
+/* Whether both exist and are one file, under whatever names. */
+bool rtk_same_file(const char *one, const char *other);
+/* As fopen; programs that are run do not inherit it. */
+FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error);
+/* Moves a file over another in one step. */
+bool rtk_file_replace(const char *from, const char *to, rtk_error *error);
+/* Appends the path that links lead to, or `path` itself if there is nothing there. */
+void rtk_put_real_path(rtk_buffer *out, const char *path);
+/* Succeeds if the folder is there already. */
+bool rtk_folder_create(const char *path, rtk_error *error);
+/* Adds the paths of a folder's entries in any order, but for hidden ones and links to folders. */
+bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error);
+
+/* ---- Built on those ---- */
+
+/* What follows the last separator. */
+const char *rtk_base_name(const char *path);
+
+bool rtk_paths_add(rtk_paths *paths, const char *path, rtk_error *error);
+/* Adds `path`, or if it is a folder every file beneath it, in name order. */
+bool rtk_paths_collect(rtk_paths *paths, const char *path, rtk_error *error);
+void rtk_paths_free(rtk_paths *paths);
+
+/* Write to `temporary`, which does not exist yet, then commit. Ctrl-C removes it. */
+typedef struct rtk_output {
+    const char *temporary;
+    char *path;
+    bool is_stream; /* `path` is a pipe or a device, so it is filled and not replaced */
+} rtk_output;
+
+/* Fails if `path` is one of `inputs` or a folder, or if it could not be written. */
+bool rtk_output_open(rtk_output *output, const char *path, const char *const *inputs,
+                     size_t input_count, rtk_error *error);
+/* Puts the file in place and closes the output, whatever the result. */
+bool rtk_output_commit(rtk_output *output, rtk_error *error);
+/* Discards what was written. Accepts a zeroed or committed output. */
+void rtk_output_close(rtk_output *output);
+
+/* All three steps, for contents that are in memory. */
+bool rtk_output_write(const char *path, rtk_span contents, const char *const *inputs,
+                      size_t input_count, rtk_error *error);
+
+#endif

@@ -1,0 +1,55 @@
+/* Opens whatever a user names in place of a log: a log, a report's zip, or a text dump. */
+#ifndef RTK_OPERAND_H
+#define RTK_OPERAND_H
+
+#include "diff/compare.h"
+
+/* Zero means default. */
+typedef struct rtk_operand_options {
+    bool logs_only; /* refuse text dumps */
+    const char *frame_column;
+    const char *key_column;
+    const char *pattern;
+    rtk_progress progress;
+} rtk_operand_options;
+
+typedef struct rtk_operand {
+    const char *name; /* as the user gave it */
+    rtk_log *log;
+    const char *log_path; /* a plain log with the same contents, for a program to replay */
+    bool is_temporary;    /* `log_path` is from rtk_temporary_path, and goes with the operand */
+
+    /* For a text dump, whose rows carry their line numbers in RTK_LINE_FIELD. */
+    bool is_text;
+    rtk_finding remarks;             /* its notes, warnings and memory; nothing else is used */
+    const rtk_precision *precisions; /* fields that it prints more coarsely than the other side */
+    size_t precision_count;
+    uint64_t frames_skipped; /* leading frames that were equal as text, and left out of both logs */
+    int64_t first_skipped;
+} rtk_operand;
+
+/* Opens `count` operands that will be compared, or just one. On failure none is left open. */
+bool rtk_operands_open(rtk_operand *operands, const char *const *names, size_t count,
+                       const rtk_operand_options *options, rtk_error *error);
+
+/* Opens one log or report; text dumps are refused. */
+bool rtk_operand_open_log(rtk_operand *operand, const char *name, rtk_error *error);
+
+/* Only finds `log_path`, for a log or report that may be too damaged to open. */
+bool rtk_operand_locate(rtk_operand *operand, const char *name, rtk_error *error);
+
+/* A second handle on an operand's log, for another position or thread. The caller closes it. */
+rtk_log *rtk_operand_reopen(const rtk_operand *operand, rtk_error *error);
+
+/* Accepts a zeroed operand. */
+void rtk_operand_close(rtk_operand *operand);
+
+/* Adds to `options` what text dumps need, in memory that the left operand owns. */
+bool rtk_operands_adjust(rtk_operand operands[RTK_SIDES], rtk_compare_options *options,
+                         rtk_error *error);
+
+/* rtk_compare with those options, and with the operands' remarks in the finding. */
+bool rtk_operands_compare(rtk_operand operands[RTK_SIDES], const rtk_compare_options *options,
+                          rtk_finding *finding, rtk_error *error);
+
+#endif
