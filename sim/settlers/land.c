@@ -1,0 +1,78 @@
+/* The land's memory, and measures taken on it. */
+#include "sim/settlers/land.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/core/fixed.h"
+
+bool land_allocate(world_land *land)
+{
+    const size_t cells = land_cells(land);
+    if (land->altitude == NULL) {
+        land->altitude = calloc(cells, sizeof *land->altitude);
+    }
+    land->flow = calloc(cells, sizeof *land->flow);
+    land->discharge = calloc(cells, sizeof *land->discharge);
+    land->biome = calloc(cells, sizeof *land->biome);
+    land->ways = calloc(cells, sizeof *land->ways);
+    land->wear = calloc(cells, sizeof *land->wear);
+    return land->altitude && land->flow && land->discharge && land->biome && land->ways &&
+           land->wear;
+}
+
+void land_free(world_land *land)
+{
+    free(land->altitude);
+    free(land->flow);
+    free(land->discharge);
+    free(land->biome);
+    free(land->ways);
+    free(land->wear);
+    memset(land, 0, sizeof *land);
+}
+
+uint32_t land_cell_mm(const world_land *land)
+{
+    return sim_isqrt((uint64_t)land->cell_width_mm * land->cell_height_mm);
+}
+
+uint32_t land_metres_between(const world_land *land, uint32_t from, uint32_t to)
+{
+    const int64_t columns = (int64_t)(from % land->width) - to % land->width;
+    const int64_t rows = (int64_t)(from / land->width) - to / land->width;
+    const int64_t east = columns * land->cell_width_mm / 1000;
+    const int64_t south = rows * land->cell_height_mm / 1000;
+    return sim_isqrt((uint64_t)(east * east + south * south));
+}
+
+uint32_t land_direction(const world_land *land, uint32_t from, uint32_t to)
+{
+    static const uint8_t directions[3][3] = {{5, 6, 7}, {4, LAND_OUTLET, 0}, {3, 2, 1}};
+    const uint32_t column = to % land->width - from % land->width + 1;
+    const uint32_t row = to / land->width - from / land->width + 1;
+    return column < 3 && row < 3 ? directions[row][column] : LAND_OUTLET;
+}
+
+bool land_is_coast(const world_land *land, uint32_t cell)
+{
+    const int64_t x = cell % land->width;
+    const int64_t y = cell / land->width;
+    for (uint32_t direction = 0; direction < LAND_DIRECTIONS; direction++) {
+        if (land_contains(land, x + land_step_x[direction], y + land_step_y[direction]) &&
+            land->biome[land_neighbour(land, cell, direction)] == BIOME_SEA) {
+            return true;
+        }
+    }
+    return false;
+}
+
+uint32_t land_river_width_cm(const world_land *land, uint32_t cell)
+{
+    /* A river is about a metre wide for each kilometre of the side of its catchment. */
+    enum { NARROWEST_CM = 100, MM_OF_SIDE_A_CM = 9000 };
+    const uint64_t side_mm =
+        (uint64_t)sim_isqrt((uint64_t)land->discharge[cell] * LAND_USUAL_RAIN) *
+        land_cell_mm(land) / LAND_USUAL_RAIN;
+    return NARROWEST_CM + (uint32_t)(side_mm / MM_OF_SIDE_A_CM);
+}

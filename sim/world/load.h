@@ -1,0 +1,13 @@
+/* Loads the folder that `retick-world prove` wrote, with every edit made since. */
+#ifndef SIM_WORLD_LOAD_H
+#define SIM_WORLD_LOAD_H
+
+#include "sim/core/error.h"
+#include "sim/settlers/world.h"
+
+/* Reads world.sqlite and biomes.png, and changes neither. An edit that makes no sense is refused,
+ * naming the row or pixel. A settlement that was added or moved gets a route. On success, free
+ * `out` with world_free. */
+bool world_load(world *out, const char *folder, sim_error *error);
+
+#endif
