@@ -66,7 +66,7 @@ typedef struct rtk_line_cell {
 } rtk_line_cell;
 
 typedef struct rtk_line_query {
-    const rtk_side *sides[2];  /* a null side cannot be re-run, such as a player's log */
+    const rtk_launch *sides[2];  /* a null side cannot be re-run, such as a player's log */
     rtk_steering steering[2];  /* with which each probe log was made; `record` is not used */
     const char *probe_logs[2]; /* just made with `probe_frame` set: their stacks are trusted */
     const char *phase;         /* first after which state differs; null for the frame's end */

@@ -30,11 +30,11 @@ typedef struct rtk_process_spec {
     rtk_process_setup setup;
 } rtk_process_spec;
 
-typedef struct rtk_exit {
+typedef struct rtk_exit_status {
     int status;        /* if it exited */
     int signal;        /* not zero if it was killed, or if a shell says that its command was */
     bool cannot_start; /* a shell or wrapper says that its command is missing or cannot be run */
-} rtk_exit;
+} rtk_exit_status;
 
 typedef struct rtk_process rtk_process;
 
@@ -44,7 +44,7 @@ rtk_process *rtk_process_start(const rtk_process_spec *spec, rtk_error *error);
 
 /* Takes in its output without blocking. True once it has ended; what it left running is then
  * stopped too. */
-bool rtk_process_poll(rtk_process *process, rtk_exit *exit);
+bool rtk_process_poll(rtk_process *process, rtk_exit_status *exit);
 
 /* Sleeps until one of them writes or ends, or for at most `seconds`. Null entries are skipped. */
 void rtk_process_wait(rtk_process *const *processes, size_t count, double seconds);

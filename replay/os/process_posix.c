@@ -4,7 +4,6 @@
 
 #ifndef _WIN32
 #include "replay/os/child_posix.h"
-#include "replay/os/interrupt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,9 +32,10 @@ struct rtk_process {
     int output; /* -1 once closed, or if not captured */
     bool own_group;
     bool holds_interrupt;
+    struct sigaction held_action;
     bool ended;
     double output_closed_at;
-    rtk_exit exit;
+    rtk_exit_status exit;
     size_t tail_size;
     char tail[RTK_OUTPUT_TAIL - 1];
 };
@@ -178,6 +178,8 @@ static bool spawn(rtk_process *process, const rtk_exec *exec, const rtk_process_
     const bool captured = setup->console == RTK_CONSOLE_CAPTURED;
     int output[2] = {-1, -1};
     int report[2] = {-1, -1};
+    /* An ignored SIGCHLD, if we inherited one, would discard the child's exit status. */
+    signal(SIGCHLD, SIG_DFL);
     process->own_group = captured || !in_foreground();
     if (open_pipe(report) && (!captured || open_pipe(output))) {
         process->id = fork();
@@ -218,7 +220,8 @@ rtk_process *rtk_process_start(const rtk_process_spec *spec, rtk_error *error)
     }
     if (spec->setup.console == RTK_CONSOLE_DEBUGGER) {
         process->holds_interrupt = true;
-        rtk_interrupt_hold(true);
+        const struct sigaction ignore = {.sa_handler = SIG_IGN};
+        sigaction(SIGINT, &ignore, &process->held_action);
     }
     return process;
 }
@@ -250,16 +253,16 @@ static void drain(rtk_process *process)
     }
 }
 
-static rtk_exit decode_status(int status)
+static rtk_exit_status decode_status(int status)
 {
     if (WIFSIGNALED(status)) {
-        return (rtk_exit){.signal = WTERMSIG(status)};
+        return (rtk_exit_status){.signal = WTERMSIG(status)};
     }
     const int code = WEXITSTATUS(status);
     const int relayed = code - SHELL_SIGNAL_BASE;
-    return (rtk_exit){.status = code,
-                      .signal = signal_name(relayed) != NULL ? relayed : 0,
-                      .cannot_start = code == SHELL_CANNOT_RUN || code == SHELL_NOT_FOUND};
+    return (rtk_exit_status){.status = code,
+                             .signal = signal_name(relayed) != NULL ? relayed : 0,
+                             .cannot_start = code == SHELL_CANNOT_RUN || code == SHELL_NOT_FOUND};
 }
 
 /* The group is killed before its leader is reaped, while its id cannot have been reused. */
@@ -285,7 +288,7 @@ static bool has_exited(const rtk_process *process)
     return info.si_pid != 0;
 }
 
-bool rtk_process_poll(rtk_process *process, rtk_exit *exit)
+bool rtk_process_poll(rtk_process *process, rtk_exit_status *exit)
 {
     drain(process);
     if (!process->ended && has_exited(process)) {
@@ -363,7 +366,7 @@ void rtk_process_close(rtk_process *process)
     rtk_process_stop(process, 0);
     close_end(&process->output);
     if (process->holds_interrupt) {
-        rtk_interrupt_hold(false);
+        sigaction(SIGINT, &process->held_action, NULL);
     }
     free(process);
 }

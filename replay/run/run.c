@@ -33,9 +33,9 @@ const char *rtk_outcome_name(rtk_outcome outcome)
     return names[outcome];
 }
 
-static const char *side_name(const rtk_run *run)
+static const char *launch_name(const rtk_run *run)
 {
-    return run->side->name != NULL ? run->side->name : "the program";
+    return run->launch->name != NULL ? run->launch->name : "the program";
 }
 
 /* Notes the log's last whole frame, and says where the run had got to. */
@@ -60,7 +60,7 @@ static void explain(rtk_run *run)
 {
     rtk_run_report *report = &run->report;
     rtk_error *error = &report->error;
-    const char *name = side_name(run);
+    const char *name = launch_name(run);
     char place[PHRASE_SIZE];
     char signal[PHRASE_SIZE];
     find_place(run, place);
@@ -118,7 +118,7 @@ static void read_status(rtk_run *run)
 
 static bool shares_console(const rtk_run *run)
 {
-    return run->side->setup.console != RTK_CONSOLE_CAPTURED;
+    return run->launch->setup.console != RTK_CONSOLE_CAPTURED;
 }
 
 static void end_run(rtk_run *run, rtk_outcome outcome)
@@ -185,24 +185,24 @@ static void poll_run(rtk_run *run)
 
 static bool start_process(rtk_run *run, const rtk_steering *steering, rtk_error *error)
 {
-    const rtk_side *side = run->side;
+    const rtk_launch *launch = run->launch;
     rtk_variables variables;
-    if (rtk_variables_init(&variables, side, steering, run->log.text, run->status.text, error)) {
-        const rtk_process_spec spec = {.wrapper = side->wrapper,
-                                       .arguments = side->arguments,
-                                       .command = side->command,
+    if (rtk_variables_init(&variables, launch, steering, run->log.text, run->status.text, error)) {
+        const rtk_process_spec spec = {.wrapper = launch->wrapper,
+                                       .arguments = launch->arguments,
+                                       .command = launch->command,
                                        .environment = variables.list,
-                                       .setup = side->setup};
+                                       .setup = launch->setup};
         run->process = rtk_process_start(&spec, error);
     }
     rtk_variables_free(&variables);
     return run->process != NULL;
 }
 
-void rtk_run_start(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_steering *steering,
                    const rtk_control *control, rtk_scratch *scratch)
 {
-    *run = (rtk_run){.side = side, .control = control, .started_at = rtk_clock_seconds()};
+    *run = (rtk_run){.launch = launch, .control = control, .started_at = rtk_clock_seconds()};
     run->report.last_frame = RTK_NO_FRAME;
     rtk_error *error = &run->report.error;
     rtk_scratch_name(scratch, "rtk", &run->log);
@@ -214,7 +214,7 @@ void rtk_run_start(rtk_run *run, const rtk_side *side, const rtk_steering *steer
                 !rtk_path_absolute(&run->log, steering->record, error)) ||
                !start_process(run, steering, error)) {
         run->report.outcome = RTK_RUN_MISSING;
-        rtk_error_prefix(error, "%s could not start", side_name(run));
+        rtk_error_prefix(error, "%s could not start", launch_name(run));
     }
 }
 
@@ -261,9 +261,9 @@ void rtk_run_stop(rtk_run *run)
     }
 }
 
-bool rtk_run_once(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_steering *steering,
                   const rtk_control *control, rtk_scratch *scratch)
 {
-    rtk_run_start(run, side, steering, control, scratch);
+    rtk_run_start(run, launch, steering, control, scratch);
     return rtk_runs_finish(run, 1);
 }

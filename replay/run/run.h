@@ -2,8 +2,8 @@
 #ifndef RTK_RUN_H
 #define RTK_RUN_H
 
+#include "replay/run/launch.h"
 #include "replay/run/scratch.h"
-#include "replay/run/side.h"
 
 typedef enum rtk_outcome {
     RTK_RUN_RUNNING,
@@ -21,7 +21,7 @@ typedef enum rtk_outcome {
 
 typedef struct rtk_run_report {
     rtk_outcome outcome;
-    rtk_exit exit;
+    rtk_exit_status exit;
     bool opened;        /* a recorder opened */
     bool finished;      /* and finished its log, whatever the program did afterwards */
     int64_t last_frame; /* the last whole frame in the log of a run that failed, or RTK_NO_FRAME */
@@ -35,7 +35,7 @@ typedef struct rtk_run {
     rtk_path log; /* what it records; the file outlives the run */
 
     /* Private. */
-    const rtk_side *side;
+    const rtk_launch *launch;
     const rtk_control *control;
     rtk_process *process;
     rtk_path status;
@@ -50,9 +50,9 @@ bool rtk_run_failed(const rtk_run_report *report);
 /* "crashed", "timed-out" and so on, as JSON spells them. */
 const char *rtk_outcome_name(rtk_outcome outcome);
 
-/* Starts a run; one that cannot start has ended at once, and its report says why. The side and
+/* Starts a run; one that cannot start has ended at once, and its report says why. The launch and
  * the control, which may be null, must outlive it. It holds nothing once it has ended. */
-void rtk_run_start(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_steering *steering,
                    const rtk_control *control, rtk_scratch *scratch);
 
 /* Waits until one of up to RTK_MAX_RUNS runs ends, or for `seconds`. True once all have ended. */
@@ -66,7 +66,7 @@ bool rtk_runs_finish(rtk_run *runs, size_t count);
 void rtk_run_stop(rtk_run *run);
 
 /* Starts a run and waits for it. True unless it failed. */
-bool rtk_run_once(rtk_run *run, const rtk_side *side, const rtk_steering *steering,
+bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_steering *steering,
                   const rtk_control *control, rtk_scratch *scratch);
 
 #endif

@@ -91,7 +91,7 @@ static void steer_replay(rtk_variables *variables, const rtk_steering *steering,
     set_frame(variables, "RETICK_PROBE_FRAME", steering->probe_frame);
 }
 
-bool rtk_variables_init(rtk_variables *variables, const rtk_side *side,
+bool rtk_variables_init(rtk_variables *variables, const rtk_launch *launch,
                         const rtk_steering *steering, const char *record, const char *status,
                         rtk_error *error)
 {
@@ -108,7 +108,7 @@ bool rtk_variables_init(rtk_variables *variables, const rtk_side *side,
         steer_recording(variables, steering);
     }
     add_all(variables, steering->environment);
-    add_all(variables, side->environment);
+    add_all(variables, launch->environment);
     return !variables->failed || RTK_FAIL_MEMORY(error);
 }
 

@@ -3,7 +3,7 @@
 #define RTK_VARIABLES_H
 
 #include "record/base/memory.h"
-#include "replay/run/side.h"
+#include "replay/run/launch.h"
 
 typedef struct rtk_variables {
     const char **list; /* for rtk_process_spec.environment */
@@ -14,7 +14,7 @@ typedef struct rtk_variables {
 } rtk_variables;
 
 /* `record` and `status` are absolute. Free the result whatever happens. */
-bool rtk_variables_init(rtk_variables *variables, const rtk_side *side,
+bool rtk_variables_init(rtk_variables *variables, const rtk_launch *launch,
                         const rtk_steering *steering, const char *record, const char *status,
                         rtk_error *error);
 void rtk_variables_free(rtk_variables *variables);

@@ -1,19 +1,19 @@
 /* How to run a program, and what to ask of its recorder. docs/environment.md is the protocol. */
-#ifndef RTK_SIDE_H
-#define RTK_SIDE_H
+#ifndef RTK_LAUNCH_H
+#define RTK_LAUNCH_H
 
 #include "record/base/limits.h"
 #include "replay/os/process.h"
 
 /* One way to run the game. Lists end with a null pointer and may be null. Nothing is copied. */
-typedef struct rtk_side {
+typedef struct rtk_launch {
     const char *name;               /* for messages: "the left side", "platform arm64" */
     const char *const *arguments;   /* a program and its arguments; or */
     const char *command;            /* a shell command line */
     const char *const *wrapper;     /* put before the program, or before `/bin/sh -c` */
     const char *const *environment; /* "NAME=VALUE" or "NAME" to unset; wins over the steering */
     rtk_process_setup setup;
-} rtk_side;
+} rtk_launch;
 
 /* Start from rtk_steering_default, in which each frame is RTK_NO_FRAME, meaning unset. */
 typedef struct rtk_steering {
@@ -41,20 +41,20 @@ typedef enum rtk_stage {
 } rtk_stage;
 
 /* How far a search has narrowed. What is not known is RTK_NO_FRAME. */
-typedef struct rtk_progress {
+typedef struct rtk_narrowing {
     rtk_stage stage;
     int64_t first_frame; /* of the frames that this stage runs */
     int64_t last_frame;
     int64_t reached[2]; /* by each running side */
     int64_t last_equal_frame;
     int64_t first_bad_frame;
-} rtk_progress;
+} rtk_narrowing;
 
 /* The callbacks may be null. They run on the calling thread, many times a second. An interrupt
- * (replay/os/interrupt.h) cancels too. */
+ * (diff/temporary.h) cancels too. */
 typedef struct rtk_control {
     double timeout_seconds; /* for each run of a program; zero for none */
-    void (*progress)(const rtk_progress *progress, void *user);
+    void (*progress)(const rtk_narrowing *narrowing, void *user);
     bool (*cancelled)(void *user);
     void *user;
 } rtk_control;

@@ -1,7 +1,7 @@
 /* Defaults for steering, and cancellation. */
-#include "replay/run/side.h"
+#include "replay/run/launch.h"
 
-#include "replay/os/interrupt.h"
+#include "diff/temporary.h"
 
 rtk_steering rtk_steering_default(void)
 {

@@ -1,0 +1,59 @@
+/* Re-runs two sides on one log's inputs, and narrows their first difference to frame, phase, field
+ * and line. It prints nothing and has no globals, so it may run on any thread. */
+#ifndef RTK_BISECT_H
+#define RTK_BISECT_H
+
+#include "diff/compare.h"
+#include "replay/line/line.h"
+
+typedef enum rtk_bisect_depth {
+    RTK_BISECT_TO_LINE,
+    RTK_BISECT_TO_FIELD, /* values and phase, but no line */
+    RTK_BISECT_TO_FRAME  /* one run a side: what checksums can tell, and nothing is repeated */
+} rtk_bisect_depth;
+
+/* Zero means default. Whatever it points to must outlive the bisection. */
+typedef struct rtk_bisect_options {
+    const char *log;      /* a plain log of any level: an rtk_operand's `log_path` */
+    const char *log_name; /* for messages; default `log` */
+    const rtk_launch *sides[RTK_SIDES];
+    rtk_compare_options compare; /* with `from`, the sides start from the log's nearest snapshot */
+    rtk_control control;
+    rtk_bisect_depth depth;
+    bool no_snapshots;       /* never have the sides save or load: every run starts at the start */
+    bool unwatched;          /* warn of bytes that change and that no field covers */
+    const char *source_root; /* see rtk_line_query */
+} rtk_bisect_options;
+
+/* It is large, and must not move between rtk_bisect and rtk_bisection_free. Sides are indexed by
+ * rtk_side. Its logs lie in a scratch folder until it is freed; a path is "" if there is none. */
+typedef struct rtk_bisection {
+    rtk_finding finding;
+    rtk_run_report failure;   /* of the run that made a call fail, if rtk_run_failed says so */
+    bool unstable[RTK_SIDES]; /* it did not repeat its own first run; the cause is "unstable" */
+    rtk_path checksum_logs[RTK_SIDES]; /* the first runs, cut short soon after a difference */
+    rtk_path dump_logs[RTK_SIDES];     /* the re-runs from which the finding was read */
+    rtk_line line;
+    rtk_line_query query; /* for rtk_line_break; its `scratch` is null if no line was looked for */
+
+    /* Private. */
+    rtk_bisect_options options;
+    rtk_scratch scratch;
+    int64_t first_frame; /* of the log, within the options' range */
+    int64_t last_frame;
+    uint32_t snapshot_every;
+    bool snapshots_fail[RTK_SIDES];
+} rtk_bisection;
+
+/* True with a finding that is identical or diverged. A side that fails after the sides have
+ * differed is only a warning. Free the bisection whatever the result. */
+bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk_error *error);
+
+/* After rtk_bisect: re-runs both sides for dumps of frames `from` to `to`, with the phases of
+ * `probe_frame` unless that is RTK_NO_FRAME. The logs last until the bisection is freed. */
+bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int64_t probe_frame,
+                        rtk_path logs[RTK_SIDES], rtk_error *error);
+
+void rtk_bisection_free(rtk_bisection *bisection);
+
+#endif
