@@ -86,6 +86,9 @@ static inline bool rtk_span_equal(rtk_span left, rtk_span right)
            (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
 }
 
+/* The length of `text`, but at most `limit`; zero for null. */
+size_t rtk_text_size(const char *text, size_t limit);
+
 /* Room for `size` more bytes at the end, or null. The caller adds what it uses to `size`. */
 uint8_t *rtk_buffer_room(rtk_buffer *buffer, size_t size);
 void rtk_buffer_free(rtk_buffer *buffer);

@@ -15,6 +15,7 @@ enum {
     RTK_MAX_INPUT_BYTES = 64 << 20,  /* one frame's inputs, or the set-up */
     RTK_MAX_TRACE_BYTES = 32 << 20,  /* one frame's traces */
     RTK_MAX_CHUNK_BYTES = 256 << 20, /* a chunk before compression, so also a snapshot */
+    RTK_MAX_INPUT_CALLS = 1 << 20,   /* with rows, in one frame */
     RTK_MAX_NOTES = 4096,
     RTK_MAX_ROLLBACK = 65536
 };

@@ -9,6 +9,9 @@
 /* Zeroed memory, or null. */
 void *rtk_allocate(const retick_allocator *allocator, size_t size);
 
+/* The same, not zeroed. */
+void *rtk_allocate_raw(const retick_allocator *allocator, size_t size);
+
 /* Accepts null. */
 void rtk_release(const retick_allocator *allocator, void *block);
 

@@ -40,6 +40,10 @@ static inline uint64_t rtk_digest_field(const rtk_digest *digest, const rtk_fiel
 bool rtk_digest_reset(rtk_digest *digest, const rtk_schema *schema, uint32_t table_count,
                       rtk_error *error);
 
+/* Makes it cover more tables, as empty ones. */
+bool rtk_digest_extend(rtk_digest *digest, const rtk_schema *schema, uint32_t table_count,
+                       rtk_error *error);
+
 /* The digest of a dump, with full hashes. */
 bool rtk_digest_compute(rtk_digest *digest, const rtk_schema *schema, const rtk_state *state,
                         rtk_error *error);

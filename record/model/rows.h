@@ -86,6 +86,9 @@ uint64_t rtk_rows_bytes(const rtk_table *table, uint64_t count);
 /* A hash of a row's key fields; equal keys give equal hashes in any log. */
 uint64_t rtk_rows_key_hash(const rtk_rows *rows, uint32_t row);
 
+/* Gives back memory that the rows have long outgrown the need for. */
+void rtk_rows_trim(rtk_rows *rows);
+
 void rtk_rows_clear(rtk_rows *rows);
 void rtk_rows_free(rtk_rows *rows);
 
@@ -102,6 +105,9 @@ const rtk_rows *rtk_tables_get(const rtk_tables *tables, const rtk_table *table)
 
 /* A table's rows to add to, or null. Valid until the next call for another table. */
 rtk_rows *rtk_tables_edit(rtk_tables *tables, const rtk_table *table, rtk_error *error);
+
+/* Fails if the tables together are past RTK_MAX_STATE_BYTES. */
+bool rtk_tables_check_size(const rtk_tables *tables, rtk_error *error);
 
 bool rtk_tables_copy(rtk_tables *tables, const rtk_tables *from, rtk_error *error);
 void rtk_tables_clear(rtk_tables *tables);

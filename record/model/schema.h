@@ -32,7 +32,8 @@ typedef struct rtk_table {
     uint32_t key_count;
     uint32_t keys[RTK_MAX_KEY_FIELDS]; /* indices of the key fields, in name order */
     uint32_t word_count;
-    uint32_t slot_end; /* slots taken by this table and those before it */
+    uint32_t slot_end;     /* slots taken by this table and those before it */
+    uint32_t hashed_count; /* fields with a slot; without any, even its row count is not hashed */
     bool has_text;
     uint64_t name_hash;
 } rtk_table;

@@ -30,4 +30,7 @@ bool rtk_trace_append(rtk_buffer *traces, const rtk_trace *trace, rtk_error *err
 /* Steps a cursor over `traces`; false at the end. The strings point into the buffer. */
 bool rtk_trace_next(rtk_cursor *traces, rtk_trace *trace);
 
+/* Whether untrusted bytes are whole traces, within the limit. */
+bool rtk_traces_valid(rtk_span traces);
+
 #endif
