@@ -88,4 +88,7 @@ void rtk_arguments_free(rtk_arguments *arguments);
 /* Every command, in the order of the help, and then null. */
 extern const rtk_command *const rtk_commands[];
 
+/* Null, with a suggestion in `error`, if there is none of that name. */
+const rtk_command *rtk_command_find(const char *name, rtk_error *error);
+
 #endif

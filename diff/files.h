@@ -28,8 +28,11 @@ rtk_path_kind rtk_path_kind_of(const char *path);
 uint64_t rtk_file_size(const char *path);
 /* Whether both exist and are one file, under whatever names. */
 bool rtk_same_file(const char *one, const char *other);
-/* As fopen; programs that are run do not inherit it. */
+/* As fopen, errno included; programs that are run do not inherit it. */
 FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error);
+void rtk_file_remove(const char *path);
+/* Whether a stream is a terminal that understands colour and cursor codes. */
+bool rtk_is_terminal(FILE *stream);
 /* Moves a file over another in one step. */
 bool rtk_file_replace(const char *from, const char *to, rtk_error *error);
 /* Appends the path that links lead to, or `path` itself if there is nothing there. */

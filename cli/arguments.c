@@ -1,0 +1,258 @@
+/* Parses a command line against its command's table. */
+#include "cli/command.h"
+
+#include "cli/suggest.h"
+#include "record/base/limits.h"
+#include "record/base/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char **values_of(const rtk_arguments *arguments, const rtk_option *option)
+{
+    return arguments->values + (size_t)(option - arguments->command->options) * arguments->stride;
+}
+
+static const rtk_option *find_option(const rtk_command *command, const char *name, size_t length)
+{
+    for (size_t i = 0; i < command->option_count; i++) {
+        const rtk_option *option = &command->options[i];
+        if (strncmp(option->name, name, length) == 0 && option->name[length] == '\0') {
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static const rtk_option *find_letter(const rtk_command *command, char letter)
+{
+    for (size_t i = 0; i < command->option_count; i++) {
+        if (command->options[i].letter == letter) {
+            return &command->options[i];
+        }
+    }
+    return NULL;
+}
+
+const char *const *rtk_argument_list(const rtk_arguments *arguments, const char *name,
+                                     size_t *count)
+{
+    static const char *const none[] = {NULL};
+    const rtk_option *option = find_option(arguments->command, name, strlen(name));
+    const char *const *values = option != NULL ? values_of(arguments, option) : none;
+    for (*count = 0; values[*count] != NULL;) {
+        ++*count;
+    }
+    return values;
+}
+
+const char *rtk_argument_text(const rtk_arguments *arguments, const char *name)
+{
+    size_t count = 0;
+    return rtk_argument_list(arguments, name, &count)[0];
+}
+
+bool rtk_argument_given(const rtk_arguments *arguments, const char *name)
+{
+    return rtk_argument_text(arguments, name) != NULL;
+}
+
+int64_t rtk_argument_integer(const rtk_arguments *arguments, const char *name, int64_t otherwise)
+{
+    const char *text = rtk_argument_text(arguments, name);
+    return text != NULL ? strtoll(text, NULL, 10) : otherwise;
+}
+
+double rtk_argument_real(const rtk_arguments *arguments, const char *name, double otherwise)
+{
+    const char *text = rtk_argument_text(arguments, name);
+    return text != NULL ? strtod(text, NULL) : otherwise;
+}
+
+static bool check_integer(const rtk_option *option, const char *value, rtk_error *error)
+{
+    const bool is_frame = option->kind == RTK_OPTION_INTEGER;
+    const int64_t least = is_frame ? -RTK_MAX_FRAME : option->kind == RTK_OPTION_POSITIVE;
+    const int64_t most = is_frame ? RTK_MAX_FRAME : INT32_MAX;
+    char *end = NULL;
+    const int64_t number = strtoll(value, &end, 10);
+    if (end == value || *end != '\0') {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes a whole number, not '%s'",
+                        option->name, value);
+    }
+    if (number < least || number > most) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "--%s must be from %" PRId64 " to %" PRId64 ", not %s", option->name, least,
+                        most, value);
+    }
+    return true;
+}
+
+static bool is_choice(const char *choices, const char *value)
+{
+    while (*choices != '\0') {
+        const size_t length = strcspn(choices, "|");
+        if (strncmp(choices, value, length) == 0 && value[length] == '\0') {
+            return true;
+        }
+        choices += length + (choices[length] == '|' ? 1 : 0);
+    }
+    return false;
+}
+
+static bool is_real(const char *value)
+{
+    char *end = NULL;
+    const double number = strtod(value, &end);
+    return end != value && *end == '\0' && isfinite(number) && number >= 0;
+}
+
+static bool check_value(const rtk_option *option, const char *value, rtk_error *error)
+{
+    switch (option->kind) {
+    case RTK_OPTION_PATH:
+        return *value != '\0' ||
+               RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes a path, not nothing", option->name);
+    case RTK_OPTION_CHOICE:
+        return is_choice(option->value, value) ||
+               RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes one of %s, not '%s'", option->name,
+                        option->value, value);
+    case RTK_OPTION_INTEGER:
+    case RTK_OPTION_COUNT:
+    case RTK_OPTION_POSITIVE:
+        return check_integer(option, value, error);
+    case RTK_OPTION_REAL:
+        return is_real(value) ||
+               RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes a number from 0 up, not '%s'",
+                        option->name, value);
+    default:
+        return true;
+    }
+}
+
+static bool refuse_option(const rtk_command *command, const char *word, rtk_error *error)
+{
+    rtk_suggestion suggestion = {.typed = word + strspn(word, "-")};
+    for (size_t i = 0; i < command->option_count; i++) {
+        rtk_suggestion_offer(&suggestion, command->options[i].name);
+    }
+    rtk_suggestion_offer(&suggestion, "help");
+    if (suggestion.best != NULL) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s has no option %s; did you mean --%s?",
+                        command->name, word, suggestion.best);
+    }
+    return RTK_FAIL(
+        error, RETICK_ERROR_MISUSE, "%s has no option %s%s", command->name, word,
+        command->program == RTK_PROGRAM_NONE ? "" : "; put a program and its own options after --");
+}
+
+/* Takes the option at `*words`, and leaves that at its last word. */
+static bool take_option(rtk_arguments *arguments, const char *const **words, rtk_error *error)
+{
+    const char *word = **words;
+    const rtk_option *option = NULL;
+    const char *value = NULL;
+    if (word[1] == '-') {
+        const size_t length = strcspn(word + 2, "=");
+        option = find_option(arguments->command, word + 2, length);
+        value = word[2 + length] == '=' ? word + 3 + length : NULL;
+    } else if (word[2] == '\0' ||
+               find_option(arguments->command, word + 1, strlen(word + 1)) == NULL) {
+        option = find_letter(arguments->command, word[1]);
+        value = word[2] != '\0' ? word + 2 : NULL;
+    }
+    if (option == NULL) {
+        return refuse_option(arguments->command, word, error);
+    }
+    const bool is_flag = option->kind == RTK_OPTION_FLAG;
+    if (is_flag && value != NULL) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes no value", option->name);
+    }
+    if (!is_flag && value == NULL) {
+        value = *++*words;
+        if (value == NULL || strcmp(value, "--") == 0) {
+            return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s needs a value: %s %s", word, word,
+                            option->value);
+        }
+    }
+    const char **slot = values_of(arguments, option);
+    if (*slot != NULL && !is_flag && (option->flags & RTK_OPTION_REPEATS) == 0) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s is given twice", option->name);
+    }
+    while (*slot != NULL) {
+        slot++;
+    }
+    *slot = is_flag ? "" : value;
+    return is_flag || check_value(option, value, error);
+}
+
+static bool check_whole(const rtk_arguments *arguments, rtk_error *error)
+{
+    const rtk_command *command = arguments->command;
+    if (arguments->operand_count > command->max_operands) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s did not expect '%s'%s", command->name,
+                        arguments->operands[command->max_operands],
+                        command->program == RTK_PROGRAM_NONE ? "" : "; put a program after --");
+    }
+    if (arguments->operand_count < command->min_operands) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s is missing an operand", command->name);
+    }
+    for (size_t i = 0; i < command->option_count; i++) {
+        const rtk_option *option = &command->options[i];
+        if ((option->flags & RTK_OPTION_REQUIRED) != 0 && *values_of(arguments, option) == NULL) {
+            return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s needs --%s %s", command->name,
+                            option->name, option->value != NULL ? option->value : "");
+        }
+    }
+    if (command->program == RTK_PROGRAM_REQUIRED && arguments->program == NULL) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s needs a program to run, after --",
+                        command->name);
+    }
+    if (rtk_argument_given(arguments, "json") && rtk_argument_given(arguments, "markdown")) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "choose one of --json and --markdown");
+    }
+    return true;
+}
+
+bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
+                        const char *const *words, rtk_error *error)
+{
+    size_t count = 0;
+    while (words[count] != NULL) {
+        count++;
+    }
+    *arguments = (rtk_arguments){.command = command, .stride = count + 1};
+    const size_t row_size = arguments->stride * sizeof(const char *);
+    arguments->operands = rtk_allocate(NULL, row_size);
+    arguments->values = rtk_allocate(NULL, row_size * (command->option_count + 1));
+    if (arguments->operands == NULL || arguments->values == NULL) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    bool options_ended = false;
+    for (const char *const *at = words; *at != NULL; at++) {
+        const char *word = *at;
+        if (options_ended || word[0] != '-' || word[1] == '\0') {
+            arguments->operands[arguments->operand_count++] = word;
+        } else if (strcmp(word, "--") != 0) {
+            if (!take_option(arguments, &at, error)) {
+                return false;
+            }
+        } else if (command->program == RTK_PROGRAM_NONE) {
+            options_ended = true;
+        } else {
+            arguments->program = at[1] != NULL ? at + 1 : NULL;
+            arguments->program_count = count - (size_t)(at + 1 - words);
+            break;
+        }
+    }
+    return check_whole(arguments, error);
+}
+
+void rtk_arguments_free(rtk_arguments *arguments)
+{
+    rtk_release(NULL, (void *)arguments->operands);
+    rtk_release(NULL, (void *)arguments->values);
+    *arguments = (rtk_arguments){0};
+}

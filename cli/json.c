@@ -1,0 +1,115 @@
+/* Safe JSON values, and printing them. */
+#include "cli/json.h"
+
+#include "cli/print.h"
+#include "diff/escape.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { DELETE_CODE = 0x7f };
+
+static bool out_of_memory;
+
+static void *allocate(size_t size)
+{
+    void *block = malloc(size);
+    out_of_memory |= block == NULL;
+    return block;
+}
+
+void rtk_json_install(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
+
+json_t *rtk_json_span(rtk_span text)
+{
+    rtk_buffer valid = {0};
+    rtk_put_escaped(&valid, text, RTK_ESCAPE_UTF8);
+    json_t *value = json_string(rtk_buffer_string(&valid));
+    out_of_memory |= valid.failed;
+    rtk_buffer_free(&valid);
+    return value;
+}
+
+json_t *rtk_json_text(const char *text)
+{
+    return text == NULL ? json_null() : rtk_json_span(rtk_span_of(text));
+}
+
+json_t *rtk_json_unsigned(uint64_t value)
+{
+    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
+}
+
+json_t *rtk_json_frame(int64_t frame)
+{
+    return frame == RTK_NO_FRAME ? json_null() : json_integer(frame);
+}
+
+json_t *rtk_json_count(int64_t count)
+{
+    return count == RTK_UNKNOWN ? json_null() : json_integer(count);
+}
+
+json_t *rtk_json_sentences(const rtk_sentences *sentences)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < sentences->count; i++) {
+        rtk_json_add(array, rtk_json_text(sentences->items[i]));
+    }
+    return array;
+}
+
+void rtk_json_set(json_t *object, const char *key, json_t *value)
+{
+    rtk_buffer valid = {0};
+    rtk_put_escaped(&valid, rtk_span_of(key), RTK_ESCAPE_UTF8);
+    out_of_memory |= json_object_set_new(object, rtk_buffer_string(&valid), value) != 0;
+    out_of_memory |= valid.failed;
+    rtk_buffer_free(&valid);
+}
+
+void rtk_json_add(json_t *array, json_t *value)
+{
+    out_of_memory |= json_array_append_new(array, value) != 0;
+}
+
+/* DEL is the one control code that jansson leaves as it is. */
+static int collect(const char *text, size_t size, void *user)
+{
+    rtk_buffer *out = user;
+    for (const char *code = memchr(text, DELETE_CODE, size); code != NULL;
+         code = memchr(text, DELETE_CODE, size)) {
+        const size_t before = (size_t)(code - text);
+        rtk_put_bytes(out, text, before);
+        rtk_put_string(out, "\\u007F");
+        text += before + 1;
+        size -= before + 1;
+    }
+    rtk_put_bytes(out, text, size);
+    return out->failed ? -1 : 0;
+}
+
+static void print_value(json_t *value, size_t layout, const char *ending)
+{
+    rtk_buffer text = {0};
+    const size_t flags = layout | JSON_ENCODE_ANY | JSON_ENSURE_ASCII;
+    const bool dumped = json_dump_callback(value, collect, &text, flags) == 0;
+    rtk_put_string(&text, ending);
+    text.failed |= !dumped || out_of_memory;
+    rtk_print_buffer(&text);
+    rtk_buffer_free(&text);
+    json_decref(value);
+}
+
+void rtk_print_json(json_t *value)
+{
+    print_value(value, JSON_INDENT(2), "\n");
+}
+
+void rtk_print_json_part(json_t *value)
+{
+    print_value(value, 0, "");
+}

@@ -1,0 +1,67 @@
+/* The retick command: finds the subcommand, parses its arguments and runs it. */
+#include "cli/help.h"
+#include "cli/json.h"
+#include "cli/print.h"
+#include "diff/temporary.h"
+
+static bool is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static bool asks_for_help(const char *const *words)
+{
+    for (; *words != NULL && strcmp(*words, "--") != 0; words++) {
+        if (is_help(*words)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int run(const rtk_command *command, const char *self, const char *const *words)
+{
+    if (asks_for_help(words)) {
+        rtk_print_command_help(command);
+        return RTK_EXIT_SAME;
+    }
+    rtk_arguments arguments;
+    rtk_error error;
+    int code = RTK_EXIT_TROUBLE;
+    if (rtk_arguments_init(&arguments, command, words, &error)) {
+        arguments.self = self;
+        code = command->run(&arguments);
+    } else {
+        rtk_trouble(&error);
+        rtk_say("Usage: retick %s %s", command->name, command->usage);
+        rtk_say("'retick %s --help' says more.", command->name);
+    }
+    rtk_arguments_free(&arguments);
+    return code;
+}
+
+static int dispatch(int count, const char *const *words)
+{
+    if (count < 2) {
+        rtk_print_overview();
+        return rtk_complain("name a command");
+    }
+    if (is_help(words[1])) {
+        rtk_print_overview();
+        return RTK_EXIT_SAME;
+    }
+    if (strcmp(words[1], "--version") == 0) {
+        rtk_print_line("retick %s", RETICK_VERSION);
+        return RTK_EXIT_SAME;
+    }
+    rtk_error error;
+    const rtk_command *command = rtk_command_find(words[1], &error);
+    return command != NULL ? run(command, words[0], words + 2) : rtk_trouble(&error);
+}
+
+int main(int count, char **words)
+{
+    rtk_interrupt_install();
+    rtk_json_install();
+    return rtk_print_finish(dispatch(count, (const char *const *)words));
+}
