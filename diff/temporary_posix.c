@@ -102,7 +102,8 @@ static const char *claim(const char *beside, const char *suffix, rtk_error *erro
     }
     int length = 0;
     if (beside == NULL) {
-        length = snprintf(item->path, PATH_MAX, "%s/%lu%s", folder, ++serial, suffix);
+        /* Of one length, so that a program that is given them has its stack in one place. */
+        length = snprintf(item->path, PATH_MAX, "%s/%08lu%s", folder, ++serial, suffix);
     } else {
         struct timespec now = {0};
         clock_gettime(CLOCK_REALTIME, &now);

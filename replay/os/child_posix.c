@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #ifdef __linux__
-#include <dirent.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -154,29 +154,46 @@ void rtk_child_tie_to_parent(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/* Appends the children of each of a process's threads. */
+static char *append_text(char *at, const char *text)
+{
+    const size_t size = strlen(text);
+    memcpy(at, text, size + 1);
+    return at + size;
+}
+
+static char *append_number(char *at, pid_t number)
+{
+    pid_t place = 1;
+    while (number / place >= 10) {
+        place *= 10;
+    }
+    for (; place > 0; place /= 10) {
+        *at++ = (char)('0' + number / place % 10);
+    }
+    return at;
+}
+
+/* Appends the children of a process's main thread, without stdio. */
 static size_t add_children(pid_t process, pid_t *list, size_t count, size_t capacity)
 {
-    rtk_path path;
-    snprintf(path.text, sizeof path.text, "/proc/%ld/task", (long)process);
-    DIR *tasks = opendir(path.text);
-    if (tasks == NULL) {
+    char text[RTK_PATH_SIZE];
+    char *end = append_number(append_text(text, "/proc/"), process);
+    append_text(append_number(append_text(end, "/task/"), process), "/children");
+    const int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
         return count;
     }
-    for (const struct dirent *task = readdir(tasks); task != NULL; task = readdir(tasks)) {
-        snprintf(path.text, sizeof path.text, "/proc/%ld/task/%s/children", (long)process,
-                 task->d_name);
-        FILE *children = task->d_name[0] != '.' ? fopen(path.text, "re") : NULL;
-        if (children == NULL) {
-            continue;
-        }
-        int child = 0;
-        while (count < capacity && fscanf(children, "%d", &child) == 1 && child > 1) {
+    const ssize_t size = read(file, text, sizeof text);
+    close(file);
+    pid_t child = 0;
+    for (ssize_t i = 0; i < size && count < capacity; i++) {
+        if (text[i] != ' ') {
+            child = child * 10 + (text[i] - '0');
+        } else if (child > 1) {
             list[count++] = child;
+            child = 0;
         }
-        fclose(children);
     }
-    closedir(tasks);
     return count;
 }
 

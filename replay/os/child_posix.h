@@ -24,7 +24,8 @@ bool rtk_child_apply(const rtk_process_setup *setup);
 /* In the child: makes it die with its parent, where the system can. */
 void rtk_child_tie_to_parent(void);
 
-/* Stores up to `capacity` descendants of a process, where the system can list them. */
+/* Stores up to `capacity` descendants of a process, where the system can list them. Safe in a
+ * signal handler. */
 size_t rtk_child_descendants(pid_t process, pid_t *descendants, size_t capacity);
 
 #endif

@@ -17,13 +17,7 @@ bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error);
 /* The program of this name in the folder of the running one. False if there is none. */
 bool rtk_path_beside_self(rtk_path *path, const char *name);
 
-/* Makes a new, private folder under the system's temporary one. */
-bool rtk_folder_make_temporary(rtk_path *folder, rtk_error *error);
-
 /* Makes a folder and its missing parents; it may exist. */
 bool rtk_folder_make(const char *path, rtk_error *error);
-
-/* Removes a file, or a folder with all in it, as far as it can. Links are not followed. */
-void rtk_path_remove(const char *path);
 
 #endif

@@ -3,7 +3,6 @@
 
 #ifndef _WIN32
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +13,7 @@
 #include <mach-o/dyld.h>
 #endif
 
-enum { OPEN_FOLDERS = 8, FOLDER_MODE = 0777, ROOM_FOR_NAMES = 64 };
+enum { FOLDER_MODE = 0777 };
 
 bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error)
 {
@@ -50,27 +49,6 @@ bool rtk_path_beside_self(rtk_path *path, const char *name)
     return snprintf(base, (size_t)room, "%s", name) < room && access(path->text, X_OK) == 0;
 }
 
-bool rtk_folder_make_temporary(rtk_path *folder, rtk_error *error)
-{
-    const char *chosen = getenv("TMPDIR");
-    const char *parent = chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";
-    if (!rtk_path_absolute(folder, parent, error)) {
-        return false;
-    }
-    const size_t size = strlen(folder->text);
-    errno = ENAMETOOLONG;
-    if (size + ROOM_FOR_NAMES < RTK_PATH_SIZE) {
-        snprintf(folder->text + size, ROOM_FOR_NAMES, "/retick-XXXXXX");
-        if (mkdtemp(folder->text) != NULL) {
-            return true;
-        }
-    }
-    folder->text[0] = '\0';
-    return RTK_FAIL(error, RETICK_ERROR_IO,
-                    "cannot make a temporary folder in %s: %s; set TMPDIR to another", parent,
-                    strerror(errno));
-}
-
 bool rtk_folder_make(const char *path, rtk_error *error)
 {
     rtk_path parent;
@@ -88,20 +66,6 @@ bool rtk_folder_make(const char *path, rtk_error *error)
     return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
            RTK_FAIL(error, RETICK_ERROR_IO, "cannot make the folder %s: %s", path,
                     strerror(number));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
-void rtk_path_remove(const char *path)
-{
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #ifndef _WIN32
 #include "replay/os/child_posix.h"
+#include "replay/os/family_posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,6 @@ enum {
     SHELL_CANNOT_RUN = 126,
     SHELL_NOT_FOUND = 127,
     SHELL_SIGNAL_BASE = 128,
-    MAX_DESCENDANTS = 1024,
     MAX_WAITED = 16,
     READS_PER_POLL = 64, /* so that a flood of output cannot hold off a time-out */
     ENDING_POLL_MS = 1,
@@ -181,6 +181,7 @@ static bool spawn(rtk_process *process, const rtk_exec *exec, const rtk_process_
     /* An ignored SIGCHLD, if we inherited one, would discard the child's exit status. */
     signal(SIGCHLD, SIG_DFL);
     process->own_group = captured || !in_foreground();
+    rtk_family_halt_if_dying();
     if (open_pipe(report) && (!captured || open_pipe(output))) {
         process->id = fork();
     }
@@ -188,6 +189,9 @@ static bool spawn(rtk_process *process, const rtk_exec *exec, const rtk_process_
         become_child(exec, setup, process->own_group, output[1], report[1]);
     }
     const int number = errno;
+    if (process->id > 0) {
+        rtk_family_add(process->id);
+    }
     close_end(&output[1]);
     close_end(&report[1]);
     process->output = output[0];
@@ -269,9 +273,11 @@ static rtk_exit_status decode_status(int status)
 static void reap(rtk_process *process)
 {
     kill(process->own_group ? -process->id : process->id, SIGKILL);
+    rtk_family_remove(process->id);
     int status = 0;
     while (waitpid(process->id, &status, 0) < 0 && errno == EINTR) {
     }
+    rtk_family_halt_if_dying();
     process->exit = decode_status(status);
     process->ended = true;
     drain(process);
@@ -317,33 +323,22 @@ void rtk_process_wait(rtk_process *const *processes, size_t count, double second
     poll(outputs, watched, milliseconds);
 }
 
-static void signal_all(const pid_t *processes, size_t count, int signal)
-{
-    for (size_t i = 0; i < count; i++) {
-        kill(processes[i], signal);
-    }
-}
-
 void rtk_process_stop(rtk_process *process, double grace_seconds)
 {
     if (process->ended) {
         return;
     }
-    /* Launchers such as timeout and gdb move the game out of our child's group. */
-    pid_t descendants[MAX_DESCENDANTS];
-    size_t count = rtk_child_descendants(process->id, descendants, MAX_DESCENDANTS);
+    rtk_family family;
+    rtk_family_init(&family, process->id);
     if (grace_seconds > 0) {
         const double deadline = rtk_clock_seconds() + grace_seconds;
-        kill(process->id, SIGTERM);
-        signal_all(descendants, count, SIGTERM);
+        rtk_family_signal(&family, SIGTERM);
         while (!has_exited(process) && rtk_clock_seconds() < deadline) {
             drain(process);
             poll(NULL, 0, STOP_POLL_MS);
         }
-        count += rtk_child_descendants(process->id, descendants + count, MAX_DESCENDANTS - count);
     }
-    signal_all(descendants, count, SIGKILL);
-    kill(process->id, SIGKILL);
+    rtk_family_signal(&family, SIGKILL);
     reap(process);
 }
 

@@ -3,6 +3,11 @@
 
 #include "diff/temporary.h"
 
+const char *rtk_launch_name(const rtk_launch *launch)
+{
+    return launch->name != NULL ? launch->name : "the program";
+}
+
 rtk_steering rtk_steering_default(void)
 {
     return (rtk_steering){.start_at = RTK_NO_FRAME,

@@ -15,6 +15,9 @@ typedef struct rtk_launch {
     rtk_process_setup setup;
 } rtk_launch;
 
+/* Its name, or "the program". */
+const char *rtk_launch_name(const rtk_launch *launch);
+
 /* Start from rtk_steering_default, in which each frame is RTK_NO_FRAME, meaning unset. */
 typedef struct rtk_steering {
     const char *replay; /* the log whose inputs to use; null records a live game */

@@ -1,6 +1,7 @@
 /* The life of a steered run, and the sentence that says how it went wrong. */
 #include "replay/run/run.h"
 
+#include "diff/files.h"
 #include "record/log/reader.h"
 #include "replay/run/status.h"
 #include "replay/run/variables.h"
@@ -33,11 +34,6 @@ const char *rtk_outcome_name(rtk_outcome outcome)
     return names[outcome];
 }
 
-static const char *launch_name(const rtk_run *run)
-{
-    return run->launch->name != NULL ? run->launch->name : "the program";
-}
-
 /* Notes the log's last whole frame, and says where the run had got to. */
 static void find_place(rtk_run *run, char place[PHRASE_SIZE])
 {
@@ -60,7 +56,7 @@ static void explain(rtk_run *run)
 {
     rtk_run_report *report = &run->report;
     rtk_error *error = &report->error;
-    const char *name = launch_name(run);
+    const char *name = rtk_launch_name(run->launch);
     char place[PHRASE_SIZE];
     char signal[PHRASE_SIZE];
     find_place(run, place);
@@ -128,7 +124,7 @@ static void end_run(rtk_run *run, rtk_outcome outcome)
     rtk_process_close(run->process);
     run->process = NULL;
     read_status(run);
-    rtk_path_remove(run->status.text);
+    rtk_file_remove(run->status.text);
     run->report.seconds = rtk_clock_seconds() - run->started_at;
     run->report.outcome = outcome;
     if (rtk_run_failed(&run->report)) {
@@ -210,11 +206,14 @@ void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_steering *s
     if (rtk_control_cancelled(control)) {
         run->report.outcome = RTK_RUN_CANCELLED;
         explain(run);
+    } else if (scratch->failed) {
+        run->report.outcome = RTK_RUN_MISSING;
+        *error = scratch->error;
     } else if ((steering->record != NULL &&
                 !rtk_path_absolute(&run->log, steering->record, error)) ||
                !start_process(run, steering, error)) {
         run->report.outcome = RTK_RUN_MISSING;
-        rtk_error_prefix(error, "%s could not start", launch_name(run));
+        rtk_error_prefix(error, "%s could not start", rtk_launch_name(run->launch));
     }
 }
 

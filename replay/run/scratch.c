@@ -1,32 +1,43 @@
-/* The scratch folder. */
+/* A list of temporary paths. */
 #include "replay/run/scratch.h"
 
-#include <inttypes.h>
+#include "diff/temporary.h"
+#include "record/base/memory.h"
+
 #include <stdio.h>
-#include <string.h>
 
 bool rtk_scratch_open(rtk_scratch *scratch, rtk_error *error)
 {
-    memset(scratch, 0, sizeof *scratch);
-    if (!rtk_folder_make_temporary(&scratch->folder, error)) {
-        scratch->folder.text[0] = '\0';
-        return false;
-    }
-    return true;
+    *scratch = (rtk_scratch){0};
+    const char *trial = rtk_temporary_path("", error);
+    const bool usable = trial != NULL;
+    rtk_temporary_remove(trial);
+    return usable;
 }
 
 void rtk_scratch_name(rtk_scratch *scratch, const char *extension, rtk_path *path)
 {
-    const size_t size = strlen(scratch->folder.text);
-    memcpy(path->text, scratch->folder.text, size);
-    snprintf(path->text + size, sizeof path->text - size, "/%08" PRIx32 ".%s",
-             scratch->names_given++, extension);
+    const char *claimed = NULL;
+    snprintf(path->text, sizeof path->text, ".%s", extension);
+    if (rtk_reserve(NULL, (void *)&scratch->paths, &scratch->capacity, scratch->count + 1,
+                    sizeof *scratch->paths)) {
+        claimed = rtk_temporary_path(path->text, &scratch->error);
+    } else {
+        (void)RTK_FAIL_MEMORY(&scratch->error);
+    }
+    if (claimed != NULL) {
+        scratch->paths[scratch->count++] = claimed;
+    } else {
+        scratch->failed = true;
+    }
+    snprintf(path->text, sizeof path->text, "%s", claimed != NULL ? claimed : "");
 }
 
 void rtk_scratch_close(rtk_scratch *scratch)
 {
-    if (scratch->folder.text[0] != '\0') {
-        rtk_path_remove(scratch->folder.text);
-        scratch->folder.text[0] = '\0';
+    for (size_t i = 0; i < scratch->count; i++) {
+        rtk_temporary_remove(scratch->paths[i]);
     }
+    rtk_release(NULL, (void *)scratch->paths);
+    *scratch = (rtk_scratch){0};
 }

@@ -1,22 +1,26 @@
-/* A temporary folder for the logs and status files of runs. */
+/* The temporary files of some runs, which are removed together, or by Ctrl-C. */
 #ifndef RTK_SCRATCH_H
 #define RTK_SCRATCH_H
 
 #include "replay/os/paths.h"
 
-/* It belongs to one thread at a time. */
+/* Zeroed, it is an empty one. It belongs to one thread at a time. */
 typedef struct rtk_scratch {
-    rtk_path folder;
-    uint32_t names_given;
+    const char **paths;
+    size_t count;
+    size_t capacity;
+    bool failed; /* a path could not be had, so no later run starts */
+    rtk_error error;
 } rtk_scratch;
 
+/* Fails if there is nowhere to put temporary files. */
 bool rtk_scratch_open(rtk_scratch *scratch, rtk_error *error);
 
-/* A new absolute path in the folder. Paths with extensions of one length are of one length, so a
- * program's stack lies alike from run to run. */
+/* A new absolute path, or "" on failure. Paths with extensions of one length are of one length, so
+ * a program's stack lies alike from run to run. */
 void rtk_scratch_name(rtk_scratch *scratch, const char *extension, rtk_path *path);
 
-/* Removes the folder and all in it. Accepts a zeroed struct. */
+/* Removes the files, and leaves it empty. */
 void rtk_scratch_close(rtk_scratch *scratch);
 
 #endif

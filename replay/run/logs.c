@@ -1,0 +1,236 @@
+/* Small questions about whole logs. */
+#include "replay/run/logs.h"
+
+#include "record/model/inputs.h"
+
+#include <inttypes.h>
+
+enum {
+    COPY_BYTES = 64 << 10,
+    /* Past this many fields, 64 bits for each in each frame would fill the disk. */
+    MAX_FULLY_HASHED_FIELDS = 1024
+};
+
+rtk_log *rtk_named_log_open(rtk_named_log log, rtk_error *error)
+{
+    rtk_source source;
+    if (!rtk_source_open_file(&source, log.path, error)) {
+        return NULL;
+    }
+    return rtk_log_open_source(source, log.name != NULL ? log.name : log.path, NULL, error);
+}
+
+bool rtk_named_logs_compare(rtk_named_log left, rtk_named_log right,
+                            const rtk_compare_options *options, rtk_finding *finding,
+                            rtk_error *error)
+{
+    rtk_finding_init(finding);
+    rtk_log *left_log = rtk_named_log_open(left, error);
+    rtk_log *right_log = left_log != NULL ? rtk_named_log_open(right, error) : NULL;
+    const bool compared =
+        right_log != NULL && rtk_compare(left_log, right_log, options, finding, error);
+    rtk_log_close(left_log);
+    rtk_log_close(right_log);
+    return compared;
+}
+
+static bool ends_inside_frame(rtk_log *log)
+{
+    rtk_frame frame;
+    rtk_error ignored;
+    rtk_log_seek(log, rtk_log_describe(log)->last_frame);
+    return rtk_log_next(log, &frame, &ignored) == RTK_FOUND && frame.unfinished;
+}
+
+static int64_t last_whole_frame(rtk_log *log)
+{
+    const rtk_log_info *info = rtk_log_describe(log);
+    if (info->last_frame == RTK_NO_FRAME || !ends_inside_frame(log)) {
+        return info->last_frame;
+    }
+    return info->last_frame > info->first_frame ? info->last_frame - 1 : RTK_NO_FRAME;
+}
+
+static bool apply_range(rtk_log_outline *outline, const rtk_log_info *info,
+                        const rtk_compare_options *range, rtk_error *error)
+{
+    if (range != NULL && range->has_from && range->from > outline->first_frame) {
+        outline->first_frame = range->from;
+        outline->start_at = range->from;
+    }
+    if (range != NULL && range->has_to && range->to < outline->last_frame) {
+        outline->last_frame = range->to;
+        outline->stop_after = range->to;
+    }
+    if (outline->owed_frame > outline->last_frame) {
+        outline->owed_frame = outline->last_frame;
+    }
+    return outline->first_frame <= outline->last_frame ||
+           RTK_FAIL(error, RETICK_ERROR_REPLAY,
+                    "%s has frames %" PRId64 " to %" PRId64 ", and none between --from and --to",
+                    info->name, info->first_frame, info->last_frame);
+}
+
+static bool outline_log(rtk_log_outline *outline, rtk_log *log, const rtk_compare_options *range,
+                        rtk_error *error)
+{
+    const rtk_log_info *info = rtk_log_describe(log);
+    if (info->last_frame == RTK_NO_FRAME) {
+        const bool whole = info->condition == RTK_LOG_COMPLETE;
+        const char *reason = info->ending == RTK_ENDING_FAILED ? info->failure_message
+                             : whole                           ? "its program ran none"
+                                                               : info->damage;
+        return RTK_FAIL(error, whole ? RETICK_ERROR_REPLAY : RETICK_ERROR_DAMAGED,
+                        "%s has no frames to replay: %s", info->name, reason);
+    }
+    const int64_t whole = last_whole_frame(log);
+    *outline =
+        (rtk_log_outline){.level = info->header.level,
+                          .every = info->header.every,
+                          .full_hashes = info->header.full_hashes,
+                          .has_dumps = info->has_dumps,
+                          .has_snapshots = info->has_snapshots,
+                          .can_restore = info->header.can_restore,
+                          .cut_short = info->condition != RTK_LOG_COMPLETE,
+                          .ends_inside_frame = whole != info->last_frame,
+                          .field_count = rtk_log_schema(log)->field_count,
+                          .first_frame = info->first_frame,
+                          .last_frame = info->last_frame,
+                          .owed_frame = whole < info->final_through ? whole : info->final_through,
+                          .start_at = RTK_NO_FRAME,
+                          .stop_after = RTK_NO_FRAME};
+    return apply_range(outline, info, range, error);
+}
+
+bool rtk_log_outline_read(rtk_log_outline *outline, rtk_named_log log,
+                          const rtk_compare_options *range, rtk_error *error)
+{
+    rtk_log *opened = rtk_named_log_open(log, error);
+    const bool read = opened != NULL && outline_log(outline, opened, range, error);
+    rtk_log_close(opened);
+    return read;
+}
+
+rtk_steering rtk_log_outline_steering(const rtk_log_outline *outline, const char *path,
+                                      const rtk_compare_options *options)
+{
+    rtk_steering steering = rtk_steering_default();
+    steering.replay = path;
+    steering.full_hashes = outline->full_hashes || options->ignore_count > 0 ||
+                           outline->field_count <= MAX_FULLY_HASHED_FIELDS;
+    steering.start_at = outline->start_at;
+    steering.stop_after = outline->stop_after;
+    return steering;
+}
+
+static void end_early(rtk_run *run, const rtk_log_outline *outline, int64_t reached, bool closed)
+{
+    const char *name = rtk_launch_name(run->launch);
+    const char *hint = closed ? "" : "; it did not call retick_close, so later frames may be lost";
+    run->report.outcome = RTK_RUN_ENDED_EARLY;
+    run->report.last_frame = reached;
+    if (reached == RTK_NO_FRAME) {
+        rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY,
+                      "%s stopped early, before it finished any frame%s", name, hint);
+    } else {
+        rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY,
+                      "%s stopped early, after frame %" PRId64
+                      ", but the log goes on to frame %" PRId64 "%s",
+                      name, reached, outline->last_frame, hint);
+    }
+}
+
+void rtk_run_judge_length(rtk_run *run, const rtk_log_outline *outline)
+{
+    rtk_run_report *report = &run->report;
+    if (report->outcome != RTK_RUN_DONE && report->outcome != RTK_RUN_EXITED) {
+        return;
+    }
+    rtk_error ignored;
+    rtk_log *log = rtk_log_open(run->log.text, &ignored);
+    const rtk_ending ending = log != NULL ? rtk_log_describe(log)->ending : RTK_ENDING_UNKNOWN;
+    const int64_t reached = log != NULL ? last_whole_frame(log) : RTK_NO_FRAME;
+    rtk_log_close(log);
+    if (ending == RTK_ENDING_WINDOW_OVER && outline->stop_after != RTK_NO_FRAME) {
+        report->outcome = RTK_RUN_DONE;
+    } else if (report->outcome == RTK_RUN_DONE && reached < outline->owed_frame) {
+        end_early(run, outline, reached, ending != RTK_ENDING_UNKNOWN);
+    }
+}
+
+int64_t rtk_last_whole_frame(const char *path)
+{
+    rtk_error ignored;
+    rtk_log *log = rtk_log_open(path, &ignored);
+    const int64_t frame = log != NULL ? last_whole_frame(log) : RTK_NO_FRAME;
+    rtk_log_close(log);
+    return frame;
+}
+
+bool rtk_first_unrepeated(const char *first_log, const char *second_log,
+                          const rtk_compare_options *options, int64_t *frame, rtk_error *error)
+{
+    const rtk_named_log first = {first_log, "the first run"};
+    const rtk_named_log second = {second_log, "the second run"};
+    rtk_log_outline outline;
+    if (!rtk_log_outline_read(&outline, second, NULL, error)) {
+        return false;
+    }
+    const rtk_compare_options overlap = {.ignore = options->ignore,
+                                         .ignore_count = options->ignore_count,
+                                         .has_from = true,
+                                         .from = outline.first_frame,
+                                         .has_to = true,
+                                         .to = outline.last_frame,
+                                         .right_is_rerun = true,
+                                         .skip_spread = true};
+    rtk_finding finding;
+    const bool compared = rtk_named_logs_compare(first, second, &overlap, &finding, error);
+    *frame = compared && finding.result == RTK_DIVERGED ? finding.first.frame : RTK_NO_FRAME;
+    rtk_finding_free(&finding);
+    return compared;
+}
+
+bool rtk_count_input_rows(rtk_named_log log, int64_t last_frame, uint64_t *count, rtk_error *error)
+{
+    rtk_log *opened = rtk_named_log_open(log, error);
+    rtk_inputs inputs = {0};
+    rtk_frame frame;
+    rtk_found found = opened != NULL ? RTK_FOUND : RTK_FAILED;
+    *count = 0;
+    while (found == RTK_FOUND && (found = rtk_log_next(opened, &frame, error)) == RTK_FOUND &&
+           frame.number <= last_frame) {
+        if (rtk_inputs_decode(&inputs, rtk_log_schema(opened), frame.inputs, error)) {
+            *count += rtk_inputs_row_count(&inputs);
+        } else {
+            found = RTK_FAILED;
+        }
+    }
+    rtk_inputs_free(&inputs);
+    rtk_log_close(opened);
+    return found != RTK_FAILED;
+}
+
+bool rtk_copy_log(const char *from, const char *to, rtk_error *error)
+{
+    rtk_source source;
+    rtk_sink sink;
+    if (!rtk_source_open_file(&source, from, error)) {
+        return false;
+    }
+    const bool opened = rtk_sink_open_file(&sink, to, error);
+    bool copied = opened;
+    const uint64_t size = source.size(&source);
+    uint8_t bytes[COPY_BYTES];
+    for (uint64_t at = 0; copied && at < size; at += sizeof bytes) {
+        const size_t part = size - at < sizeof bytes ? (size_t)(size - at) : sizeof bytes;
+        copied =
+            source.read(&source, at, bytes, part, error) && sink.write(&sink, bytes, part, error);
+    }
+    rtk_error later;
+    if (opened && !sink.close(&sink, copied ? error : &later)) {
+        copied = false;
+    }
+    source.close(&source);
+    return copied;
+}

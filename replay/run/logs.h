@@ -1,0 +1,64 @@
+/* What re-runs need to know of the logs that they start from and leave behind. */
+#ifndef RTK_RUN_LOGS_H
+#define RTK_RUN_LOGS_H
+
+#include "diff/compare.h"
+#include "replay/run/run.h"
+
+/* A log's file, and what messages call it: a scratch path would tell a reader nothing. */
+typedef struct rtk_named_log {
+    const char *path;
+    const char *name;
+} rtk_named_log;
+
+rtk_log *rtk_named_log_open(rtk_named_log log, rtk_error *error);
+
+/* rtk_compare on two files. Free the finding whatever the result. */
+bool rtk_named_logs_compare(rtk_named_log left, rtk_named_log right,
+                            const rtk_compare_options *options, rtk_finding *finding,
+                            rtk_error *error);
+
+/* A log that is about to be replayed. */
+typedef struct rtk_log_outline {
+    retick_level level;
+    uint32_t every;
+    bool full_hashes;
+    bool has_dumps;
+    bool has_snapshots;
+    bool can_restore;
+    bool cut_short;
+    bool ends_inside_frame; /* its program crashed or closed inside the last frame */
+    uint32_t field_count;
+    int64_t first_frame; /* these three lie within the range asked for */
+    int64_t last_frame;
+    int64_t owed_frame; /* the last that a replay must finish */
+    int64_t start_at;   /* for rtk_steering */
+    int64_t stop_after;
+} rtk_log_outline;
+
+/* Fails for a log without frames in the range of `range`, which may be null. */
+bool rtk_log_outline_read(rtk_log_outline *outline, rtk_named_log log,
+                          const rtk_compare_options *range, rtk_error *error);
+
+/* A replay of the outlined frames on checksums, which can tell which fields differ. */
+rtk_steering rtk_log_outline_steering(const rtk_log_outline *outline, const char *path,
+                                      const rtk_compare_options *options);
+
+/* Judges a run that has ended by its log: one that stopped short of the outline ended early, and
+ * one that a frame window stopped may exit as it likes. */
+void rtk_run_judge_length(rtk_run *run, const rtk_log_outline *outline);
+
+/* The last frame that a log holds whole, or RTK_NO_FRAME, also if it cannot be read. */
+int64_t rtk_last_whole_frame(const char *path);
+
+/* Sets `*frame` to the first in which a re-run's log differs from the first run's, or to
+ * RTK_NO_FRAME. Only the `ignore` patterns of `options` count. */
+bool rtk_first_unrepeated(const char *first_log, const char *second_log,
+                          const rtk_compare_options *options, int64_t *frame, rtk_error *error);
+
+/* The input rows of the frames up to `last_frame`, less the set-up. */
+bool rtk_count_input_rows(rtk_named_log log, int64_t last_frame, uint64_t *count, rtk_error *error);
+
+bool rtk_copy_log(const char *from, const char *to, rtk_error *error);
+
+#endif

@@ -1,0 +1,127 @@
+/* Re-runs of a window of frames. */
+#include "replay/run/rerun.h"
+
+#include <inttypes.h>
+
+static bool uses_snapshot(const rtk_rerun *rerun, const rtk_window *window)
+{
+    return rerun->snapshot_log != NULL && !rerun->snapshot_failed &&
+           window->from > rerun->first_steering.start_at;
+}
+
+static void start(rtk_rerun *rerun, const rtk_window *window, rtk_run *run)
+{
+    rtk_steering *steering = &rerun->steering;
+    *steering = rerun->first_steering;
+    steering->record = NULL;
+    steering->level = RETICK_LEVEL_CHECKSUMS;
+    steering->dump_from = window->from;
+    steering->dump_to = window->to;
+    steering->stop_after = window->to;
+    steering->probe_frame = window->probe_frame;
+    steering->environment = window->environment;
+    if (uses_snapshot(rerun, window)) {
+        steering->replay = rerun->snapshot_log;
+        steering->start_at = window->from;
+    }
+    rtk_run_start(run, rerun->launch, steering, window->control, window->scratch);
+}
+
+/* Whether the run got far enough, and could be compared with the first. */
+static bool check(rtk_rerun *rerun, const rtk_window *window, rtk_error *error)
+{
+    rtk_run *run = &rerun->run;
+    rerun->unrepeated_frame = RTK_NO_FRAME;
+    const int64_t reached = rtk_last_whole_frame(run->log.text);
+    if (reached >= window->needed && run->report.outcome != RTK_RUN_CANCELLED) {
+        run->report.outcome = RTK_RUN_DONE;
+        /* A first run that was stopped before this one's start has nothing to be held to. */
+        rtk_log_outline outline;
+        return rtk_log_outline_read(&outline, (rtk_named_log){run->log.text, NULL}, NULL, error) &&
+               (outline.first_frame > rtk_last_whole_frame(rerun->first_log) ||
+                rtk_first_unrepeated(rerun->first_log, run->log.text, window->compare,
+                                     &rerun->unrepeated_frame, error));
+    }
+    if (!rtk_run_failed(&run->report)) {
+        run->report.outcome = RTK_RUN_ENDED_EARLY;
+        run->report.last_frame = reached;
+        rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY,
+                      "%s stopped early, before it finished frame %" PRId64,
+                      rtk_launch_name(rerun->launch), window->needed);
+    }
+    *error = run->report.error;
+    return false;
+}
+
+static void run_together(rtk_rerun *const *reruns, size_t count, const rtk_window *window)
+{
+    rtk_run runs[RTK_SIDES];
+    for (size_t i = 0; i < count; i++) {
+        start(reruns[i], window, &runs[i]);
+    }
+    rtk_await_runs(runs, count, window->control, window->narrowing);
+    for (size_t i = 0; i < count; i++) {
+        reruns[i]->run = runs[i];
+    }
+}
+
+bool rtk_rerun_window(rtk_rerun *reruns, size_t count, const rtk_window *window,
+                      rtk_run_report *failure, rtk_error *error)
+{
+    rtk_rerun *pending[RTK_SIDES];
+    size_t pending_count = 0;
+    for (; pending_count < count && pending_count < RTK_SIDES; pending_count++) {
+        pending[pending_count] = &reruns[pending_count];
+    }
+    while (pending_count > 0) {
+        run_together(pending, pending_count, window);
+        const size_t ran = pending_count;
+        pending_count = 0;
+        for (size_t i = 0; i < ran; i++) {
+            rtk_rerun *rerun = pending[i];
+            const bool checked = check(rerun, window, error);
+            if (checked && rerun->unrepeated_frame == RTK_NO_FRAME) {
+                continue;
+            }
+            if (uses_snapshot(rerun, window) && !rtk_control_cancelled(window->control)) {
+                rerun->snapshot_failed = true;
+                pending[pending_count++] = rerun;
+            } else if (!checked) {
+                *failure = rerun->run.report;
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+void rtk_finding_take_extent(rtk_finding *finding, const rtk_finding *first)
+{
+    finding->frames_compared = first->frames_compared;
+    finding->frames_unproven = first->frames_unproven;
+    finding->input_frames = first->input_frames;
+    finding->first_compared = first->first_compared;
+    finding->first.last_equal_frame = first->first.last_equal_frame;
+    finding->first.earliest_frame = first->first.earliest_frame;
+    if (finding->healed_frame == RTK_NO_FRAME) {
+        finding->healed_frame = first->healed_frame;
+        finding->relapsed_frame = first->relapsed_frame;
+    }
+}
+
+void rtk_rerun_remark(const rtk_rerun *rerun, rtk_finding *finding)
+{
+    const char *name = rtk_launch_name(rerun->launch);
+    if (rerun->unrepeated_frame != RTK_NO_FRAME) {
+        finding->cause = "unstable";
+        rtk_finding_warn(finding,
+                         "%s does not repeat its own first run: the two differ from frame %" PRId64
+                         " with nothing varied; `retick hunt` looks for the reason",
+                         name, rerun->unrepeated_frame);
+    } else if (rerun->snapshot_failed) {
+        rtk_finding_note(finding,
+                         "%s ran differently from a snapshot, so it was re-run from the start; "
+                         "its save or load may leave out some state",
+                         name);
+    }
+}

@@ -1,0 +1,45 @@
+/* Runs programs again for dumps of a few frames, and checks that each repeats its first run. */
+#ifndef RTK_RERUN_H
+#define RTK_RERUN_H
+
+#include "replay/run/follow.h"
+
+/* A program that has run once. */
+typedef struct rtk_rerun {
+    const rtk_launch *launch;
+    rtk_steering first_steering;
+    const char *first_log;
+    const char *snapshot_log; /* replayed from its nearest snapshot instead; or null */
+
+    /* Set by rtk_rerun_window. */
+    rtk_run run;
+    rtk_steering steering;
+    int64_t unrepeated_frame; /* the first that differs from the first run; or RTK_NO_FRAME */
+    bool snapshot_failed;     /* it did not repeat itself from a snapshot, so none is used again */
+} rtk_rerun;
+
+typedef struct rtk_window {
+    int64_t from;
+    int64_t to;
+    int64_t needed;      /* a run that fails before it has finished this frame has failed */
+    int64_t probe_frame; /* or RTK_NO_FRAME */
+    const char *const *environment;
+    const rtk_compare_options *compare;
+    const rtk_control *control;
+    rtk_scratch *scratch;
+    rtk_narrowing narrowing;
+} rtk_window;
+
+/* Runs one or two programs at once. One that starts from a snapshot and then fails or differs from
+ * its first run is run again from the start, since a snapshot may lack some state. If a run fails,
+ * `failure` gets its report. */
+bool rtk_rerun_window(rtk_rerun *reruns, size_t count, const rtk_window *window,
+                      rtk_run_report *failure, rtk_error *error);
+
+/* Gives a finding made from re-runs what only the first, whole comparison knows. */
+void rtk_finding_take_extent(rtk_finding *finding, const rtk_finding *first);
+
+/* Warns of a program that did not repeat itself, or only from the start. */
+void rtk_rerun_remark(const rtk_rerun *rerun, rtk_finding *finding);
+
+#endif
