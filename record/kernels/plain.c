@@ -1,0 +1,109 @@
+/* The kernels in plain C. These define the results. */
+#include "record/base/hash.h"
+#include "record/kernels/kernels.h"
+
+static void plain_transpose(const uint8_t *rows, size_t stride, uint32_t count,
+                            uint32_t *const columns[RTK_LANES])
+{
+    for (uint32_t lane = 0; lane < RTK_LANES; lane++) {
+        uint32_t *column = columns[lane];
+        for (uint32_t row = 0; row < count; row++) {
+            memcpy(&column[row], rows + row * stride + lane * sizeof(uint32_t), sizeof(uint32_t));
+        }
+    }
+}
+
+static uint64_t plain_hash_column(const uint32_t *column, uint32_t count)
+{
+    if (rtk_little_endian()) {
+        return rtk_hash_bytes(column, count * sizeof *column);
+    }
+    uint8_t bytes[RTK_TILE_ROWS * sizeof *column];
+    for (uint32_t row = 0; row < count; row++) {
+        rtk_store32(bytes + row * sizeof *column, column[row]);
+    }
+    return rtk_hash_bytes(bytes, count * sizeof *column);
+}
+
+static void plain_weigh(uint64_t *sums, const uint32_t *column, uint32_t count, uint32_t factor)
+{
+    for (uint32_t row = 0; row < count; row++) {
+        sums[row] += (uint64_t)column[row] * factor;
+    }
+}
+
+static uint32_t plain_mark_wider(const uint32_t *values, uint32_t width,
+                                 uint8_t mask[RTK_MASK_BYTES])
+{
+    const uint32_t largest = (uint32_t)(((uint64_t)1 << width) - 1);
+    uint32_t count = 0;
+    for (uint32_t byte = 0; byte < RTK_MASK_BYTES; byte++) {
+        uint32_t bits = 0;
+        for (uint32_t bit = 0; bit < 8; bit++) {
+            const uint32_t wider = values[byte * 8 + bit] > largest;
+            bits |= wider << bit;
+            count += wider;
+        }
+        mask[byte] = (uint8_t)bits;
+    }
+    return count;
+}
+
+static void plain_mark_changed(const uint32_t *left, const uint32_t *right, uint32_t word_count,
+                               uint8_t mask[RTK_MASK_BYTES])
+{
+    uint32_t differences[RTK_TILE_ROWS] = {0};
+    for (size_t at = 0; at < (size_t)word_count * RTK_TILE_ROWS; at += RTK_TILE_ROWS) {
+        for (uint32_t row = 0; row < RTK_TILE_ROWS; row++) {
+            differences[row] |= left[at + row] ^ right[at + row];
+        }
+    }
+    plain_mark_wider(differences, 0, mask);
+}
+
+static uint32_t plain_residuals(const rtk_predictor *predictor, const uint32_t *column,
+                                const uint32_t *base, const uint32_t *source, uint32_t count,
+                                uint32_t *residuals)
+{
+    const rtk_predictor local = *predictor;
+    uint32_t all = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        residuals[row] = rtk_zigzag(column[row] - rtk_predict(&local, base[row], source[row]));
+        all |= residuals[row];
+    }
+    return all;
+}
+
+static void plain_pack(const uint32_t *values, uint32_t width, uint8_t *out)
+{
+    const uint64_t low_bits = ((uint64_t)1 << width) - 1;
+    for (uint32_t lane = 0; lane < RTK_LANES; lane++) {
+        size_t at = lane * sizeof(uint32_t);
+        uint64_t pending = 0;
+        uint32_t filled = 0;
+        for (uint32_t row = lane; row < RTK_TILE_ROWS; row += RTK_LANES) {
+            pending |= (values[row] & low_bits) << filled;
+            filled += width;
+            if (filled >= 32) {
+                rtk_store32(out + at, (uint32_t)pending);
+                at += RTK_LANES * sizeof(uint32_t);
+                pending >>= 32;
+                filled -= 32;
+            }
+        }
+    }
+}
+
+const rtk_kernels *rtk_kernels_plain(void)
+{
+    static const rtk_kernels kernels = {plain_transpose,    plain_hash_column, plain_weigh,
+                                        plain_mark_changed, plain_residuals,   plain_mark_wider,
+                                        plain_pack};
+    return &kernels;
+}
+
+const rtk_kernels *rtk_kernels_choose(bool simd)
+{
+    const rtk_kernels *tuned = simd ? rtk_kernels_avx2() : NULL;
+    return tuned != NULL ? tuned : rtk_kernels_plain();
+}

@@ -1,0 +1,125 @@
+/* All that libretick needs of an operating system; the other files here implement it. Paths and
+ * variables are UTF-8. Nothing here calls malloc, but starting a thread may. */
+#ifndef RTK_PLATFORM_H
+#define RTK_PLATFORM_H
+
+#include "record/base/error.h"
+
+#if defined(__wasi__) || defined(__TINYC__) ||                                                     \
+    (defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__))
+#define RTK_HAS_THREADS 0
+#else
+#define RTK_HAS_THREADS 1
+#endif
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
+enum { RTK_PATH_SIZE = 4096 };
+
+/* ---- Atomics: loads acquire, stores release ---- */
+
+typedef struct rtk_atomic {
+    volatile uint32_t value;
+} rtk_atomic;
+
+static inline uint32_t rtk_atomic_load(const rtk_atomic *atomic)
+{
+#if defined(_MSC_VER)
+    return (uint32_t)_InterlockedOr((volatile long *)&atomic->value, 0);
+#elif RTK_HAS_THREADS
+    return __atomic_load_n(&atomic->value, __ATOMIC_ACQUIRE);
+#else
+    return atomic->value;
+#endif
+}
+
+static inline void rtk_atomic_store(rtk_atomic *atomic, uint32_t value)
+{
+#if defined(_MSC_VER)
+    _InterlockedExchange((volatile long *)&atomic->value, (long)value);
+#elif RTK_HAS_THREADS
+    __atomic_store_n(&atomic->value, value, __ATOMIC_RELEASE);
+#else
+    atomic->value = value;
+#endif
+}
+
+/* Returns the value before. */
+static inline uint32_t rtk_atomic_add(rtk_atomic *atomic, uint32_t amount)
+{
+#if defined(_MSC_VER)
+    return (uint32_t)_InterlockedExchangeAdd((volatile long *)&atomic->value, (long)amount);
+#elif RTK_HAS_THREADS
+    return __atomic_fetch_add(&atomic->value, amount, __ATOMIC_ACQ_REL);
+#else
+    atomic->value += amount;
+    return atomic->value - amount;
+#endif
+}
+
+/* ---- Memory ---- */
+
+/* An allocator that maps whole pages, far from where the game's own memory grows. Its `user` is an
+ * rtk_atomic, zero at first, or null for the one block that holds that rtk_atomic. */
+void *rtk_pages_allocate(size_t size, void *user);
+void rtk_pages_release(void *block, size_t size, void *user);
+
+/* ---- The process ---- */
+
+/* Copies a variable and removes it from the environment. False if it was unset or empty. A value
+ * that fills the buffer was cut. */
+bool rtk_env_take(const char *name, char *value, size_t size);
+
+/* These three are safe in a signal handler. */
+uint32_t rtk_process_id(void);
+uint64_t rtk_clock_milliseconds(void);
+void rtk_sleep_briefly(void);
+
+/* ---- Files ---- */
+
+typedef enum rtk_file_mode {
+    RTK_FILE_READ,    /* a regular file */
+    RTK_FILE_REPLACE, /* created or emptied, unless another recorder is writing it */
+    RTK_FILE_NEW      /* fails if it exists */
+} rtk_file_mode;
+
+/* Errors give the cause alone; the caller adds the path. */
+bool rtk_file_open(int64_t *file, const char *path, rtk_file_mode mode, rtk_error *error);
+bool rtk_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, rtk_error *error);
+/* Raises no signal. With a null `error` it is safe in a signal handler. */
+bool rtk_file_write(int64_t file, const void *bytes, size_t size, rtk_error *error);
+uint64_t rtk_file_size(int64_t file);
+/* `error` may be null. */
+bool rtk_file_close(int64_t file, rtk_error *error);
+bool rtk_file_exists(const char *path);
+/* Whether both paths exist and lead to one file. */
+bool rtk_file_same(const char *left, const char *right);
+
+/* ---- One background thread that sleeps until it is woken ---- */
+
+typedef struct rtk_thread {
+    void (*run)(void *argument);
+    void *argument;
+    union {
+        void *align;
+        uint64_t room[4];
+    } system;
+} rtk_thread;
+
+/* False where there are no threads. The thread takes no signal. `thread` must not move. */
+bool rtk_thread_start(rtk_thread *thread, void (*run)(void *argument), void *argument);
+/* From the thread itself: returns when woken, or after the time. */
+void rtk_thread_wait(rtk_thread *thread, uint32_t milliseconds);
+/* Safe in a signal handler. */
+void rtk_thread_wake(rtk_thread *thread);
+void rtk_thread_join(rtk_thread *thread);
+
+/* ---- What a log says of the machine (describe.c) ---- */
+
+const char *rtk_platform_name(void);
+const char *rtk_compiler_name(void);
+void rtk_float_mode(char *text, size_t size);
+
+#endif
