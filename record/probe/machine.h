@@ -1,0 +1,54 @@
+/* What the probe needs of the machine: call stacks, loaded modules and watchpoints. Only Linux with
+ * glibc has them; elsewhere each function answers "not available". None of them calls malloc. */
+#ifndef RTK_PROBE_MACHINE_H
+#define RTK_PROBE_MACHINE_H
+
+#include "record/probe/protocol.h"
+
+#if defined(__linux__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__TINYC__)
+#define RTK_PROBE_LINUX 1
+#define RTK_RETURN_ADDRESS() ((uint64_t)(uintptr_t)__builtin_return_address(0))
+#else
+#define RTK_PROBE_LINUX 0
+#define RTK_RETURN_ADDRESS() ((uint64_t)0)
+#endif
+
+/* The return addresses from `innermost` outwards. Safe in a signal handler after its first call. */
+uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH]);
+
+/* Appends the body of a modules note. */
+void rtk_machine_modules(rtk_buffer *out);
+
+/* `mapped` is any block from the recorder's allocator. */
+void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped);
+
+/* Fills the stack below the caller's with a byte: deeply, or only as far as the recorder reaches.
+ */
+void rtk_machine_scribble(uint8_t byte, bool deep);
+
+typedef struct rtk_watchpoints rtk_watchpoints;
+
+/* Null without memory, or if the build has none. With `debugger_file` they are a debugger's, whose
+ * tool learns from that file where to attach; otherwise they are perf's. */
+rtk_watchpoints *rtk_watchpoints_open(const retick_allocator *allocator, const char *debugger_file);
+void rtk_watchpoints_close(rtk_watchpoints *watchpoints);
+
+/* Watches these regions on all threads, in place of the last ones. Where a region is not aligned,
+ * the part of it that holds `byte` is watched. */
+void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RTK_SLOTS],
+                         uint32_t byte);
+
+/* The region's bytes, or zero if they cannot be read. */
+uint64_t rtk_watchpoints_read(const rtk_watchpoints *watchpoints, rtk_region region);
+
+/* The hits since the last clear. RTK_MAX_HITS of them means that later ones were lost. */
+uint32_t rtk_watchpoints_hits(const rtk_watchpoints *watchpoints, const rtk_hit **hits);
+void rtk_watchpoints_clear(rtk_watchpoints *watchpoints);
+
+/* `system_error` gets the errno of a refusal. */
+rtk_watch_status rtk_watchpoints_status(const rtk_watchpoints *watchpoints, int *system_error);
+
+/* Has the debugger stop the program here. */
+void rtk_watchpoints_stop_at_trace(rtk_watchpoints *watchpoints);
+
+#endif

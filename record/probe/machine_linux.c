@@ -1,0 +1,124 @@
+/* Call stacks, loaded modules and stack scribbling on Linux. glibc's backtrace() loads a library
+ * and allocates, which would move the game's heap, so the unwinder is called directly. */
+#include "record/probe/machine.h"
+
+#if RTK_PROBE_LINUX
+
+#include <link.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+#include <unwind.h>
+
+enum { DEEP_SCRIBBLE = 48 << 10, SHALLOW_SCRIBBLE = 8 << 10, MAX_SKIPPED_CALLS = 16 };
+
+typedef struct stack_walk {
+    uint64_t innermost;
+    uint64_t *stack;
+    uint32_t depth;
+    uint32_t skipped;
+} stack_walk;
+
+static _Unwind_Reason_Code visit_call(struct _Unwind_Context *context, void *user)
+{
+    stack_walk *walk = user;
+    const uint64_t address = _Unwind_GetIP(context);
+    if (walk->depth == 0 && address != walk->innermost) {
+        return ++walk->skipped < MAX_SKIPPED_CALLS ? _URC_NO_REASON : _URC_END_OF_STACK;
+    }
+    if (address == 0) {
+        return _URC_END_OF_STACK;
+    }
+    walk->stack[walk->depth++] = address;
+    return walk->depth < RTK_MAX_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
+{
+    stack_walk walk = {innermost, stack, 0, 0};
+    _Unwind_Backtrace(visit_call, &walk);
+    /* Without unwind tables the innermost address is still known. */
+    stack[0] = innermost;
+    return walk.depth > 0 ? walk.depth : 1;
+}
+
+typedef struct module_walk {
+    rtk_buffer *out;
+    uint32_t count;
+} module_walk;
+
+static void put_module_path(rtk_buffer *out, const char *name)
+{
+    char path[RTK_MAX_MODULE_PATH + 1] = "";
+    size_t length = 0;
+    if (name[0] == '\0') {
+        const ssize_t linked = readlink("/proc/self/exe", path, RTK_MAX_MODULE_PATH);
+        length = linked > 0 ? (size_t)linked : 0;
+    } else if (name[0] != '/' && strchr(name, '/') && getcwd(path, RTK_MAX_MODULE_PATH)) {
+        length = strlen(path);
+        path[length++] = '/';
+    }
+    const size_t rest = strnlen(name, RTK_MAX_MODULE_PATH - length);
+    memcpy(path + length, name, rest);
+    path[length + rest] = '\0';
+    rtk_put_text(out, path, RTK_MAX_MODULE_PATH);
+}
+
+static int visit_module(struct dl_phdr_info *module, size_t size, void *user)
+{
+    module_walk *walk = user;
+    uint64_t start = UINT64_MAX;
+    uint64_t end = 0;
+    (void)size;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) {
+            const uint64_t first = module->dlpi_addr + segment->p_vaddr;
+            start = first < start ? first : start;
+            end = first + segment->p_memsz > end ? first + segment->p_memsz : end;
+        }
+    }
+    put_module_path(walk->out, module->dlpi_name ? module->dlpi_name : "");
+    rtk_put_varint(walk->out, module->dlpi_addr);
+    rtk_put_varint(walk->out, start);
+    rtk_put_varint(walk->out, end);
+    return ++walk->count == RTK_MAX_MODULES;
+}
+
+void rtk_machine_modules(rtk_buffer *out)
+{
+    module_walk walk = {out, 0};
+    dl_iterate_phdr(visit_module, &walk);
+}
+
+void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
+{
+    anchors[0] = (uintptr_t)__builtin_frame_address(0);
+    anchors[1] = (uintptr_t)sbrk(0);
+    anchors[2] = getauxval(AT_PHDR);
+    anchors[3] = (uintptr_t)mapped;
+}
+
+__attribute__((noinline, no_sanitize_address)) static void scribble_deeply(uint8_t byte)
+{
+    uint8_t below[DEEP_SCRIBBLE];
+    memset(below, byte, sizeof below);
+    __asm__ volatile("" : : "r"(below) : "memory");
+}
+
+__attribute__((noinline, no_sanitize_address)) static void scribble_shallowly(uint8_t byte)
+{
+    uint8_t below[SHALLOW_SCRIBBLE];
+    memset(below, byte, sizeof below);
+    __asm__ volatile("" : : "r"(below) : "memory");
+}
+
+void rtk_machine_scribble(uint8_t byte, bool deep)
+{
+    if (deep) {
+        scribble_deeply(byte);
+    } else {
+        scribble_shallowly(byte);
+    }
+}
+
+#endif

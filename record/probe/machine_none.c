@@ -1,0 +1,81 @@
+/* The probe's machine where there are neither call stacks nor watchpoints. */
+#include "record/probe/machine.h"
+
+#if !RTK_PROBE_LINUX
+
+uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
+{
+    (void)innermost;
+    (void)stack;
+    return 0;
+}
+
+void rtk_machine_modules(rtk_buffer *out)
+{
+    (void)out;
+}
+
+void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
+{
+    (void)mapped;
+    memset(anchors, 0, RTK_ANCHORS * sizeof *anchors);
+}
+
+void rtk_machine_scribble(uint8_t byte, bool deep)
+{
+    (void)byte;
+    (void)deep;
+}
+
+rtk_watchpoints *rtk_watchpoints_open(const retick_allocator *allocator, const char *debugger_file)
+{
+    (void)allocator;
+    (void)debugger_file;
+    return NULL;
+}
+
+void rtk_watchpoints_close(rtk_watchpoints *watchpoints)
+{
+    (void)watchpoints;
+}
+
+void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RTK_SLOTS],
+                         uint32_t byte)
+{
+    (void)watchpoints;
+    (void)slots;
+    (void)byte;
+}
+
+uint64_t rtk_watchpoints_read(const rtk_watchpoints *watchpoints, rtk_region region)
+{
+    (void)watchpoints;
+    (void)region;
+    return 0;
+}
+
+uint32_t rtk_watchpoints_hits(const rtk_watchpoints *watchpoints, const rtk_hit **hits)
+{
+    (void)watchpoints;
+    *hits = NULL;
+    return 0;
+}
+
+void rtk_watchpoints_clear(rtk_watchpoints *watchpoints)
+{
+    (void)watchpoints;
+}
+
+rtk_watch_status rtk_watchpoints_status(const rtk_watchpoints *watchpoints, int *system_error)
+{
+    (void)watchpoints;
+    *system_error = 0;
+    return RTK_WATCH_UNSUPPORTED;
+}
+
+void rtk_watchpoints_stop_at_trace(rtk_watchpoints *watchpoints)
+{
+    (void)watchpoints;
+}
+
+#endif

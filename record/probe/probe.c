@@ -1,0 +1,263 @@
+/* The probe's hooks: reads its variables, keeps the stacks of traces, and passes the rest on. */
+#include "record/probe/probe.h"
+
+#include "record/platform/platform.h"
+#include "record/probe/unwatched.h"
+#include "record/probe/watch.h"
+
+#include <stdlib.h>
+
+enum { NUMBER_SIZE = 24, MAX_STACK_BYTES = 32 << 20, NOT_ASKED = -1 };
+
+typedef struct probe_settings {
+    char watch[RTK_WATCH_REQUEST_SIZE];
+    char debugger_file[RTK_MAX_MODULE_PATH + 1];
+    int64_t stop_at_trace;
+    int64_t scribble;
+    int64_t unwatched;
+} probe_settings;
+
+struct rtk_probe {
+    rtk_probe_host host;
+    probe_settings settings;
+    int64_t frame;      /* open, or last ended; RTK_NO_FRAME at first */
+    int64_t next_frame; /* if the game keeps its step */
+    bool in_frame;
+    char phase[RTK_MAX_NAME + 1];
+    bool modules_noted;
+
+    rtk_buffer stacks;
+    uint64_t traces_between; /* before retick_begin */
+    uint64_t traces_within;
+
+    rtk_watchpoints *watchpoints;
+    bool watching;
+    rtk_watch watch;
+    rtk_unwatched unwatched;
+};
+
+static bool take_number(const char *name, int64_t limit, int64_t *number, rtk_error *error)
+{
+    char text[NUMBER_SIZE];
+    *number = NOT_ASKED;
+    if (!rtk_env_take(name, text, sizeof text)) {
+        return true;
+    }
+    char *end = NULL;
+    *number = strtoll(text, &end, 10);
+    if (*end != '\0' || *number < 0 || *number > limit) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s must be a number from 0 to %ld, not \"%s\"",
+                        name, (long)limit, text);
+    }
+    return true;
+}
+
+static void take_text(const char *name, char *text, size_t size)
+{
+    if (!rtk_env_take(name, text, size)) {
+        text[0] = '\0';
+    }
+}
+
+/* Claims every variable, even after a bad one. */
+static bool take_settings(probe_settings *settings, rtk_error *error)
+{
+    take_text(RTK_VARIABLE_WATCH, settings->watch, sizeof settings->watch);
+    take_text(RTK_VARIABLE_DEBUGGER, settings->debugger_file, sizeof settings->debugger_file);
+    bool valid =
+        take_number(RTK_VARIABLE_STOP_AT_TRACE, INT32_MAX, &settings->stop_at_trace, error);
+    valid &= take_number(RTK_VARIABLE_SCRIBBLE, UINT8_MAX, &settings->scribble, error);
+    valid &= take_number(RTK_VARIABLE_UNWATCHED, 1, &settings->unwatched, error);
+    return valid;
+}
+
+static bool start_watching(rtk_probe *probe, rtk_error *error)
+{
+    probe_settings *settings = &probe->settings;
+    const char *debugger_file = settings->debugger_file[0] ? settings->debugger_file : NULL;
+    rtk_watch_request request;
+    probe->watching = settings->watch[0] != '\0';
+    if (probe->watching && !rtk_watch_request_parse(&request, settings->watch)) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "%s is not a watch request; leave it to `retick bisect`",
+                        RTK_VARIABLE_WATCH);
+    }
+    if (probe->watching || (debugger_file && settings->stop_at_trace != NOT_ASKED)) {
+        probe->watchpoints = rtk_watchpoints_open(probe->host.allocator, debugger_file);
+    }
+    if (probe->watching) {
+        rtk_watch_init(&probe->watch, &probe->host, &request, probe->watchpoints);
+    }
+    return true;
+}
+
+bool rtk_probe_open(const rtk_probe_host *host, rtk_probe **opened, rtk_error *error)
+{
+    probe_settings settings;
+    *opened = NULL;
+    if (!take_settings(&settings, error)) {
+        return false;
+    }
+    if (host->frame == RTK_NO_FRAME && settings.scribble == NOT_ASKED && settings.unwatched <= 0) {
+        return true;
+    }
+    rtk_probe *probe = rtk_allocate(host->allocator, sizeof *probe);
+    if (!probe) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    probe->host = *host;
+    probe->settings = settings;
+    probe->frame = RTK_NO_FRAME;
+    probe->stacks.allocator = host->allocator;
+    probe->unwatched.host = &probe->host;
+    if (!start_watching(probe, error)) {
+        rtk_release(host->allocator, probe);
+        return false;
+    }
+    *opened = probe;
+    return true;
+}
+
+static void note_modules(rtk_probe *probe)
+{
+    rtk_buffer note = {.allocator = probe->host.allocator};
+    rtk_machine_modules(&note);
+    if (note.size > 0 && !note.failed) {
+        probe->host.note(probe->host.recorder, RTK_NOTE_MODULES, rtk_buffer_span(&note));
+    }
+    rtk_buffer_free(&note);
+    probe->modules_noted = true;
+}
+
+void rtk_probe_close(rtk_probe *probe)
+{
+    if (!probe) {
+        return;
+    }
+    rtk_watchpoints_close(probe->watchpoints);
+    if (probe->watching) {
+        rtk_watch_free(&probe->watch);
+    }
+    if (probe->settings.unwatched > 0) {
+        rtk_unwatched_finish(&probe->unwatched);
+    }
+    if (!probe->modules_noted) {
+        note_modules(probe);
+    }
+    rtk_buffer_free(&probe->stacks);
+    rtk_release(probe->host.allocator, probe);
+}
+
+static void scribble(const rtk_probe *probe, bool deep)
+{
+    if (probe->settings.scribble != NOT_ASKED) {
+        rtk_machine_scribble((uint8_t)probe->settings.scribble, deep);
+    }
+}
+
+void rtk_probe_begin(rtk_probe *probe, int64_t frame)
+{
+    const bool stepped = probe->frame != RTK_NO_FRAME && frame > probe->frame;
+    probe->next_frame = frame + (stepped ? frame - probe->frame : 1);
+    probe->frame = frame;
+    probe->in_frame = true;
+    probe->phase[0] = '\0';
+    if (probe->watching) {
+        rtk_watch_mark(&probe->watch, RTK_PHASE_BETWEEN_FRAMES);
+    }
+    scribble(probe, true);
+}
+
+void rtk_probe_phase(rtk_probe *probe, const char *name)
+{
+    if (probe->watching) {
+        rtk_watch_mark(&probe->watch, probe->phase);
+        probe->phase[0] = '\0';
+        strncat(probe->phase, name ? name : "", RTK_MAX_NAME);
+    }
+    scribble(probe, true);
+}
+
+/* Between two frames the next one's number is not known yet, so it is foreseen. */
+static bool wants_stacks(const rtk_probe *probe)
+{
+    if (probe->host.frame == RTK_NO_FRAME) {
+        return false;
+    }
+    if (probe->in_frame) {
+        return probe->frame == probe->host.frame;
+    }
+    return probe->frame == RTK_NO_FRAME ||
+           (probe->frame < probe->host.frame && probe->next_frame >= probe->host.frame);
+}
+
+static void keep_stack(rtk_probe *probe, uint64_t innermost)
+{
+    uint64_t stack[RTK_MAX_DEPTH];
+    const bool has_room = probe->stacks.size < MAX_STACK_BYTES;
+    const uint64_t ordinal = probe->traces_between + probe->traces_within;
+    rtk_stack_encode(stack, has_room ? rtk_machine_stack(innermost, stack) : 0, &probe->stacks);
+    probe->traces_within += probe->in_frame;
+    probe->traces_between += !probe->in_frame;
+    /* Traces before the first frame may belong to an earlier frame than the probe's. */
+    if (probe->watchpoints && probe->frame != RTK_NO_FRAME &&
+        (int64_t)ordinal == probe->settings.stop_at_trace) {
+        rtk_watchpoints_stop_at_trace(probe->watchpoints);
+    }
+}
+
+void rtk_probe_trace(rtk_probe *probe)
+{
+    if (wants_stacks(probe)) {
+        keep_stack(probe, RTK_RETURN_ADDRESS());
+    }
+    scribble(probe, false);
+}
+
+void rtk_probe_rows(rtk_probe *probe, const rtk_handover *handover)
+{
+    if (probe->watching) {
+        rtk_watch_rows(&probe->watch, handover);
+    }
+    if (probe->settings.unwatched > 0) {
+        rtk_unwatched_rows(&probe->unwatched, handover, probe->frame);
+    }
+}
+
+void rtk_probe_captured(rtk_probe *probe, const rtk_tables *tables)
+{
+    if (probe->watching) {
+        rtk_watch_captured(&probe->watch, tables);
+    }
+    if (probe->settings.unwatched > 0) {
+        rtk_unwatched_captured(&probe->unwatched);
+    }
+}
+
+static void note_stacks(rtk_probe *probe)
+{
+    rtk_buffer note = {.allocator = probe->host.allocator};
+    rtk_put_varint(&note, probe->traces_between);
+    rtk_put_varint(&note, probe->traces_within);
+    rtk_put_bytes(&note, probe->stacks.data, probe->stacks.size);
+    if (!note.failed && !probe->stacks.failed) {
+        probe->host.note(probe->host.recorder, RTK_NOTE_STACKS, rtk_buffer_span(&note));
+    }
+    rtk_buffer_free(&note);
+}
+
+void rtk_probe_end(rtk_probe *probe)
+{
+    const bool probed = probe->frame == probe->host.frame;
+    if (probe->watching) {
+        rtk_watch_end(&probe->watch, probe->phase, probed);
+    }
+    if (probed) {
+        note_stacks(probe);
+        note_modules(probe);
+    }
+    probe->stacks.size = 0;
+    probe->traces_between = 0;
+    probe->traces_within = 0;
+    probe->in_frame = false;
+}
