@@ -76,3 +76,25 @@ uint32_t land_river_width_cm(const world_land *land, uint32_t cell)
         land_cell_mm(land) / LAND_USUAL_RAIN;
     return NARROWEST_CM + (uint32_t)(side_mm / MM_OF_SIDE_A_CM);
 }
+
+uint32_t land_slope(const world_land *land, uint32_t cell)
+{
+    const uint32_t x = cell % land->width;
+    const uint32_t y = cell / land->width;
+    const int32_t *here = land->altitude + cell;
+    const int32_t west = x > 0 ? here[-1] : *here;
+    const int32_t east = x + 1 < land->width ? here[1] : *here;
+    const int32_t north = y > 0 ? *(here - land->width) : *here;
+    const int32_t south = y + 1 < land->height ? here[land->width] : *here;
+    /* Centimetres over twice a cell's millimetres, in thousandths. */
+    const uint64_t across = (uint64_t)sim_magnitude(east - west) * 5000 / land->cell_width_mm;
+    const uint64_t down = (uint64_t)sim_magnitude(south - north) * 5000 / land->cell_height_mm;
+    return sim_isqrt(across * across + down * down);
+}
+
+uint32_t land_step_mm(const world_land *land, uint32_t direction)
+{
+    const uint64_t east = land_step_x[direction] != 0 ? land->cell_width_mm : 0;
+    const uint64_t south = land_step_y[direction] != 0 ? land->cell_height_mm : 0;
+    return sim_isqrt(east * east + south * south);
+}

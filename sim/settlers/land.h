@@ -16,7 +16,8 @@ enum {
     LAND_MAX_CELLS = 160000000,
     LAND_MIN_CELL_MM = 1000,
     LAND_MAX_CELL_MM = 20000000,
-    LAND_MAX_ALTITUDE_CM = 3000000,
+    LAND_MAX_HEIGHT_CM = 7000000,   /* in a map */
+    LAND_MAX_ALTITUDE_CM = 7100000, /* once detail is added */
     LAND_USUAL_RAIN = 16, /* what a cell with a metre of rain a year adds to `discharge` */
     LAND_DIRECTIONS = 8,
     LAND_OUTLET = 8 /* in `flow`: the water stays in the sea, or leaves the map here */
@@ -100,6 +101,9 @@ void land_free(world_land *land);
 /* The side of a square as large as a cell. */
 uint32_t land_cell_mm(const world_land *land);
 
+/* The distance to the neighbour in a direction. */
+uint32_t land_step_mm(const world_land *land, uint32_t direction);
+
 /* The straight line between two cells' centres. */
 uint32_t land_metres_between(const world_land *land, uint32_t from, uint32_t to);
 
@@ -108,6 +112,9 @@ uint32_t land_direction(const world_land *land, uint32_t from, uint32_t to);
 
 /* Whether a neighbour of the cell is sea. */
 bool land_is_coast(const world_land *land, uint32_t cell);
+
+/* How steep the ground is, in thousandths. */
+uint32_t land_slope(const world_land *land, uint32_t cell);
 
 /* The width of the river in a cell. */
 uint32_t land_river_width_cm(const world_land *land, uint32_t cell);

@@ -3,7 +3,17 @@
 
 #include "sim/settlers/noise.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* What a place is named after. */
+typedef enum world_feature {
+    FEATURE_FARM,
+    FEATURE_RIVER,
+    FEATURE_COAST,
+    FEATURE_HILL,
+    FEATURE_COUNT
+} world_feature;
 
 /* Each list is words that end in a space. */
 typedef struct tongue_sounds {
@@ -113,24 +123,102 @@ void world_surname(uint32_t tongue, uint32_t seed, char name[WORLD_NAME_SIZE])
     compose(sounds->stems, sounds->family_endings, seed, name);
 }
 
-void world_culture_name(uint32_t tongue, uint32_t seed, char name[WORLD_NAME_SIZE])
+static world_feature feature_at(const world_land *land, uint32_t x, uint32_t y)
 {
-    const tongue_sounds *sounds = &tongues[tongue % WORLD_TONGUES];
-    compose(sounds->given_stems, sounds->folk_endings, seed, name);
+    enum { HILL_CM = 20000 };
+    const uint32_t cell = y * land->width + x;
+    if (land_is_coast(land, cell)) {
+        return FEATURE_COAST;
+    }
+    for (uint32_t direction = 0; direction < LAND_DIRECTIONS; direction++) {
+        if (land_contains(land, (int64_t)x + land_step_x[direction],
+                          (int64_t)y + land_step_y[direction]) &&
+            land_is_river(land, land_neighbour(land, cell, direction))) {
+            return FEATURE_RIVER;
+        }
+    }
+    return land->altitude[cell] > HILL_CM ? FEATURE_HILL : FEATURE_FARM;
 }
 
-void world_place_name(uint32_t tongue, world_feature feature, uint32_t seed, uint32_t attempt,
-                      char name[WORLD_NAME_SIZE])
+void world_settlement_name(const world *w, uint32_t settlement, uint32_t attempt,
+                           char name[WORLD_NAME_SIZE])
 {
     enum { ATTEMPTS_A_LINK = 6, MOST_LINKS = 8 };
-    const tongue_sounds *sounds = &tongues[tongue % WORLD_TONGUES];
-    uint32_t dice = noise_hash(seed, attempt, 0);
+    const world_settlement *place = &w->settlements[settlement];
+    const tongue_sounds *sounds = &tongues[w->cultures[place->culture].tongue % WORLD_TONGUES];
+    const world_feature feature =
+        attempt % 2 == 0 ? feature_at(&w->land, place->x, place->y) : FEATURE_FARM;
+    uint32_t dice = noise_hash((uint32_t)w->seed, place->id, attempt);
     name[0] = '\0';
     append_word(name, sounds->stems, &dice);
     for (uint32_t link = 0; link < attempt / ATTEMPTS_A_LINK && link < MOST_LINKS; link++) {
         append_word(name, sounds->links, &dice);
     }
-    append_word(name, sounds->places[attempt % 2 == 0 ? feature : FEATURE_FARM], &dice);
+    append_word(name, sounds->places[feature], &dice);
+}
+
+/* The names that are taken: an open hash table of offsets into the world's text. */
+typedef struct name_set {
+    uint32_t *slots;
+    uint32_t size;
+} name_set;
+
+/* The slot that holds the name, or the empty one that would. */
+static uint32_t *slot_of(const world *w, const name_set *taken, const char *name)
+{
+    uint32_t slot = noise_below(noise_seed(0, name), taken->size);
+    while (taken->slots[slot] != 0 && strcmp(world_text(w, taken->slots[slot]), name) != 0) {
+        slot = (slot + 1) % taken->size;
+    }
+    return &taken->slots[slot];
+}
+
+static bool name_settlement(world *w, const name_set *taken, uint32_t settlement)
+{
+    char name[WORLD_NAME_SIZE];
+    uint32_t attempt = 0;
+    uint32_t *slot = NULL;
+    do {
+        world_settlement_name(w, settlement, attempt++, name);
+        slot = slot_of(w, taken, name);
+    } while (*slot != 0);
+    const bool added = world_add_text(w, name, slot);
+    w->settlements[settlement].name = *slot;
+    return added;
+}
+
+static bool name_culture(world *w, const name_set *taken, world_culture *culture)
+{
+    const tongue_sounds *sounds = &tongues[culture->tongue % WORLD_TONGUES];
+    char name[WORLD_NAME_SIZE];
+    uint32_t attempt = 0;
+    uint32_t *slot = NULL;
+    do {
+        compose(sounds->given_stems, sounds->folk_endings,
+                noise_hash((uint32_t)w->seed, culture->id, attempt++), name);
+        slot = slot_of(w, taken, name);
+    } while (*slot != 0);
+    const bool added = world_add_text(w, name, slot);
+    culture->name = *slot;
+    return added;
+}
+
+bool world_name_places(world *w)
+{
+    name_set taken = {.size = 2 * (w->settlement_count + w->culture_count) + 1};
+    taken.slots = calloc(taken.size, sizeof *taken.slots);
+    bool done = taken.slots != NULL;
+    for (uint32_t index = 0; done && index < w->culture_count; index++) {
+        done = name_culture(w, &taken, &w->cultures[index]);
+    }
+    /* The greater places choose first, and so get the short names. */
+    for (uint32_t rank = RANK_COUNT; rank-- > 0;) {
+        for (uint32_t index = 0; done && index < w->settlement_count; index++) {
+            done = w->settlements[index].rank != rank || name_settlement(w, &taken, index);
+        }
+    }
+    free(taken.slots);
+    return done;
 }
 
 void world_person_name(const world *w, uint32_t person, char name[WORLD_NAME_SIZE])

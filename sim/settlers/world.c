@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/core/fixed.h"
+
 const char *const world_biome_names[BIOME_COUNT] = {
     "sea",      "lake",   "marsh", "meadow", "heath",   "moor",  "scrub", "forest",
     "savannah", "desert", "rock",  "snow",   "pasture", "field", "town"};
@@ -58,4 +60,10 @@ bool world_add_text(world *w, const char *text, uint32_t *offset)
     w->text_size = (uint32_t)end;
     *offset = start;
     return true;
+}
+
+uint32_t world_settlement_radius(const world_settlement *place)
+{
+    enum { SMALLEST_METRES = 30, SQUARE_METRES_A_PERSON = 80 };
+    return SMALLEST_METRES + sim_isqrt((uint64_t)place->population * SQUARE_METRES_A_PERSON);
 }

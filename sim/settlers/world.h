@@ -204,6 +204,9 @@ const char *world_text(const world *w, uint32_t offset);
 /* Stores a copy and gives its offset. False if there is no memory. */
 bool world_add_text(world *w, const char *text, uint32_t *offset);
 
+/* How many metres its houses reach from the middle of its cell. */
+uint32_t world_settlement_radius(const world_settlement *place);
+
 static inline uint32_t world_settlement_cell(const world *w, uint32_t settlement)
 {
     return w->settlements[settlement].y * w->land.width + w->settlements[settlement].x;

@@ -1,0 +1,34 @@
+/* What routes leave on the land: worn ways, and crossings where they meet water. */
+#ifndef SIM_SETTLERS_WAYS_H
+#define SIM_SETTLERS_WAYS_H
+
+#include "sim/settlers/router.h"
+#include "sim/settlers/world.h"
+
+/* Journeys a year that wear a path into a track, and a track into a road. */
+enum { TRACK_WEAR = 150, ROAD_WEAR = 700 };
+
+static inline world_way way_of_wear(uint32_t wear)
+{
+    if (wear >= ROAD_WEAR) {
+        return WAY_ROAD;
+    }
+    return wear >= TRACK_WEAR ? WAY_TRACK : WAY_PATH;
+}
+
+/* Gives a route these cells, which it copies, and their length. False if there is no memory. */
+bool ways_set_cells(world *w, world_route *route, const cell_path *path);
+
+/* Marks a route's cells in land.ways, unless it goes by sea. */
+void ways_mark(world *w, const world_route *route);
+
+/* Sets land.wear from the routes' traffic, and each land route's grade from that. */
+void ways_wear(world *w);
+
+/* Replaces the crossings by those that the routes and their wear call for. False without memory. */
+bool ways_build_crossings(world *w);
+
+/* Counts the crossings on each route. False if there is no memory. */
+bool ways_count_crossings(world *w);
+
+#endif
