@@ -24,4 +24,4 @@ $(BUILD)/retick-sim: $(call objects,sim/program/main.c) $(SIMULATION) $(LIBRARY)
 simulation-skipped:
 	@echo "libfixmath is not installed, so the simulation is not built; 'make deps' installs it"
 
-all: $(if $(HAVE_FIXMATH),$(if $(wildcard sim/program/main.c),$(BUILD)/retick-sim),simulation-skipped)
+all: $(if $(HAVE_FIXMATH),$(BUILD)/retick-sim,simulation-skipped)

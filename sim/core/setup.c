@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "sim/core/random.h"
 
@@ -152,8 +154,39 @@ bool sim_host_configure(sim_host *host, const sim_scenario *scenario, const sim_
     return desc->hazard == NULL || choose_hazard(host, scenario, desc, error);
 }
 
+static const char *variable_or(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value != NULL && value[0] != '\0' ? value : otherwise;
+}
+
+const char *sim_replay_path(const sim_match_desc *desc)
+{
+    return variable_or("RETICK_REPLAY", desc->replay_path);
+}
+
+const char *sim_record_path(const sim_match_desc *desc)
+{
+    return variable_or("RETICK_RECORD", desc->record_path);
+}
+
+/* Some systems number no files; there only the names are compared. */
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    if (a == NULL || b == NULL || stat(a, &first) != 0 || stat(b, &second) != 0) {
+        return false;
+    }
+    return strcmp(a, b) == 0 ||
+           (first.st_ino != 0 && first.st_ino == second.st_ino && first.st_dev == second.st_dev);
+}
+
 bool sim_setup_check(const sim_match_desc *desc, sim_error *error)
 {
+    if (is_same_file(sim_record_path(desc), desc->world_path)) {
+        return sim_fail(error, "%s is the world; record to another file", desc->world_path);
+    }
     sim_setup setup;
     sim_host host = {0};
     const sim_scenario *scenario = from_flags(&setup, desc, error);

@@ -4,6 +4,11 @@
 
 #include "sim/core/match.h"
 
+/* The logs that a match opened now would read and write, or null. The environment overrides `desc`,
+ * and opening a match clears it. */
+const char *sim_replay_path(const sim_match_desc *desc);
+const char *sim_record_path(const sim_match_desc *desc);
+
 /* Checks the flags of a match that is no replay, without touching a log. */
 bool sim_setup_check(const sim_match_desc *desc, sim_error *error);
 

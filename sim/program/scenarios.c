@@ -1,6 +1,9 @@
 /* The table of scenarios. */
 #include "sim/program/scenarios.h"
 
+#include "sim/boids/boids.h"
+
 const sim_scenario *const sim_scenarios[] = {
+    &boids_scenario,
     NULL,
 };

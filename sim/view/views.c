@@ -4,8 +4,10 @@
 #include <string.h>
 
 /* Each view is declared here and has a line in the table. */
+extern const sim_view boids_view;
 
 static const sim_view *const views[] = {
+    &boids_view,
     NULL,
 };
 
