@@ -1,0 +1,81 @@
+/* One emitter's pulses as they are now: a weighted sum of rows of the kernel's table. */
+#ifndef SIM_SIGNALS_PULSES_H
+#define SIM_SIGNALS_PULSES_H
+
+#include "sim/signals/field.h"
+
+/* Each batch has two ends, and each end lies between two age bins. */
+enum { SIGNALS_MAX_TERMS = SIGNALS_BATCHES * 4 };
+
+typedef struct signals_pulses {
+    const uint32_t *rows[SIGNALS_MAX_TERMS];
+    int32_t weights[SIGNALS_MAX_TERMS];
+    uint32_t count;
+} signals_pulses;
+
+/* Adds all that an emitter would have given off at `rate` over the last `age` ticks. */
+static inline void signals_pulses_add(signals_pulses *pulses, const signals_kernel *kernel,
+                                      uint32_t age, int32_t rate)
+{
+    if (age == 0) {
+        return;
+    }
+    const signals_age place = kernel->ages[age];
+    pulses->rows[pulses->count] = kernel->built_up[place.bin];
+    pulses->weights[pulses->count++] = rate * ((1 << SIGNALS_BLEND_BITS) - place.blend);
+    if (place.blend != 0) {
+        pulses->rows[pulses->count] = kernel->built_up[place.bin + 1];
+        pulses->weights[pulses->count++] = rate * place.blend;
+    }
+}
+
+/* A batch is an emitter that began at its start, less one that began at its end. */
+static inline void signals_pulses_init(signals_pulses *pulses, const signals_field *field,
+                                       const signals_emitter *emitter)
+{
+    const uint32_t gain = signals_map_gain(&field->map, emitter->tile);
+    pulses->count = 0;
+    for (uint32_t i = 0; i < SIGNALS_BATCHES && emitter->batches[i].rate != 0; i++) {
+        const signals_batch batch = emitter->batches[i];
+        const uint32_t youngest = signals_age_of(batch.until, field->now);
+        if (youngest == SIGNALS_MAX_AGE) {
+            break;
+        }
+        const int32_t rate = (int32_t)(batch.rate * gain);
+        signals_pulses_add(pulses, field->kernel, signals_age_of(batch.from, field->now), rate);
+        signals_pulses_add(pulses, field->kernel, youngest, -rate);
+    }
+}
+
+/* The signal at `offset` from the emitter by a path of `steps`, before the modifier there. */
+static inline uint64_t signals_pulses_at(const signals_pulses *pulses, const signals_kernel *kernel,
+                                         hex offset, uint32_t steps)
+{
+    if (steps > SIGNALS_REACH) {
+        return 0;
+    }
+    const uint32_t square = signals_kernel_square(kernel, offset, steps);
+    int64_t sum = 0;
+    for (uint32_t i = 0; i < pulses->count; i++) {
+        sum += (int64_t)pulses->weights[i] * pulses->rows[i][square];
+    }
+    return (uint64_t)sum >> (SIGNALS_RATE_BITS + SIGNALS_BLEND_BITS + SIGNALS_GAIN_BITS);
+}
+
+/* The same for one path from one emitter to one tile. */
+static inline uint64_t signals_emitter_gives(const signals_field *field,
+                                             const signals_emitter *emitter, hex tile,
+                                             uint32_t steps)
+{
+    signals_pulses pulses;
+    signals_pulses_init(&pulses, field, emitter);
+    return signals_pulses_at(&pulses, field->kernel, hex_minus(tile, emitter->tile), steps);
+}
+
+/* Applies the modifier of the tile on which a signal is sensed. */
+static inline uint64_t signals_sensed(const signals_field *field, hex tile, uint64_t value)
+{
+    return value * signals_map_gain(&field->map, tile) >> SIGNALS_GAIN_BITS;
+}
+
+#endif
