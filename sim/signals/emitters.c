@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_ROWS = 256, FIRST_ENTRIES = 3, SWEEP_TICKS = 256 };
+enum { FIRST_ROWS = 256, SWEEP_TICKS = 256, CACHE_LINE = 64 };
 
 static size_t bucket_count(const signals_emitters *emitters)
 {
@@ -32,9 +32,15 @@ bool signals_emitters_init(signals_emitters *emitters, int32_t side, uint32_t ty
                                    .cells_across = ((uint32_t)side + SIGNALS_CELL_SIDE - 1) /
                                                    SIGNALS_CELL_SIDE};
     emitters->first_on_tile = malloc(list_bytes(emitters));
-    emitters->buckets = calloc(bucket_count(emitters), sizeof *emitters->buckets);
-    if (emitters->first_on_tile == NULL || emitters->buckets == NULL) {
+    emitters->bucket_block = malloc(bucket_count(emitters) * sizeof(signals_bucket) + CACHE_LINE);
+    if (emitters->first_on_tile == NULL || emitters->bucket_block == NULL) {
         return false;
+    }
+    const size_t gap = CACHE_LINE - (uintptr_t)emitters->bucket_block % CACHE_LINE;
+    emitters->buckets = (void *)((char *)emitters->bucket_block + gap);
+    for (size_t i = 0; i < bucket_count(emitters); i++) {
+        signals_bucket *bucket = &emitters->buckets[i];
+        *bucket = (signals_bucket){.entries = bucket->own, .capacity = SIGNALS_OWN_ENTRIES};
     }
     signals_emitters_clear(emitters);
     return signals_emitters_reserve(emitters, FIRST_ROWS);
@@ -43,9 +49,11 @@ bool signals_emitters_init(signals_emitters *emitters, int32_t side, uint32_t ty
 void signals_emitters_free(signals_emitters *emitters)
 {
     for (size_t i = 0; emitters->buckets != NULL && i < bucket_count(emitters); i++) {
-        free(emitters->buckets[i].entries);
+        if (emitters->buckets[i].entries != emitters->buckets[i].own) {
+            free(emitters->buckets[i].entries);
+        }
     }
-    free(emitters->buckets);
+    free(emitters->bucket_block);
     free(emitters->first_on_tile);
     free(emitters->next_on_tile);
     free(emitters->rows);
@@ -83,10 +91,14 @@ static bool make_room(signals_bucket *bucket)
     if (bucket->count < bucket->capacity) {
         return true;
     }
-    const uint32_t capacity = bucket->capacity * 2 + FIRST_ENTRIES;
-    signals_entry *entries = realloc(bucket->entries, capacity * sizeof *entries);
+    const uint32_t capacity = bucket->capacity * 2;
+    signals_entry *entries = malloc(capacity * sizeof *entries);
     if (entries == NULL) {
         return false;
+    }
+    memcpy(entries, bucket->entries, bucket->count * sizeof *entries);
+    if (bucket->entries != bucket->own) {
+        free(bucket->entries);
     }
     bucket->entries = entries;
     bucket->capacity = capacity;

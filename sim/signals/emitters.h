@@ -2,6 +2,7 @@
 #ifndef SIM_SIGNALS_EMITTERS_H
 #define SIM_SIGNALS_EMITTERS_H
 
+#include "sim/signals/hints.h"
 #include "sim/signals/kernel.h"
 #include "sim/signals/map.h"
 
@@ -14,6 +15,7 @@ enum {
     SIGNALS_RATE_BITS = 12,
     SIGNALS_FULL_RATE = 1 << SIGNALS_RATE_BITS,
     SIGNALS_TILE_EMITTERS = 8, /* the most on a tile, counting those that fade */
+    SIGNALS_OWN_ENTRIES = 6,   /* fill a bucket to one cache line */
     SIGNALS_CELL_SIDE = 64     /* a signal's reach spans at most two cells each way */
 };
 
@@ -37,9 +39,10 @@ typedef struct signals_entry {
 
 /* The emitters of one type in one cell. Their order depends on history, so no result may. */
 typedef struct signals_bucket {
-    signals_entry *entries;
+    signals_entry *entries; /* `own`, until they outgrow it */
     uint32_t count;
     uint32_t capacity;
+    signals_entry own[SIGNALS_OWN_ENTRIES];
 } signals_bucket;
 
 typedef struct signals_emitters {
@@ -52,7 +55,8 @@ typedef struct signals_emitters {
     /* Derived from the rows. */
     uint32_t *first_on_tile; /* each tile's list of rows, in order of type */
     uint32_t *next_on_tile;
-    signals_bucket *buckets;
+    signals_bucket *buckets; /* aligned, within `bucket_block` */
+    void *bucket_block;
     uint32_t cells_across;
 } signals_emitters;
 
@@ -83,6 +87,13 @@ void signals_emitters_sweep(signals_emitters *emitters, int32_t now);
 static inline bool signals_emitter_on(const signals_emitter *emitter)
 {
     return emitter->batches[0].until == SIGNALS_STILL_ON;
+}
+
+/* A hint that the row is read soon. It may span two cache lines. */
+static inline void signals_emitter_expect(const signals_emitters *emitters, uint32_t row)
+{
+    SIGNALS_PREFETCH(&emitters->rows[row]);
+    SIGNALS_PREFETCH(&emitters->rows[row].batches[SIGNALS_BATCHES - 1].rate);
 }
 
 /* Where the tile's list starts. */

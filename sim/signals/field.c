@@ -1,35 +1,13 @@
-/* Lookups of one type. A few emitters get a search each, and a crowd shares floods from the tile;
- * both find the same paths, so the choice never shows in a result. */
+/* Lookups of one type. Shortcuts here change the work done, and never the result. */
 #include "sim/signals/field.h"
 
+#include "sim/signals/nearby.h"
 #include "sim/signals/pulses.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#if defined(__GNUC__) && !defined(__TINYC__)
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
-
-enum {
-    MAX_CELLS = 4,
-    /* Past these numbers of emitters, one flood or seven are cheaper than searches. */
-    CROWD_FOR_VALUE = 6,
-    CROWD_FOR_GRADIENT = 40
-};
-
-/* The emitters of one type that may reach a tile or its neighbours, found a handful at a time. */
-typedef struct nearby {
-    hex tile;
-    const signals_bucket *buckets[MAX_CELLS];
-    uint32_t bucket_count;
-    uint32_t bucket;
-    uint32_t entry;
-    signals_entry found[CROWD_FOR_GRADIENT + 1];
-    uint32_t count;
-} nearby;
+/* For the value alone, more emitters than this share one flood from the tile. */
+enum { CROWD = 6 };
 
 bool signals_field_init(signals_field *field, int32_t side, uint32_t type_count, sim_simd simd)
 {
@@ -56,61 +34,9 @@ bool signals_field_switch(signals_field *field, uint32_t type, hex tile, bool on
     return signals_emitters_switch(&field->emitters, field->kernel, tile, type, on, field->now);
 }
 
-static uint32_t cell_of(const signals_field *field, int32_t coordinate)
+static signals_route route_from(const signals_field *field, signals_entry entry, hex tile)
 {
-    const int32_t last = field->map.side - 1;
-    const int32_t inside = coordinate < last ? coordinate : last;
-    return inside < 0 ? 0 : (uint32_t)inside / SIGNALS_CELL_SIDE;
-}
-
-/* Finds the next handful, and returns whether there were any. */
-static bool nearby_next(nearby *near, const signals_field *field)
-{
-    uint32_t count = 0;
-    for (; near->bucket < near->bucket_count; near->bucket++) {
-        const signals_bucket *bucket = near->buckets[near->bucket];
-        uint32_t entry = near->entry;
-        for (; entry < bucket->count && count <= CROWD_FOR_GRADIENT; entry++) {
-            near->found[count] = bucket->entries[entry];
-            count += hex_steps(hex_minus(near->tile, near->found[count].tile)) <= SIGNALS_REACH + 1;
-        }
-        near->entry = entry < bucket->count ? entry : 0;
-        if (entry < bucket->count) {
-            break;
-        }
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        const signals_emitter *emitter = &field->emitters.rows[near->found[i].row];
-        PREFETCH(emitter);
-        PREFETCH(&emitter->batches[SIGNALS_BATCHES - 1].rate);
-        PREFETCH(&field->map.ground[signals_map_index(&field->map, near->found[i].tile)]);
-    }
-    near->count = count;
-    return count != 0;
-}
-
-/* Finds the first handful. A wall has none. */
-static void nearby_start(nearby *near, const signals_field *field, uint32_t type, hex tile)
-{
-    near->tile = tile;
-    near->bucket_count = 0;
-    near->bucket = 0;
-    near->entry = 0;
-    near->count = 0;
-    if (!signals_map_open(&field->map, tile)) {
-        return;
-    }
-    const int32_t reach = SIGNALS_REACH + 1;
-    const uint32_t last_q = cell_of(field, tile.q + reach);
-    const uint32_t last_r = cell_of(field, tile.r + reach);
-    for (uint32_t r = cell_of(field, tile.r - reach); r <= last_r; r++) {
-        for (uint32_t q = cell_of(field, tile.q - reach); q <= last_q; q++) {
-            const signals_bucket *bucket = signals_emitters_bucket(&field->emitters, type, q, r);
-            PREFETCH(bucket->entries);
-            near->buckets[near->bucket_count++] = bucket;
-        }
-    }
-    nearby_next(near, field);
+    return signals_find_route(field->paths, &field->map, entry.tile, tile);
 }
 
 /* What the emitters give one tile. */
@@ -139,7 +65,7 @@ static void read_emitter(reading *result, const signals_field *field, uint32_t r
     }
 }
 
-static reading read_crowd(const signals_field *field, nearby *near)
+static reading read_crowd(const signals_field *field, signals_nearby *near)
 {
     reading result = {0};
     signals_flood flood;
@@ -150,21 +76,21 @@ static reading read_crowd(const signals_field *field, nearby *near)
             const uint32_t steps = signals_flood_steps(&flood, hex_minus(entry.tile, near->tile));
             read_emitter(&result, field, entry.row, near->tile, steps);
         }
-    } while (nearby_next(near, field));
+    } while (signals_nearby_next(near, field));
     return result;
 }
 
 static reading read_tile(const signals_field *field, uint32_t type, hex tile)
 {
-    nearby near;
-    nearby_start(&near, field, type, tile);
-    if (near.count > CROWD_FOR_VALUE) {
+    signals_nearby near;
+    signals_nearby_start(&near, field, type, tile);
+    if (near.count > CROWD) {
         return read_crowd(field, &near);
     }
     reading result = {0};
     for (uint32_t i = 0; i < near.count; i++) {
         const signals_entry entry = near.found[i];
-        const signals_route route = signals_find_route(field->paths, &field->map, entry.tile, tile);
+        const signals_route route = route_from(field, entry, tile);
         read_emitter(&result, field, entry.row, tile, route.steps);
     }
     return result;
@@ -182,49 +108,144 @@ bool signals_field_strongest(const signals_field *field, uint32_t type, hex tile
     return result.most != 0;
 }
 
+bool signals_field_reaches(const signals_field *field, uint32_t type, hex tile)
+{
+    signals_nearby near;
+    signals_nearby_start(&near, field, type, tile);
+    do {
+        for (uint32_t i = 0; i < near.count; i++) {
+            const signals_entry entry = signals_nearby_nearest(&near, i);
+            const uint32_t steps = route_from(field, entry, tile).steps;
+            const signals_emitter *emitter = &field->emitters.rows[entry.row];
+            if (signals_emitter_on(emitter) &&
+                signals_emitter_gives(field, emitter, tile, steps) != 0) {
+                return true;
+            }
+        }
+    } while (signals_nearby_next(&near, field));
+    return false;
+}
+
 /* Adds one emitter's signal on the tile and its neighbours. On a wall it means nothing. */
 static void sense_emitter(const signals_field *field, signals_entry entry, hex tile,
-                          uint64_t sums[HEX_AROUND])
+                          signals_route route, uint64_t sums[HEX_AROUND])
 {
-    const signals_route route = signals_find_route(field->paths, &field->map, entry.tile, tile);
-    const hex offset = hex_minus(tile, entry.tile);
+    if (route.steps == SIGNALS_NO_PATH) {
+        return;
+    }
     signals_pulses pulses;
     signals_pulses_init(&pulses, field, &field->emitters.rows[entry.row]);
+    signals_pulses_around(&pulses, field->kernel, hex_minus(tile, entry.tile), route, sums);
+}
+
+/* The searches come first, while the emitters' rows are on their way from memory. */
+static void sense_handful(const signals_field *field, const signals_nearby *near,
+                          uint64_t sums[HEX_AROUND])
+{
+    signals_route routes[SIGNALS_HANDFUL];
+    const uint32_t count = near->count;
+    for (uint32_t i = 0; i < count; i++) {
+        routes[i] = route_from(field, near->found[i], near->tile);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        sense_emitter(field, near->found[i], near->tile, routes[i], sums);
+    }
+}
+
+static void gains_around(const signals_map *map, hex tile, uint32_t gains[HEX_AROUND])
+{
+    SIGNALS_UNROLL
     for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
-        sums[direction] +=
-            signals_pulses_at(&pulses, field->kernel, hex_neighbour(offset, direction),
-                              signals_route_steps(route, direction));
+        gains[direction] = signals_map_gain(map, hex_neighbour(tile, direction));
+    }
+}
+
+static void apply_gains(const uint32_t gains[HEX_AROUND], const uint64_t sums[HEX_AROUND],
+                        uint64_t values[HEX_AROUND])
+{
+    SIGNALS_UNROLL
+    for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
+        values[direction] = sums[direction] * gains[direction] >> SIGNALS_GAIN_BITS;
     }
 }
 
 void signals_field_sense(const signals_field *field, uint32_t type, hex tile,
                          uint64_t values[HEX_AROUND])
 {
-    nearby near;
-    nearby_start(&near, field, type, tile);
-    if (near.count > CROWD_FOR_GRADIENT) {
-        for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
-            values[direction] = signals_field_value(field, type, hex_neighbour(tile, direction));
-        }
-        return;
-    }
-    memset(values, 0, HEX_AROUND * sizeof *values);
-    for (uint32_t i = 0; i < near.count; i++) {
-        sense_emitter(field, near.found[i], tile, values);
-    }
-    for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
-        values[direction] =
-            signals_sensed(field, hex_neighbour(tile, direction), values[direction]);
-    }
+    signals_nearby near;
+    signals_nearby_start(&near, field, type, tile);
+    uint32_t gains[HEX_AROUND];
+    gains_around(&field->map, tile, gains);
+    uint64_t sums[HEX_AROUND] = {0};
+    do {
+        sense_handful(field, &near, sums);
+    } while (near.count == SIGNALS_HANDFUL && signals_nearby_next(&near, field));
+    apply_gains(gains, sums, values);
 }
 
 uint32_t signals_uphill(const uint64_t values[HEX_AROUND])
 {
     uint32_t best = HEX_HERE;
     uint64_t most = values[HEX_HERE];
+    SIGNALS_UNROLL
     for (uint32_t direction = 0; direction < HEX_DIRECTIONS; direction++) {
         best = values[direction] > most ? direction : best;
         most = values[direction] > most ? values[direction] : most;
+    }
+    return best;
+}
+
+/* The most that an emitter could add to the tile or a neighbour: full-grown, and with no detour. */
+static uint64_t most_from(const signals_field *field, hex source, hex tile)
+{
+    const uint32_t square = hex_square(hex_minus(tile, source));
+    const uint32_t root =
+        field->kernel->roots[square < SIGNALS_SQUARES ? square : SIGNALS_SQUARES - 1];
+    const uint32_t step = (1 << SIGNALS_ROOT_BITS) + 1; /* and the root's rounding */
+    const uint32_t length = root > step ? root - step : 0;
+    const uint32_t least = length * length >> (2 * SIGNALS_ROOT_BITS);
+    return signals_sensed(field, source, signals_kernel_full_grown(field->kernel, least));
+}
+
+/* Whether `best` stays the strongest, whichever direction gets up to `unread` more. */
+static bool is_settled(const uint64_t values[HEX_AROUND], const uint32_t gains[HEX_AROUND],
+                       uint32_t best, uint64_t unread)
+{
+    uint32_t contenders = 0;
+    SIGNALS_UNROLL
+    for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
+        const uint64_t most = (unread * gains[direction] >> SIGNALS_GAIN_BITS) + 1;
+        contenders += values[direction] + most >= values[best];
+    }
+    return contenders == 1;
+}
+
+uint32_t signals_field_climb(const signals_field *field, uint32_t type, hex tile)
+{
+    uint64_t values[HEX_AROUND];
+    signals_nearby near;
+    signals_nearby_start(&near, field, type, tile);
+    if (near.count == SIGNALS_HANDFUL) {
+        signals_field_sense(field, type, tile, values);
+        return signals_uphill(values);
+    }
+    uint32_t gains[HEX_AROUND];
+    gains_around(&field->map, tile, gains);
+    uint64_t unread = 0;
+    for (uint32_t i = 0; i < near.count; i++) {
+        unread += most_from(field, near.found[i].tile, tile);
+    }
+    uint64_t sums[HEX_AROUND] = {0};
+    uint32_t best = HEX_HERE;
+    for (uint32_t i = 0; i < near.count; i++) {
+        const signals_entry entry = signals_nearby_nearest(&near, i);
+        sense_emitter(field, entry, tile, route_from(field, entry, tile), sums);
+        unread -= most_from(field, entry.tile, tile);
+        apply_gains(gains, sums, values);
+        best = signals_uphill(values);
+        if (is_settled(values, gains, best, unread)) {
+            break;
+        }
     }
     return best;
 }
@@ -237,6 +258,7 @@ uint32_t signals_field_toward(const signals_field *field, hex source, hex tile)
     const signals_route route = signals_find_route(field->paths, &field->map, source, tile);
     uint32_t best = HEX_HERE;
     uint32_t least = UINT32_MAX;
+    SIGNALS_UNROLL
     for (uint32_t direction = 0; direction < HEX_DIRECTIONS; direction++) {
         const uint32_t square = hex_square(hex_minus(source, hex_neighbour(tile, direction)));
         if (signals_route_steps(route, direction) < route.steps && square < least) {

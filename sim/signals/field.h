@@ -36,6 +36,16 @@ void signals_field_sense(const signals_field *field, uint32_t type, hex tile,
 /* The first of the strongest directions, or HEX_HERE on a peak or a plateau. */
 uint32_t signals_uphill(const uint64_t values[HEX_AROUND]);
 
+/* signals_uphill of signals_field_sense. It reads the nearest emitters first, and stops once the
+ * others cannot change the answer. */
+uint32_t signals_field_climb(const signals_field *field, uint32_t type, hex tile);
+
+/* A hint that this lookup comes soon. The tile is on the map. */
+void signals_field_expect(const signals_field *field, uint32_t type, hex tile);
+
+/* Whether an emitter that is on gives the tile anything. */
+bool signals_field_reaches(const signals_field *field, uint32_t type, hex tile);
+
 /* Finds the emitter that is on and gives the tile the most. Ties go to the first in map order. */
 bool signals_field_strongest(const signals_field *field, uint32_t type, hex tile, hex *source);
 

@@ -12,20 +12,38 @@
 #include <string.h>
 
 enum {
-    MAX_DARTS = 48,
+    MAX_DARTS = 96,
+    RUN_TILES = 256,
     EMITTERS_ON = 2,
     CEILING = EMITTERS_ON * SIGNALS_MAX_GAIN >> SIGNALS_GAIN_BITS
 };
 
-static void add_tile(const signals_field *field, const signals_flood *flood, hex tile, hex offset,
-                     uint64_t *values)
+/* Adds the emitters on a run of the kernel's offsets. They are listed first, so that the waits for
+ * their rows overlap. */
+static void add_run(const signals_field *field, const signals_flood *flood, hex tile,
+                    uint32_t first, uint64_t *values)
 {
     const signals_emitters *emitters = &field->emitters;
-    for (uint32_t row = *signals_emitters_first(emitters, hex_plus(tile, offset));
-         row != SIGNALS_NO_ROW; row = emitters->next_on_tile[row]) {
-        const signals_emitter *emitter = &emitters->rows[row];
-        values[emitter->type] +=
-            signals_emitter_gives(field, emitter, tile, signals_flood_steps(flood, offset));
+    uint32_t rows[RUN_TILES];
+    uint32_t count = 0;
+    for (uint32_t i = first; i < first + RUN_TILES && i < SIGNALS_REACH_TILES; i++) {
+        const hex source = hex_plus(tile, field->kernel->offsets[i]);
+        if (signals_map_holds(&field->map, source)) {
+            rows[count] = *signals_emitters_first(emitters, source);
+            count += rows[count] != SIGNALS_NO_ROW;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        signals_emitter_expect(emitters, rows[i]);
+        SIGNALS_PREFETCH(&emitters->next_on_tile[rows[i]]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const hex offset = hex_minus(emitters->rows[rows[i]].tile, tile);
+        const uint32_t steps = signals_flood_steps(flood, offset);
+        for (uint32_t row = rows[i]; row != SIGNALS_NO_ROW; row = emitters->next_on_tile[row]) {
+            const signals_emitter *emitter = &emitters->rows[row];
+            values[emitter->type] += signals_emitter_gives(field, emitter, tile, steps);
+        }
     }
 }
 
@@ -37,11 +55,8 @@ uint64_t signals_field_all(const signals_field *field, hex tile, uint64_t *value
     }
     signals_flood flood;
     signals_flood_from(field->paths, &field->map, tile, &flood);
-    for (uint32_t i = 0; i < SIGNALS_REACH_TILES; i++) {
-        const hex offset = field->kernel->offsets[i];
-        if (signals_map_holds(&field->map, hex_plus(tile, offset))) {
-            add_tile(field, &flood, tile, offset, values);
-        }
+    for (uint32_t first = 0; first < SIGNALS_REACH_TILES; first += RUN_TILES) {
+        add_run(field, &flood, tile, first, values);
     }
     uint64_t total = 0;
     for (uint32_t type = 0; type < field->emitters.type_count; type++) {

@@ -59,22 +59,31 @@ SIM_TARGET_AVX2 static inline __m256i grow_part(__m256i open, __m256i above, __m
     return _mm256_and_si256(open, _mm256_or_si256(westward, eastward));
 }
 
+/* Adds what the two tiles of a row from another lane reach. Moving lanes is slow, so that row joins
+ * last. */
+SIM_TARGET_AVX2 static inline __m256i join(__m256i grown, __m256i open, __m256i row,
+                                           __m256i shifted)
+{
+    return _mm256_or_si256(grown, _mm256_and_si256(open, _mm256_or_si256(row, shifted)));
+}
+
 SIM_TARGET_AVX2 static inline board grow(board open, board now)
 {
-    /* The end lanes repeat a row that is three away, so they are cleared. */
-    const __m256i zero = _mm256_setzero_si256();
-    const __m256i earlier = _mm256_blend_epi32(
-        _mm256_permutevar8x32_epi32(now.fourth, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6)), zero,
-        0x01);
-    const __m256i later = _mm256_blend_epi32(
-        _mm256_permutevar8x32_epi32(now.first, _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 7)), zero,
-        0x80);
     const __m256i upper = _mm256_or_si256(now.first, now.second);
     const __m256i middle = _mm256_or_si256(now.second, now.third);
     const __m256i lower = _mm256_or_si256(now.third, now.fourth);
-    return (board){grow_part(open.first, _mm256_or_si256(earlier, now.first), upper),
+    const __m256i earlier =
+        _mm256_permutevar8x32_epi32(now.fourth, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6));
+    const __m256i later =
+        _mm256_permutevar8x32_epi32(now.first, _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 7));
+    /* The top row has none before it, and the bottom row none after. */
+    const __m256i but_top = _mm256_blend_epi32(open.first, _mm256_setzero_si256(), 0x01);
+    const __m256i but_bottom = _mm256_blend_epi32(open.fourth, _mm256_setzero_si256(), 0x80);
+    return (board){join(grow_part(open.first, now.first, upper), but_top, earlier,
+                        _mm256_srli_epi32(earlier, 1)),
                    grow_part(open.second, upper, middle), grow_part(open.third, middle, lower),
-                   grow_part(open.fourth, lower, _mm256_or_si256(now.fourth, later))};
+                   join(grow_part(open.fourth, lower, now.fourth), but_bottom, later,
+                        _mm256_add_epi32(later, later))};
 }
 
 /* Where a row is once a board is stored. A row outside the window is in the spare slot. */

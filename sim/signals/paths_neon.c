@@ -3,6 +3,8 @@
 
 #if SIM_HAS_NEON
 
+#include "sim/signals/hints.h"
+
 #include <arm_neon.h>
 
 enum { LANES = 4, PARTS = SIGNALS_WINDOW / LANES };
@@ -20,7 +22,7 @@ static inline void grow(const uint32x4_t *open, uint32x4_t *reached)
 {
     const uint32x4_t zero = vdupq_n_u32(0);
     uint32x4_t earlier = zero;
-#pragma GCC unroll 8
+    SIGNALS_UNROLL
     for (uint32_t part = 0; part < PARTS; part++) {
         const uint32x4_t own = reached[part];
         const uint32x4_t later = part + 1 < PARTS ? reached[part + 1] : zero;
@@ -39,7 +41,7 @@ static signals_route search_neon(const signals_window *window)
     rows[window->start.r + 1] = UINT32_C(1) << window->start.q;
     uint32x4_t open[PARTS];
     uint32x4_t reached[PARTS];
-#pragma GCC unroll 8
+    SIGNALS_UNROLL
     for (uint32_t part = 0; part < PARTS; part++) {
         open[part] = load_rows(window, part * LANES);
         reached[part] = vandq_u32(open[part], vld1q_u32(&rows[part * LANES + 1]));
@@ -50,7 +52,7 @@ static signals_route search_neon(const signals_window *window)
     }
     signals_route route = {0};
     for (;; steps++) {
-#pragma GCC unroll 8
+        SIGNALS_UNROLL
         for (uint32_t part = 0; part < PARTS; part++) {
             vst1q_u32(&rows[part * LANES + 1], reached[part]);
         }

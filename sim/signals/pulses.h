@@ -6,6 +6,7 @@
 
 /* Each batch has two ends, and each end lies between two age bins. */
 enum { SIGNALS_MAX_TERMS = SIGNALS_BATCHES * 4 };
+enum { SIGNALS_WEIGHT_BITS = SIGNALS_RATE_BITS + SIGNALS_BLEND_BITS + SIGNALS_GAIN_BITS };
 
 typedef struct signals_pulses {
     const uint32_t *rows[SIGNALS_MAX_TERMS];
@@ -59,10 +60,39 @@ static inline uint64_t signals_pulses_at(const signals_pulses *pulses, const sig
     for (uint32_t i = 0; i < pulses->count; i++) {
         sum += (int64_t)pulses->weights[i] * pulses->rows[i][square];
     }
-    return (uint64_t)sum >> (SIGNALS_RATE_BITS + SIGNALS_BLEND_BITS + SIGNALS_GAIN_BITS);
+    return (uint64_t)sum >> SIGNALS_WEIGHT_BITS;
 }
 
-/* The same for one path from one emitter to one tile. */
+/* Adds the same at the end of a route and on its neighbours. */
+static inline void signals_pulses_around(const signals_pulses *pulses, const signals_kernel *kernel,
+                                         hex offset, signals_route route, uint64_t sums[HEX_AROUND])
+{
+    uint32_t squares[HEX_AROUND];
+    uint64_t in_reach[HEX_AROUND];
+    SIGNALS_UNROLL
+    for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
+        const uint32_t steps = signals_route_steps(route, direction);
+        in_reach[direction] = steps <= SIGNALS_REACH ? UINT64_MAX : 0;
+        squares[direction] =
+            steps <= SIGNALS_REACH
+                ? signals_kernel_square(kernel, hex_neighbour(offset, direction), steps)
+                : 0;
+    }
+    int64_t parts[HEX_AROUND] = {0};
+    for (uint32_t i = 0; i < pulses->count; i++) {
+        SIGNALS_UNROLL
+        for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
+            parts[direction] += (int64_t)pulses->weights[i] * pulses->rows[i][squares[direction]];
+        }
+    }
+    SIGNALS_UNROLL
+    for (uint32_t direction = 0; direction < HEX_AROUND; direction++) {
+        sums[direction] +=
+            ((uint64_t)parts[direction] & in_reach[direction]) >> SIGNALS_WEIGHT_BITS;
+    }
+}
+
+/* The signal by one path from one emitter to one tile. */
 static inline uint64_t signals_emitter_gives(const signals_field *field,
                                              const signals_emitter *emitter, hex tile,
                                              uint32_t steps)

@@ -6,6 +6,7 @@
 
 enum {
     CHUNK_UNITS = 64,
+    LOOK_AHEAD = 2,
     HANDLING_BEATS = 2, /* to pick up or to put down */
     LADEN_BEATS = 1     /* between steps, so that a load halves the speed */
 };
@@ -32,8 +33,7 @@ static void step(const signals_world *world, signals_unit *unit, uint32_t direct
 
 static bool is_wanted(const signals_world *world, uint32_t item, hex tile)
 {
-    hex source;
-    return signals_field_strongest(&world->field, signals_pull_type(item), tile, &source);
+    return signals_field_reaches(&world->field, signals_pull_type(item), tile);
 }
 
 /* Either signal of an item suggests hauling it, if it is both offered and wanted. */
@@ -41,9 +41,8 @@ static void choose_goal(const signals_world *world, signals_unit *unit, uint64_t
 {
     const uint32_t type = signals_field_draw(&world->field, unit->tile, bits);
     const uint32_t item = signals_type_item(type);
-    hex source;
     if (type != SIGNALS_NO_TYPE &&
-        signals_field_strongest(&world->field, signals_push_type(item), unit->tile, &source) &&
+        signals_field_reaches(&world->field, signals_push_type(item), unit->tile) &&
         is_wanted(world, item, unit->tile)) {
         signals_unit_begin(unit, SIGNALS_FETCH, item);
     } else {
@@ -65,6 +64,12 @@ static bool serves(const signals_world *world, const signals_unit *unit, hex til
     return signals_structure_pulls(structure) && structure->item == unit->item;
 }
 
+static uint32_t type_followed(const signals_unit *unit)
+{
+    return unit->task == SIGNALS_FETCH ? signals_push_type(unit->item)
+                                       : signals_pull_type(unit->item);
+}
+
 /* Returns HEX_HERE if there is nothing to follow. Sums of signals, faded signals and modifiers all
  * make peaks where nothing is to be had. One emitter's paths have none, so on such a peak the unit
  * picks the strongest and keeps to it. */
@@ -78,11 +83,8 @@ static uint32_t steer(const signals_world *world, signals_unit *unit)
         }
     }
     unit->course = SIGNALS_CLIMBING;
-    const uint32_t type =
-        unit->task == SIGNALS_FETCH ? signals_push_type(unit->item) : signals_pull_type(unit->item);
-    uint64_t values[HEX_AROUND];
-    signals_field_sense(field, type, unit->tile, values);
-    const uint32_t direction = signals_uphill(values);
+    const uint32_t type = type_followed(unit);
+    const uint32_t direction = signals_field_climb(field, type, unit->tile);
     if (direction != HEX_HERE || !signals_field_strongest(field, type, unit->tile, &unit->target)) {
         return direction;
     }
@@ -133,12 +135,34 @@ static signals_share due_now(const signals_world *world)
     return signals_share_now(world, world->unit_count, SIGNALS_BEAT_TICKS);
 }
 
+/* Asks for what a unit will read in two stages, since a structure's place must arrive first. */
+static void expect_far(const signals_world *world, const signals_unit *unit)
+{
+    if (unit->rest == 0 && unit->task != SIGNALS_WANDER) {
+        SIGNALS_PREFETCH(&world->structure_on[signals_map_index(&world->field.map, unit->tile)]);
+        signals_field_expect(&world->field, type_followed(unit), unit->tile);
+    }
+}
+
+static void expect_near(const signals_world *world, const signals_unit *unit)
+{
+    if (unit->rest == 0 && unit->task != SIGNALS_WANDER) {
+        SIGNALS_PREFETCH(signals_structure_on(world, unit->tile));
+    }
+}
+
 static void move_chunk(void *context, size_t begin, size_t end, uint32_t worker)
 {
     (void)worker;
     const signals_world *world = context;
     signals_unit *due = &world->units[due_now(world).first];
     for (size_t i = begin; i < end; i++) {
+        if (i + 2 * LOOK_AHEAD < end) {
+            expect_far(world, &due[i + 2 * LOOK_AHEAD]);
+        }
+        if (i + LOOK_AHEAD < end) {
+            expect_near(world, &due[i + LOOK_AHEAD]);
+        }
         move(world, &due[i]);
     }
 }

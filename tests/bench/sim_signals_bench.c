@@ -115,6 +115,7 @@ typedef struct workload {
     lookup look;
     uint32_t count; /* in each round, all new, so that no round finds the last one's cache lines */
     double target;
+    uint32_t ahead; /* how many lookups early each is announced, as the units do; zero for never */
 } workload;
 
 static double time_lookups(const signals_field *field, const workload *work, uint64_t *digest)
@@ -130,6 +131,10 @@ static double time_lookups(const signals_field *field, const workload *work, uin
         }
         const double start = bench_thread_seconds();
         for (uint32_t i = 0; i < work->count; i++) {
+            if (work->ahead > 0 && i + work->ahead < work->count) {
+                const query coming = queries[i + work->ahead];
+                signals_field_expect(field, coming.type, coming.tile);
+            }
             *digest += work->look(field, queries[i]);
         }
         samples[round] = (bench_thread_seconds() - start) * 1e9 / work->count;
@@ -157,12 +162,13 @@ static void report_lookups(signals_field *field, const workload *work)
 static void measure_lookups(void)
 {
     static const workload spread[] = {
-        {"value and gradient, with walls", query_anywhere, look_gradient, 100000, 500},
-        {"a goal drawn over all types", query_anywhere, look_goal, 50000, 0},
-        {"the values of all types", query_anywhere, look_all, 1000, 0}};
+        {"value and gradient, with walls", query_anywhere, look_gradient, 100000, 500, 0},
+        {"the same, prefetched as the units' lookups are", query_anywhere, look_gradient, 100000, 500, 2},
+        {"a goal drawn over all types", query_anywhere, look_goal, 50000, 0, 0},
+        {"the values of all types", query_anywhere, look_all, 1000, 0, 0}};
     static const workload clustered[] = {
-        {"value and gradient, clusters of 50: anywhere", query_anywhere, look_gradient, 50000, 0},
-        {"value and gradient, clusters of 50: at one", query_in_cluster, look_gradient, 5000, 0}};
+        {"value and gradient, clusters of 50: anywhere", query_anywhere, look_gradient, 50000, 0, 0},
+        {"value and gradient, clusters of 50: at one", query_in_cluster, look_gradient, 5000, 0, 0}};
     bench_heading("Signal lookups: 10^6 tiles, 1,000 types, 500,000 emitters");
     sim_random random;
     sim_random_init(&random, SEED, "field");
