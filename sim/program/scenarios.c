@@ -3,7 +3,10 @@
 
 #include "sim/boids/boids.h"
 
-const sim_scenario *const sim_scenarios[] = {
-    &boids_scenario,
-    NULL,
-};
+const sim_scenario *const sim_scenarios[] = {&boids_scenario,
+#include "sim/signals/signals.h"
+
+                                             const sim_scenario *const sim_scenarios[] = {
+                                                 &signals_scenario,
+                                                 NULL,
+                                             };

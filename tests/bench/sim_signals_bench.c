@@ -163,12 +163,14 @@ static void measure_lookups(void)
 {
     static const workload spread[] = {
         {"value and gradient, with walls", query_anywhere, look_gradient, 100000, 500, 0},
-        {"the same, prefetched as the units' lookups are", query_anywhere, look_gradient, 100000, 500, 2},
+        {"the same, prefetched as the units' lookups are", query_anywhere, look_gradient, 100000,
+         500, 2},
         {"a goal drawn over all types", query_anywhere, look_goal, 50000, 0, 0},
         {"the values of all types", query_anywhere, look_all, 1000, 0, 0}};
-    static const workload clustered[] = {
-        {"value and gradient, clusters of 50: anywhere", query_anywhere, look_gradient, 50000, 0, 0},
-        {"value and gradient, clusters of 50: at one", query_in_cluster, look_gradient, 5000, 0, 0}};
+    static const workload clustered[] = {{"value and gradient, clusters of 50: anywhere",
+                                          query_anywhere, look_gradient, 50000, 0, 0},
+                                         {"value and gradient, clusters of 50: at one",
+                                          query_in_cluster, look_gradient, 5000, 0, 0}};
     bench_heading("Signal lookups: 10^6 tiles, 1,000 types, 500,000 emitters");
     sim_random random;
     sim_random_init(&random, SEED, "field");
@@ -260,7 +262,8 @@ static void measure_game(void)
     bench_ratio("the same on one core, against real time", game * 1e3, 1e3, "ms", BENCH_AT_LEAST,
                 1);
     bench_figure("peak memory", memory, "MB", BENCH_AT_MOST, 500);
-    bench_figure("emitters, in thousands", world.field.emitters.count / 1e3, "", BENCH_NO_TARGET, 0);
+    bench_figure("emitters, in thousands", world.field.emitters.count / 1e3, "", BENCH_NO_TARGET,
+                 0);
     bench_figure("items delivered a second",
                  (double)(world.totals.delivered - delivered_before) / MEASURED_SECONDS, "",
                  BENCH_NO_TARGET, 0);
