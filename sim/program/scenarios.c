@@ -2,11 +2,10 @@
 #include "sim/program/scenarios.h"
 
 #include "sim/boids/boids.h"
-
-const sim_scenario *const sim_scenarios[] = {&boids_scenario,
 #include "sim/signals/signals.h"
 
-                                             const sim_scenario *const sim_scenarios[] = {
-                                                 &signals_scenario,
-                                                 NULL,
-                                             };
+const sim_scenario *const sim_scenarios[] = {
+    &boids_scenario,
+    &signals_scenario,
+    NULL,
+};

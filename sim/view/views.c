@@ -5,10 +5,10 @@
 
 /* Each view is declared here and has a line in the table. */
 extern const sim_view boids_view;
-
-static const sim_view *const views[] = {&boids_view, extern const sim_view signals_view;
+extern const sim_view signals_view;
 
 static const sim_view *const views[] = {
+    &boids_view,
     &signals_view,
     NULL,
 };
