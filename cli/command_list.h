@@ -1,11 +1,14 @@
 /* The commands, in the order of the help. The includer defines RTK_COMMAND. */
 
 /* Running a program */
+RTK_COMMAND(record)
+RTK_COMMAND(replay)
 
 /* Comparing */
 RTK_COMMAND(diff)
 
 /* Finding the cause */
+RTK_COMMAND(minimize)
 
 /* Looking at a log */
 

@@ -5,6 +5,7 @@
 
 #include "diff/compare.h"
 #include "replay/line/line.h"
+#include "replay/run/rerun.h"
 
 typedef enum rtk_bisect_depth {
     RTK_BISECT_TO_LINE,
@@ -39,10 +40,8 @@ typedef struct rtk_bisection {
     /* Private. */
     rtk_bisect_options options;
     rtk_scratch scratch;
-    int64_t first_frame; /* of the log, within the options' range */
-    int64_t last_frame;
-    uint32_t snapshot_every;
-    bool snapshots_fail[RTK_SIDES];
+    rtk_log_outline outline;
+    rtk_rerun reruns[RTK_SIDES];
 } rtk_bisection;
 
 /* True with a finding that is identical or diverged. A side that fails after the sides have

@@ -3,6 +3,7 @@
 #include "replay/os/process.h"
 
 #ifndef _WIN32
+#include "diff/temporary.h"
 #include "replay/os/child_posix.h"
 #include "replay/os/family_posix.h"
 
@@ -323,6 +324,15 @@ void rtk_process_wait(rtk_process *const *processes, size_t count, double second
     poll(outputs, watched, milliseconds);
 }
 
+static void await_exit(rtk_process *process, double seconds)
+{
+    const double deadline = rtk_clock_seconds() + seconds;
+    while (!has_exited(process) && rtk_clock_seconds() < deadline) {
+        drain(process);
+        poll(NULL, 0, STOP_POLL_MS);
+    }
+}
+
 void rtk_process_stop(rtk_process *process, double grace_seconds)
 {
     if (process->ended) {
@@ -330,13 +340,16 @@ void rtk_process_stop(rtk_process *process, double grace_seconds)
     }
     rtk_family family;
     rtk_family_init(&family, process->id);
-    if (grace_seconds > 0) {
-        const double deadline = rtk_clock_seconds() + grace_seconds;
-        rtk_family_signal(&family, SIGTERM);
-        while (!has_exited(process) && rtk_clock_seconds() < deadline) {
-            drain(process);
-            poll(NULL, 0, STOP_POLL_MS);
+    if (grace_seconds > 0 && rtk_interrupted()) {
+        /* A child in our own group has had the terminal's Ctrl-C already. */
+        if (process->own_group) {
+            rtk_family_signal(&family, SIGINT);
         }
+        await_exit(process, grace_seconds);
+    }
+    if (grace_seconds > 0) {
+        rtk_family_signal(&family, SIGTERM);
+        await_exit(process, grace_seconds);
     }
     rtk_family_signal(&family, SIGKILL);
     reap(process);

@@ -1,6 +1,7 @@
 /* Small questions about whole logs. */
 #include "replay/run/logs.h"
 
+#include "diff/files.h"
 #include "record/model/inputs.h"
 
 #include <inttypes.h>
@@ -233,4 +234,15 @@ bool rtk_copy_log(const char *from, const char *to, rtk_error *error)
     }
     source.close(&source);
     return copied;
+}
+
+bool rtk_keep_log(const char *from, const char *to, const char *const *inputs, size_t input_count,
+                  rtk_error *error)
+{
+    rtk_output output;
+    const bool kept = rtk_output_open(&output, to, inputs, input_count, error) &&
+                      rtk_copy_log(from, output.temporary, error) &&
+                      rtk_output_commit(&output, error);
+    rtk_output_close(&output);
+    return kept;
 }

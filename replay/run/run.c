@@ -9,17 +9,28 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { PHRASE_SIZE = 128 };
+enum { PHRASE_SIZE = 128, SHOWN_LINES = 20 };
 
 /* How long a program may take to exit once its log is finished. */
 static const double exit_grace_seconds = 2.0;
 /* How long a live game has to close its log when it is told to stop. */
-static const double stop_grace_seconds = 2.0;
+static const double stop_grace_seconds = 1.0;
 static const double poll_seconds = 0.02;
 
 bool rtk_run_failed(const rtk_run_report *report)
 {
     return report->outcome > RTK_RUN_STOPPED;
+}
+
+const char *rtk_output_end(const char *output)
+{
+    const char *start = output + strlen(output);
+    for (int lines = 0; start > output; start--) {
+        if (start[-1] == '\n' && *start != '\0' && ++lines == SHOWN_LINES) {
+            break;
+        }
+    }
+    return start;
 }
 
 const char *rtk_outcome_name(rtk_outcome outcome)

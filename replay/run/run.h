@@ -47,6 +47,9 @@ typedef struct rtk_run {
 /* Whether it ended other than as done or stopped. */
 bool rtk_run_failed(const rtk_run_report *report);
 
+/* The last lines of a report's output: as many as are worth showing. */
+const char *rtk_output_end(const char *output);
+
 /* "crashed", "timed-out" and so on, as JSON spells them. */
 const char *rtk_outcome_name(rtk_outcome outcome);
 

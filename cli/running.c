@@ -1,0 +1,112 @@
+/* Arguments in and messages out, for the commands that run programs. */
+#include "cli/running.h"
+
+#include "cli/print.h"
+#include "diff/temporary.h"
+#include "replay/replay.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+
+enum { LABEL_SIZE = 96 };
+
+static void show_narrowing(const rtk_narrowing *narrowing, void *user)
+{
+    const rtk_progress *bar = user;
+    int64_t frame = narrowing->last_equal_frame;
+    char label[LABEL_SIZE] = "comparing checksums";
+    if (narrowing->stage != RTK_STAGE_CHECKSUMS) {
+        frame = narrowing->reached[RTK_LEFT];
+        snprintf(label, sizeof label, "frame %" PRId64 ": re-running for the %s",
+                 narrowing->first_bad_frame,
+                 narrowing->stage == RTK_STAGE_LINE ? "line" : "values");
+    }
+    const int64_t done = frame >= narrowing->first_frame ? frame - narrowing->first_frame + 1 : 0;
+    const int64_t total = narrowing->last_frame - narrowing->first_frame + 1;
+    bar->report(bar->user, label, (uint64_t)done, (uint64_t)total);
+}
+
+rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar)
+{
+    *bar = rtk_progress_bar();
+    return (rtk_control){.timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
+                         .progress = bar->report != NULL ? show_narrowing : NULL,
+                         .user = bar};
+}
+
+retick_level rtk_level_from(const rtk_arguments *arguments)
+{
+    const char *name = rtk_argument_text(arguments, "level");
+    return name != NULL ? rtk_level_from_name(name) : RETICK_LEVEL_DEFAULT;
+}
+
+rtk_launch rtk_side_from(const rtk_arguments *arguments, rtk_side side)
+{
+    return (rtk_launch){.name = side == RTK_LEFT ? "the left side" : "the right side",
+                        .command = rtk_argument_text(arguments, rtk_side_name(side))};
+}
+
+bool rtk_choose_program(rtk_chosen_program *chosen, const rtk_arguments *arguments,
+                        const rtk_log *log, rtk_error *error)
+{
+    chosen->words[0] = chosen->path.text;
+    chosen->words[1] = NULL;
+    chosen->launch = (rtk_launch){.arguments = arguments->program};
+    if (arguments->program != NULL) {
+        return true;
+    }
+    chosen->launch.arguments = chosen->words;
+    return rtk_default_program(log, &chosen->path, error);
+}
+
+bool rtk_open_run_output(rtk_output *output, const rtk_arguments *arguments, rtk_error *error)
+{
+    const char *path = rtk_argument_text(arguments, "output");
+    const char *sides[] = {rtk_argument_text(arguments, "left"),
+                           rtk_argument_text(arguments, "right")};
+    rtk_paths inputs = {0};
+    bool listed =
+        arguments->operand_count == 0 || rtk_paths_add(&inputs, arguments->operands[0], error);
+    for (size_t i = 0; listed && i < arguments->program_count; i++) {
+        listed = rtk_paths_add(&inputs, arguments->program[i], error);
+    }
+    for (size_t i = 0; listed && i < RETICK_COUNT(sides); i++) {
+        listed = sides[i] == NULL || rtk_paths_add(&inputs, sides[i], error);
+    }
+    const bool opened = listed && rtk_output_open(output, path, inputs.items, inputs.count, error);
+    rtk_paths_free(&inputs);
+    return opened;
+}
+
+void rtk_say_output(const char *output)
+{
+    const char *line = rtk_output_end(output);
+    if (*line != '\0') {
+        rtk_say("The end of its output:");
+    }
+    while (*line != '\0') {
+        const size_t length = strcspn(line, "\n");
+        const size_t shown = length > 0 && line[length - 1] == '\r' ? length - 1 : length;
+        rtk_say("  | %.*s", (int)shown, line);
+        line += length + (line[length] == '\n' ? 1 : 0);
+    }
+}
+
+int rtk_run_trouble(const rtk_error *error, const rtk_run_report *run)
+{
+    rtk_trouble(error);
+    if (rtk_run_failed(run)) {
+        rtk_say_output(run->output);
+    }
+    return RTK_EXIT_TROUBLE;
+}
+
+void rtk_honour_interrupt(void)
+{
+    rtk_interrupt_defer(false);
+    if (rtk_interrupted()) {
+        rtk_print_finish(RTK_EXIT_TROUBLE);
+        raise(SIGINT);
+    }
+}

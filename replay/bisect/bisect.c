@@ -1,0 +1,179 @@
+/* The first runs of a bisection, on checksums, and the order of the steps after them. */
+#include "replay/bisect/steps.h"
+
+#include "diff/escape.h"
+
+#include <inttypes.h>
+
+/* The sides take snapshots of their own in their first runs, so that re-runs start near the frame.
+ * A short log is cheaper to run again than to doubt. */
+enum { MIN_FRAMES_FOR_SNAPSHOTS = 1000, MAX_SNAPSHOTS = 256, MIN_SNAPSHOT_INTERVAL = 32 };
+
+static uint32_t snapshot_interval(const rtk_bisection *bisection)
+{
+    const rtk_log_outline *outline = &bisection->outline;
+    const int64_t frames = outline->last_frame - outline->first_frame;
+    if (bisection->options.no_snapshots || bisection->options.depth == RTK_BISECT_TO_FRAME ||
+        !outline->can_restore || (frames < MIN_FRAMES_FOR_SNAPSHOTS && !outline->has_snapshots)) {
+        return 0;
+    }
+    const int64_t interval = frames / MAX_SNAPSHOTS;
+    return interval < MIN_SNAPSHOT_INTERVAL ? MIN_SNAPSHOT_INTERVAL
+           : interval < INT32_MAX           ? (uint32_t)interval
+                                            : INT32_MAX;
+}
+
+static void start_sides(rtk_bisection *bisection, rtk_run runs[RTK_SIDES])
+{
+    static const char *const unwatched[] = {"RETICK_UNWATCHED=1", NULL};
+    const rtk_bisect_options *options = &bisection->options;
+    rtk_steering steering =
+        rtk_log_outline_steering(&bisection->outline, options->log, &options->compare);
+    if (options->no_snapshots) {
+        steering.start_at = RTK_NO_FRAME;
+    }
+    rtk_steering first = steering;
+    first.snapshot_every = snapshot_interval(bisection);
+    first.environment = options->unwatched ? unwatched : NULL;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_run_start(&runs[side], options->sides[side], &first, &options->control,
+                      &bisection->scratch);
+        bisection->checksum_logs[side] = runs[side].log;
+        const char *own_log = bisection->checksum_logs[side].text;
+        bisection->reruns[side] =
+            (rtk_rerun){.launch = options->sides[side],
+                        .first_steering = steering,
+                        .first_log = own_log,
+                        .snapshot_log = first.snapshot_every > 0 ? own_log : NULL,
+                        .unrepeated_frame = RTK_NO_FRAME};
+    }
+}
+
+/* A side that exits early but well is compared as far as it went. */
+static bool is_trouble(const rtk_run_report *report)
+{
+    return rtk_run_failed(report) &&
+           (report->outcome != RTK_RUN_ENDED_EARLY || report->last_frame == RTK_NO_FRAME);
+}
+
+static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], rtk_error *error)
+{
+    const rtk_log_outline *outline = &bisection->outline;
+    start_sides(bisection, runs);
+    const rtk_follow follow = {.runs = runs,
+                               .compare = &bisection->options.compare,
+                               .control = &bisection->options.control,
+                               .narrowing = rtk_narrowing_of(
+                                   RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame)};
+    const bool compared = rtk_follow_runs(&follow, &bisection->finding, error);
+    const bool diverged = compared && bisection->finding.result == RTK_DIVERGED;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_run_judge_length(&runs[side], outline);
+        if (!diverged && is_trouble(&runs[side].report)) {
+            return rtk_fail_with_run(&bisection->failure, &runs[side], error);
+        }
+    }
+    return compared;
+}
+
+static const char *describe_launch(const rtk_launch *launch, rtk_finding *finding)
+{
+    if (launch->command != NULL) {
+        return rtk_finding_copy(finding, launch->command);
+    }
+    rtk_buffer words = {0};
+    for (const char *const *word = launch->arguments; *word != NULL; word++) {
+        rtk_put_string(&words, words.size > 0 ? " " : "");
+        rtk_put_escaped(&words, rtk_span_of(*word), RTK_ESCAPE_SHELL);
+    }
+    const char *text = rtk_finding_copy(finding, rtk_buffer_string(&words));
+    rtk_buffer_free(&words);
+    return text;
+}
+
+static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
+{
+    rtk_finding *finding = &bisection->finding;
+    const rtk_log_outline *outline = &bisection->outline;
+    const bool diverged = finding->result == RTK_DIVERGED;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        finding->sides[side].name = describe_launch(bisection->options.sides[side], finding);
+        rtk_rerun_remark(&bisection->reruns[side], finding);
+        bisection->unstable[side] = bisection->reruns[side].unrepeated_frame != RTK_NO_FRAME;
+        if (rtk_run_failed(&runs[side].report)) {
+            finding->complete = finding->complete && diverged;
+            rtk_finding_warn(finding, "%s%s", diverged ? "after the sides diverged, " : "",
+                             runs[side].report.error.message);
+        }
+    }
+    if (outline->cut_short && outline->stop_after == RTK_NO_FRAME && !diverged) {
+        finding->complete = false;
+        rtk_finding_warn(finding, "%s was cut short, so the sides ran only to frame %" PRId64,
+                         bisection->options.log_name, outline->last_frame);
+    }
+    if (finding->first.frame != RTK_NO_FRAME && outline->start_at != RTK_NO_FRAME &&
+        finding->first.last_equal_frame == RTK_NO_FRAME) {
+        rtk_finding_warn(finding, "the sides differ already at --from; start earlier");
+    }
+}
+
+bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk_error *error)
+{
+    memset(bisection, 0, sizeof *bisection);
+    rtk_finding_init(&bisection->finding);
+    bisection->options = *options;
+    if (options->log_name == NULL) {
+        bisection->options.log_name = options->log;
+    }
+    const rtk_named_log log = {options->log, bisection->options.log_name};
+    rtk_run runs[RTK_SIDES];
+    if (!rtk_log_outline_read(&bisection->outline, log, &options->compare, error) ||
+        !run_on_checksums(bisection, runs, error)) {
+        return false;
+    }
+    bool probed = false;
+    const bool narrows = bisection->finding.result == RTK_DIVERGED &&
+                         bisection->finding.first.frame != RTK_NO_FRAME &&
+                         options->depth != RTK_BISECT_TO_FRAME;
+    if (narrows && !rtk_bisection_narrow(bisection, &probed, error)) {
+        return false;
+    }
+    if (probed && options->depth == RTK_BISECT_TO_LINE &&
+        !rtk_bisection_find_line(bisection, error)) {
+        return false;
+    }
+    remark(bisection, runs);
+    return rtk_finding_check(&bisection->finding, error);
+}
+
+bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int64_t probe_frame,
+                        rtk_path logs[RTK_SIDES], rtk_error *error)
+{
+    const rtk_log_outline *outline = &bisection->outline;
+    const rtk_window window = {.from = from,
+                               .to = to,
+                               .needed = from > outline->first_frame ? from : outline->first_frame,
+                               .probe_frame = probe_frame,
+                               .compare = &bisection->options.compare,
+                               .control = &bisection->options.control,
+                               .scratch = &bisection->scratch,
+                               .narrowing = rtk_narrowing_of(RTK_STAGE_DUMPS, from, to)};
+    rtk_rerun reruns[RTK_SIDES] = {bisection->reruns[RTK_LEFT], bisection->reruns[RTK_RIGHT]};
+    if (reruns[RTK_LEFT].launch == NULL || from > to) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "there are no frames to dump");
+    }
+    if (!rtk_rerun_window(reruns, RTK_SIDES, &window, &bisection->failure, error)) {
+        return false;
+    }
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        logs[side] = reruns[side].run.log;
+    }
+    return true;
+}
+
+void rtk_bisection_free(rtk_bisection *bisection)
+{
+    rtk_finding_free(&bisection->finding);
+    rtk_line_free(&bisection->line);
+    rtk_scratch_close(&bisection->scratch);
+}

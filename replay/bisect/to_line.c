@@ -1,0 +1,210 @@
+/* From the phase to the line: picks the cell to watch, and puts the answer into the finding. */
+#include "replay/bisect/steps.h"
+
+#include "diff/cells.h"
+
+/* A probe log, and its place among the states noted within the frame. */
+typedef struct phase_reader {
+    rtk_log *log;
+    uint64_t serial;
+    uint32_t next_note;
+    rtk_state state;
+} phase_reader;
+
+static bool open_reader(phase_reader *reader, const char *path, int64_t frame, rtk_error *error)
+{
+    reader->log = rtk_log_open(path, error);
+    if (reader->log == NULL) {
+        return false;
+    }
+    rtk_frame found = {0};
+    rtk_log_seek(reader->log, frame);
+    const bool read = rtk_log_next(reader->log, &found, error) != RTK_FAILED;
+    reader->serial = found.serial;
+    return read;
+}
+
+/* Steps to the state after the next phase of this name. */
+static rtk_found next_phase(phase_reader *reader, int64_t frame, const char *name, rtk_error *error)
+{
+    while (reader->next_note < rtk_log_note_count(reader->log)) {
+        rtk_note note;
+        const char *phase = NULL;
+        if (!rtk_log_note(reader->log, reader->next_note++, &note, error)) {
+            return RTK_FAILED;
+        }
+        if (strcmp(note.kind, RTK_NOTE_PHASE) != 0 || note.frame != frame ||
+            note.serial != reader->serial) {
+            continue;
+        }
+        if (!rtk_log_phase_state(reader->log, &note, &phase, &reader->state, error)) {
+            return RTK_FAILED;
+        }
+        if (strcmp(phase, name) == 0) {
+            return RTK_FOUND;
+        }
+    }
+    return RTK_NONE;
+}
+
+static bool same_cell(const rtk_change *one, const rtk_change *other)
+{
+    return one->key != NULL && other->key != NULL && strcmp(one->key, other->key) == 0 &&
+           strcmp(one->table, other->table) == 0 && strcmp(one->field, other->field) == 0;
+}
+
+/* Of the cells that differ after the phase, one that still does at the frame's end. */
+static const rtk_change *choose(const rtk_differences *after_phase, const rtk_differences *at_end)
+{
+    for (size_t i = 0; i < after_phase->change_count; i++) {
+        for (size_t k = 0; k < at_end->change_count; k++) {
+            if (same_cell(&after_phase->changes[i], &at_end->changes[k])) {
+                return &after_phase->changes[i];
+            }
+        }
+    }
+    return after_phase->change_count > 0 ? &after_phase->changes[0] : NULL;
+}
+
+/* A cell that differs only at the frame's end may have been equal after the first bad phase, where
+ * its write would not be found. `*cell` is null if no cell differs there. */
+static bool cell_after_phase(rtk_bisection *bisection, phase_reader readers[RTK_SIDES],
+                             const rtk_pairing *pairing, const rtk_change **cell, rtk_error *error)
+{
+    const rtk_divergence *first = &bisection->finding.first;
+    for (;;) {
+        for (size_t side = 0; side < RTK_SIDES; side++) {
+            const rtk_found found = next_phase(&readers[side], first->frame, first->phase, error);
+            if (found != RTK_FOUND) {
+                return found == RTK_NONE;
+            }
+        }
+        rtk_differences differences = {0};
+        if (!rtk_list_differences(&differences, pairing, &readers[RTK_LEFT].state.tables,
+                                  &readers[RTK_RIGHT].state.tables, &bisection->finding, error)) {
+            return false;
+        }
+        *cell = choose(&differences, &first->state);
+        if (*cell != NULL || differences.lone_row_count > 0) {
+            return true;
+        }
+    }
+}
+
+static bool pick_cell(rtk_bisection *bisection, const rtk_change **cell, rtk_error *error)
+{
+    const rtk_divergence *first = &bisection->finding.first;
+    phase_reader readers[RTK_SIDES] = {{0}, {0}};
+    rtk_pairing pairing = {0};
+    *cell = first->state.change_count > 0 ? &first->state.changes[0] : NULL;
+    bool picked = true;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_state_init(&readers[side].state, NULL);
+        picked = picked &&
+                 open_reader(&readers[side], bisection->dump_logs[side].text, first->frame, error);
+    }
+    picked = picked &&
+             rtk_pairing_init(&pairing, rtk_log_schema(readers[RTK_LEFT].log),
+                              rtk_log_schema(readers[RTK_RIGHT].log), &bisection->options.compare,
+                              error) &&
+             (first->phase == NULL || cell_after_phase(bisection, readers, &pairing, cell, error));
+    bisection->query.ignore_traces = pairing.ignore_traces;
+    rtk_pairing_free(&pairing);
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_state_free(&readers[side].state);
+        rtk_log_close(readers[side].log);
+    }
+    return picked;
+}
+
+/* The finding gets copies, so that it can outlive the bisection. */
+static void copy_stack(rtk_finding *finding, const rtk_line *line)
+{
+    rtk_divergence *first = &finding->first;
+    first->stack = rtk_finding_allocate(finding, line->depth, sizeof *first->stack);
+    first->stack_count = first->stack != NULL ? line->depth : 0;
+    first->stack_side = first->stack_count > 0 ? (rtk_side)line->side : RTK_NO_SIDE;
+    for (size_t i = 0; i < first->stack_count; i++) {
+        const rtk_call *call = &line->stack[i];
+        first->stack[i] = (rtk_stack_entry){.file = rtk_finding_copy(finding, call->file),
+                                            .line = call->line,
+                                            .function = rtk_finding_copy(finding, call->function),
+                                            .module = rtk_finding_copy(finding, call->module),
+                                            .inlined = call->inlined};
+    }
+}
+
+static void copy_source(rtk_finding *finding, const rtk_line *line)
+{
+    const rtk_excerpt *excerpt = &line->excerpts[0];
+    const rtk_call *call = &line->stack[excerpt->call];
+    const char **lines = rtk_finding_allocate(finding, excerpt->line_count, sizeof *lines);
+    for (size_t i = 0; lines != NULL && i < excerpt->line_count; i++) {
+        lines[i] = rtk_finding_copy(finding, excerpt->lines[i]);
+    }
+    finding->first.source =
+        (rtk_source_lines){.file = rtk_finding_copy(finding, call->file),
+                           .first_line = excerpt->first_line,
+                           .marked_line = call->line,
+                           .lines = lines,
+                           .line_count = lines != NULL ? excerpt->line_count : 0};
+}
+
+static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_change *cell)
+{
+    if (line->kind == RTK_LINE_UNKNOWN) {
+        finding->first.no_line_reason = rtk_finding_copy(finding, line->explanation);
+        return;
+    }
+    copy_stack(finding, line);
+    if (line->excerpt_count > 0) {
+        copy_source(finding, line);
+    }
+    if (line->kind != RTK_LINE_TRACE && cell != NULL) {
+        finding->first.write =
+            (rtk_write){.table = cell->table,
+                        .key = cell->key,
+                        .field = cell->field,
+                        .old_value = rtk_finding_copy(finding, line->old_value),
+                        .new_value = rtk_finding_copy(finding, line->new_value),
+                        .other_value = rtk_finding_copy(finding, line->other_value),
+                        .never_initialised = line->kind == RTK_LINE_NEVER_INITIALISED};
+    }
+}
+
+bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
+{
+    const rtk_control *control = &bisection->options.control;
+    rtk_finding *finding = &bisection->finding;
+    rtk_line_query *query = &bisection->query;
+    const rtk_change *cell = NULL;
+    if (!pick_cell(bisection, &cell, error)) {
+        return false;
+    }
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        query->sides[side] = bisection->options.sides[side];
+        query->steering[side] = bisection->reruns[side].steering;
+        query->probe_logs[side] = bisection->dump_logs[side].text;
+    }
+    if (cell != NULL) {
+        query->cell =
+            (rtk_line_cell){cell->table, cell->field, {cell->row[RTK_LEFT], cell->row[RTK_RIGHT]}};
+    }
+    query->phase = finding->first.phase;
+    query->frame = finding->first.frame;
+    query->source_root = bisection->options.source_root;
+    query->control = control;
+    query->scratch = &bisection->scratch;
+    if (control->progress != NULL) {
+        rtk_narrowing narrowing =
+            rtk_narrowing_of(RTK_STAGE_LINE, bisection->outline.first_frame, query->frame);
+        narrowing.last_equal_frame = finding->first.last_equal_frame;
+        narrowing.first_bad_frame = query->frame;
+        control->progress(&narrowing, control->user);
+    }
+    if (!rtk_line_find(query, &bisection->line, error)) {
+        return false;
+    }
+    copy_line(finding, &bisection->line, cell);
+    return true;
+}
