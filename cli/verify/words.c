@@ -1,0 +1,285 @@
+/* The sentences of a verify report. */
+#include "cli/verify/report.h"
+
+#include <inttypes.h>
+
+enum { SHOWN_CHANGES = 3, SHOWN_OMISSIONS = 20 };
+
+bool rtk_next_line(rtk_span *text, rtk_span *line)
+{
+    if (text->size == 0) {
+        return false;
+    }
+    const uint8_t *end = memchr(text->data, '\n', text->size);
+    *line = (rtk_span){text->data, end != NULL ? (size_t)(end - text->data) : text->size};
+    const size_t taken = end != NULL ? line->size + 1 : line->size;
+    *text = (rtk_span){text->data + taken, text->size - taken};
+    return true;
+}
+
+/* Moves a line that may hold a stranger's line breaks into `out`, as one line. */
+static void end_line(rtk_buffer *out, rtk_buffer *line)
+{
+    rtk_put_escaped(out, rtk_buffer_span(line), RTK_ESCAPE_TERMINAL);
+    rtk_put_string(out, "\n");
+    out->failed |= line->failed;
+    rtk_buffer_free(line);
+    *line = (rtk_buffer){0};
+}
+
+bool rtk_check_is_bad(const rtk_verification *all, const rtk_verified_log *log, size_t platform)
+{
+    const rtk_check *check = &log->checks[platform];
+    if (all->update && check->result == RTK_CHECK_DIVERGED) {
+        return check->group > 0;
+    }
+    return check->result != RTK_CHECK_PASSED;
+}
+
+void rtk_put_check_mark(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log,
+                        size_t platform)
+{
+    const rtk_check *check = &log->checks[platform];
+    const int64_t frame = check->finding.first.frame;
+    if (check->result == RTK_CHECK_FAILED) {
+        rtk_put_string(out, check->outcome > RTK_RUN_STOPPED ? rtk_outcome_name(check->outcome)
+                                                             : "trouble");
+    } else if (!rtk_check_is_bad(all, log, platform)) {
+        rtk_put_string(out, log->updated                        ? "updated"
+                            : check->result == RTK_CHECK_PASSED ? "ok"
+                                                                : "changed");
+    } else if (check->result == RTK_CHECK_DIVERGED && !all->update && frame != RTK_NO_FRAME) {
+        rtk_put_format(out, "frame %" PRId64, frame);
+    } else {
+        rtk_put_string(
+            out, rtk_check_result_name(check->group > 0 ? RTK_CHECK_DISAGREES : check->result));
+    }
+}
+
+const char *rtk_standing_phrase(const rtk_verification *all, const rtk_verified_log *log)
+{
+    switch (log->standing) {
+    case RTK_STANDING_CHANGED:
+        if (all->platform_count > 1) {
+            return "all platforms agree, but the game has changed since the baseline";
+        }
+        return all->repeat > 1 ? "all runs agree, but the game has changed since the baseline"
+                               : "diverged from the baseline";
+    case RTK_STANDING_PLATFORMS_DISAGREE:
+        return "the platforms disagree with each other";
+    case RTK_STANDING_UNSTABLE:
+        return "unstable: runs on one platform disagree with each other";
+    case RTK_STANDING_TROUBLE:
+        return "could not be verified";
+    default:
+        return "passed";
+    }
+}
+
+static void put_changes(rtk_buffer *out, const char *kind, const rtk_differences *differences)
+{
+    for (size_t i = 0; i < differences->change_count && i < SHOWN_CHANGES; i++) {
+        const rtk_change *change = &differences->changes[i];
+        rtk_put_format(out, "%s%s%s", i == 0 ? ": " : ", ", kind, change->table);
+        if (change->key != NULL) {
+            rtk_put_format(out, "[%s]", change->key);
+        }
+        rtk_put_format(out, ".%s", change->field);
+        if (change->value[RTK_LEFT] != NULL && change->value[RTK_RIGHT] != NULL) {
+            rtk_put_format(out, " is %s, not %s", change->value[RTK_RIGHT],
+                           change->value[RTK_LEFT]);
+        }
+    }
+    const int64_t listed = (int64_t)differences->change_count;
+    const int64_t total = differences->cells > listed ? differences->cells : listed;
+    if (total > SHOWN_CHANGES && listed > SHOWN_CHANGES) {
+        rtk_put_format(out, ", and %" PRId64 " more", total - SHOWN_CHANGES);
+    }
+    if (differences->lone_row_count > 0) {
+        const rtk_lone_row *row = &differences->lone_rows[0];
+        rtk_put_format(out, "%s%s%s has a row %s", listed > 0 ? "; " : ": ", kind, row->table,
+                       row->side == RTK_RIGHT ? "more" : "fewer");
+        if (row->key != NULL) {
+            rtk_put_format(out, " (%s)", row->key);
+        }
+    } else if (differences->reordered_count > 0 && listed == 0) {
+        rtk_put_format(out, ": the rows of %s are in another order", differences->reordered[0]);
+    }
+}
+
+static void put_divergence(rtk_buffer *out, const rtk_finding *finding)
+{
+    const rtk_divergence *first = &finding->first;
+    if (first->frame != RTK_NO_FRAME) {
+        rtk_put_format(out, " at frame %" PRId64, first->frame);
+    }
+    if (first->earliest_frame != RTK_NO_FRAME && first->earliest_frame < first->frame) {
+        rtk_put_format(out, " (or as early as %" PRId64 ")", first->earliest_frame);
+    }
+    if (first->phase != NULL && first->phase[0] != '\0') {
+        rtk_put_format(out, ", phase %s", first->phase);
+    }
+    const size_t size = out->size;
+    put_changes(out, "the set-up ", &first->setup);
+    put_changes(out, "the input ", &first->inputs);
+    put_changes(out, "", &first->state);
+    if (first->traces_differ) {
+        rtk_put_string(out, out->size > size ? "; the traces differ" : ": the traces differ");
+    }
+    if (finding->symptom != RTK_SYMPTOM_NONE && finding->symptom != RTK_SYMPTOM_UNKNOWN) {
+        rtk_put_format(out, " (%s)", rtk_symptom_name(finding->symptom));
+    }
+}
+
+static void put_kept(rtk_buffer *out, const rtk_kept_pair *kept)
+{
+    if (kept->logs[RTK_LEFT] == NULL || kept->logs[RTK_RIGHT] == NULL) {
+        return;
+    }
+    rtk_put_string(out, "to look at it: retick tui");
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_put_string(out, " ");
+        rtk_put_escaped(out, rtk_span_of(kept->logs[side]), RTK_ESCAPE_SHELL);
+    }
+    rtk_put_string(out, "\n");
+}
+
+static void put_failure(rtk_buffer *out, const rtk_check *check)
+{
+    rtk_buffer line = {0};
+    if (check->error != NULL) {
+        rtk_put_string(&line, check->error);
+        end_line(out, &line);
+    }
+    rtk_span output = rtk_span_of(check->output != NULL ? check->output : "");
+    for (rtk_span said; rtk_next_line(&output, &said);) {
+        const bool has_return = said.size > 0 && said.data[said.size - 1] == '\r';
+        rtk_put_format(&line, "| %.*s", (int)said.size - has_return, (const char *)said.data);
+        end_line(out, &line);
+    }
+}
+
+/* The platform that was bisected for this one's group. */
+static const char *founder_name(const rtk_verification *all, const rtk_verified_log *log,
+                                int32_t group)
+{
+    for (size_t i = 0; i < all->platform_count; i++) {
+        if (log->checks[i].group == group && log->checks[i].peer != RTK_UNKNOWN) {
+            return all->platforms[i].name;
+        }
+    }
+    return NULL;
+}
+
+void rtk_put_check_story(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log,
+                         size_t platform)
+{
+    const rtk_check *check = &log->checks[platform];
+    const char *name = rtk_launch_name(&all->platforms[platform].launch);
+    rtk_buffer line = {0};
+    if (check->finding.result == RTK_DIVERGED) {
+        rtk_put_format(&line, "%s differs from the baseline", name);
+        put_divergence(&line, &check->finding);
+        end_line(out, &line);
+    }
+    if (check->result != RTK_CHECK_PASSED) {
+        put_failure(out, check);
+    }
+    if (check->peer != RTK_UNKNOWN) {
+        const bool itself = (size_t)check->peer == platform;
+        rtk_put_format(&line, "%s differs from %s", name,
+                       itself ? "its own other run" : all->platforms[check->peer].name);
+        put_divergence(&line, &check->disagreement);
+        end_line(out, &line);
+    } else if (check->group > 0) {
+        rtk_put_format(&line, "%s agrees with %s", name, founder_name(all, log, check->group));
+        end_line(out, &line);
+    }
+    const bool kept_both = check->kept_disagreement.logs[RTK_LEFT] != NULL;
+    put_kept(out, kept_both ? &check->kept_disagreement : &check->kept);
+}
+
+/* Platforms mostly have the same caveats, so a line that is there already is dropped. */
+static void end_new_line(rtk_buffer *out, size_t start, rtk_buffer *line)
+{
+    const size_t size = out->size;
+    end_line(out, line);
+    if (out->failed) {
+        return;
+    }
+    const rtk_span added = {out->data + size, out->size - size - 1};
+    rtk_span earlier = {out->data + start, size - start};
+    for (rtk_span old; rtk_next_line(&earlier, &old);) {
+        if (rtk_span_equal(old, added)) {
+            out->size = size;
+            return;
+        }
+    }
+}
+
+static void put_omissions(rtk_buffer *line, const rtk_finding *finding)
+{
+    for (size_t i = 0; i < finding->omission_count && i < SHOWN_OMISSIONS; i++) {
+        const rtk_omission *omission = &finding->omissions[i];
+        const char *reason = strcmp(omission->reason, "left only") == 0    ? "only in the baseline"
+                             : strcmp(omission->reason, "right only") == 0 ? "not in the baseline"
+                                                                           : omission->reason;
+        rtk_put_format(line, "%s%s%s%s (%s)", i == 0 ? "not compared: " : ", ", omission->table,
+                       omission->field != NULL ? "." : "",
+                       omission->field != NULL ? omission->field : "", reason);
+    }
+    if (finding->omission_count > SHOWN_OMISSIONS) {
+        rtk_put_format(line, ", and %zu more", finding->omission_count - SHOWN_OMISSIONS);
+    }
+}
+
+void rtk_put_log_caveats(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log)
+{
+    const size_t start = out->size;
+    for (size_t platform = 0; platform < all->platform_count && !log->updated; platform++) {
+        const rtk_finding *finding = &log->checks[platform].finding;
+        rtk_buffer line = {0};
+        if (finding->omission_count > 0) {
+            put_omissions(&line, finding);
+            end_new_line(out, start, &line);
+        }
+        for (size_t i = 0; i < finding->warnings.count; i++) {
+            rtk_put_format(&line, "warning: %s", finding->warnings.items[i]);
+            end_new_line(out, start, &line);
+        }
+    }
+}
+
+void rtk_put_verify_totals(rtk_buffer *out, const rtk_verification *all)
+{
+    const size_t *counts = all->counts;
+    rtk_put_format(out, "%zu log%s", all->log_count, rtk_plural(all->log_count));
+    if (all->platform_count > 1) {
+        rtk_put_format(out, " on %zu platforms", all->platform_count);
+    }
+    if (all->repeat > 1) {
+        rtk_put_format(out, ", %" PRIu32 " runs each", all->repeat);
+    }
+    rtk_put_format(out, "; %" PRIu64 " frame%s compared: ", all->frames_compared,
+                   rtk_plural(all->frames_compared));
+    if (all->update && (all->diverged || counts[RTK_CHECK_FAILED] > 0)) {
+        rtk_put_format(out, "refused to update any, since %s.",
+                       all->diverged ? "the runs disagree" : "some could not be run");
+        return;
+    }
+    if (all->update) {
+        rtk_put_format(out, "%zu updated, %zu up to date.", all->updated_count,
+                       all->log_count - all->updated_count);
+        return;
+    }
+    const size_t diverged =
+        counts[RTK_CHECK_DIVERGED] + counts[RTK_CHECK_DISAGREES] + counts[RTK_CHECK_UNSTABLE];
+    rtk_put_format(out, "%zu passed", counts[RTK_CHECK_PASSED]);
+    if (diverged > 0) {
+        rtk_put_format(out, ", %zu diverged", diverged);
+    }
+    if (counts[RTK_CHECK_FAILED] > 0) {
+        rtk_put_format(out, ", %zu in trouble", counts[RTK_CHECK_FAILED]);
+    }
+    rtk_put_string(out, ".");
+}

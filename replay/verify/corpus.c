@@ -1,0 +1,102 @@
+/* From operands to a list of logs. */
+#include "replay/verify/corpus.h"
+
+#include "diff/escape.h"
+
+#include <inttypes.h>
+
+enum { MAX_SHARDS = 1000000 };
+
+static bool is_log_name(const char *path)
+{
+    static const char extension[] = ".rtk";
+    const size_t size = strlen(path);
+    return size >= sizeof extension && strcmp(path + size - strlen(extension), extension) == 0;
+}
+
+static bool lies_within(const char *path, const char *folder)
+{
+    rtk_buffer inner = {0};
+    rtk_buffer outer = {0};
+    rtk_put_real_path(&inner, path);
+    rtk_put_real_path(&outer, folder);
+    const char *text = rtk_buffer_string(&inner);
+    const bool within = outer.size > 0 &&
+                        strncmp(text, rtk_buffer_string(&outer), outer.size) == 0 &&
+                        strchr("/\\", text[outer.size]) != NULL;
+    rtk_buffer_free(&inner);
+    rtk_buffer_free(&outer);
+    return within;
+}
+
+static bool collect_folder(rtk_paths *logs, const char *folder, const char *excluded,
+                           rtk_error *error)
+{
+    const bool excludes = excluded != NULL && rtk_path_kind_of(excluded) == RTK_PATH_FOLDER &&
+                          !lies_within(folder, excluded);
+    const size_t count_before = logs->count;
+    rtk_paths files = {0};
+    bool collected = rtk_paths_collect(&files, folder, error);
+    for (size_t i = 0; collected && i < files.count; i++) {
+        const char *file = files.items[i];
+        if (is_log_name(file) && !(excludes && lies_within(file, excluded))) {
+            collected = rtk_paths_add(logs, file, error);
+        }
+    }
+    rtk_paths_free(&files);
+    return collected &&
+           (logs->count > count_before ||
+            RTK_FAIL(error, RETICK_ERROR_IO,
+                     "%s holds no logs (*.rtk), so there is nothing to verify", folder));
+}
+
+bool rtk_corpus_collect(rtk_paths *logs, const char *const *operands, size_t count,
+                        const char *excluded, rtk_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const bool collected = rtk_path_kind_of(operands[i]) == RTK_PATH_FOLDER
+                                   ? collect_folder(logs, operands[i], excluded, error)
+                                   : rtk_paths_add(logs, operands[i], error);
+        if (!collected) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Zero if there is no number, or too large a one. */
+static uint32_t take_number(const char **text)
+{
+    uint32_t number = 0;
+    for (; **text >= '0' && **text <= '9' && number <= MAX_SHARDS; ++*text) {
+        number = number * 10 + (uint32_t)(**text - '0');
+    }
+    return number <= MAX_SHARDS ? number : 0;
+}
+
+bool rtk_shard_parse(rtk_shard *shard, const char *text, rtk_error *error)
+{
+    const char *at = text;
+    *shard = (rtk_shard){.index = take_number(&at)};
+    if (*at == '/') {
+        at++;
+        shard->count = take_number(&at);
+    }
+    return (*at == '\0' && shard->index > 0 && shard->index <= shard->count) ||
+           RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                    "--shard takes I/N with I from 1 to N, such as 2/4, and not '%s'", text);
+}
+
+bool rtk_shard_apply(rtk_shard shard, rtk_paths *logs, rtk_error *error)
+{
+    const size_t total = logs->count;
+    logs->count = 0;
+    for (size_t i = shard.index - 1; i < total; i += shard.count) {
+        logs->items[logs->count++] = logs->items[i];
+    }
+    return logs->count > 0 ||
+           RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                    "shard %" PRIu32 "/%" PRIu32 " is empty, since the corpus has %zu log%s; use "
+                    "fewer shards",
+                    shard.index, shard.count, total, rtk_plural(total));
+}

@@ -1,0 +1,168 @@
+/* Spreads a corpus's runs over threads, and totals the results. */
+#include "replay/verify/entry.h"
+
+#include "replay/os/workers.h"
+
+/* A log's runs stay on disk until it is judged, so a large corpus goes in batches of about this
+ * many runs. */
+enum { RUNS_PER_BATCH = 512 };
+
+typedef struct batch {
+    const rtk_verify_options *options;
+    rtk_entry *entries;
+    size_t runs_per_log;
+    uint64_t runs_done; /* in all batches */
+} batch;
+
+static void run_job(size_t index, void *user)
+{
+    const batch *work = user;
+    rtk_entry *entry = &work->entries[index / work->runs_per_log];
+    if (entry->ready) {
+        rtk_entry_run(entry, index % work->runs_per_log);
+    }
+}
+
+static void count_job(size_t index, void *user)
+{
+    (void)index;
+    batch *work = user;
+    rtk_error ignored;
+    rtk_progress_step(&work->options->progress, "verifying", ++work->runs_done,
+                      work->options->log_count * work->runs_per_log, &ignored);
+}
+
+static void judge_job(size_t index, void *user)
+{
+    const batch *work = user;
+    rtk_entry_judge(&work->entries[index]);
+    rtk_entry_close(&work->entries[index]);
+}
+
+static void verify_batch(batch *work, rtk_verified_log *logs, size_t count)
+{
+    memset(work->entries, 0, count * sizeof *work->entries);
+    for (size_t i = 0; i < count; i++) {
+        work->entries[i].options = work->options;
+        work->entries[i].result = &logs[i];
+        rtk_entry_open(&work->entries[i]);
+    }
+    const rtk_jobs runs = {count * work->runs_per_log, run_job, count_job, work};
+    rtk_jobs_run(&runs, work->options->jobs);
+    const rtk_jobs judgements = {count, judge_job, NULL, work};
+    rtk_jobs_run(&judgements, work->options->jobs);
+}
+
+static bool allocate_results(const rtk_verify_options *options, rtk_verification *result)
+{
+    result->logs = rtk_allocate(NULL, options->log_count * sizeof *result->logs);
+    for (size_t i = 0; result->logs != NULL && i < options->log_count; i++) {
+        rtk_check *checks = rtk_allocate(NULL, options->platform_count * sizeof *checks);
+        if (checks == NULL) {
+            return false;
+        }
+        for (size_t platform = 0; platform < options->platform_count; platform++) {
+            rtk_finding_init(&checks[platform].finding);
+            rtk_finding_init(&checks[platform].disagreement);
+            checks[platform].group = RTK_UNKNOWN;
+            checks[platform].peer = RTK_UNKNOWN;
+        }
+        result->logs[result->log_count++] =
+            (rtk_verified_log){.name = options->logs[i], .checks = checks};
+    }
+    return result->logs != NULL;
+}
+
+static bool total(rtk_verification *result, rtk_error *error)
+{
+    for (size_t i = 0; i < result->log_count; i++) {
+        const rtk_verified_log *log = &result->logs[i];
+        result->diverged = result->diverged || log->standing > RTK_STANDING_TROUBLE;
+        for (size_t platform = 0; platform < result->platform_count; platform++) {
+            const rtk_check *check = &log->checks[platform];
+            if (!rtk_finding_check(&check->finding, error)) {
+                return false;
+            }
+            result->counts[check->result]++;
+            result->frames_compared += check->frames_compared;
+        }
+    }
+    result->diverged =
+        result->diverged || (!result->update && result->counts[RTK_CHECK_DIVERGED] > 0);
+    return true;
+}
+
+/* All or none, so that a corpus never mixes two versions of a game. */
+static bool commit_renewals(rtk_verification *result, rtk_error *error)
+{
+    if (result->diverged || result->counts[RTK_CHECK_FAILED] > 0) {
+        return true;
+    }
+    for (size_t i = 0; i < result->log_count; i++) {
+        rtk_verified_log *log = &result->logs[i];
+        if (log->renewal.temporary != NULL) {
+            if (!rtk_output_commit(&log->renewal, error)) {
+                return false;
+            }
+            log->updated = true;
+            result->updated_count++;
+        }
+    }
+    return true;
+}
+
+bool rtk_verify(const rtk_verify_options *options, rtk_verification *result, rtk_error *error)
+{
+    *result = (rtk_verification){.platforms = options->platforms,
+                                 .platform_count = options->platform_count,
+                                 .repeat = options->repeat,
+                                 .update = options->update};
+    batch work = {.options = options, .runs_per_log = options->platform_count * options->repeat};
+    const size_t fitting = RUNS_PER_BATCH / work.runs_per_log + 1;
+    const size_t batch_size = fitting < options->log_count ? fitting : options->log_count;
+    work.entries = rtk_allocate(NULL, batch_size * sizeof *work.entries);
+    const bool allocated = work.entries != NULL && allocate_results(options, result);
+    for (size_t first = 0; allocated && first < options->log_count; first += batch_size) {
+        const size_t left = options->log_count - first;
+        verify_batch(&work, result->logs + first, left < batch_size ? left : batch_size);
+    }
+    rtk_release(NULL, work.entries);
+    if (!allocated) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    return total(result, error) && commit_renewals(result, error);
+}
+
+void rtk_verification_free(rtk_verification *result)
+{
+    for (size_t i = 0; i < result->log_count; i++) {
+        rtk_verified_log *log = &result->logs[i];
+        for (size_t platform = 0; platform < result->platform_count; platform++) {
+            rtk_finding_free(&log->checks[platform].finding);
+            rtk_finding_free(&log->checks[platform].disagreement);
+        }
+        rtk_output_close(&log->renewal);
+        rtk_release(NULL, log->checks);
+    }
+    rtk_release(NULL, result->logs);
+}
+
+const char *rtk_check_result_name(rtk_check_result result)
+{
+    static const char *const names[] = {[RTK_CHECK_PASSED] = "passed",
+                                        [RTK_CHECK_DIVERGED] = "diverged",
+                                        [RTK_CHECK_DISAGREES] = "disagrees",
+                                        [RTK_CHECK_UNSTABLE] = "unstable",
+                                        [RTK_CHECK_FAILED] = "trouble"};
+    return names[result];
+}
+
+const char *rtk_standing_name(rtk_standing standing)
+{
+    static const char *const names[] = {[RTK_STANDING_PASSED] = "passed",
+                                        [RTK_STANDING_CHANGED] = "changed",
+                                        [RTK_STANDING_TROUBLE] = "trouble",
+                                        [RTK_STANDING_PLATFORMS_DISAGREE] = "platforms-disagree",
+                                        [RTK_STANDING_UNSTABLE] = "unstable"};
+    return names[standing];
+}
