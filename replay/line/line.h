@@ -33,8 +33,8 @@ typedef struct rtk_excerpt {
 /* Where a debugger can stop again: at the `count`th hit of an instruction, or at a trace. */
 typedef struct rtk_line_stop {
     uint64_t instruction;
-    uint32_t count; /* zero if there is no such place */
-    const char *watch;
+    uint32_t count;       /* zero if there is no such place */
+    const char *variable; /* for the probe: "NAME=VALUE" */
     bool fixed_addresses;
 } rtk_line_stop;
 
@@ -60,16 +60,16 @@ typedef struct rtk_line {
 
 /* The first cell that differs. Sides are indexed 0 left, 1 right. */
 typedef struct rtk_line_cell {
-    const char *table; /* null if only traces, or which rows exist, differ */
-    const char *field;
-    uint32_t rows[2]; /* the row's index on each side, in the state after the query's phase */
+    const char *table; /* null if only traces differ */
+    const char *field; /* null if the table differs only in which rows it has, or their order */
+    uint32_t rows[2];  /* the row's index on each side, in the state after the query's phase */
 } rtk_line_cell;
 
 typedef struct rtk_line_query {
-    const rtk_launch *sides[2];  /* a null side cannot be re-run, such as a player's log */
-    rtk_steering steering[2];  /* with which each probe log was made; `record` is not used */
-    const char *probe_logs[2]; /* just made with `probe_frame` set: their stacks are trusted */
-    const char *phase;         /* first after which state differs; null for the frame's end */
+    const rtk_launch *sides[2]; /* a null side cannot be re-run, such as a player's log */
+    rtk_steering steering[2];   /* with which each probe log was made; `record` is not used */
+    const char *probe_logs[2];  /* just made with `probe_frame` set: their stacks are trusted */
+    const char *phase;          /* first after which state differs; null for the frame's end */
     int64_t frame;
     rtk_line_cell cell;
     bool ignore_traces;

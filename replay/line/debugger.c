@@ -1,0 +1,322 @@
+/* The probe writes where it is into a file and waits. The script made here then has gdb serve the
+ * probe's mailbox: set the watchpoints that it asks for, and write each hit into its array. */
+#include "replay/line/debugger.h"
+
+#include "diff/escape.h"
+#include "diff/files.h"
+#include "record/probe/protocol.h"
+
+#include <inttypes.h>
+
+enum { WORD = sizeof(uint64_t), INVITATION_WORDS = 3, PAGE_MASK = 0xfff, NUMBER_SIZE = 24 };
+
+static const double poll_seconds = 0.005;
+/* For gdb to leave a program that has ended. */
+static const double leave_seconds = 5.0;
+
+typedef struct invitation {
+    uint64_t process;
+    uint64_t mailbox;
+    uint64_t rendezvous;
+    char program[RTK_MAX_MODULE_PATH + 1];
+} invitation;
+
+void rtk_rerun_start(rtk_rerun *rerun, const char *debugger_file, const rtk_control *control,
+                     rtk_run *run)
+{
+    const rtk_line_query *query = rerun->query;
+    rtk_steering steering = query->steering[rerun->side];
+    char debugger[sizeof RTK_VARIABLE_DEBUGGER + RTK_PATH_SIZE];
+    snprintf(debugger, sizeof debugger, "%s=%s", RTK_VARIABLE_DEBUGGER,
+             debugger_file ? debugger_file : "");
+    size_t count = 0;
+    while (steering.environment && steering.environment[count]) {
+        count++;
+    }
+    const char **variables =
+        rtk_allocate(NULL, (count + RTK_MAX_EXTRA_VARIABLES + 1) * sizeof *variables);
+    if (!variables) {
+        *run = (rtk_run){.report.outcome = RTK_RUN_MISSING};
+        rtk_error_set(&run->report.error, RETICK_ERROR_MEMORY, "out of memory");
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        variables[i] = steering.environment[i];
+    }
+    variables[count] = rerun->variable;
+    variables[count + 1] = debugger;
+    steering.environment = variables;
+    steering.record = NULL;
+    rerun->launch = *query->sides[rerun->side];
+    rerun->launch.setup.fixed_addresses |= rerun->fixed_addresses;
+    rtk_run_start(run, &rerun->launch, &steering, control, query->scratch);
+    rtk_release(NULL, (void *)variables);
+}
+
+/* False until the file is whole. */
+static bool read_invitation(const char *path, invitation *invited)
+{
+    rtk_error ignored;
+    uint8_t bytes[INVITATION_WORDS * WORD + sizeof invited->program];
+    FILE *file = rtk_file_open(path, "rb", &ignored);
+    if (!file) {
+        return false;
+    }
+    rtk_cursor cursor = rtk_cursor_over((rtk_span){bytes, fread(bytes, 1, sizeof bytes, file)});
+    fclose(file);
+    invited->process = rtk_get_u64(&cursor);
+    invited->mailbox = rtk_get_u64(&cursor);
+    invited->rendezvous = rtk_get_u64(&cursor);
+    const uint8_t *end = cursor.failed ? NULL : memchr(cursor.at, '\0', cursor.left);
+    if (end) {
+        memcpy(invited->program, cursor.at, (size_t)(end - cursor.at) + 1);
+    }
+    return end != NULL;
+}
+
+#define WORD_OF(type, member) (offsetof(type, member) / WORD)
+
+static void put_definitions(rtk_buffer *script, const invitation *invited)
+{
+    const size_t slots = WORD_OF(rtk_mailbox, slots);
+    rtk_put_format(script,
+                   "set language c\n"
+                   "set $box = (unsigned long long *) %" PRIu64 "\n"
+                   "set $rendezvous = %" PRIu64 "\n"
+                   "define retick-quiet\n"
+                   "  commands $bpnum\n    silent\n  end\n"
+                   "end\n"
+                   "define retick-watch\n"
+                   "  delete\n"
+                   "  break *$rendezvous\n"
+                   "  retick-quiet\n"
+                   "  set $game = $_thread\n"
+                   "  set $slot = 0\n"
+                   "  while $slot < %d\n"
+                   "    set $at = $box[%zu + 2 * $slot]\n"
+                   "    set $size = $box[%zu + 2 * $slot]\n"
+                   "    if $size != 0\n"
+                   "      eval \"watch *(unsigned char (*)[%%llu]) %%llu\", $size, $at\n"
+                   "      retick-quiet\n"
+                   "    end\n"
+                   "    set $slot = $slot + 1\n"
+                   "  end\n"
+                   "end\n",
+                   invited->mailbox, invited->rendezvous, RTK_SLOTS, slots, slots + 1);
+}
+
+/* `frame apply 1 -s` lets a read of unmapped memory fail quietly. The frames of inlined calls
+ * repeat an address, which is kept once. */
+static void put_recording(rtk_buffer *script)
+{
+    const size_t count = WORD_OF(rtk_mailbox, hit_count);
+    const size_t slots = WORD_OF(rtk_mailbox, slots);
+    rtk_put_format(script,
+                   "define retick-hit\n"
+                   "  set $hit = (unsigned long long *) ($box[%zu] + $box[%zu] * %zu)\n"
+                   "  set $depth = 0\n"
+                   "  frame apply %d -q -s eval \"set $pc%%d = $pc\", $depth++\n"
+                   "  set $kept = 0\n"
+                   "  set $call = 0\n"
+                   "  set $last = 0\n"
+                   "  while $call < $depth\n"
+                   "    eval \"set $this = (unsigned long) $pc%%d\", $call++\n"
+                   "    if $this != $last\n"
+                   "      set var $hit[%zu + $kept] = $this\n"
+                   "      set $kept = $kept + 1\n"
+                   "    end\n"
+                   "    set $last = $this\n"
+                   "  end\n"
+                   "  set var $hit[%zu] = $kept\n",
+                   WORD_OF(rtk_mailbox, hits), count, sizeof(rtk_hit), RTK_MAX_DEPTH,
+                   WORD_OF(rtk_hit, stack), WORD_OF(rtk_hit, depth));
+    for (size_t slot = 0; slot < RTK_SLOTS; slot++) {
+        const size_t value = WORD_OF(rtk_hit, values) + slot;
+        const size_t size = slots + 2 * slot + 1;
+        rtk_put_format(script,
+                       "  set var $hit[%zu] = 0\n"
+                       "  if $box[%zu] != 0\n"
+                       "    frame apply 1 -q -s eval \"set var *(char (*)[%%llu]) ($hit + %zu) = "
+                       "*(char (*)[%%llu]) %%llu\", $box[%zu], $box[%zu], $box[%zu]\n"
+                       "  end\n",
+                       value, size, value, size, size, size - 1);
+    }
+    rtk_put_format(script,
+                   "  set var $hit[%zu] = %d\n"
+                   "  set var $hit[%zu] = $_thread != $game\n"
+                   "  set var $box[%zu] = $box[%zu] + 1\n"
+                   "  if $box[%zu] == %d\n"
+                   "    delete\n    break *$rendezvous\n"
+                   "  end\n"
+                   "end\n",
+                   WORD_OF(rtk_hit, slot), RTK_SLOTS, WORD_OF(rtk_hit, on_worker), count, count,
+                   count, RTK_MAX_HITS);
+}
+
+/* Addresses change from run to run, but not within their page. */
+static void put_stopping(rtk_buffer *script, const rtk_line_stop *stop)
+{
+    rtk_put_format(script,
+                   "set $hits_left = %" PRIu32 "\n"
+                   "define retick-hit\n"
+                   "  if ((unsigned long) $pc & %d) == %" PRIu64 "\n"
+                   "    set $hits_left = $hits_left - 1\n"
+                   "    set $running = $hits_left != 0\n"
+                   "  end\n"
+                   "end\n",
+                   stop->count, PAGE_MASK, stop->instruction & PAGE_MASK);
+}
+
+static void put_loop(rtk_buffer *script, bool records)
+{
+    const size_t request = WORD_OF(rtk_mailbox, request);
+    rtk_put_format(script,
+                   "handle all nostop noprint pass\n"
+                   "break *$rendezvous\n"
+                   "retick-quiet\n"
+                   "set var $box[%zu] = 1\n"
+                   "set $running = 1\n"
+                   "while $running\n"
+                   "  continue\n"
+                   "  if (unsigned long) $pc != $rendezvous\n"
+                   "    if $box[%zu] < %d\n      retick-hit\n    end\n"
+                   "  else\n"
+                   "    if $box[%zu] == %d\n      retick-watch\n"
+                   "    else\n      set $running = 0\n    end\n"
+                   "  end\n"
+                   "end\n"
+                   "delete\n",
+                   WORD_OF(rtk_mailbox, attached), WORD_OF(rtk_mailbox, hit_count), RTK_MAX_HITS,
+                   request, RTK_DEBUGGER_WATCH);
+    if (records) {
+        rtk_put_string(script, "detach\n");
+        return;
+    }
+    rtk_put_format(script,
+                   "handle SIGSEGV SIGBUS SIGFPE SIGILL SIGABRT stop print\n"
+                   "if $box[%zu] == %d\n"
+                   "  echo \\nretick: this run did not come to that place again.\\n\n"
+                   "end\n"
+                   "if $box[%zu] == %d\n"
+                   "  echo \\nretick: stopped just after the write.\\n\n"
+                   "end\n"
+                   "if $box[%zu] == %d\n"
+                   "  echo \\nretick: stopped inside the trace; `up` leads to the game.\\n\n"
+                   "end\n"
+                   "set language auto\n"
+                   "backtrace\n",
+                   request, RTK_DEBUGGER_LEAVE, request, RTK_DEBUGGER_WATCH, request,
+                   RTK_DEBUGGER_AT_TRACE);
+}
+
+static bool write_script(const char *path, const invitation *invited, const rtk_line_stop *stop,
+                         rtk_error *error)
+{
+    rtk_buffer script = {0};
+    put_definitions(&script, invited);
+    if (stop) {
+        put_stopping(&script, stop);
+    } else {
+        put_recording(&script);
+    }
+    put_loop(&script, stop == NULL);
+    const bool written = script.failed
+                             ? RTK_FAIL_MEMORY(error)
+                             : rtk_output_write(path, rtk_buffer_span(&script), NULL, 0, error);
+    rtk_buffer_free(&script);
+    return written;
+}
+
+static rtk_process *start_gdb(const invitation *invited, const char *script, bool interactive,
+                              rtk_error *error)
+{
+    char process[NUMBER_SIZE];
+    snprintf(process, sizeof process, "%" PRIu64, invited->process);
+    const char *const batch[] = {"gdb", "-batch", "-nx", "-iex", "set auto-load off",
+                                 "-p",  process,  "-x",  script, NULL};
+    const char *const terminal[] = {"gdb", "-q", "-p", process, "-x", script, NULL};
+    const char *const offline[] = {"DEBUGINFOD_URLS", NULL};
+    const rtk_process_spec spec = {.arguments = interactive ? terminal : batch,
+                                   .environment = interactive ? NULL : offline,
+                                   .setup.console =
+                                       interactive ? RTK_CONSOLE_DEBUGGER : RTK_CONSOLE_CAPTURED};
+    rtk_process *gdb = rtk_process_start(&spec, error);
+    if (!gdb && error->code == RETICK_ERROR_IO) {
+        rtk_error_set(error, RETICK_ERROR_IO, "gdb is not installed");
+    }
+    return gdb;
+}
+
+/* Under an emulator or in a container, the number is not that of the program's own process. */
+static bool is_native(const invitation *invited, rtk_error *error)
+{
+    char path[sizeof "/proc//exe" + NUMBER_SIZE];
+    snprintf(path, sizeof path, "/proc/%" PRIu64 "/exe", invited->process);
+    return rtk_same_file(path, invited->program) ||
+           RTK_FAIL(error, RETICK_ERROR_IO,
+                    "gdb cannot attach, because it runs in an emulator or a container");
+}
+
+static bool fail_with_output(const rtk_process *gdb, rtk_error *error)
+{
+    char output[RTK_OUTPUT_TAIL];
+    rtk_process_output(gdb, output);
+    const char *refusal = strstr(output, "ptrace:");
+    for (size_t end = strlen(output); end > 0 && output[end - 1] == '\n'; end--) {
+        output[end - 1] = '\0';
+    }
+    const char *last = strrchr(output, '\n');
+    const char *said = refusal ? refusal : last ? last + 1 : output;
+    return RTK_FAIL(error, RETICK_ERROR_IO, "gdb failed (%.*s)", (int)strcspn(said, "\n"), said);
+}
+
+static bool attend(rtk_process *gdb, bool interactive, rtk_run *run, rtk_error *error)
+{
+    rtk_exit_status status = {0};
+    double run_ended_at = 0;
+    while (!rtk_process_poll(gdb, &status)) {
+        if (!rtk_runs_wait(run, 1, 0)) {
+            run_ended_at = rtk_clock_seconds();
+        } else if (!interactive && (rtk_run_failed(&run->report) ||
+                                    rtk_clock_seconds() > run_ended_at + leave_seconds)) {
+            return true;
+        }
+        rtk_process_wait(&gdb, 1, poll_seconds);
+    }
+    if (interactive) {
+        return true;
+    }
+    rtk_runs_wait(run, 1, 0);
+    if ((status.status != 0 || status.signal != 0) && !run->report.finished) {
+        return fail_with_output(gdb, error);
+    }
+    rtk_runs_finish(run, 1);
+    return true;
+}
+
+bool rtk_debugger_run(rtk_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error)
+{
+    rtk_path invitation_file;
+    rtk_path script;
+    invitation invited;
+    rtk_scratch_name(rerun->query->scratch, "invitation", &invitation_file);
+    rtk_scratch_name(rerun->query->scratch, "gdb", &script);
+    /* Nobody's session in a debugger should time out. */
+    rtk_rerun_start(rerun, invitation_file.text, stop ? NULL : rerun->query->control, run);
+    while (!read_invitation(invitation_file.text, &invited)) {
+        if (rtk_runs_wait(run, 1, poll_seconds)) {
+            *error = run->report.error;
+            return rtk_run_failed(&run->report)
+                       ? false
+                       : RTK_FAIL(error, RETICK_ERROR_REPLAY, "it ended before gdb could attach");
+        }
+    }
+    rtk_process *gdb =
+        is_native(&invited, error) && write_script(script.text, &invited, stop, error)
+            ? start_gdb(&invited, script.text, stop != NULL, error)
+            : NULL;
+    const bool attended = gdb && attend(gdb, stop != NULL, run, error);
+    rtk_process_close(gdb);
+    rtk_run_stop(run);
+    return attended;
+}

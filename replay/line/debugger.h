@@ -1,0 +1,27 @@
+/* Runs a side with gdb attached: for watchpoints where perf has none, or to hand over the terminal.
+ * gdb attaches to the process that opened the recorder, so any launcher on this machine works. */
+#ifndef RTK_DEBUGGER_H
+#define RTK_DEBUGGER_H
+
+#include "replay/line/line.h"
+
+enum { RTK_MAX_EXTRA_VARIABLES = 2 };
+
+/* One re-run of a query's side, with more variables for its probe. */
+typedef struct rtk_rerun {
+    const rtk_line_query *query;
+    uint32_t side;
+    const char *variable; /* "NAME=VALUE" */
+    bool fixed_addresses;
+    rtk_launch launch; /* private */
+} rtk_rerun;
+
+/* `debugger_file` may be null. The rerun must outlive the run. */
+void rtk_rerun_start(rtk_rerun *rerun, const char *debugger_file, const rtk_control *control,
+                     rtk_run *run);
+
+/* Runs it to its end. With `stop`, gdb is interactive and stopped there, and the run ends when gdb
+ * does. On failure the error says why gdb could not be used. */
+bool rtk_debugger_run(rtk_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error);
+
+#endif

@@ -1,0 +1,45 @@
+/* From the hits at a few addresses to the writes to one row's cell. Other rows pass through those
+ * addresses, and so does the allocator; the key at each hit tells whose write it was. */
+#ifndef RTK_HISTORY_H
+#define RTK_HISTORY_H
+
+#include "replay/line/symbols.h"
+
+typedef struct rtk_cell_write {
+    uint64_t old_value;
+    uint64_t new_value;
+    uint32_t hit; /* index in the report */
+    bool moved;   /* it is the first at a new address */
+    rtk_stack stack;
+} rtk_cell_write;
+
+typedef enum rtk_coverage {
+    RTK_COVERED,         /* every write was seen */
+    RTK_COVERAGE_ASTRAY, /* the row ended at an address that was not watched; see `astray` */
+    RTK_COVERAGE_COPY,   /* the rows are copies */
+    RTK_COVERAGE_COMPUTED,
+    RTK_COVERAGE_LOST,    /* the value changed without a hit */
+    RTK_COVERAGE_FLOODED, /* there were more than RTK_MAX_HITS */
+    RTK_COVERAGE_EARLIER  /* the row was made before it could be watched, or somewhere else */
+} rtk_coverage;
+
+typedef struct rtk_history {
+    rtk_coverage coverage;
+    const rtk_mark *astray;
+    bool present; /* at the end */
+    bool born;    /* it was not there at the start */
+    uint64_t first_value;
+    uint64_t last_value;
+    rtk_cell_write *writes; /* that changed the value; and the first of a new row */
+    size_t count;
+    size_t capacity;
+    bool birth_seen;
+    rtk_cell_write birth; /* the write of a new row's key */
+} rtk_history;
+
+/* The history from one mark of the report to a later one. Free it whatever the result. */
+bool rtk_history_init(rtk_history *history, const rtk_watch_report *report, uint32_t first_mark,
+                      uint32_t last_mark, rtk_symbols *symbols, rtk_error *error);
+void rtk_history_free(rtk_history *history);
+
+#endif

@@ -1,0 +1,198 @@
+/* Where no cell differs, but rows are missing or in another order, the cell to watch is the key at
+ * the first index where the sides have different rows. */
+#include "replay/line/target.h"
+
+#include "diff/escape.h"
+#include "diff/value.h"
+
+enum { MAX_OCCURRENCES = 4096 };
+
+/* The table's rows on both sides, and the index of the one in question. */
+typedef struct spot {
+    const rtk_rows *rows[2];
+    uint32_t row[2];
+} spot;
+
+static uint8_t text_byte(const rtk_rows *rows, uint32_t row, const rtk_field *field, size_t index)
+{
+    const rtk_span text = rtk_rows_text(rows, row, field);
+    return index < text.size ? text.data[index] : 0;
+}
+
+/* Whether the cell differs; if so, `byte` gets the first of its bytes that does. */
+static bool cell_differs(const rtk_target *target, const spot *at, uint32_t *byte)
+{
+    const rtk_field *const *field = target->field;
+    *byte = 0;
+    if (at->row[0] >= at->rows[0]->count || at->row[1] >= at->rows[1]->count) {
+        return at->row[0] < at->rows[0]->count || at->row[1] < at->rows[1]->count;
+    }
+    if (rtk_type_is_text(field[0]->type)) {
+        const rtk_span left = rtk_rows_text(at->rows[0], at->row[0], field[0]);
+        const rtk_span right = rtk_rows_text(at->rows[1], at->row[1], field[1]);
+        while (*byte < left.size && *byte < right.size && left.data[*byte] == right.data[*byte]) {
+            ++*byte;
+        }
+        return !rtk_span_equal(left, right);
+    }
+    uint64_t differing = rtk_rows_bits(at->rows[0], at->row[0], field[0]) ^
+                         rtk_rows_bits(at->rows[1], at->row[1], field[1]);
+    for (; differing != 0 && (differing & UINT8_MAX) == 0; differing >>= 8) {
+        ++*byte;
+    }
+    return differing != 0;
+}
+
+static bool find_spot(const rtk_target *target, const rtk_line_query *query,
+                      const rtk_state *const states[2], spot *at, uint32_t *byte)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        at->rows[side] = rtk_tables_get(&states[side]->tables, target->table[side]);
+        at->row[side] = query->cell.field ? query->cell.rows[side] : 0;
+    }
+    while (!cell_differs(target, at, byte)) {
+        if (query->cell.field || at->row[0] >= at->rows[0]->count) {
+            return false;
+        }
+        at->row[1] = ++at->row[0];
+    }
+    return true;
+}
+
+/* Of several key fields, the one whose value the fewest other rows share. */
+static const char *telling_key(const rtk_rows *rows, uint32_t row)
+{
+    const char *best = "";
+    uint32_t fewest = UINT32_MAX;
+    for (uint32_t i = 0; i < rows->table->key_count; i++) {
+        const rtk_field *key = &rows->table->fields[rows->table->keys[i]];
+        if (rtk_type_is_text(key->type)) {
+            continue;
+        }
+        uint32_t sharing = 0;
+        for (uint32_t other = 0; other < rows->count; other++) {
+            sharing += rtk_rows_bits(rows, other, key) == rtk_rows_bits(rows, row, key);
+        }
+        best = sharing < fewest ? key->name : best;
+        fewest = sharing < fewest ? sharing : fewest;
+    }
+    return best;
+}
+
+static void aim(rtk_target *target, uint32_t side, const spot *at, uint32_t byte, bool by_index)
+{
+    const rtk_rows *rows = at->rows[side];
+    const rtk_field *field = target->field[side];
+    const uint32_t row = at->row[side];
+    rtk_watch_request *request = &target->request[side];
+    *request = (rtk_watch_request){.table = target->table[side]->name,
+                                   .field = field->name,
+                                   .key = "",
+                                   .row = row,
+                                   .byte = byte,
+                                   .by_index = by_index || target->table[side]->key_count == 0};
+    target->has_row[side] = row < rows->count;
+    if (!target->has_row[side]) {
+        return;
+    }
+    target->bits[side] = rtk_type_is_text(field->type) ? text_byte(rows, row, field, byte)
+                                                       : rtk_rows_bits(rows, row, field);
+    if (!request->by_index) {
+        request->key = telling_key(rows, row);
+        request->key_hash = rtk_rows_key_hash(rows, row);
+    }
+}
+
+static bool name_cell(rtk_target *target, const spot *at, bool by_index, rtk_arena *arena)
+{
+    const uint32_t side = !target->has_row[0];
+    const rtk_watch_request *request = &target->request[side];
+    rtk_buffer name = {0};
+    if (rtk_type_is_text(target->field[side]->type)) {
+        rtk_put_format(&name, "byte %u of ", (unsigned)request->byte);
+    }
+    if (by_index) {
+        rtk_put_format(&name, "the %s at index %u of %s", request->field, (unsigned)request->row,
+                       request->table);
+    } else {
+        rtk_put_format(&name, "%s[", request->table);
+        rtk_put_key(&name, at->rows[side], request->row);
+        rtk_put_format(&name, "].%s", request->field);
+    }
+    target->name = name.failed ? NULL : rtk_arena_copy(arena, name.data, name.size);
+    rtk_buffer_free(&name);
+    return target->name != NULL;
+}
+
+/* RTK_NONE if the cell does not differ in these states. */
+static rtk_found aim_at(rtk_target *target, const rtk_line_query *query,
+                        const rtk_state *const states[2], rtk_arena *arena, rtk_error *error)
+{
+    spot at;
+    uint32_t byte = 0;
+    if (!find_spot(target, query, states, &at, &byte)) {
+        return RTK_NONE;
+    }
+    aim(target, 0, &at, byte, !query->cell.field);
+    aim(target, 1, &at, byte, !query->cell.field);
+    return name_cell(target, &at, !query->cell.field, arena) || RTK_FAIL_MEMORY(error) ? RTK_FOUND
+                                                                                       : RTK_FAILED;
+}
+
+/* A frame can run a phase many times, as a physics substep does. */
+static rtk_found aim_in_phase(rtk_target *target, const rtk_line_query *query,
+                              const rtk_probed probed[2], rtk_arena *arena, rtk_error *error)
+{
+    rtk_state left = {0};
+    rtk_state right = {0};
+    const rtk_state *const states[2] = {&left, &right};
+    rtk_found aimed = RTK_NONE;
+    rtk_found found = RTK_FOUND;
+    for (uint32_t i = 0; found == RTK_FOUND && aimed == RTK_NONE && i < MAX_OCCURRENCES; i++) {
+        target->occurrence = i;
+        found = rtk_probed_phase(&probed[1], query->phase, i, &right, &target->position, error);
+        if (found == RTK_FOUND) {
+            found = rtk_probed_phase(&probed[0], query->phase, i, &left, &target->position, error);
+        }
+        aimed = found == RTK_FOUND ? aim_at(target, query, states, arena, error) : found;
+    }
+    rtk_state_free(&left);
+    rtk_state_free(&right);
+    return aimed;
+}
+
+static bool find_field(rtk_target *target, uint32_t side, const rtk_probed *probed,
+                       const rtk_line_cell *cell)
+{
+    const rtk_table *table = rtk_schema_find(rtk_log_schema(probed->log), cell->table);
+    target->table[side] = table;
+    if (table && cell->field) {
+        target->field[side] = rtk_table_find(table, cell->field);
+    } else if (table && table->field_count > 0) {
+        target->field[side] = &table->fields[table->key_count > 0 ? table->keys[0] : 0];
+    }
+    return target->field[side] != NULL;
+}
+
+bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_probed probed[2],
+                     rtk_arena *arena, rtk_error *error)
+{
+    *target = (rtk_target){0};
+    if (!query->cell.table || !find_field(target, 0, &probed[0], &query->cell) ||
+        !find_field(target, 1, &probed[1], &query->cell) ||
+        rtk_type_is_text(target->field[0]->type) != rtk_type_is_text(target->field[1]->type)) {
+        target->obstacle = "no single cell differs, so there is nothing to watch";
+        return true;
+    }
+    rtk_found aimed = query->phase ? aim_in_phase(target, query, probed, arena, error) : RTK_NONE;
+    if (aimed == RTK_FOUND) {
+        target->phase = query->phase;
+    } else if (aimed == RTK_NONE) {
+        const rtk_state *const states[2] = {&probed[0].end, &probed[1].end};
+        aimed = aim_at(target, query, states, arena, error);
+    }
+    if (aimed == RTK_NONE) {
+        target->obstacle = "the cell does not differ in the re-runs, so there is nothing to watch";
+    }
+    return aimed != RTK_FAILED;
+}

@@ -1,0 +1,24 @@
+/* Which cell to watch, and during which part of the frame. */
+#ifndef RTK_TARGET_H
+#define RTK_TARGET_H
+
+#include "replay/line/probed.h"
+
+/* Sides are indexed 0 left, 1 right. It points into the probe logs. */
+typedef struct rtk_target {
+    const char *obstacle; /* why there is nothing to watch, or null */
+    const char *phase;    /* null for the whole frame */
+    uint32_t occurrence;  /* among the frame's phases of that name */
+    uint32_t position;    /* among all its phases */
+    const rtk_table *table[2];
+    const rtk_field *field[2];
+    bool has_row[2];
+    uint64_t bits[2]; /* of the value in the probe log; of text, the byte that differs */
+    rtk_watch_request request[2];
+    const char *name; /* "units[17].heat", in the arena */
+} rtk_target;
+
+bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_probed probed[2],
+                     rtk_arena *arena, rtk_error *error);
+
+#endif
