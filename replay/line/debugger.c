@@ -21,7 +21,7 @@ typedef struct invitation {
     char program[RTK_MAX_MODULE_PATH + 1];
 } invitation;
 
-void rtk_rerun_start(rtk_rerun *rerun, const char *debugger_file, const rtk_control *control,
+void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file, const rtk_control *control,
                      rtk_run *run)
 {
     const rtk_line_query *query = rerun->query;
@@ -294,7 +294,7 @@ static bool attend(rtk_process *gdb, bool interactive, rtk_run *run, rtk_error *
     return true;
 }
 
-bool rtk_debugger_run(rtk_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error)
+bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error)
 {
     rtk_path invitation_file;
     rtk_path script;
@@ -302,7 +302,7 @@ bool rtk_debugger_run(rtk_rerun *rerun, const rtk_line_stop *stop, rtk_run *run,
     rtk_scratch_name(rerun->query->scratch, "invitation", &invitation_file);
     rtk_scratch_name(rerun->query->scratch, "gdb", &script);
     /* Nobody's session in a debugger should time out. */
-    rtk_rerun_start(rerun, invitation_file.text, stop ? NULL : rerun->query->control, run);
+    rtk_line_rerun_start(rerun, invitation_file.text, stop ? NULL : rerun->query->control, run);
     while (!read_invitation(invitation_file.text, &invited)) {
         if (rtk_runs_wait(run, 1, poll_seconds)) {
             *error = run->report.error;

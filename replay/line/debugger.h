@@ -8,20 +8,20 @@
 enum { RTK_MAX_EXTRA_VARIABLES = 2 };
 
 /* One re-run of a query's side, with more variables for its probe. */
-typedef struct rtk_rerun {
+typedef struct rtk_line_rerun {
     const rtk_line_query *query;
     uint32_t side;
     const char *variable; /* "NAME=VALUE" */
     bool fixed_addresses;
     rtk_launch launch; /* private */
-} rtk_rerun;
+} rtk_line_rerun;
 
 /* `debugger_file` may be null. The rerun must outlive the run. */
-void rtk_rerun_start(rtk_rerun *rerun, const char *debugger_file, const rtk_control *control,
+void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file, const rtk_control *control,
                      rtk_run *run);
 
 /* Runs it to its end. With `stop`, gdb is interactive and stopped there, and the run ends when gdb
  * does. On failure the error says why gdb could not be used. */
-bool rtk_debugger_run(rtk_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error);
+bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error);
 
 #endif

@@ -190,7 +190,7 @@ bool rtk_line_break(const rtk_line_query *query, const rtk_line *line, rtk_error
         return RTK_FAIL(error, RETICK_ERROR_REPLAY,
                         "cannot stop in gdb: no write or trace was found to stop at");
     }
-    rtk_rerun rerun = {.query = query,
+    rtk_line_rerun rerun = {.query = query,
                        .side = line->side,
                        .variable = line->stop.variable,
                        .fixed_addresses = line->stop.fixed_addresses};

@@ -218,7 +218,7 @@ static bool run_round(rtk_watched sides[2], const rtk_line_query *query, const r
     }
     for (uint32_t i = 0; i < 2; i++) {
         if (sides[i].state == RTK_WATCH_PENDING && !sides[i].by_debugger) {
-            rtk_rerun_start(&sides[i].rerun, NULL, query->control, &runs[i]);
+            rtk_line_rerun_start(&sides[i].rerun, NULL, query->control, &runs[i]);
         }
     }
     rtk_runs_finish(runs, 2);
@@ -267,7 +267,7 @@ static bool reproduced(const rtk_watched sides[2], const rtk_target *target)
 static void start_side(rtk_watched *side, const rtk_line_query *query, const rtk_target *target,
                        const rtk_probed *probed, uint32_t index)
 {
-    side->rerun = (rtk_rerun){.query = query, .side = index};
+    side->rerun = (rtk_line_rerun){.query = query, .side = index};
     side->request = target->request[index];
     side->request.from_open = rtk_log_describe(probed->log)->first_frame == query->frame;
     if (!query->sides[index]) {

@@ -19,7 +19,7 @@ typedef struct rtk_watched {
     bool by_debugger;
     rtk_watch_report report;
     rtk_history history;
-    rtk_rerun rerun;
+    rtk_line_rerun rerun;
     char variable[sizeof RTK_VARIABLE_WATCH + RTK_WATCH_REQUEST_SIZE];
 
     /* Private. */
