@@ -26,6 +26,9 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped);
  */
 void rtk_machine_scribble(uint8_t byte, bool deep);
 
+/* Unlinks the shared memory that libfaketime made for this process, which would outlive a kill. */
+void rtk_machine_unshare_clock(void);
+
 typedef struct rtk_watchpoints rtk_watchpoints;
 
 /* Null without memory, or if the build has none. With `debugger_file` they are a debugger's, whose

@@ -5,11 +5,17 @@
 #if RTK_PROBE_LINUX
 
 #include <link.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 #include <unwind.h>
 
-enum { DEEP_SCRIBBLE = 48 << 10, SHALLOW_SCRIBBLE = 8 << 10, MAX_SKIPPED_CALLS = 16 };
+enum {
+    DEEP_SCRIBBLE = 48 << 10,
+    SHALLOW_SCRIBBLE = 8 << 10,
+    MAX_SKIPPED_CALLS = 16,
+    MAX_CLOCK_PATH = 64
+};
 
 typedef struct stack_walk {
     uint64_t innermost;
@@ -96,6 +102,26 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
     anchors[1] = (uintptr_t)sbrk(0);
     anchors[2] = getauxval(AT_PHDR);
     anchors[3] = (uintptr_t)mapped;
+}
+
+static void unlink_numbered(const char *prefix, const char *digits, size_t count)
+{
+    char path[MAX_CLOCK_PATH] = "";
+    strncat(path, prefix, sizeof path / 2 - 1);
+    strncat(path, digits, count < sizeof path / 2 ? count : 0);
+    unlink(path);
+}
+
+void rtk_machine_unshare_clock(void)
+{
+    static const char prefix[] = "/faketime_sem_";
+    const char *shared = getenv("FAKETIME_SHARED");
+    if (shared && strncmp(shared, prefix, sizeof prefix - 1) == 0) {
+        const char *digits = shared + sizeof prefix - 1;
+        const size_t count = strspn(digits, "0123456789");
+        unlink_numbered("/dev/shm/sem.faketime_sem_", digits, count);
+        unlink_numbered("/dev/shm/faketime_shm_", digits, count);
+    }
 }
 
 __attribute__((noinline, no_sanitize_address)) static void scribble_deeply(uint8_t byte)

@@ -27,6 +27,10 @@ void rtk_machine_scribble(uint8_t byte, bool deep)
     (void)deep;
 }
 
+void rtk_machine_unshare_clock(void)
+{
+}
+
 rtk_watchpoints *rtk_watchpoints_open(const retick_allocator *allocator, const char *debugger_file)
 {
     (void)allocator;

@@ -15,6 +15,7 @@ typedef struct probe_settings {
     int64_t stop_at_trace;
     int64_t scribble;
     int64_t unwatched;
+    int64_t private_clock;
 } probe_settings;
 
 struct rtk_probe {
@@ -68,6 +69,7 @@ static bool take_settings(probe_settings *settings, rtk_error *error)
         take_number(RTK_VARIABLE_STOP_AT_TRACE, INT32_MAX, &settings->stop_at_trace, error);
     valid &= take_number(RTK_VARIABLE_SCRIBBLE, UINT8_MAX, &settings->scribble, error);
     valid &= take_number(RTK_VARIABLE_UNWATCHED, 1, &settings->unwatched, error);
+    valid &= take_number(RTK_VARIABLE_PRIVATE_CLOCK, 1, &settings->private_clock, error);
     return valid;
 }
 
@@ -97,6 +99,9 @@ bool rtk_probe_open(const rtk_probe_host *host, rtk_probe **opened, rtk_error *e
     *opened = NULL;
     if (!take_settings(&settings, error)) {
         return false;
+    }
+    if (settings.private_clock > 0) {
+        rtk_machine_unshare_clock();
     }
     if (host->frame == RTK_NO_FRAME && settings.scribble == NOT_ASKED && settings.unwatched <= 0) {
         return true;

@@ -189,6 +189,14 @@ rtk_culprit rtk_culprit_find(const rtk_history *const histories[2], retick_type 
     if (!histories[0] || !histories[1]) {
         return judge_alone(histories[side], side);
     }
+    /* A side that joined from a snapshot made the row anew, and its last write is what it loaded.
+     */
+    const rtk_history *joiner = histories[histories[1]->born];
+    if (histories[0]->born != histories[1]->born && histories[0]->present &&
+        histories[1]->present && joiner->count > 0) {
+        return (rtk_culprit){RTK_CULPRIT_ALONE, histories[1]->born,
+                             &joiner->writes[joiner->count - 1], NULL};
+    }
     rest sides[2] = {{histories[0]->writes, histories[0]->count},
                      {histories[1]->writes, histories[1]->count}};
     return align(sides, same_build);

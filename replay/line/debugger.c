@@ -21,8 +21,8 @@ typedef struct invitation {
     char program[RTK_MAX_MODULE_PATH + 1];
 } invitation;
 
-void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file, const rtk_control *control,
-                     rtk_run *run)
+void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file,
+                          const rtk_control *control, rtk_run *run)
 {
     const rtk_line_query *query = rerun->query;
     rtk_steering steering = query->steering[rerun->side];
@@ -294,7 +294,8 @@ static bool attend(rtk_process *gdb, bool interactive, rtk_run *run, rtk_error *
     return true;
 }
 
-bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error)
+bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run,
+                      rtk_error *error)
 {
     rtk_path invitation_file;
     rtk_path script;

@@ -17,11 +17,12 @@ typedef struct rtk_line_rerun {
 } rtk_line_rerun;
 
 /* `debugger_file` may be null. The rerun must outlive the run. */
-void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file, const rtk_control *control,
-                     rtk_run *run);
+void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file,
+                          const rtk_control *control, rtk_run *run);
 
 /* Runs it to its end. With `stop`, gdb is interactive and stopped there, and the run ends when gdb
  * does. On failure the error says why gdb could not be used. */
-bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run, rtk_error *error);
+bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run,
+                      rtk_error *error);
 
 #endif

@@ -191,9 +191,9 @@ bool rtk_line_break(const rtk_line_query *query, const rtk_line *line, rtk_error
                         "cannot stop in gdb: no write or trace was found to stop at");
     }
     rtk_line_rerun rerun = {.query = query,
-                       .side = line->side,
-                       .variable = line->stop.variable,
-                       .fixed_addresses = line->stop.fixed_addresses};
+                            .side = line->side,
+                            .variable = line->stop.variable,
+                            .fixed_addresses = line->stop.fixed_addresses};
     rtk_run run;
     if (!rtk_debugger_run(&rerun, &line->stop, &run, error)) {
         rtk_error_prefix(error, "cannot stop in gdb");

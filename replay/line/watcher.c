@@ -175,7 +175,6 @@ static bool judge_run(rtk_watched *side, const rtk_run *run, const rtk_target *t
 {
     rtk_error trouble = {0};
     const rtk_found found = read_report(side, run, &trouble);
-    rtk_path_remove(run->log.text);
     if (found == RTK_FOUND) {
         return judge_report(side, target, error);
     }

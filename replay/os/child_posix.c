@@ -146,6 +146,10 @@ bool rtk_child_apply(const rtk_process_setup *setup)
         personality((unsigned long)personality(query) | ADDR_NO_RANDOMIZE) < 0) {
         return false;
     }
+    const struct sched_param no_priority = {0};
+    if (setup->batch && sched_setscheduler(0, SCHED_BATCH, &no_priority) != 0) {
+        return false;
+    }
     return setup->cpu_count == 0 || confine(setup->first_cpu, setup->cpu_count);
 }
 
@@ -211,7 +215,7 @@ size_t rtk_child_descendants(pid_t process, pid_t *descendants, size_t capacity)
 bool rtk_child_apply(const rtk_process_setup *setup)
 {
     errno = ENOSYS;
-    return !setup->fixed_addresses && setup->cpu_count == 0;
+    return !setup->fixed_addresses && setup->cpu_count == 0 && !setup->batch;
 }
 
 void rtk_child_tie_to_parent(void)

@@ -18,6 +18,7 @@ typedef struct rtk_process_setup {
     bool fixed_addresses; /* no address randomisation */
     uint32_t cpu_count;   /* run on only this many of our CPUs */
     uint32_t first_cpu;   /* counted among ours, wrapping round */
+    bool batch;           /* a thread that wakes does not interrupt the one that runs */
     rtk_console console;
 } rtk_process_setup;
 

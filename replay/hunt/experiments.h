@@ -1,0 +1,34 @@
+/* The table of experiments. */
+#ifndef RTK_EXPERIMENTS_H
+#define RTK_EXPERIMENTS_H
+
+#include "replay/hunt/ground.h"
+
+#define RTK_CAUSE_UNINITIALISED "uninitialised-memory"
+#define RTK_CAUSE_ADDRESSES "address-order"
+#define RTK_CAUSE_SAVE_LOAD "save-load"
+#define RTK_CAUSE_UNSTABLE "unstable"
+
+typedef struct rtk_design {
+    const char *name;
+    const char *varied;
+    const char *cause;
+    bool by_luck; /* its runs differ among themselves, so it is tried several times */
+    bool alone;   /* it needs the machine to itself */
+
+    /* Why it cannot run, or null. */
+    const char *(*obstacle)(const rtk_ground *ground);
+
+    /* Sets the conditions of one of its variants; false past the last. */
+    bool (*vary)(rtk_conditions *conditions, const rtk_ground *ground, uint32_t variant);
+
+    const char *variable; /* of the user's */
+} rtk_design;
+
+/* In the order in which their hits explain each other. The first is "pinned". */
+extern const rtk_design rtk_designs[];
+extern const size_t rtk_design_count;
+
+rtk_design rtk_design_of_variable(const char *variable);
+
+#endif

@@ -1,0 +1,48 @@
+/* What all the experiments of a hunt stand on: the pins, the pinned run, and what it showed of the
+ * program. Once it is laid, any thread may read it. */
+#ifndef RTK_GROUND_H
+#define RTK_GROUND_H
+
+#include "replay/hunt/conditions.h"
+#include "replay/hunt/hunt.h"
+#include "replay/run/logs.h"
+
+enum { RTK_MAX_REJOINS = 6 };
+
+typedef struct rtk_ground {
+    const rtk_hunt_options *options;
+    rtk_log_outline outline;
+    rtk_steering steering;
+    rtk_control control;
+    rtk_pins pins;
+    rtk_path clock_library;
+    const char *no_clock_reason;
+    rtk_odd_locale locale;
+
+    bool on_glibc;
+    bool on_x86;
+    bool has_own_malloc;
+    bool has_sanitizer;
+    bool can_restore;
+    rtk_path pinned_log;
+
+    rtk_path snapshot_log; /* the same inputs, with snapshots before `rejoin_frames` */
+    int64_t rejoin_frames[RTK_MAX_REJOINS];
+    uint32_t rejoin_count;
+
+    rtk_scratch scratch;
+} rtk_ground;
+
+/* Finds out what can be pinned, and makes the pinned run. `failure` gets the report of a run that
+ * failed. It must not move afterwards; free it whatever the result. */
+bool rtk_ground_init(rtk_ground *ground, const rtk_hunt_options *options, rtk_run_report *failure,
+                     rtk_error *error);
+void rtk_ground_free(rtk_ground *ground);
+
+/* Whether a run that has ended ran every frame that it should. */
+bool rtk_ground_judge(const rtk_ground *ground, rtk_run *run);
+
+/* Whether the options leave an experiment in. */
+bool rtk_hunt_wants(const rtk_hunt_options *options, const char *name);
+
+#endif

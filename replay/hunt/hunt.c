@@ -1,0 +1,286 @@
+/* The order of a hunt's work, and its verdict. */
+#include "replay/hunt/hunt.h"
+
+#include "diff/escape.h"
+#include "replay/hunt/conduct.h"
+#include "replay/line/unwatched.h"
+#include "replay/os/workers.h"
+
+#include <inttypes.h>
+
+typedef struct assignment {
+    rtk_design design;
+    bool failed;
+    rtk_error error;
+} assignment;
+
+typedef struct campaign {
+    rtk_hunt *hunt;
+    rtk_ground ground;
+    assignment *assignments; /* one for each experiment */
+    size_t finished;
+} campaign;
+
+const char *rtk_experiment_result_name(rtk_experiment_result result)
+{
+    static const char *const names[] = {[RTK_EXPERIMENT_SKIPPED] = "skipped",
+                                        [RTK_EXPERIMENT_SAME] = "identical",
+                                        [RTK_EXPERIMENT_UNCONFIRMED] = "unconfirmed",
+                                        [RTK_EXPERIMENT_DIVERGED] = "diverged"};
+    return names[result];
+}
+
+static bool fail_unknown(const char *name, rtk_error *error)
+{
+    rtk_buffer names = {0};
+    for (size_t i = 0; i < rtk_design_count; i++) {
+        rtk_put_format(&names, "%s%s", i > 0 ? ", " : "", rtk_designs[i].name);
+    }
+    rtk_error_set(error, RETICK_ERROR_MISUSE, "there is no experiment \"%s\"; there are %s", name,
+                  rtk_buffer_string(&names));
+    rtk_buffer_free(&names);
+    return false;
+}
+
+static bool check_options(const rtk_hunt_options *options, rtk_error *error)
+{
+    for (size_t i = 0; i < options->only_count; i++) {
+        size_t design = 0;
+        while (design < rtk_design_count &&
+               strcmp(rtk_designs[design].name, options->only[i]) != 0) {
+            design++;
+        }
+        if (design == rtk_design_count) {
+            return fail_unknown(options->only[i], error);
+        }
+    }
+    for (size_t i = 0; i < options->vary_count; i++) {
+        const char *equals = strchr(options->vary[i], '=');
+        if (!equals || equals == options->vary[i]) {
+            return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                            "cannot vary \"%s\": write an environment variable as NAME=VALUE",
+                            options->vary[i]);
+        }
+    }
+    return true;
+}
+
+static void assign(campaign *work, rtk_design design)
+{
+    rtk_experiment *experiment = &work->hunt->experiments[work->hunt->count];
+    work->assignments[work->hunt->count++].design = design;
+    *experiment = (rtk_experiment){.name = design.name, .varied = design.varied};
+    rtk_finding_init(&experiment->finding);
+}
+
+static bool plan(campaign *work, const rtk_hunt_options *options, rtk_error *error)
+{
+    const size_t most = rtk_design_count + options->vary_count;
+    work->hunt->experiments = rtk_allocate(NULL, most * sizeof *work->hunt->experiments);
+    work->assignments = rtk_allocate(NULL, most * sizeof *work->assignments);
+    if (!work->hunt->experiments || !work->assignments) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; i < rtk_design_count; i++) {
+        if (i == 0 || rtk_hunt_wants(options, rtk_designs[i].name)) {
+            assign(work, rtk_designs[i]);
+        }
+    }
+    for (size_t i = 0; i < options->vary_count; i++) {
+        assign(work, rtk_design_of_variable(options->vary[i]));
+    }
+    return true;
+}
+
+static void conduct(campaign *work, size_t index)
+{
+    assignment *task = &work->assignments[index];
+    const rtk_design *design = index == 0 ? &rtk_designs[0] : &task->design;
+    task->failed = !rtk_conduct(&work->hunt->experiments[index], design, &work->ground,
+                                (uint32_t)index + 1, &task->error);
+}
+
+static void conduct_in_company(size_t index, void *user)
+{
+    campaign *work = user;
+    if (index > 0 && !work->assignments[index].design.alone) {
+        conduct(work, index);
+    }
+}
+
+static void count_finished(size_t index, void *user)
+{
+    campaign *work = user;
+    rtk_error ignored;
+    (void)index;
+    rtk_progress_step(&work->ground.options->progress, "experiments", ++work->finished,
+                      work->hunt->count, &ignored);
+}
+
+static bool conduct_all(campaign *work, rtk_error *error)
+{
+    rtk_hunt *hunt = work->hunt;
+    const uint32_t threads = work->ground.options->jobs;
+    const rtk_experiment *pinned = &hunt->experiments[0];
+    conduct(work, 0);
+    if (!work->assignments[0].failed && pinned->result == RTK_EXPERIMENT_SKIPPED) {
+        return RTK_FAIL(error, RETICK_ERROR_REPLAY, "the pinned run could not be repeated: %s",
+                        pinned->remark);
+    }
+    const bool steady = !work->assignments[0].failed && pinned->result == RTK_EXPERIMENT_SAME;
+    if (steady) {
+        const rtk_jobs jobs = {hunt->count, conduct_in_company, count_finished, work};
+        rtk_jobs_run(&jobs, threads > 0 ? threads : rtk_cpu_count());
+    }
+    for (size_t i = 0; i < hunt->count; i++) {
+        if (steady && work->assignments[i].design.alone) {
+            conduct(work, i);
+        } else if (!steady && i > 0) {
+            hunt->experiments[i].remark = "runs differ already with nothing varied";
+        }
+        if (work->assignments[i].failed) {
+            *error = work->assignments[i].error;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool same_text(const char *one, const char *other)
+{
+    return one && other && strcmp(one, other) == 0;
+}
+
+static bool same_place(const rtk_divergence *one, const rtk_divergence *other)
+{
+    if (one->stack_count > 0 && other->stack_count > 0 && one->stack[0].line > 0) {
+        return one->stack[0].line == other->stack[0].line &&
+               same_text(one->stack[0].file, other->stack[0].file);
+    }
+    return one->state.change_count > 0 && other->state.change_count > 0 &&
+           same_text(one->state.changes[0].table, other->state.changes[0].table) &&
+           same_text(one->state.changes[0].field, other->state.changes[0].field);
+}
+
+/* Loading a locale or a save allocates, which moves blocks and changes what they hold; and a
+ * rollback is also a load. So the same fault can show in several experiments. */
+static bool explains(const rtk_experiment *earlier, const rtk_experiment *later)
+{
+    if (earlier->result != RTK_EXPERIMENT_DIVERGED || later->result != RTK_EXPERIMENT_DIVERGED ||
+        same_text(later->cause, RTK_CAUSE_UNINITIALISED) ||
+        same_text(later->cause, earlier->cause)) {
+        return false;
+    }
+    const bool is_root =
+        same_text(earlier->cause, RTK_CAUSE_UNINITIALISED) ||
+        same_text(earlier->cause, RTK_CAUSE_ADDRESSES) ||
+        (same_text(earlier->cause, RTK_CAUSE_SAVE_LOAD) && same_text(later->name, "rollback"));
+    return is_root && same_place(&earlier->finding.first, &later->finding.first);
+}
+
+static void share_causes(rtk_hunt *hunt)
+{
+    for (size_t later = 0; later < hunt->count; later++) {
+        rtk_experiment *experiment = &hunt->experiments[later];
+        for (size_t earlier = 0; earlier < later; earlier++) {
+            if (explains(&hunt->experiments[earlier], experiment)) {
+                experiment->cause = hunt->experiments[earlier].cause;
+                experiment->remark = rtk_finding_format(
+                    &experiment->finding, "the same fault as %s", hunt->experiments[earlier].name);
+                break;
+            }
+        }
+    }
+}
+
+static void choose_verdict(rtk_hunt *hunt)
+{
+    hunt->verdict = &hunt->experiments[0];
+    for (size_t i = 0; i < hunt->count; i++) {
+        rtk_experiment *experiment = &hunt->experiments[i];
+        rtk_finding *finding = &experiment->finding;
+        finding->cause = experiment->cause;
+        finding->narrow_command = NULL;
+        finding->next_step = experiment->cause
+                                 ? rtk_finding_format(finding, "docs/causes.md says how to fix %s",
+                                                      experiment->cause)
+                                 : NULL;
+        finding->sides[RTK_LEFT].name = "pinned";
+        finding->sides[RTK_RIGHT].name =
+            rtk_finding_format(finding, "%s (%s)", experiment->name, experiment->varied);
+        if (experiment->result > hunt->verdict->result) {
+            hunt->verdict = experiment;
+        }
+    }
+}
+
+/* The hunt's runs are compared with each other. The log's own checksums are worth a word too. */
+static void compare_with_log(const rtk_ground *ground, rtk_finding *verdict)
+{
+    const rtk_hunt_options *options = ground->options;
+    const rtk_named_log log = {options->log, options->log_name};
+    const rtk_named_log pinned = {ground->pinned_log.text, "the pinned run"};
+    rtk_compare_options compare = options->compare;
+    rtk_finding finding;
+    rtk_error ignored;
+    compare.skip_spread = true;
+    if (rtk_named_logs_compare(log, pinned, &compare, &finding, &ignored) &&
+        finding.result == RTK_DIVERGED && verdict->result != RTK_DIVERGED) {
+        rtk_finding_warn(verdict,
+                         "these runs agree with each other, but differ from %s at frame %" PRId64
+                         "; `retick replay` shows how",
+                         options->log_name, finding.first.frame);
+    }
+    rtk_finding_free(&finding);
+}
+
+static bool add_remarks(const rtk_ground *ground, rtk_finding *verdict, rtk_error *error)
+{
+    compare_with_log(ground, verdict);
+    if (ground->outline.cut_short && ground->outline.stop_after == RTK_NO_FRAME) {
+        verdict->complete = false;
+        rtk_finding_warn(verdict, "%s was cut short, so the hunt ran only to frame %" PRId64,
+                         ground->options->log_name, ground->outline.last_frame);
+    }
+    if (ground->no_clock_reason && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
+        rtk_finding_note(verdict, "the clock was not pinned: %s", ground->no_clock_reason);
+    }
+    if (!ground->options->unwatched) {
+        return rtk_finding_check(verdict, error);
+    }
+    rtk_log *log = rtk_log_open(ground->pinned_log.text, error);
+    const bool reported = log && rtk_unwatched_report(log, verdict, error);
+    rtk_log_close(log);
+    return reported;
+}
+
+bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *error)
+{
+    *hunt = (rtk_hunt){0};
+    campaign *work = rtk_allocate(NULL, sizeof *work);
+    if (!work) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    work->hunt = hunt;
+    bool done = check_options(options, error) && plan(work, options, error) &&
+                rtk_ground_init(&work->ground, options, &hunt->failure, error) &&
+                conduct_all(work, error);
+    if (done) {
+        share_causes(hunt);
+        choose_verdict(hunt);
+        done = add_remarks(&work->ground, &hunt->verdict->finding, error);
+    }
+    rtk_ground_free(&work->ground);
+    rtk_release(NULL, work->assignments);
+    rtk_release(NULL, work);
+    return done;
+}
+
+void rtk_hunt_free(rtk_hunt *hunt)
+{
+    for (size_t i = 0; i < hunt->count; i++) {
+        rtk_finding_free(&hunt->experiments[i].finding);
+    }
+    rtk_release(NULL, hunt->experiments);
+    *hunt = (rtk_hunt){0};
+}

@@ -1,0 +1,59 @@
+/* Looks for desyncs with one build on one machine: replays a log with everything pinned, then
+ * varies one thing at a time, and bisects what differs. */
+#ifndef RTK_HUNT_H
+#define RTK_HUNT_H
+
+#include "diff/compare.h"
+#include "replay/run/run.h"
+
+typedef enum rtk_experiment_result {
+    RTK_EXPERIMENT_SKIPPED, /* it could not run, so it says nothing */
+    RTK_EXPERIMENT_SAME,
+    RTK_EXPERIMENT_UNCONFIRMED, /* it differed once, and not in the same way again */
+    RTK_EXPERIMENT_DIVERGED
+} rtk_experiment_result;
+
+/* What came of one experiment. Its text lives as long as its finding. */
+typedef struct rtk_experiment {
+    const char *name;
+    const char *varied; /* a phrase */
+    rtk_experiment_result result;
+    const char *cause;  /* null unless it differed, and for a variable of the user's */
+    const char *remark; /* why it was skipped, or how the program failed; or null */
+    uint32_t runs;
+    rtk_finding finding; /* the pinned run is left; meaningless if it was skipped */
+} rtk_experiment;
+
+/* Zero means default. */
+typedef struct rtk_hunt_options {
+    const char *log; /* a plain log of any level */
+    const char *log_name;
+    const char *const *program; /* and its arguments, ending in null */
+    const char *const *vary;    /* "NAME=VALUE", each an experiment of its own */
+    size_t vary_count;
+    const char *const *only; /* names of the experiments to run, beside "pinned" and `vary` */
+    size_t only_count;
+    uint32_t repeats; /* of the pinned run, and of experiments that depend on luck */
+    uint32_t jobs;
+    bool unwatched;
+    rtk_compare_options compare;
+    double timeout_seconds;
+    const char *source_root;
+    rtk_progress progress; /* may be called on any thread, one at a time; it cannot cancel */
+} rtk_hunt_options;
+
+typedef struct rtk_hunt {
+    rtk_experiment *experiments; /* the first is "pinned" */
+    size_t count;
+    rtk_experiment *verdict; /* whose finding is the hunt's: the most telling hit, or the first */
+    rtk_run_report failure;  /* of the pinned run, if that made the hunt fail */
+} rtk_hunt;
+
+/* Free the hunt whatever the result. An interrupt (diff/temporary.h) makes it fail. */
+bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *error);
+void rtk_hunt_free(rtk_hunt *hunt);
+
+/* "skipped", "identical", "unconfirmed" or "diverged". */
+const char *rtk_experiment_result_name(rtk_experiment_result result);
+
+#endif
