@@ -189,40 +189,6 @@ static void remove_stalest(signals_emitters *emitters, hex tile)
     remove_row(emitters, stalest);
 }
 
-/* How much of a batch's signal has not yet decayed. */
-static uint64_t amount_left(const signals_kernel *kernel, signals_batch batch, int32_t now)
-{
-    const uint32_t amount = kernel->amount[signals_age_of(batch.from, now)] -
-                            kernel->amount[signals_age_of(batch.until, now)];
-    return (uint64_t)amount * batch.rate;
-}
-
-/* One batch over the span of both, at the rate that leaves the same amount of signal. */
-static signals_batch gather(const signals_kernel *kernel, signals_batch newer, signals_batch older,
-                            int32_t now)
-{
-    const uint64_t older_amount = amount_left(kernel, older, now);
-    if (older_amount == 0) {
-        return newer;
-    }
-    signals_batch both = {.from = older.from, .until = newer.until, .rate = 1};
-    const uint64_t span = amount_left(kernel, both, now);
-    both.rate = (uint32_t)((older_amount + amount_left(kernel, newer, now) + span / 2) / span);
-    return both.rate != 0 ? both : (signals_batch){0};
-}
-
-static void restart(signals_emitter *emitter, const signals_kernel *kernel, int32_t now)
-{
-    signals_batch *batches = emitter->batches;
-    if (batches[0].until != now) {
-        const uint32_t last = SIGNALS_BATCHES - 1;
-        batches[last] = gather(kernel, batches[last - 1], batches[last], now);
-        memmove(&batches[1], &batches[0], (last - 1) * sizeof *batches);
-        batches[0].from = now;
-    }
-    batches[0].until = SIGNALS_STILL_ON;
-}
-
 bool signals_emitters_switch(signals_emitters *emitters, const signals_kernel *kernel, hex tile,
                              uint32_t type, bool on, int32_t now)
 {
@@ -238,7 +204,7 @@ bool signals_emitters_switch(signals_emitters *emitters, const signals_kernel *k
         return signals_emitters_add(emitters, &fresh);
     }
     if (on) {
-        restart(emitter, kernel, now);
+        signals_batches_restart(emitter->batches, kernel, now);
     } else {
         emitter->batches[0].until = now;
     }

@@ -2,34 +2,23 @@
 #ifndef SIM_SIGNALS_EMITTERS_H
 #define SIM_SIGNALS_EMITTERS_H
 
+#include "sim/signals/batches.h"
 #include "sim/signals/hints.h"
-#include "sim/signals/kernel.h"
 #include "sim/signals/map.h"
 
-#define SIGNALS_STILL_ON INT32_MAX
 #define SIGNALS_NO_ROW UINT32_MAX
 
 enum {
     SIGNALS_MAX_TYPES = 1000,
-    SIGNALS_BATCHES = 3,
-    SIGNALS_RATE_BITS = 12,
-    SIGNALS_FULL_RATE = 1 << SIGNALS_RATE_BITS,
     SIGNALS_TILE_EMITTERS = 8, /* the most on a tile, counting those that fade */
     SIGNALS_OWN_ENTRIES = 6,   /* fill a bucket to one cache line */
     SIGNALS_CELL_SIDE = 64     /* a signal's reach spans at most two cells each way */
 };
 
-/* Pulses given off at one rate over a span of ticks. An unused batch is all zero. */
-typedef struct signals_batch {
-    int32_t from;
-    int32_t until; /* or SIGNALS_STILL_ON */
-    uint32_t rate;
-} signals_batch;
-
 typedef struct signals_emitter {
     hex tile;
     uint32_t type;
-    signals_batch batches[SIGNALS_BATCHES]; /* newest first; the last gathers all older pulses */
+    signals_batch batches[SIGNALS_BATCHES];
 } signals_emitter;
 
 typedef struct signals_entry {
@@ -89,7 +78,7 @@ static inline bool signals_emitter_on(const signals_emitter *emitter)
     return emitter->batches[0].until == SIGNALS_STILL_ON;
 }
 
-/* A hint that the row is read soon. It may span two cache lines. */
+/* A hint that the row is read soon. It spans two cache lines. */
 static inline void signals_emitter_expect(const signals_emitters *emitters, uint32_t row)
 {
     SIGNALS_PREFETCH(&emitters->rows[row]);

@@ -12,6 +12,8 @@ enum {
     WHOLE = 1 << SIGNALS_SHARE_BITS,
     KEPT = WHOLE - SIGNALS_DECAY,
     SPREAD = HEX_DIRECTIONS * SIGNALS_SHARE, /* 4 k is SPREAD / KEPT */
+    YOUNG_AGES = 3,
+    YOUNG_SQUARES = 5,
     BINS_A_DOUBLING = 8,
     AMOUNT_BITS = 16
 };
@@ -29,17 +31,18 @@ static uint64_t falling_exponential(uint64_t x)
     return sum * sum >> 32;
 }
 
-/* Adds a pulse of `age` beats, of which `left` has not decayed. The formula has a pole at age zero
- * and is rough at age one, where the grid's own values are known. */
+/* The formula has a pole at age zero, and is rough until a pulse covers some tiles. These are the
+ * grid's own values, in 4096ths, by squared distance. Only a detour comes to a square of two. */
+static const uint16_t young_pulses[YOUNG_AGES][YOUNG_SQUARES] = {
+    {4096}, {2112, 320}, {1239, 380, 138, 50, 25}};
+
+/* Adds a pulse of `age` beats, of which `left` has not decayed. */
 static void add_pulse(uint64_t *sums, uint32_t age, uint64_t left)
 {
-    if (age == 0) {
-        sums[0] += ONE;
-        return;
-    }
-    if (age == 1) {
-        sums[0] += ONE * (KEPT - SPREAD) / WHOLE;
-        sums[1] += ONE * SIGNALS_SHARE / WHOLE;
+    if (age < YOUNG_AGES) {
+        for (uint32_t square = 0; square < YOUNG_SQUARES; square++) {
+            sums[square] += ONE * young_pulses[age][square] / WHOLE / WHOLE;
+        }
         return;
     }
     const uint64_t width = (uint64_t)SPREAD * age;
@@ -81,6 +84,15 @@ static void fill_built_up(signals_kernel *kernel)
         for (uint32_t square = 0; square < SIGNALS_SQUARES; square++) {
             kernel->built_up[bin][square] = (uint32_t)(sums[square] >> (32 - SIGNALS_PULSE_BITS));
         }
+    }
+}
+
+static void fill_moments(signals_kernel *kernel)
+{
+    kernel->moment[0] = 0;
+    for (uint32_t age = 1; age <= SIGNALS_MAX_AGE; age++) {
+        const uint64_t pulse = kernel->amount[age] - kernel->amount[age - 1];
+        kernel->moment[age] = kernel->moment[age - 1] + pulse * age;
     }
 }
 
@@ -130,6 +142,7 @@ static void fill_offsets(signals_kernel *kernel)
 void signals_kernel_init(signals_kernel *kernel)
 {
     fill_built_up(kernel);
+    fill_moments(kernel);
     fill_ages(kernel);
     fill_roots(kernel);
     fill_offsets(kernel);

@@ -39,6 +39,8 @@ typedef struct signals_kernel {
     uint32_t built_up[SIGNALS_AGE_BINS][SIGNALS_SQUARES];
     /* The same summed over all tiles, in Q16.16 pulses. */
     uint32_t amount[SIGNALS_MAX_AGE + 1];
+    /* The same again, with each pulse weighted by its age in ticks. */
+    uint64_t moment[SIGNALS_MAX_AGE + 1];
     signals_age ages[SIGNALS_MAX_AGE + 1];
     uint16_t roots[SIGNALS_SQUARES];
 

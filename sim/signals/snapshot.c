@@ -128,29 +128,6 @@ static void load_structures(signals_world *world, sim_reader *reader)
     }
 }
 
-/* Batches run back from now without overlap, and only the last may be at less than the full rate.
- */
-static bool batches_are_sound(const signals_batch *batches, int32_t now)
-{
-    const bool on = batches[0].until == SIGNALS_STILL_ON;
-    if (batches[0].rate == 0 || (on ? batches[0].from : batches[0].until) > now) {
-        return false;
-    }
-    for (uint32_t i = 0; i < SIGNALS_BATCHES; i++) {
-        const signals_batch batch = batches[i];
-        if (batch.rate == 0) {
-            if (batch.from != 0 || batch.until != 0) {
-                return false;
-            }
-        } else if (batch.from > batch.until ||
-                   (i + 1 < SIGNALS_BATCHES && batch.rate != SIGNALS_FULL_RATE) ||
-                   (i > 0 && (batches[i - 1].rate == 0 || batch.until > batches[i - 1].from))) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static signals_emitter read_emitter(sim_reader *reader, const signals_field *field)
 {
     const signals_emitters *emitters = &field->emitters;
@@ -162,7 +139,7 @@ static signals_emitter read_emitter(sim_reader *reader, const signals_field *fie
         emitter.batches[i].rate =
             read_u16_below(reader, SIGNALS_FULL_RATE + 1, "an emitter is too strong");
     }
-    sim_reader_require(reader, batches_are_sound(emitter.batches, field->now),
+    sim_reader_require(reader, signals_batches_sound(emitter.batches, field->now),
                        "an emitter's pulses are out of order");
     sim_reader_require(reader, signals_emitters_find(emitters, emitter.tile, emitter.type) == NULL,
                        "an emitter is listed twice");
