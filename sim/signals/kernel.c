@@ -106,7 +106,7 @@ static void fill_ages(signals_kernel *kernel)
             kernel->ages[first + tick] = (signals_age){(uint16_t)bin, (uint16_t)blend};
         }
     }
-    kernel->ages[SIGNALS_MAX_AGE] = (signals_age){SIGNALS_AGE_BINS - 1, 0};
+    kernel->ages[SIGNALS_MAX_AGE] = (signals_age){SIGNALS_AGE_BINS - 2, 1 << SIGNALS_BLEND_BITS};
 }
 
 static void fill_roots(signals_kernel *kernel)

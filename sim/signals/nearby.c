@@ -9,24 +9,26 @@ static uint32_t cell_of(const signals_field *field, int32_t coordinate)
     return inside < 0 ? 0 : (uint32_t)inside / SIGNALS_CELL_SIDE;
 }
 
-/* Returns how many there are. */
-static uint32_t find_buckets(const signals_field *field, uint32_t type, hex tile,
-                             const signals_bucket *buckets[SIGNALS_NEARBY_CELLS])
+static const signals_bucket no_bucket;
+
+static void find_buckets(const signals_field *field, uint32_t type, hex tile,
+                         const signals_bucket *buckets[SIGNALS_NEARBY_CELLS])
 {
     const int32_t reach = SIGNALS_REACH + 1;
     const uint32_t west = cell_of(field, tile.q - reach);
-    const uint32_t east = cell_of(field, tile.q + reach);
     const uint32_t north = cell_of(field, tile.r - reach);
-    const uint32_t south = cell_of(field, tile.r + reach);
-    uint32_t count = 0;
-    for (uint32_t r = north; r <= south; r++) {
-        for (uint32_t q = west; q <= east; q++) {
-            buckets[count] = signals_emitters_bucket(&field->emitters, type, q, r);
-            SIGNALS_PREFETCH(buckets[count]);
-            count++;
-        }
+    const bool wide = cell_of(field, tile.q + reach) != west;
+    const bool tall = cell_of(field, tile.r + reach) != north;
+    const signals_bucket *first = signals_emitters_bucket(&field->emitters, type, west, north);
+    const size_t down = field->emitters.cells_across;
+    buckets[0] = first;
+    buckets[1] = wide ? first + 1 : &no_bucket;
+    buckets[2] = tall ? first + down : &no_bucket;
+    buckets[3] = wide && tall ? first + down + 1 : &no_bucket;
+    SIGNALS_UNROLL
+    for (uint32_t i = 0; i < SIGNALS_NEARBY_CELLS; i++) {
+        SIGNALS_PREFETCH(buckets[i]);
     }
-    return count;
 }
 
 /* The rows of the tile and of its neighbours. */
@@ -45,44 +47,87 @@ void signals_field_expect(const signals_field *field, uint32_t type, hex tile)
     expect_ground(&field->map, tile);
 }
 
+/* hex_steps(offset) <= SIGNALS_REACH + 1, without a branch. */
+static uint32_t may_reach(hex source, hex tile)
+{
+    const uint32_t reach = SIGNALS_REACH + 1;
+    const uint32_t q = (uint32_t)(source.q - tile.q) + reach;
+    const uint32_t r = (uint32_t)(source.r - tile.r) + reach;
+    return (uint32_t)(q <= 2 * reach) & (r <= 2 * reach) & (q + r - reach <= 2 * reach);
+}
+
+static void expect_found(const signals_nearby *near, const signals_field *field)
+{
+    for (uint32_t i = 0; i < near->count; i++) {
+        signals_emitter_expect(&field->emitters, near->found[i].row);
+        SIGNALS_PREFETCH(&field->map.ground[signals_map_index(&field->map, near->found[i].tile)]);
+    }
+}
+
 bool signals_nearby_next(signals_nearby *near, const signals_field *field)
 {
     const hex tile = near->tile;
     uint32_t count = 0;
-    for (; near->bucket < near->bucket_count; near->bucket++) {
-        const signals_bucket *bucket = near->buckets[near->bucket];
-        const signals_entry *entries = bucket->entries;
-        const uint32_t end = bucket->count;
+    for (; near->bucket < SIGNALS_NEARBY_CELLS; near->bucket++) {
+        const signals_entry *entries = near->buckets[near->bucket]->entries;
+        const uint32_t end = near->buckets[near->bucket]->count;
         uint32_t entry = near->entry;
         for (; entry < end && count < SIGNALS_HANDFUL; entry++) {
             near->found[count] = entries[entry];
-            count += hex_steps(hex_minus(tile, entries[entry].tile)) <= SIGNALS_REACH + 1;
+            count += may_reach(entries[entry].tile, tile);
         }
         near->entry = entry < end ? entry : 0;
         if (entry < end) {
             break;
         }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        signals_emitter_expect(&field->emitters, near->found[i].row);
-        SIGNALS_PREFETCH(&field->map.ground[signals_map_index(&field->map, near->found[i].tile)]);
+    near->count = count;
+    expect_found(near, field);
+    return count != 0;
+}
+
+/* The usual case, in which no bucket has outgrown its own entries. Reading all of those, used or
+ * not, is cheaper than a loop whose length cannot be predicted. */
+static bool find_among_few(signals_nearby *near)
+{
+    const hex tile = near->tile;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < SIGNALS_NEARBY_CELLS; i++) {
+        const signals_bucket *bucket = near->buckets[i];
+        const uint32_t used = bucket->count;
+        if (bucket->capacity > SIGNALS_OWN_ENTRIES) {
+            return false;
+        }
+        SIGNALS_UNROLL
+        for (uint32_t entry = 0; entry < SIGNALS_OWN_ENTRIES; entry++) {
+            near->found[count] = bucket->own[entry];
+            count += may_reach(bucket->own[entry].tile, tile) & (entry < used);
+        }
     }
     near->count = count;
-    return count != 0;
+    return true;
 }
 
 void signals_nearby_start(signals_nearby *near, const signals_field *field, uint32_t type, hex tile)
 {
     near->tile = tile;
-    near->bucket_count = 0;
-    if (signals_map_holds(&field->map, tile)) {
-        const uint32_t count = find_buckets(field, type, tile, near->buckets);
-        expect_ground(&field->map, tile);
-        near->bucket_count = signals_map_open(&field->map, tile) ? count : 0;
-    }
-    near->bucket = 0;
+    near->count = 0;
+    near->bucket = SIGNALS_NEARBY_CELLS;
     near->entry = 0;
-    signals_nearby_next(near, field);
+    if (!signals_map_holds(&field->map, tile)) {
+        return;
+    }
+    find_buckets(field, type, tile, near->buckets);
+    expect_ground(&field->map, tile);
+    if (!signals_map_open(&field->map, tile)) {
+        return;
+    }
+    if (find_among_few(near)) {
+        expect_found(near, field);
+    } else {
+        near->bucket = 0;
+        signals_nearby_next(near, field);
+    }
 }
 
 signals_entry signals_nearby_nearest(signals_nearby *near, uint32_t first)

@@ -12,7 +12,6 @@ typedef struct signals_nearby {
 
     hex tile;
     const signals_bucket *buckets[SIGNALS_NEARBY_CELLS];
-    uint32_t bucket_count;
     uint32_t bucket; /* where the next handful starts */
     uint32_t entry;
 } signals_nearby;

@@ -18,16 +18,13 @@ typedef struct signals_pulses {
 static inline void signals_pulses_add(signals_pulses *pulses, const signals_kernel *kernel,
                                       uint32_t age, int32_t rate)
 {
-    if (age == 0) {
-        return;
-    }
     const signals_age place = kernel->ages[age];
-    pulses->rows[pulses->count] = kernel->built_up[place.bin];
-    pulses->weights[pulses->count++] = rate * ((1 << SIGNALS_BLEND_BITS) - place.blend);
-    if (place.blend != 0) {
-        pulses->rows[pulses->count] = kernel->built_up[place.bin + 1];
-        pulses->weights[pulses->count++] = rate * place.blend;
-    }
+    const uint32_t count = pulses->count;
+    pulses->rows[count] = kernel->built_up[place.bin];
+    pulses->weights[count] = rate * ((1 << SIGNALS_BLEND_BITS) - place.blend);
+    pulses->rows[count + 1] = kernel->built_up[place.bin + 1];
+    pulses->weights[count + 1] = rate * place.blend;
+    pulses->count = count + 2;
 }
 
 /* A batch is an emitter that began at its start, less one that began at its end. */
@@ -44,7 +41,9 @@ static inline void signals_pulses_init(signals_pulses *pulses, const signals_fie
         }
         const int32_t rate = (int32_t)(batch.rate * gain);
         signals_pulses_add(pulses, field->kernel, signals_age_of(batch.from, field->now), rate);
-        signals_pulses_add(pulses, field->kernel, youngest, -rate);
+        if (youngest != 0) {
+            signals_pulses_add(pulses, field->kernel, youngest, -rate);
+        }
     }
 }
 
