@@ -3,9 +3,11 @@
 
 #include "sim/boids/boids.h"
 #include "sim/signals/signals.h"
+#include "sim/traders/scenario.h"
 
 const sim_scenario *const sim_scenarios[] = {
     &boids_scenario,
     &signals_scenario,
+    &traders_scenario,
     NULL,
 };

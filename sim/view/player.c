@@ -28,6 +28,7 @@ bool sim_player_init(sim_player *player, sim_match *match, uint32_t rate, sim_er
     if (player->view == NULL) {
         return sim_fail(error, "%s has no view; run it without --play", match->scenario->name);
     }
+    player->speed = player->view->speed;
     /* One more, for a key pressed when the queue is full. */
     player->commands = calloc(SIM_MAX_COMMANDS + 1, match->scenario->command_size + 1);
     player->view_data = player->view->open(match->state);

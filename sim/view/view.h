@@ -27,6 +27,7 @@ typedef struct sim_key_help {
 typedef struct sim_view {
     const char *scenario;
     const sim_key_help *keys; /* for the key bar and '?', the most useful first; ends in nulls */
+    int32_t speed;            /* to start at: the rate is doubled this many times, from -3 to 6 */
 
     /* Returns the view's own data, such as a camera and a cursor; null without memory. */
     void *(*open)(const void *state);

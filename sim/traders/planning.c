@@ -1,0 +1,242 @@
+/* A merchant's choice of cargo and route. Of other markets they know only the map, their own dated
+ * quotes and the tales that they carry. Merchants plan in parallel, each writing their own row. */
+#include "sim/traders/dealing.h"
+#include "sim/traders/phases.h"
+
+enum {
+    CHUNK = 64,
+    HORIZON = 24,    /* markets considered, nearest first */
+    TRUST_DAYS = 60, /* a quote this old counts as much as the going price */
+    FEAR_DAYS = 60,  /* that a tale of danger is heeded */
+    DETOUR_DAYS = 6, /* that are worth spending to avoid the place of one */
+    HANDLING_DAYS = 2,
+    STOCK_SHARE = 3,  /* a merchant buys at most one part in this many of a stock */
+    DEMAND_SHARE = 3, /* and brings at most this part of what the other market keeps */
+    CAUTION = 8,      /* one part in this many of the cost is set against risk */
+    WHIM = 8,         /* tastes differ by one part in this many, so that not all go one way */
+    WANDER_ODDS = 12, /* one plan in this many is to see the prices that are least well known */
+    LEAST_GAIN = 50   /* coins a day that make a journey worth while */
+};
+
+typedef struct venture {
+    int64_t gain; /* coins a day */
+    uint32_t market;
+    uint32_t good;
+    int32_t lot;
+    int32_t price; /* expected there */
+} venture;
+
+typedef struct planner {
+    const traders_game *game;
+    traders_merchant *merchant;
+    traders_search *search;
+    uint64_t luck;
+    uint32_t feared[TRADERS_CARRIED_TALES];
+    int32_t lots[GOOD_COUNT]; /* the most that could be taken from here */
+    int32_t going[GOOD_COUNT];
+    venture best;
+    uint32_t stalest; /* the neighbour whose prices are least well known */
+    int64_t stalest_age;
+} planner;
+
+static bool made_peace_since(const traders_merchant *merchant, const traders_tale *danger)
+{
+    for (uint32_t i = 0; i < TRADERS_CARRIED_TALES; i++) {
+        const traders_tale *tale = &merchant->tales[i];
+        if (tale->kind == NEWS_PEACE && tale->place == danger->place && tale->day > danger->day) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void recall_dangers(planner *plan)
+{
+    for (uint32_t i = 0; i < TRADERS_CARRIED_TALES; i++) {
+        const traders_tale *tale = &plan->merchant->tales[i];
+        const bool war = (tale->kind == NEWS_WAR || tale->kind == NEWS_BATTLE) &&
+                         !made_peace_since(plan->merchant, tale);
+        const bool danger = war || tale->kind == NEWS_ROBBERY || tale->kind == NEWS_PLAGUE;
+        const bool recent = plan->game->chronicle.day - tale->day < FEAR_DAYS;
+        plan->feared[i] = tale->event != 0 && danger && recent ? tale->place : BAKED_NONE;
+    }
+}
+
+static bool fears(const planner *plan, uint32_t market)
+{
+    for (uint32_t i = 0; i < TRADERS_CARRIED_TALES; i++) {
+        if (plan->feared[i] == market) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void size_lots(planner *plan)
+{
+    const traders_merchant *merchant = plan->merchant;
+    const traders_settlement *here = &plan->game->settlements[merchant->journey.at];
+    if (merchant->cargo > 0) {
+        plan->lots[merchant->good] = merchant->cargo;
+        return;
+    }
+    for (uint32_t good = 0; good < GOOD_COUNT; good++) {
+        const int64_t fits = TRADERS_CART_BULK / traders_goods[good].bulk;
+        const int64_t spared = traders_least(fits, here->stock[good] / STOCK_SHARE);
+        plan->lots[good] = (int32_t)traders_least(spared, merchant->coin / (here->price[good] + 1));
+    }
+}
+
+/* The older a quote, the nearer the going price is expected. */
+static int32_t expected_price(const planner *plan, const traders_quote *quote, uint32_t good,
+                              int32_t trust)
+{
+    const int32_t going = plan->going[good];
+    return quote == NULL ? going : going + (quote->price[good] - going) * trust / TRADERS_WHOLE;
+}
+
+/* Fills in the lot and the gain of a venture whose market, good and price are set. */
+static void appraise(const planner *plan, venture *idea, int64_t days)
+{
+    const traders_game *game = plan->game;
+    const traders_settlement *here = &game->settlements[plan->merchant->journey.at];
+    const traders_origin *there = &game->origins[idea->market];
+    const uint32_t good = idea->good;
+    const int64_t custom = (int64_t)there->people + there->district_people;
+    const int64_t wanted =
+        1 + custom * traders_goods[good].demand * TRADERS_COVER_DAYS / TRADERS_WHOLE;
+    int64_t cost = 0;
+    idea->lot = plan->lots[good];
+    if (plan->merchant->cargo == 0) {
+        idea->lot = (int32_t)traders_least(idea->lot, wanted / DEMAND_SHARE);
+        cost = traders_cost(good, here->stock[good], here->wanted[good], idea->lot);
+        cost += cost / CAUTION;
+    }
+    const int64_t stock = traders_stock_at(good, idea->price, wanted);
+    idea->gain = (traders_proceeds(good, stock, wanted, idea->lot) - cost) / (days + HANDLING_DAYS);
+    const uint64_t taste = sim_hash(plan->luck, idea->market, good);
+    idea->gain += idea->gain * sim_below(taste, TRADERS_WHOLE) / (WHIM * TRADERS_WHOLE);
+}
+
+static void consider(planner *plan, uint32_t market, uint32_t legs)
+{
+    const traders_merchant *merchant = plan->merchant;
+    const traders_settlement *here = &plan->game->settlements[merchant->journey.at];
+    const traders_quote *quote = traders_find_quote(merchant->quotes, market);
+    const int64_t days = (int64_t)plan->search->marks[market].cost;
+    const int64_t age = quote == NULL ? INT32_MAX : plan->game->chronicle.day - quote->day;
+    const int64_t staleness = age + sim_below(sim_hash(plan->luck, market, -1), TRUST_DAYS);
+    if (legs == 1 && !fears(plan, market) && staleness > plan->stalest_age) {
+        plan->stalest = market;
+        plan->stalest_age = staleness;
+    }
+    const int32_t trust = (int32_t)(TRADERS_WHOLE * TRUST_DAYS / (TRUST_DAYS + age + days));
+    for (uint32_t good = 0; good < GOOD_COUNT; good++) {
+        venture idea = {.market = market, .good = good};
+        idea.price = expected_price(plan, quote, good, trust);
+        const int32_t margin = idea.price - (merchant->cargo > 0 ? 0 : here->price[good]);
+        const int64_t at_most = (int64_t)margin * plan->lots[good];
+        if (at_most + at_most / WHIM <= plan->best.gain * (days + HANDLING_DAYS)) {
+            continue;
+        }
+        appraise(plan, &idea, days);
+        plan->best = idea.gain > plan->best.gain ? idea : plan->best;
+    }
+}
+
+static uint32_t legs_to(const traders_search *search, uint32_t market)
+{
+    uint32_t legs = 0;
+    for (; search->marks[market].previous != BAKED_NONE; market = search->marks[market].previous) {
+        legs++;
+    }
+    return legs;
+}
+
+/* Only the routes out of this very market are known to be closed. */
+static void look_beyond(planner *plan, uint32_t market, uint32_t legs)
+{
+    const traders_game *game = plan->game;
+    const traders_network *network = &game->network;
+    const uint64_t so_far = plan->search->marks[market].cost;
+    for (uint32_t i = network->first_link[market]; i < network->first_link[market + 1]; i++) {
+        const traders_link link = network->links[i];
+        if (plan->search->marks[link.to].visited ||
+            (legs == 0 && traders_is_closed(game, link.route))) {
+            continue;
+        }
+        const int32_t days =
+            game->route_days[link.route] + (fears(plan, link.to) ? DETOUR_DAYS : 0);
+        traders_search_offer(plan->search, link.to, so_far + (uint64_t)days, market, link.route);
+    }
+}
+
+static void adopt(planner *plan)
+{
+    traders_merchant *merchant = plan->merchant;
+    uint32_t goal = plan->best.market;
+    const bool curious = merchant->cargo == 0 && sim_below(plan->luck, WANDER_ODDS) == 0;
+    if (goal == BAKED_NONE || (curious && plan->stalest != BAKED_NONE)) {
+        goal = plan->stalest;
+    } else if (merchant->cargo == 0) {
+        merchant->good = (uint8_t)plan->best.good;
+        merchant->lot = plan->best.lot;
+        merchant->reserve = plan->best.price;
+    }
+    const traders_mark *marks = plan->search->marks;
+    for (; goal != BAKED_NONE && marks[goal].previous != BAKED_NONE; goal = marks[goal].previous) {
+        merchant->legs[merchant->leg_count++] = marks[goal].route;
+    }
+}
+
+static void plan_journey(const traders_game *game, traders_merchant *merchant,
+                         traders_search *search)
+{
+    planner plan = {
+        .game = game,
+        .merchant = merchant,
+        .search = search,
+        .luck = sim_hash(~game->seed, merchant->id, game->chronicle.day),
+        .best = {.gain = merchant->cargo > 0 ? 0 : LEAST_GAIN, .market = BAKED_NONE},
+        .stalest = BAKED_NONE,
+        .stalest_age = -1,
+    };
+    recall_dangers(&plan);
+    size_lots(&plan);
+    for (uint32_t good = 0; good < GOOD_COUNT; good++) {
+        plan.going[good] = traders_going_price(merchant->quotes, good);
+    }
+    traders_search_clear(search);
+    traders_search_offer(search, merchant->journey.at, 0, BAKED_NONE, BAKED_NONE);
+    for (uint32_t seen = 0; seen <= HORIZON; seen++) {
+        const uint32_t market = traders_search_next(search);
+        if (market == BAKED_NONE) {
+            break;
+        }
+        const uint32_t legs = legs_to(search, market);
+        if (legs > 0) {
+            consider(&plan, market, legs);
+        }
+        if (legs < TRADERS_LEGS) {
+            look_beyond(&plan, market, legs);
+        }
+    }
+    adopt(&plan);
+}
+
+static void plan_journeys(void *context, size_t begin, size_t end, uint32_t worker)
+{
+    traders_game *game = context;
+    for (size_t i = begin; i < end; i++) {
+        traders_merchant *merchant = &game->merchants[i];
+        if (merchant->journey.days_left == 0 && merchant->leg_count == 0 &&
+            merchant->person != BAKED_NONE) {
+            plan_journey(game, merchant, &game->scratch[worker].search);
+        }
+    }
+}
+
+void traders_plan(traders_game *game)
+{
+    sim_pool_run(game->host.pool, game->merchant_count, CHUNK, plan_journeys, game);
+}
