@@ -28,7 +28,7 @@ enum {
     BOIDS_SIGHT_SQUARED = 2048,   /* 4 m */
     BOIDS_CROWDING_SQUARED = 648, /* 2.25 m */
 
-    BOIDS_GRID_PADDING = 16 /* entries that a kernel may read past the last */
+    BOIDS_GRID_PADDING = 32 /* entries that a kernel may read past the last */
 };
 
 /* In boids_grid.fish: its shoal does not steer this tick, so it is only sensed. */
