@@ -60,7 +60,7 @@ static inline fix16_t sim_div(fix16_t a, fix16_t b)
         return fix16_div(a, b);
     }
     const uint64_t quotient = ((uint64_t)sim_magnitude(a) * SIM_ONE + divisor / 2) / divisor;
-    if (quotient >= INT32_MAX) {
+    if (quotient > INT32_MAX) {
         return INT32_MIN;
     }
     return (a < 0) != (b < 0) ? -(fix16_t)quotient : (fix16_t)quotient;
