@@ -7,8 +7,8 @@ enum {
     HUNT_CYCLE = 400, /* a shark rests until HUNT_START, and stalks one shoal for the rest */
     HUNT_START = 100,
     HUNT_STAGGER = 64, /* sharks start up to this many ticks apart */
-    SHY_DISTANCE = F16(10),
-    CLIMB_RATE = F16(0.06)
+    SHY_DISTANCE = SIM_FIXED(10),
+    CLIMB_RATE = SIM_FIXED(0.06)
 };
 
 void boids_roam(boids_world *world)

@@ -4,7 +4,7 @@
 
 #include "sim/boids/world.h"
 
-enum { BOIDS_CREATURE_CLEARANCE = F16(1) /* from the floor and the surface */ };
+enum { BOIDS_CREATURE_CLEARANCE = SIM_FIXED(1) /* from the floor and the surface */ };
 
 /* Once a second, each creature picks a new rate of turn at random. */
 void boids_roam(boids_world *world);

@@ -5,8 +5,9 @@
 #include "sim/boids/submarine.h"
 
 enum {
-    SHARK_REACH = F16(7),
-    SHOAL_REACH = F16(32) /* a shoal whose centre is further from a threat's reach is not alarmed */
+    SHARK_REACH = SIM_FIXED(7),
+    SHOAL_REACH =
+        SIM_FIXED(32) /* a shoal whose centre is further from a threat's reach is not alarmed */
 };
 
 static bool is_within(sim_vector offset, fix16_t distance)

@@ -5,8 +5,9 @@
 #include "sim/boids/world.h"
 
 enum {
-    BOIDS_PANIC = F16(0.3), /* acceleration right beside a threat; it falls to zero at its reach */
-    BOIDS_DART = F16(0.04)  /* the random part, along each axis */
+    BOIDS_PANIC =
+        SIM_FIXED(0.3), /* acceleration right beside a threat; it falls to zero at its reach */
+    BOIDS_DART = SIM_FIXED(0.04) /* the random part, along each axis */
 };
 
 typedef struct boids_fright {

@@ -10,13 +10,14 @@ enum {
     FEWEST_SHOALS = 4,
     FISH_PER_CREATURE = 1000,
     FEWEST_CREATURES = 8,
-    RANGE_OF_ONE_FISH = F16(1.25), /* the range grows with the root of the count: 4.9 m2 a fish */
-    LEAST_RANGE = F16(28),
-    NEAR_RANGE = F16(32),
-    SPAWN_INSET = F16(2),
-    SPAWN_SPREAD = F16(0.2), /* a newcomer heads inwards, give or take this */
-    FISH_SPACING = F16(1.9),
-    CLEAR_WATER = F16(14) /* around the submarine at the start */
+    RANGE_OF_ONE_FISH =
+        SIM_FIXED(1.25), /* the range grows with the root of the count: 4.9 m2 a fish */
+    LEAST_RANGE = SIM_FIXED(28),
+    NEAR_RANGE = SIM_FIXED(32),
+    SPAWN_INSET = SIM_FIXED(2),
+    SPAWN_SPREAD = SIM_FIXED(0.2), /* a newcomer heads inwards, give or take this */
+    FISH_SPACING = SIM_FIXED(1.9),
+    CLEAR_WATER = SIM_FIXED(14) /* around the submarine at the start */
 };
 
 /* Where something enters the sea. */

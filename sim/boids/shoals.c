@@ -5,16 +5,16 @@
 #include "sim/boids/species.h"
 
 enum {
-    COURSE_GAIN = F16(0.04),   /* towards the shoal's own velocity */
-    HOMING_GAIN = F16(0.0016), /* towards its centre, for each metre */
-    HOMING_REACH = F16(20),    /* beyond which the pull grows no more */
-    CLIMB_GAIN = F16(0.01),    /* of the shoal, for each metre from its home depth */
-    STEEPEST_CLIMB = F16(0.05),
-    JITTER = F16(0.012),
-    PACE_GAIN = F16(0.05), /* towards the cruising speed */
-    HARDEST_BRAKE = F16(0.1),
-    WARY_DISTANCE = F16(4), /* from the floor and the surface */
-    WARY_GAIN = F16(0.025),
+    COURSE_GAIN = SIM_FIXED(0.04),   /* towards the shoal's own velocity */
+    HOMING_GAIN = SIM_FIXED(0.0016), /* towards its centre, for each metre */
+    HOMING_REACH = SIM_FIXED(20),    /* beyond which the pull grows no more */
+    CLIMB_GAIN = SIM_FIXED(0.01),    /* of the shoal, for each metre from its home depth */
+    STEEPEST_CLIMB = SIM_FIXED(0.05),
+    JITTER = SIM_FIXED(0.012),
+    PACE_GAIN = SIM_FIXED(0.05), /* towards the cruising speed */
+    HARDEST_BRAKE = SIM_FIXED(0.1),
+    WARY_DISTANCE = SIM_FIXED(4), /* from the floor and the surface */
+    WARY_GAIN = SIM_FIXED(0.025),
     SENSED_POSITION = 1 << BOIDS_POSITION_SHIFT,
     SENSED_VELOCITY = 1 << BOIDS_VELOCITY_SHIFT
 };

@@ -5,8 +5,8 @@
 #include "sim/boids/world.h"
 
 enum {
-    BOIDS_SHOAL_TURN = F16(0.03),    /* the most that a shoal's heading changes in a second */
-    BOIDS_FISH_CLEARANCE = F16(0.25) /* no fish is ever nearer to the floor or the surface */
+    BOIDS_SHOAL_TURN = SIM_FIXED(0.03),    /* the most that a shoal's heading changes in a second */
+    BOIDS_FISH_CLEARANCE = SIM_FIXED(0.25) /* no fish is ever nearer to the floor or the surface */
 };
 
 /* Once a second, each shoal alters its heading at random. */

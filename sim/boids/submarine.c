@@ -2,16 +2,16 @@
 #include "sim/boids/submarine.h"
 
 enum {
-    START_Z = F16(-16),
+    START_Z = -SIM_FIXED(16),
     START_THROTTLE = 2,
     TURN_STEP = SIM_ONE / 32,
     LARGEST_AMOUNT = 64,
-    SPEED_PER_NOTCH = F16(0.15),
-    ACCELERATION = F16(0.01),
-    TURN_RATE = F16(0.008),
-    CLIMB_RATE = F16(0.15),
-    HULL_REACH = F16(8),
-    PING_SPEED = F16(2)
+    SPEED_PER_NOTCH = SIM_FIXED(0.15),
+    ACCELERATION = SIM_FIXED(0.01),
+    TURN_RATE = SIM_FIXED(0.008),
+    CLIMB_RATE = SIM_FIXED(0.15),
+    HULL_REACH = SIM_FIXED(8),
+    PING_SPEED = SIM_FIXED(2)
 };
 
 void boids_submarine_init(boids_submarine *submarine)

@@ -8,8 +8,8 @@ enum {
     BOIDS_FULL_ASTERN = -1,
     BOIDS_FULL_AHEAD = 4,
     BOIDS_PING_TICKS = 8,
-    BOIDS_HULL_CLEARANCE = F16(2), /* from the floor and the surface */
-    BOIDS_CHART_EDGE = F16(12000)  /* it stops here, so that its sea life stays in the sea */
+    BOIDS_HULL_CLEARANCE = SIM_FIXED(2), /* from the floor and the surface */
+    BOIDS_CHART_EDGE = SIM_FIXED(12000)  /* it stops here, so that its sea life stays in the sea */
 };
 
 void boids_submarine_init(boids_submarine *submarine);

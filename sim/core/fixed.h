@@ -14,6 +14,10 @@ _Static_assert((-5 >> 1) == -3 && ((int64_t)-5 >> 1) == -3, "right shifts must k
 
 enum { SIM_FRACTION_BITS = 16, SIM_ONE = 1 << SIM_FRACTION_BITS, SIM_HALF = SIM_ONE / 2 };
 
+/* F16 as an integer constant expression, for enums. Takes an unsigned literal of up to 6 decimals.
+ */
+#define SIM_FIXED(literal) ((fix16_t)(((int64_t)literal##e6 * SIM_ONE + 500000) / 1000000))
+
 static inline int32_t sim_min(int32_t a, int32_t b)
 {
     return a < b ? a : b;

@@ -51,7 +51,7 @@ static void run_chunks(sim_pool *pool, uint32_t worker)
     }
 }
 
-static SIM_THREAD_MAIN(serve, argument)
+static sim_thread_result SIM_THREAD_CALL serve(void *argument)
 {
     const pool_worker *worker = argument;
     sim_pool *pool = worker->pool;

@@ -8,9 +8,9 @@
 #if defined(_WIN32)
 #include <windows.h>
 
-#define SIM_THREAD_MAIN(name, argument) DWORD WINAPI name(void *argument)
+#define SIM_THREAD_CALL WINAPI
+typedef DWORD sim_thread_result;
 typedef HANDLE sim_thread;
-typedef LPTHREAD_START_ROUTINE sim_thread_main;
 
 /* A lock, and a condition to wait on under it. */
 typedef struct sim_monitor {
@@ -20,24 +20,26 @@ typedef struct sim_monitor {
 
 #elif defined(__wasm__) || defined(SIM_NO_THREADS)
 #define SIM_SINGLE_THREADED
-#define SIM_THREAD_MAIN(name, argument) void *name(void *argument)
+#define SIM_THREAD_CALL
+typedef void *sim_thread_result;
 typedef int sim_thread;
-typedef void *(*sim_thread_main)(void *);
 typedef int sim_monitor;
 
 #else
 #include <pthread.h>
 
 #define SIM_POSIX_THREADS
-#define SIM_THREAD_MAIN(name, argument) void *name(void *argument)
+#define SIM_THREAD_CALL
+typedef void *sim_thread_result;
 typedef pthread_t sim_thread;
-typedef void *(*sim_thread_main)(void *);
 
 typedef struct sim_monitor {
     pthread_mutex_t lock;
     pthread_cond_t changed;
 } sim_monitor;
 #endif
+
+typedef sim_thread_result(SIM_THREAD_CALL *sim_thread_main)(void *argument);
 
 /* How many processors this process may run on; at least 1. */
 uint32_t sim_processor_count(void);

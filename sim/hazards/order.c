@@ -17,7 +17,7 @@ typedef struct task {
     bool started;
 } task;
 
-static SIM_THREAD_MAIN(turn_shoals, argument)
+static sim_thread_result SIM_THREAD_CALL turn_shoals(void *argument)
 {
     const task *mine = argument;
     boids_world *world = mine->world;

@@ -10,8 +10,8 @@ enum {
     USUAL_ZOOM = 2,
     GAUGE_PAPER = 234,
     SAND = 94,
-    SAME_DEPTH = F16(8), /* from above, fish further up or down than this are dimmed */
-    SLICE = F16(16),     /* from the side, the same for north and south */
+    SAME_DEPTH = SIM_FIXED(8), /* from above, fish further up or down than this are dimmed */
+    SLICE = SIM_FIXED(16),     /* from the side, the same for north and south */
     RING_POINTS = 96,
     DIVE_STEP = 2,
     FULL_CIRCLE = 360

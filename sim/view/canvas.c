@@ -17,7 +17,9 @@ bool sim_canvas_reset(sim_canvas *canvas, int32_t width, int32_t height)
         if (cells == NULL) {
             return false;
         }
-        *canvas = (sim_canvas){width, height, cells};
+        canvas->cells = cells;
+        canvas->width = width;
+        canvas->height = height;
     }
     for (size_t i = 0; i < count; i++) {
         canvas->cells[i] = (sim_cell){' ', SIM_WHITE, SIM_BLACK};

@@ -7,7 +7,7 @@ source "$(dirname "$0")/../support/e2e.bash"
 SIM=$BUILD/retick-sim
 
 record() {
-    expect 0 "$SIM" boids --count 300 --frames "${1:-120}" --record run.rtk
+    expect 0 "$SIM" boids --count 300 --frames 120 --record run.rtk
 }
 
 # lands_in HAZARD PHASE TABLE
