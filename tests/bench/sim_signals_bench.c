@@ -156,13 +156,16 @@ static void report_lookups(signals_field *field, const workload *work)
     }
     bench_figure(work->name, tuned, "ns", work->target > 0 ? BENCH_AT_MOST : BENCH_NO_TARGET,
                  work->target);
-    bench_ratio("  against --simd off", tuned, plain, "ns", BENCH_NO_TARGET, 0);
+    if (work->look == look_gradient) {
+        bench_ratio("  against --simd off", tuned, plain, "ns", BENCH_NO_TARGET, 0);
+    }
 }
 
 static void measure_lookups(void)
 {
     static const workload spread[] = {
-        {"value and gradient, with walls", query_anywhere, look_gradient, 100000, 500, 0},
+        {"value and gradient, with walls, one at a time", query_anywhere, look_gradient, 100000,
+         500, 0},
         {"the same, prefetched as the units' lookups are", query_anywhere, look_gradient, 100000,
          500, 2},
         {"a goal drawn over all types", query_anywhere, look_goal, 50000, 0, 0},
