@@ -6,7 +6,12 @@
 
 #include "record/base/error.h"
 
-typedef enum rtk_exit { RTK_EXIT_SAME = 0, RTK_EXIT_DIVERGED = 1, RTK_EXIT_TROUBLE = 2 } rtk_exit;
+typedef enum rtk_exit {
+    RTK_EXIT_SAME = 0,
+    RTK_EXIT_DIVERGED = 1,
+    RTK_EXIT_TROUBLE = 2,
+    RTK_EXIT_SKIP = 125 /* to `git bisect run`, which would take 2 for a bad commit */
+} rtk_exit;
 
 /* The parser checks each value, so reading one cannot fail. */
 typedef enum rtk_option_kind {
@@ -55,6 +60,7 @@ typedef struct rtk_command {
     size_t min_operands;
     size_t max_operands;
     rtk_program_use program;
+    const char *skip_flag; /* with this word, trouble exits with RTK_EXIT_SKIP; may be null */
     int (*run)(const rtk_arguments *arguments); /* returns the exit code */
 } rtk_command;
 

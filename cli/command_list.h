@@ -3,11 +3,13 @@
 /* Running a program */
 RTK_COMMAND(record)
 RTK_COMMAND(replay)
+RTK_COMMAND(verify)
 
 /* Comparing */
 RTK_COMMAND(diff)
 
 /* Finding the cause */
+RTK_COMMAND(bisect)
 RTK_COMMAND(minimize)
 
 /* Looking at a log */

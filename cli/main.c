@@ -9,10 +9,10 @@ static bool is_help(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static bool asks_for_help(const char *const *words)
+static bool has_word(const char *const *words, const char *wanted)
 {
-    for (; *words != NULL && strcmp(*words, "--") != 0; words++) {
-        if (is_help(*words)) {
+    for (; wanted != NULL && *words != NULL && strcmp(*words, "--") != 0; words++) {
+        if (strcmp(*words, wanted) == 0) {
             return true;
         }
     }
@@ -21,7 +21,7 @@ static bool asks_for_help(const char *const *words)
 
 static int run(const rtk_command *command, const char *self, const char *const *words)
 {
-    if (asks_for_help(words)) {
+    if (has_word(words, "--help") || has_word(words, "-h")) {
         rtk_print_command_help(command);
         return RTK_EXIT_SAME;
     }
@@ -37,7 +37,7 @@ static int run(const rtk_command *command, const char *self, const char *const *
         rtk_say("'retick %s --help' says more.", command->name);
     }
     rtk_arguments_free(&arguments);
-    return code;
+    return code == RTK_EXIT_TROUBLE && has_word(words, command->skip_flag) ? RTK_EXIT_SKIP : code;
 }
 
 static int dispatch(int count, const char *const *words)

@@ -10,7 +10,7 @@
 
 #define DEFAULT_KEEP "retick-failures"
 
-enum { GIT_BISECT_SKIP = 125, MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
+enum { MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
 
 /* clang-format off */
 static const rtk_option options[] = {
@@ -236,8 +236,7 @@ static int run(const rtk_arguments *arguments)
     rtk_verification_free(&result);
     rtk_output_close(&junit);
     rtk_paths_free(&logs);
-    return code == RTK_EXIT_TROUBLE && rtk_argument_given(arguments, "git-bisect") ? GIT_BISECT_SKIP
-                                                                                   : code;
+    return code;
 }
 
 const rtk_command rtk_command_verify = {
@@ -260,5 +259,6 @@ const rtk_command rtk_command_verify = {
     .min_operands = 1,
     .max_operands = RTK_ANY_NUMBER,
     .program = RTK_PROGRAM_OPTIONAL,
+    .skip_flag = "--git-bisect",
     .run = run,
 };

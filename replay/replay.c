@@ -92,6 +92,31 @@ static void remark_on_crash(const rtk_replay_options *options, rtk_replay *repla
     }
 }
 
+static bool run_and_compare(const rtk_replay_options *options, const rtk_compare_options *compare,
+                            const rtk_steering *steering, rtk_scratch *scratch, rtk_replay *replay,
+                            rtk_error *error)
+{
+    const rtk_log_outline *outline = &replay->outline;
+    rtk_run run;
+    rtk_run_start(&run, options->launch, steering, &options->control, scratch);
+    const rtk_follow follow = {.recorded = options->log,
+                               .runs = &run,
+                               .compare = compare,
+                               .control = &options->control,
+                               .narrowing = rtk_narrowing_of(
+                                   RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame),
+                               .to_the_end = options->whole};
+    rtk_finding_free(&replay->finding);
+    const bool compared = rtk_follow_runs(&follow, &replay->finding, error);
+    rtk_run_judge_length(&run, outline);
+    /* A second run that does not fail takes nothing from the first's failure. */
+    if (rtk_run_failed(&run.report) || !rtk_run_failed(&replay->run)) {
+        replay->run = run.report;
+    }
+    replay->run_log = run.log;
+    return compared;
+}
+
 bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk_replay *replay,
                     rtk_error *error)
 {
@@ -104,23 +129,17 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
     rtk_compare_options compare = options->compare;
     compare.right_is_rerun = true;
     compare.inputs_suffice = compare.inputs_suffice || outline->level == RETICK_LEVEL_INPUTS;
-    const rtk_steering steering = steer(options, outline);
+    rtk_steering steering = steer(options, outline);
 
-    rtk_run run;
-    rtk_run_start(&run, options->launch, &steering, &options->control, scratch);
-    const rtk_follow follow = {.recorded = options->log,
-                               .runs = &run,
-                               .compare = &compare,
-                               .control = &options->control,
-                               .narrowing = rtk_narrowing_of(
-                                   RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame),
-                               .to_the_end = options->whole};
-    const bool compared = rtk_follow_runs(&follow, &replay->finding, error);
-    rtk_run_judge_length(&run, outline);
-    replay->run = run.report;
-    replay->run_log = run.log;
+    bool compared = run_and_compare(options, &compare, &steering, scratch, replay, error);
+    if (rtk_run_lost_frames(&replay->run) &&
+        !(compared && replay->finding.result == RTK_DIVERGED)) {
+        steering.unbuffered = true;
+        steering.record = NULL;
+        compared = run_and_compare(options, &compare, &steering, scratch, replay, error);
+    }
     if (!compared || replay->finding.result != RTK_DIVERGED) {
-        if (rtk_run_failed(&run.report)) {
+        if (rtk_run_failed(&replay->run)) {
             remark_on_crash(options, replay);
             *error = replay->run.error;
             return false;
@@ -129,13 +148,13 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
     }
 
     if (steering.level == RETICK_LEVEL_DUMPS) {
-        replay->dump_log = run.log;
+        replay->dump_log = replay->run_log;
     } else if (!options->skip_values && replay->finding.first.frame != RTK_NO_FRAME &&
                !rerun_for_values(options, &compare, &steering, scratch, replay, error)) {
         return false;
     }
-    if (rtk_run_failed(&run.report)) {
-        rtk_finding_warn(&replay->finding, "after it diverged, %s", run.report.error.message);
+    if (rtk_run_failed(&replay->run)) {
+        rtk_finding_warn(&replay->finding, "after it diverged, %s", replay->run.error.message);
     }
     return rtk_finding_check(&replay->finding, error);
 }

@@ -2,6 +2,7 @@
 #include "replay/bisect/steps.h"
 
 #include "diff/escape.h"
+#include "replay/line/unwatched.h"
 
 #include <inttypes.h>
 
@@ -23,18 +24,17 @@ static uint32_t snapshot_interval(const rtk_bisection *bisection)
                                             : INT32_MAX;
 }
 
-static void start_sides(rtk_bisection *bisection, rtk_run runs[RTK_SIDES])
+static void start_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES])
 {
-    static const char *const unwatched[] = {"RETICK_UNWATCHED=1", NULL};
     const rtk_bisect_options *options = &bisection->options;
     rtk_steering steering =
         rtk_log_outline_steering(&bisection->outline, options->log, &options->compare);
+    steering.unbuffered = unbuffered;
     if (options->no_snapshots) {
         steering.start_at = RTK_NO_FRAME;
     }
     rtk_steering first = steering;
     first.snapshot_every = snapshot_interval(bisection);
-    first.environment = options->unwatched ? unwatched : NULL;
     for (size_t side = 0; side < RTK_SIDES; side++) {
         rtk_run_start(&runs[side], options->sides[side], &first, &options->control,
                       &bisection->scratch);
@@ -56,15 +56,17 @@ static bool is_trouble(const rtk_run_report *report)
            (report->outcome != RTK_RUN_ENDED_EARLY || report->last_frame == RTK_NO_FRAME);
 }
 
-static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], rtk_error *error)
+static bool follow_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES],
+                         rtk_error *error)
 {
     const rtk_log_outline *outline = &bisection->outline;
-    start_sides(bisection, runs);
+    start_sides(bisection, unbuffered, runs);
     const rtk_follow follow = {.runs = runs,
                                .compare = &bisection->options.compare,
                                .control = &bisection->options.control,
                                .narrowing = rtk_narrowing_of(
                                    RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame)};
+    rtk_finding_free(&bisection->finding);
     const bool compared = rtk_follow_runs(&follow, &bisection->finding, error);
     const bool diverged = compared && bisection->finding.result == RTK_DIVERGED;
     for (size_t side = 0; side < RTK_SIDES; side++) {
@@ -74,6 +76,55 @@ static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], 
         }
     }
     return compared;
+}
+
+static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], rtk_error *error)
+{
+    const bool compared = follow_sides(bisection, false, runs, error);
+    if ((compared && bisection->finding.result == RTK_DIVERGED) ||
+        !(rtk_run_lost_frames(&runs[RTK_LEFT].report) ||
+          rtk_run_lost_frames(&runs[RTK_RIGHT].report))) {
+        return compared;
+    }
+    if (!follow_sides(bisection, true, runs, error)) {
+        return false;
+    }
+    if (bisection->finding.result == RTK_DIVERGED) {
+        bisection->failure.outcome = RTK_RUN_DONE;
+    }
+    /* Second runs that agree take nothing from the failure of a first. */
+    *error = bisection->failure.error;
+    return !rtk_run_failed(&bisection->failure);
+}
+
+/* A recorder tells of unwatched bytes as it closes, so this takes runs that are not stopped. */
+static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
+{
+    static const char *const setting[] = {RTK_UNWATCHED_SETTING, NULL};
+    rtk_finding *finding = &bisection->finding;
+    rtk_run runs[RTK_SIDES];
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_steering steering = bisection->reruns[side].first_steering;
+        steering.environment = setting;
+        if (finding->first.frame != RTK_NO_FRAME) {
+            steering.stop_after = finding->first.frame;
+        }
+        rtk_run_start(&runs[side], bisection->options.sides[side], &steering,
+                      &bisection->options.control, &bisection->scratch);
+    }
+    rtk_runs_finish(runs, RTK_SIDES);
+    bool reported = true;
+    for (size_t side = 0; reported && side < RTK_SIDES; side++) {
+        if (!runs[side].report.finished) {
+            rtk_finding_warn(finding, "%s did not close its log, so it told of no unwatched bytes",
+                             rtk_launch_name(runs[side].launch));
+            continue;
+        }
+        rtk_log *log = rtk_log_open(runs[side].log.text, error);
+        reported = log != NULL && rtk_unwatched_report(log, finding, error);
+        rtk_log_close(log);
+    }
+    return reported;
 }
 
 static const char *describe_launch(const rtk_launch *launch, rtk_finding *finding)
@@ -140,6 +191,9 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
     }
     if (probed && options->depth == RTK_BISECT_TO_LINE &&
         !rtk_bisection_find_line(bisection, error)) {
+        return false;
+    }
+    if (options->unwatched && !report_unwatched(bisection, error)) {
         return false;
     }
     remark(bisection, runs);

@@ -54,7 +54,8 @@ static bool same_cell(const rtk_change *one, const rtk_change *other)
 }
 
 /* Of the cells that differ after the phase, one that still does at the frame's end. */
-static const rtk_change *choose(const rtk_differences *after_phase, const rtk_differences *at_end)
+static const rtk_change *choose_change(const rtk_differences *after_phase,
+                                       const rtk_differences *at_end)
 {
     for (size_t i = 0; i < after_phase->change_count; i++) {
         for (size_t k = 0; k < at_end->change_count; k++) {
@@ -66,10 +67,24 @@ static const rtk_change *choose(const rtk_differences *after_phase, const rtk_di
     return after_phase->change_count > 0 ? &after_phase->changes[0] : NULL;
 }
 
+/* Without a field if only the rows differ, and without a table if nothing does. */
+static rtk_change choose(const rtk_differences *differences, const rtk_differences *at_end)
+{
+    const rtk_change *change = choose_change(differences, at_end);
+    if (change != NULL) {
+        return *change;
+    }
+    if (differences->lone_row_count > 0) {
+        return (rtk_change){.table = differences->lone_rows[0].table};
+    }
+    return (rtk_change){.table =
+                            differences->reordered_count > 0 ? differences->reordered[0] : NULL};
+}
+
 /* A cell that differs only at the frame's end may have been equal after the first bad phase, where
- * its write would not be found. `*cell` is null if no cell differs there. */
+ * its write would not be found. */
 static bool cell_after_phase(rtk_bisection *bisection, phase_reader readers[RTK_SIDES],
-                             const rtk_pairing *pairing, const rtk_change **cell, rtk_error *error)
+                             const rtk_pairing *pairing, rtk_change *cell, rtk_error *error)
 {
     const rtk_divergence *first = &bisection->finding.first;
     for (;;) {
@@ -84,19 +99,20 @@ static bool cell_after_phase(rtk_bisection *bisection, phase_reader readers[RTK_
                                   &readers[RTK_RIGHT].state.tables, &bisection->finding, error)) {
             return false;
         }
-        *cell = choose(&differences, &first->state);
-        if (*cell != NULL || differences.lone_row_count > 0) {
+        const rtk_change chosen = choose(&differences, &first->state);
+        if (chosen.table != NULL) {
+            *cell = chosen;
             return true;
         }
     }
 }
 
-static bool pick_cell(rtk_bisection *bisection, const rtk_change **cell, rtk_error *error)
+static bool pick_cell(rtk_bisection *bisection, rtk_change *cell, rtk_error *error)
 {
     const rtk_divergence *first = &bisection->finding.first;
     phase_reader readers[RTK_SIDES] = {{0}, {0}};
     rtk_pairing pairing = {0};
-    *cell = first->state.change_count > 0 ? &first->state.changes[0] : NULL;
+    *cell = choose(&first->state, &first->state);
     bool picked = true;
     for (size_t side = 0; side < RTK_SIDES; side++) {
         rtk_state_init(&readers[side].state, NULL);
@@ -156,11 +172,12 @@ static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_chan
         finding->first.no_line_reason = rtk_finding_copy(finding, line->explanation);
         return;
     }
+    rtk_finding_note(finding, "%s", line->explanation);
     copy_stack(finding, line);
     if (line->excerpt_count > 0) {
         copy_source(finding, line);
     }
-    if (line->kind != RTK_LINE_TRACE && cell != NULL) {
+    if (line->kind != RTK_LINE_TRACE && cell->field != NULL) {
         finding->first.write =
             (rtk_write){.table = cell->table,
                         .key = cell->key,
@@ -177,7 +194,7 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     const rtk_control *control = &bisection->options.control;
     rtk_finding *finding = &bisection->finding;
     rtk_line_query *query = &bisection->query;
-    const rtk_change *cell = NULL;
+    rtk_change cell;
     if (!pick_cell(bisection, &cell, error)) {
         return false;
     }
@@ -186,10 +203,8 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
         query->steering[side] = bisection->reruns[side].steering;
         query->probe_logs[side] = bisection->dump_logs[side].text;
     }
-    if (cell != NULL) {
-        query->cell =
-            (rtk_line_cell){cell->table, cell->field, {cell->row[RTK_LEFT], cell->row[RTK_RIGHT]}};
-    }
+    query->cell =
+        (rtk_line_cell){cell.table, cell.field, {cell.row[RTK_LEFT], cell.row[RTK_RIGHT]}};
     query->phase = finding->first.phase;
     query->frame = finding->first.frame;
     query->source_root = bisection->options.source_root;
@@ -205,6 +220,6 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     if (!rtk_line_find(query, &bisection->line, error)) {
         return false;
     }
-    copy_line(finding, &bisection->line, cell);
+    copy_line(finding, &bisection->line, &cell);
     return true;
 }

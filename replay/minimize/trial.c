@@ -63,17 +63,6 @@ static void judge_crash(const rtk_fault *fault, const rtk_run *runs, size_t coun
     }
 }
 
-static void start_runs(const rtk_trial_setup *setup, rtk_steering steering, bool for_crash,
-                       rtk_run *runs, size_t count, rtk_scratch *scratch)
-{
-    /* Without its worker, a recorder has written every frame before the one that crashes. */
-    static const char *const unbuffered[] = {"RETICK_THREADS=0", NULL};
-    steering.environment = for_crash ? unbuffered : NULL;
-    for (size_t side = 0; side < count; side++) {
-        rtk_run_start(&runs[side], setup->sides[side], &steering, &setup->control, scratch);
-    }
-}
-
 static bool run_for_divergence(const rtk_trial_setup *setup, rtk_run runs[RTK_SIDES],
                                rtk_fault *fault, rtk_trial *trial, rtk_error *error)
 {
@@ -122,8 +111,11 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
     const size_t count = setup->sides[RTK_RIGHT] != NULL ? RTK_SIDES : 1;
     rtk_steering steering = rtk_log_outline_steering(&outline, log.path, &setup->compare);
     steering.full_hashes = true;
+    steering.unbuffered = fault->kind == RTK_FAULT_CRASH;
     rtk_run runs[RTK_SIDES];
-    start_runs(setup, steering, fault->kind == RTK_FAULT_CRASH, runs, count, scratch);
+    for (size_t side = 0; side < count; side++) {
+        rtk_run_start(&runs[side], setup->sides[side], &steering, &setup->control, scratch);
+    }
 
     bool compared = true;
     if (count == RTK_SIDES && fault->kind != RTK_FAULT_CRASH) {

@@ -26,6 +26,7 @@ typedef struct rtk_steering {
     uint32_t every;     /* zero: the program's own choice, or 1 in a replay */
     bool full_hashes;
     uint32_t snapshot_every; /* zero: the program's own choice, or never in a replay */
+    bool unbuffered;         /* slower, but a crash loses no frame */
     int64_t start_at;
     int64_t stop_after;
     int64_t dump_from;

@@ -22,6 +22,13 @@ bool rtk_run_failed(const rtk_run_report *report)
     return report->outcome > RTK_RUN_STOPPED;
 }
 
+bool rtk_run_lost_frames(const rtk_run_report *report)
+{
+    return report->opened && !report->finished &&
+           (report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED ||
+            report->outcome == RTK_RUN_ENDED_EARLY);
+}
+
 const char *rtk_output_end(const char *output)
 {
     const char *start = output + strlen(output);

@@ -47,6 +47,10 @@ typedef struct rtk_run {
 /* Whether it ended other than as done or stopped. */
 bool rtk_run_failed(const rtk_run_report *report);
 
+/* Whether it died with frames that its recorder may not have written. They can hold a divergence,
+ * which an unbuffered run would show. */
+bool rtk_run_lost_frames(const rtk_run_report *report);
+
 /* The last lines of a report's output: as many as are worth showing. */
 const char *rtk_output_end(const char *output);
 

@@ -84,6 +84,9 @@ static void steer_replay(rtk_variables *variables, const rtk_steering *steering,
     set_number(variables, "RETICK_FULL_HASHES", steering->full_hashes);
     set_number(variables, "RETICK_SNAPSHOT_EVERY", steering->snapshot_every);
     set_number(variables, "RETICK_HISTORY", 0);
+    if (steering->unbuffered) {
+        set_number(variables, "RETICK_THREADS", 0);
+    }
     set_frame(variables, "RETICK_START_AT", steering->start_at);
     set_frame(variables, "RETICK_STOP_AFTER", steering->stop_after);
     set_frame(variables, "RETICK_DUMP_FROM", steering->dump_from);
