@@ -1,0 +1,31 @@
+/* A market fills in a price list for the goods that it has, and then reads one that it lacks. */
+#include "corpora/desyncs/harness.h"
+
+typedef struct trader {
+    int64_t gold;
+} trader;
+
+enum { GOODS = 128, STOCKED = 3, SILK = 60, CARAVAN_FRAME = 23 };
+
+static trader traders[1];
+
+/* Through a pointer, as a call into another file would be. */
+static void list_prices(int32_t *prices)
+{
+    for (int32_t good = 0; good < STOCKED; good++) {
+        prices[good] = 10 * (good + 1);
+    }
+}
+
+static void (*volatile market)(int32_t *prices) = list_prices;
+
+static void tick(int64_t frame)
+{
+    int32_t prices[GOODS];
+    market(prices);
+    traders[0].gold += prices[frame == CARAVAN_FRAME ? SILK : frame % STOCKED]; /* BUG */
+}
+
+static const retick_field fields[] = {RETICK_FIELD(trader, gold, RETICK_I64, 0)};
+
+const game the_game = {GAME_TABLE("traders", fields), GAME_ROWS(traders), .tick = tick};
