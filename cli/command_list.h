@@ -10,6 +10,7 @@ RTK_COMMAND(diff)
 
 /* Finding the cause */
 RTK_COMMAND(bisect)
+RTK_COMMAND(hunt)
 RTK_COMMAND(minimize)
 
 /* Looking at a log */

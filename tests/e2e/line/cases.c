@@ -1,0 +1,256 @@
+/* The ways in which one frame can come to write a cell differently. */
+#include "tests/e2e/line/cases.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Keeps the optimiser from merging the stores on either side. */
+#define BARRIER() __asm__ volatile("" : : : "memory")
+
+enum { FLOOD = 20000, BIG_ARRAY = 20000 };
+
+static inline void warm(unit *target, int32_t amount)
+{
+    target->heat += amount; /* at:warm */
+    BARRIER();
+}
+
+static void one_write(void)
+{
+    warm(&units[1], 10 + bad); /* at:one_write */
+}
+
+static void second_write(void)
+{
+    units[1].heat += 3; /* at:first_of_three */
+    BARRIER();
+    units[1].heat += 10 + bad; /* at:second_of_three */
+    BARRIER();
+    units[1].heat *= 2;
+}
+
+static void extra_write(void)
+{
+    if (bad) {
+        units[1].heat -= 1; /* at:extra */
+        BARRIER();
+    }
+    for (int32_t i = 0; i < 3; i++) {
+        warm(&units[1], -1);
+    }
+}
+
+/* An optimiser stores only the last value. */
+static void steps(void)
+{
+    const int32_t amount = 10 + bad;
+    unit *target = &units[1];
+    target->heat = 7;
+    target->heat = target->heat * 3 + amount; /* at:last_step */
+}
+
+static void remove_first(void)
+{
+    const unit *last = &units[--unit_count];
+    units[0].heat = last->heat;
+    BARRIER();
+    units[0] = *last;
+    BARRIER();
+}
+
+static void write_then_move(void)
+{
+    units[unit_count - 1].heat += 10 + bad; /* at:before_move */
+    BARRIER();
+    remove_first();
+}
+
+static void move_then_write(void)
+{
+    warm(&units[0], 500);
+    remove_first();
+    units[0].heat += 10 + bad; /* at:after_move */
+}
+
+static void grow(void)
+{
+    unit *grown = realloc(units, BIG_ARRAY * sizeof *units);
+    if (!grown) {
+        abort();
+    }
+    units = grown;
+    BARRIER();
+    units[1].heat += 10 + bad; /* at:after_realloc */
+}
+
+static void birth(void)
+{
+    unit *born = &units[unit_count++];
+    born->heat = 10 + bad; /* at:birth */
+    BARRIER();
+    born->id = 77;
+    BARRIER();
+}
+
+static void birth_then_move(void)
+{
+    birth();
+    remove_first();
+}
+
+static void spoil(unit *dying)
+{
+    dying->heat = 1000 + bad;
+    BARRIER();
+}
+
+static void rename_unit(unit *born)
+{
+    born->id = 78; /* at:made */
+    BARRIER();
+}
+
+static void reuse_at_once(void)
+{
+    spoil(&units[2]);
+    rename_unit(&units[2]);
+}
+
+static void reuse_and_update(void)
+{
+    reuse_at_once();
+    warm(&units[2], 1);
+}
+
+static void *work(void *blocks_signals)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(blocks_signals ? SIG_BLOCK : SIG_UNBLOCK, &all, NULL);
+    units[1].heat += 10 + bad; /* at:worker */
+    return NULL;
+}
+
+static void run_worker(void *blocks_signals)
+{
+    pthread_t worker;
+    if (pthread_create(&worker, NULL, work, blocks_signals) != 0) {
+        abort();
+    }
+    pthread_join(worker, NULL);
+}
+
+static void new_worker(void)
+{
+    run_worker(NULL);
+}
+
+static void deaf_worker(void)
+{
+    run_worker(units);
+}
+
+static void fill(void)
+{
+    static volatile size_t size = sizeof units->heat;
+    memset(&units[1].heat, 1 + bad, size); /* at:memset */
+    BARRIER();
+}
+
+static void narrow(void)
+{
+    units[1].tilt = (int16_t)(-5 - bad); /* at:narrow */
+}
+
+static void text(void)
+{
+    units[1].name[0] = 'o';
+    BARRIER();
+    units[1].name[1] = bad ? 'x' : 'k'; /* at:text */
+}
+
+static void flood(void)
+{
+    for (int32_t i = 0; i < FLOOD; i++) {
+        warm(&units[1], 1);
+    }
+    warm(&units[1], bad);
+}
+
+static void traced(void)
+{
+    RETICK_TRACE(recorder, "first", 1);
+    RETICK_TRACE(recorder, "second", 2 + bad); /* at:trace */
+    warm(&units[1], bad);
+}
+
+static void write_then_trace(void)
+{
+    units[1].heat += 10 + bad; /* at:before_trace */
+    retick_phase(recorder, "tell");
+    RETICK_TRACE(recorder, "heat", units[1].heat);
+}
+
+static void substeps(void)
+{
+    warm(&units[1], 1);
+    retick_phase(recorder, "act");
+    units[1].heat += 10 + bad; /* at:substep */
+}
+
+static void hide(void)
+{
+    units[1].hidden++;
+}
+
+/* Survives only while malloc gives zeros. */
+static void fragile(void)
+{
+    static void *(*volatile allocate)(size_t size) = malloc;
+    char *block = allocate(BIG_ARRAY);
+    if (!block || block[BIG_ARRAY / 2] != 0) {
+        abort();
+    }
+    free(block);
+}
+
+case_function find_case(const char *name)
+{
+#define CASE(function)                                                                             \
+    {                                                                                              \
+#function, function                                                                        \
+    }
+    static const struct {
+        const char *name;
+        case_function function;
+    } cases[] = {CASE(one_write),
+                 CASE(second_write),
+                 CASE(extra_write),
+                 CASE(steps),
+                 CASE(write_then_move),
+                 CASE(move_then_write),
+                 CASE(grow),
+                 CASE(birth),
+                 CASE(birth_then_move),
+                 CASE(reuse_at_once),
+                 CASE(reuse_and_update),
+                 CASE(new_worker),
+                 CASE(deaf_worker),
+                 CASE(fill),
+                 CASE(narrow),
+                 CASE(text),
+                 CASE(flood),
+                 CASE(traced),
+                 CASE(write_then_trace),
+                 CASE(substeps),
+                 CASE(hide),
+                 CASE(fragile)};
+    for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
+        if (strcmp(cases[i].name, name) == 0) {
+            return cases[i].function;
+        }
+    }
+    return NULL;
+}
