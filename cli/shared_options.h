@@ -12,6 +12,7 @@
 /* How rtk_show_finding prints. */
 #define RTK_FINDING_OPTIONS \
     RTK_JSON_OPTION, \
+    {"all", 0, RTK_OPTION_FLAG, NULL, 0, "list up to 100 differences of each kind, not 10"}, \
     {"markdown", 0, RTK_OPTION_FLAG, NULL, 0, "print the result as Markdown, for a bug report"}
 
 #define RTK_IGNORE_OPTION \

@@ -178,3 +178,15 @@ void rtk_put_escaped(rtk_buffer *out, rtk_span text, rtk_escaping escaping)
     put_characters(out, text, escaping);
     rtk_put_string(out, quoted ? quote : "");
 }
+
+size_t rtk_text_width(const char *text)
+{
+    rtk_buffer shown = {0};
+    put_characters(&shown, rtk_span_of(text), RTK_ESCAPE_TERMINAL);
+    size_t width = 0;
+    for (size_t i = 0; i < shown.size; i++) {
+        width += (shown.data[i] & 0xc0) != 0x80;
+    }
+    rtk_buffer_free(&shown);
+    return width;
+}

@@ -30,6 +30,9 @@ void rtk_put_format_list(rtk_buffer *out, const char *format, va_list values) RT
 /* The contents as a string, valid until the buffer changes; "" if memory ran out. */
 const char *rtk_buffer_string(rtk_buffer *buffer);
 
+/* How many characters `text` is once escaped for a terminal. */
+size_t rtk_text_width(const char *text);
+
 /* The ending of a plural: "" for one, and "s" otherwise. */
 static inline const char *rtk_plural(uint64_t count)
 {

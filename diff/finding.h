@@ -17,6 +17,11 @@ enum {
     RTK_MAX_LISTED = 100 /* the longest list of changes, rows or traces */
 };
 
+static inline rtk_side rtk_other_side(rtk_side side)
+{
+    return side == RTK_LEFT ? RTK_RIGHT : RTK_LEFT;
+}
+
 typedef enum rtk_result { RTK_IDENTICAL, RTK_DIVERGED, RTK_REPLAYED } rtk_result;
 
 /* In order of precedence. */
@@ -53,6 +58,7 @@ typedef struct rtk_lone_row {
     const char *table;
     const char *key;
     rtk_side side;
+    uint32_t row;       /* its index in that side's table, where the key is known */
     const char *values; /* "x=1 y=2" */
     int64_t line;
 } rtk_lone_row;

@@ -26,6 +26,10 @@ void rtk_match_free(rtk_match *match);
  * Both must be rows of the same table of one log, such as in two frames. */
 uint32_t rtk_find_row(const rtk_rows *rows, const rtk_rows *like, uint32_t like_row);
 
+/* A hash of a cell that is equal across the sides if the values are. */
+uint64_t rtk_cell_hash(const rtk_field_pair *field, rtk_side side, const rtk_rows *rows,
+                       uint32_t row);
+
 /* A hash of a row's compared fields, with or without its key, that is equal across the sides. */
 uint64_t rtk_row_hash(const rtk_table_pair *table, rtk_side side, const rtk_rows *rows,
                       uint32_t row, bool with_key);

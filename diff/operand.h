@@ -32,6 +32,9 @@ typedef struct rtk_operand {
 bool rtk_operands_open(rtk_operand *operands, const char *const *names, size_t count,
                        const rtk_operand_options *options, rtk_error *error);
 
+/* Whether a file is called *.rtk or *.zip. Such a file is never taken for a text dump. */
+bool rtk_is_named_as_log(const char *name);
+
 /* Opens one log or report; text dumps are refused. */
 bool rtk_operand_open_log(rtk_operand *operand, const char *name, rtk_error *error);
 

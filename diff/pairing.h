@@ -61,6 +61,9 @@ const rtk_rows *rtk_pair_rows(const rtk_table_pair *pair, rtk_side side, const r
 bool rtk_cell_equal(const rtk_field_pair *field, const rtk_rows *left, uint32_t left_row,
                     const rtk_rows *right, uint32_t right_row);
 
+/* Whether the sides store the field alike, so that equal bits are equal values. */
+bool rtk_same_encoding(const rtk_field_pair *field);
+
 /* Whether a pattern covers TABLE.FIELD, or with a null `field` the whole table. */
 bool rtk_pattern_covers(const char *pattern, const char *table, const char *field);
 

@@ -26,8 +26,8 @@ void rtk_alignment_free(rtk_alignment *alignment);
 /* Whether the labels and values are the same, in the same order. */
 bool rtk_traces_equal(const rtk_state *left, const rtk_state *right);
 
-/* Lists the differing traces in the finding. A trace that one side alone made comes before the
- * later ones whose values it merely displaced. */
+/* Lists the differing traces in the finding. After one that a side alone made, differing values
+ * are left out: an extra draw displaces every later one. */
 bool rtk_list_traces(rtk_finding *finding, const rtk_state *left, const rtk_state *right,
                      rtk_error *error);
 

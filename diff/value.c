@@ -15,6 +15,11 @@ static bool is_fixed(retick_type type)
     return type == RETICK_FIX16 || type == RETICK_FIXED32 || type == RETICK_FIXED64;
 }
 
+bool rtk_type_is_integer(retick_type type)
+{
+    return !is_fixed(type) && !rtk_type_is_float(type) && !rtk_type_is_text(type);
+}
+
 static uint32_t fraction_bits(const rtk_field *field)
 {
     return field->type == RETICK_FIX16 ? 16 : field->fraction_bits;

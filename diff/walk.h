@@ -54,6 +54,13 @@ rtk_found rtk_walk_next(rtk_walk *walk, rtk_step *step, rtk_error *error);
 bool rtk_walk_dumps(rtk_walk *walk, const rtk_step *step, const rtk_state *states[RTK_SIDES],
                     rtk_error *error);
 
+/* Whether two frames' hashes of a field can be compared, and show that it differs. */
+bool rtk_hashes_differ(const rtk_table_pair *table, const rtk_field_pair *field,
+                       const rtk_digest *left, const rtk_digest *right);
+
+/* A side's rows of a table, by its digest. */
+uint32_t rtk_pair_row_count(const rtk_table_pair *table, rtk_side side, const rtk_digest *digest);
+
 /* How much of the step's state differs: from dumps, or else what the checksums can tell. */
 bool rtk_walk_measure(rtk_walk *walk, const rtk_step *step, rtk_spread *spread, rtk_error *error);
 

@@ -1,0 +1,117 @@
+/* Lays a finding's outline out for a terminal. */
+#include "cli/finding.h"
+
+#include "cli/print.h"
+#include "diff/escape.h"
+#include "diff/markdown.h"
+#include "diff/outline.h"
+
+enum { BRIEF_LIST = 10, LABEL_WIDTH = 9, ITEM_INDENT = 2, WIDEST_COLUMN = 40 };
+
+static int padding(const char *text, size_t width)
+{
+    const size_t used = rtk_text_width(text);
+    return used < width ? (int)(width - used) : 0;
+}
+
+static void print_row(const char *const text[RTK_OUTLINE_COLUMNS],
+                      const size_t widths[RTK_OUTLINE_COLUMNS], bool is_heading)
+{
+    static const rtk_style styles[RTK_OUTLINE_COLUMNS] = {RTK_BOLD, RTK_RED, RTK_GREEN, RTK_DIM};
+    const int columns = RTK_OUTLINE_COLUMNS - (*text[RTK_OUTLINE_COLUMNS - 1] == '\0' ? 1 : 0);
+    for (int column = 0; column < columns; column++) {
+        const int gap = column > 0 ? padding(text[column - 1], widths[column - 1]) : 0;
+        rtk_print(RTK_PLAIN, "%*s", gap + ITEM_INDENT, "");
+        rtk_print(is_heading ? RTK_DIM : styles[column], "%s", text[column]);
+    }
+    rtk_end_line();
+}
+
+/* Prints the run of changes that starts at `lines`, and returns its length. */
+static size_t print_changes(const rtk_outline_line *lines, size_t available)
+{
+    static const char *const headings[RTK_OUTLINE_COLUMNS] = {"", "left", "right", ""};
+    size_t widths[RTK_OUTLINE_COLUMNS] = {0, strlen("left"), strlen("right"), 0};
+    size_t count = 0;
+    for (; count < available && lines[count].kind == RTK_OUTLINE_CHANGE; count++) {
+        for (int column = 0; column < RTK_OUTLINE_COLUMNS; column++) {
+            const size_t width = rtk_text_width(lines[count].text[column]);
+            if (width > widths[column] && width <= WIDEST_COLUMN) {
+                widths[column] = width;
+            }
+        }
+    }
+    print_row(headings, widths, true);
+    for (size_t i = 0; i < count; i++) {
+        print_row(lines[i].text, widths, false);
+    }
+    return count;
+}
+
+static void print_outline_line(const rtk_outline_line *line, rtk_style verdict)
+{
+    if (line->kind == RTK_OUTLINE_ENTRY) {
+        rtk_print(RTK_CYAN, "%s", line->label);
+        rtk_print(RTK_PLAIN, "%*s", padding(line->label, LABEL_WIDTH), "");
+        rtk_print_wrapped(LABEL_WIDTH, line->text[0]);
+        return;
+    }
+    if (line->kind == RTK_OUTLINE_HEADLINE) {
+        rtk_print(verdict, "%s", line->text[0]);
+    } else {
+        rtk_print(RTK_PLAIN, "%*s", line->kind == RTK_OUTLINE_ITEM ? LABEL_WIDTH : ITEM_INDENT, "");
+        rtk_print(line->marked ? RTK_BOLD : RTK_PLAIN, "%s", line->text[0]);
+    }
+    rtk_end_line();
+}
+
+static void print_finding(const rtk_finding *finding, size_t most_listed)
+{
+    rtk_outline outline;
+    if (!rtk_outline_init(&outline, finding, most_listed)) {
+        rtk_print_buffer(&(rtk_buffer){.failed = true});
+    }
+    const rtk_style same = finding->frames_unproven > 0 ? RTK_YELLOW : RTK_GREEN;
+    for (size_t i = 0; i < outline.count;) {
+        if (outline.lines[i].kind == RTK_OUTLINE_CHANGE) {
+            i += print_changes(outline.lines + i, outline.count - i);
+        } else {
+            print_outline_line(&outline.lines[i++],
+                               finding->result == RTK_DIVERGED ? RTK_RED : same);
+        }
+    }
+    rtk_outline_free(&outline);
+}
+
+void rtk_print_finding(const rtk_finding *finding)
+{
+    print_finding(finding, BRIEF_LIST);
+}
+
+void rtk_print_warnings(const rtk_finding *finding)
+{
+    for (size_t i = 0; i < finding->warnings.count; i++) {
+        rtk_warn("%s", finding->warnings.items[i]);
+    }
+}
+
+int rtk_finding_exit(const rtk_finding *finding)
+{
+    return finding->result == RTK_DIVERGED ? RTK_EXIT_DIVERGED : RTK_EXIT_SAME;
+}
+
+int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding)
+{
+    rtk_print_warnings(finding);
+    if (rtk_argument_given(arguments, "json")) {
+        rtk_print_json(rtk_finding_json(finding));
+    } else if (rtk_argument_given(arguments, "markdown")) {
+        rtk_buffer text = {0};
+        rtk_put_finding_markdown(&text, finding);
+        rtk_print_buffer(&text);
+        rtk_buffer_free(&text);
+    } else {
+        print_finding(finding, rtk_argument_given(arguments, "all") ? RTK_MAX_LISTED : BRIEF_LIST);
+    }
+    return rtk_finding_exit(finding);
+}

@@ -1,0 +1,251 @@
+/* A finding as JSON. docs/findings.md describes each key. */
+#include "cli/finding.h"
+
+static json_t *line_json(int64_t line)
+{
+    return line > 0 ? json_integer(line) : json_null();
+}
+
+static json_t *change_json(const rtk_change *change)
+{
+    json_t *object = json_object();
+    const bool has_ulps =
+        change->raw[RTK_LEFT] != NULL && change->raw[RTK_RIGHT] != NULL && change->type != NULL &&
+        change->ulps != UINT64_MAX &&
+        (change->ulps > 0 || strcmp(change->type, "f32") == 0 || strcmp(change->type, "f64") == 0);
+    rtk_json_set(object, "table", rtk_json_text(change->table));
+    rtk_json_set(object, "key", rtk_json_text(change->key));
+    rtk_json_set(object, "field", rtk_json_text(change->field));
+    rtk_json_set(object, "left", rtk_json_text(change->value[RTK_LEFT]));
+    rtk_json_set(object, "right", rtk_json_text(change->value[RTK_RIGHT]));
+    rtk_json_set(object, "type", rtk_json_text(change->type));
+    rtk_json_set(object, "left_raw", rtk_json_text(change->raw[RTK_LEFT]));
+    rtk_json_set(object, "right_raw", rtk_json_text(change->raw[RTK_RIGHT]));
+    rtk_json_set(object, "ulps", has_ulps ? rtk_json_unsigned(change->ulps) : json_null());
+    rtk_json_set(object, "left_line", line_json(change->line[RTK_LEFT]));
+    rtk_json_set(object, "right_line", line_json(change->line[RTK_RIGHT]));
+    return object;
+}
+
+static json_t *lone_row_json(const rtk_lone_row *row)
+{
+    json_t *object = json_object();
+    rtk_json_set(object, "table", rtk_json_text(row->table));
+    rtk_json_set(object, "key", rtk_json_text(row->key));
+    rtk_json_set(object, "side", rtk_json_text(rtk_side_name(row->side)));
+    rtk_json_set(object, "values", rtk_json_text(row->values));
+    rtk_json_set(object, "line", line_json(row->line));
+    return object;
+}
+
+static json_t *texts_json(const char *const *texts, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        rtk_json_add(array, rtk_json_text(texts[i]));
+    }
+    return array;
+}
+
+static void set_differences(json_t *object, const rtk_differences *differences)
+{
+    json_t *changes = json_array();
+    json_t *rows = json_array();
+    for (size_t i = 0; i < differences->change_count; i++) {
+        rtk_json_add(changes, change_json(&differences->changes[i]));
+    }
+    for (size_t i = 0; i < differences->lone_row_count; i++) {
+        rtk_json_add(rows, lone_row_json(&differences->lone_rows[i]));
+    }
+    rtk_json_set(object, "cells", rtk_json_count(differences->cells));
+    rtk_json_set(object, "changes", changes);
+    rtk_json_set(object, "one_sided_row_count", rtk_json_count(differences->lone_row_total));
+    rtk_json_set(object, "one_sided_rows", rows);
+    rtk_json_set(object, "reordered",
+                 texts_json(differences->reordered, differences->reordered_count));
+}
+
+/* Null unless they differ. */
+static json_t *inputs_json(const rtk_differences *differences)
+{
+    if (differences->changes == NULL) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    set_differences(object, differences);
+    return object;
+}
+
+static json_t *trace_json(const rtk_trace *trace, int64_t index)
+{
+    if (trace->label == NULL) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    rtk_json_set(object, "index", rtk_json_count(index));
+    rtk_json_set(object, "label", rtk_json_text(trace->label));
+    rtk_json_set(object, "value", json_integer(trace->value));
+    rtk_json_set(object, "phase", rtk_json_text(trace->phase));
+    rtk_json_set(object, "file", rtk_json_text(trace->file));
+    rtk_json_set(object, "line", line_json(trace->line));
+    return object;
+}
+
+static json_t *traces_json(const rtk_divergence *first)
+{
+    if (!first->traces_differ) {
+        return json_null();
+    }
+    json_t *changes = json_array();
+    for (size_t i = 0; i < first->trace_count; i++) {
+        const rtk_trace_change *change = &first->traces[i];
+        json_t *pair = json_object();
+        for (rtk_side side = RTK_LEFT; side <= RTK_RIGHT; side++) {
+            rtk_json_set(pair, rtk_side_name(side),
+                         trace_json(&change->trace[side], change->index[side]));
+        }
+        rtk_json_add(changes, pair);
+    }
+    json_t *object = json_object();
+    rtk_json_set(object, "left_count", rtk_json_count(first->trace_counts[RTK_LEFT]));
+    rtk_json_set(object, "right_count", rtk_json_count(first->trace_counts[RTK_RIGHT]));
+    rtk_json_set(object, "changes", changes);
+    return object;
+}
+
+static json_t *stack_json(const rtk_divergence *first)
+{
+    json_t *array = first->stack_count > 0 ? json_array() : json_null();
+    for (size_t i = 0; i < first->stack_count; i++) {
+        const rtk_stack_entry *entry = &first->stack[i];
+        json_t *object = json_object();
+        rtk_json_set(object, "file", rtk_json_text(entry->file));
+        rtk_json_set(object, "line", line_json(entry->line));
+        rtk_json_set(object, "function", rtk_json_text(entry->function));
+        rtk_json_set(object, "module", rtk_json_text(entry->module));
+        rtk_json_set(object, "inlined", json_boolean(entry->inlined));
+        rtk_json_add(array, object);
+    }
+    return array;
+}
+
+static json_t *write_json(const rtk_write *write)
+{
+    if (write->table == NULL) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    rtk_json_set(object, "table", rtk_json_text(write->table));
+    rtk_json_set(object, "key", rtk_json_text(write->key));
+    rtk_json_set(object, "field", rtk_json_text(write->field));
+    rtk_json_set(object, "old", rtk_json_text(write->old_value));
+    rtk_json_set(object, "new", rtk_json_text(write->new_value));
+    rtk_json_set(object, "other", rtk_json_text(write->other_value));
+    rtk_json_set(object, "never_initialised", json_boolean(write->never_initialised));
+    return object;
+}
+
+static json_t *source_json(const rtk_source_lines *source)
+{
+    if (source->file == NULL) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    rtk_json_set(object, "file", rtk_json_text(source->file));
+    rtk_json_set(object, "line", line_json(source->marked_line));
+    rtk_json_set(object, "first_line", line_json(source->first_line));
+    rtk_json_set(object, "lines", texts_json(source->lines, source->line_count));
+    return object;
+}
+
+static json_t *first_json(const rtk_divergence *first)
+{
+    json_t *object = json_object();
+    rtk_json_set(object, "frame", rtk_json_frame(first->frame));
+    rtk_json_set(object, "last_equal_frame", rtk_json_frame(first->last_equal_frame));
+    rtk_json_set(object, "earliest_frame", rtk_json_frame(first->earliest_frame));
+    rtk_json_set(object, "phase", rtk_json_text(first->phase));
+    set_differences(object, &first->state);
+    rtk_json_set(object, "from_checksums", json_boolean(first->from_checksums));
+    rtk_json_set(object, "unexplained", json_boolean(first->unexplained));
+    rtk_json_set(object, "setup", inputs_json(&first->setup));
+    rtk_json_set(object, "inputs", inputs_json(&first->inputs));
+    rtk_json_set(object, "traces", traces_json(first));
+    rtk_json_set(object, "stack_side", rtk_json_text(rtk_side_name(first->stack_side)));
+    rtk_json_set(object, "stack", stack_json(first));
+    rtk_json_set(object, "write", write_json(&first->write));
+    rtk_json_set(object, "source", source_json(&first->source));
+    rtk_json_set(object, "no_line_reason", rtk_json_text(first->no_line_reason));
+    return object;
+}
+
+static json_t *spread_json(const rtk_finding *finding)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < finding->spread_count; i++) {
+        json_t *object = json_object();
+        rtk_json_set(object, "frame", rtk_json_frame(finding->spread[i].frame));
+        rtk_json_set(object, "cells", rtk_json_count(finding->spread[i].cells));
+        rtk_json_set(object, "rows", rtk_json_count(finding->spread[i].rows));
+        rtk_json_set(object, "fields", rtk_json_count(finding->spread[i].fields));
+        rtk_json_add(array, object);
+    }
+    return array;
+}
+
+static json_t *omissions_json(const rtk_finding *finding)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < finding->omission_count; i++) {
+        json_t *object = json_object();
+        rtk_json_set(object, "table", rtk_json_text(finding->omissions[i].table));
+        rtk_json_set(object, "field", rtk_json_text(finding->omissions[i].field));
+        rtk_json_set(object, "reason", rtk_json_text(finding->omissions[i].reason));
+        rtk_json_add(array, object);
+    }
+    return array;
+}
+
+static json_t *side_json(const rtk_side_summary *side)
+{
+    if (side->name == NULL) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    const bool has_level = side->level != RETICK_LEVEL_DEFAULT;
+    rtk_json_set(object, "name", rtk_json_text(side->name));
+    rtk_json_set(object, "build", rtk_json_text(side->build));
+    rtk_json_set(object, "platform", rtk_json_text(side->platform));
+    rtk_json_set(object, "level", rtk_json_text(has_level ? rtk_level_name(side->level) : NULL));
+    rtk_json_set(object, "first_frame", rtk_json_frame(side->first_frame));
+    rtk_json_set(object, "last_frame", rtk_json_frame(side->last_frame));
+    return object;
+}
+
+json_t *rtk_finding_json(const rtk_finding *finding)
+{
+    json_t *object = json_object();
+    rtk_json_set(object, "result", rtk_json_text(rtk_result_name(finding->result)));
+    rtk_json_set(object, "frames_compared", rtk_json_unsigned(finding->frames_compared));
+    rtk_json_set(object, "complete", json_boolean(finding->complete));
+    rtk_json_set(object, "first",
+                 finding->result == RTK_DIVERGED ? first_json(&finding->first) : json_null());
+    rtk_json_set(object, "symptom", rtk_json_text(rtk_symptom_name(finding->symptom)));
+    rtk_json_set(object, "cause", rtk_json_text(finding->cause));
+    rtk_json_set(object, "evidence", rtk_json_text(finding->evidence));
+    rtk_json_set(object, "next_step", rtk_json_text(finding->next_step));
+    rtk_json_set(object, "narrow_command", rtk_json_text(finding->narrow_command));
+    rtk_json_set(object, "spread", spread_json(finding));
+    rtk_json_set(object, "healed_frame", rtk_json_frame(finding->healed_frame));
+    rtk_json_set(object, "relapsed_frame", rtk_json_frame(finding->relapsed_frame));
+    rtk_json_set(object, "frames_unproven", rtk_json_unsigned(finding->frames_unproven));
+    rtk_json_set(object, "input_frames", rtk_json_unsigned(finding->input_frames));
+    rtk_json_set(object, "first_compared", rtk_json_frame(finding->first_compared));
+    rtk_json_set(object, "last_compared", rtk_json_frame(finding->last_compared));
+    rtk_json_set(object, "left", side_json(&finding->sides[RTK_LEFT]));
+    rtk_json_set(object, "right", side_json(&finding->sides[RTK_RIGHT]));
+    rtk_json_set(object, "not_compared", omissions_json(finding));
+    rtk_json_set(object, "notes", rtk_json_sentences(&finding->notes));
+    rtk_json_set(object, "warnings", rtk_json_sentences(&finding->warnings));
+    return object;
+}
