@@ -12,6 +12,9 @@
 /* XXH3, 64 bits, no seed. */
 uint64_t rtk_hash_bytes(const void *bytes, size_t size);
 
+/* The same, of two runs of bytes as one. It needs no memory but the stack. */
+uint64_t rtk_hash_joined(rtk_span first, rtk_span second);
+
 /* XXH3 of two little-endian numbers. */
 static inline uint64_t rtk_hash_pair(uint64_t first, uint64_t second)
 {

@@ -79,6 +79,15 @@ void rtk_table_encode(const rtk_table *table, rtk_buffer *out);
 /* Adds the table to `schema`. */
 bool rtk_table_decode(rtk_schema *schema, rtk_span bytes, rtk_error *error);
 
+/* The first number of a frame's body. */
+enum {
+    RTK_FRAME_UNFINISHED = 1,
+    RTK_FRAME_CAPTURED = 2,
+    RTK_FRAME_SNAPSHOT = 4,
+    RTK_FRAME_DIGEST = 8,
+    RTK_FRAME_FULL_HASHES = 16
+};
+
 /* A frame's body: all but its number and serial. */
 void rtk_frame_encode(const rtk_frame *frame, bool full_hashes, rtk_buffer *out);
 /* Points `frame->digest` at `digest` if the frame has one. */

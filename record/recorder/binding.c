@@ -1,0 +1,308 @@
+#include "record/recorder/binding.h"
+
+#include <stdio.h>
+
+enum {
+    INHERITED_FLAGS = RETICK_KEY | RETICK_COSMETIC | RETICK_RNG,
+    WINDOW_BYTES = RTK_LANES * 4,
+    FEWEST_LANES = 3, /* below this, one word at a time is as fast */
+    LARGEST_ROW = 1 << 30
+};
+
+typedef struct flat_field {
+    rtk_field field;
+    rtk_member member;
+    rtk_reading reading;
+} flat_field;
+
+/* Spells out arrays and nested structs. */
+typedef struct flattener {
+    rtk_arena scratch;
+    flat_field *fields;
+    size_t count;
+    size_t capacity;
+    bool is_input;
+    const retick_field *column; /* the declared field being spelled out */
+    uint32_t column_index;
+    rtk_error *error;
+} flattener;
+
+typedef struct nesting {
+    const char *name;
+    uint64_t offset;
+    uint32_t flags;
+    uint32_t depth;
+} nesting;
+
+static uint32_t declared_bytes(uint32_t type)
+{
+    if (type == RETICK_I8 || type == RETICK_U8) {
+        return 1;
+    }
+    if (type == RETICK_I16 || type == RETICK_U16) {
+        return 2;
+    }
+    return rtk_type_is_wide((retick_type)type) || type == RETICK_BOOL ? 8 : 4;
+}
+
+static rtk_access access_of(const retick_field *field)
+{
+    if ((field->flags & RETICK_GIVEN) != 0) {
+        return RTK_ACCESS_GIVEN;
+    }
+    if (field->read != NULL) {
+        return RTK_ACCESS_READ;
+    }
+    if (field->type == RETICK_CSTRING) {
+        return RTK_ACCESS_POINTER;
+    }
+    return rtk_type_is_text((retick_type)field->type) ? RTK_ACCESS_TEXT : RTK_ACCESS_NUMBER;
+}
+
+static const char *member_fault(const retick_field *field, rtk_access access, bool is_input)
+{
+    if (field->type < RETICK_I8 || field->type > RETICK_CSTRING) {
+        return "has an unknown type";
+    }
+    if (is_input && access != RTK_ACCESS_NUMBER && access != RTK_ACCESS_TEXT) {
+        return "is not a plain member, so a replay could not write it back";
+    }
+    if (access == RTK_ACCESS_GIVEN) {
+        return field->type != RETICK_U64 ? "is given by the caller, so it must be a RETICK_U64"
+                                         : NULL;
+    }
+    if (access == RTK_ACCESS_POINTER) {
+        return field->size != sizeof(const char *) ? "is a RETICK_CSTRING but not a pointer" : NULL;
+    }
+    if (access != RTK_ACCESS_NUMBER) {
+        return access == RTK_ACCESS_TEXT && field->size == 0 ? "has no size" : NULL;
+    }
+    if (rtk_type_is_float((retick_type)field->type)) {
+        return field->size != declared_bytes(field->type) ? "is not the size of its float type"
+                                                          : NULL;
+    }
+    if (field->size > declared_bytes(field->type)) {
+        return "is larger than its type holds; use a wider type, or RETICK_FIELD_ARRAY for an "
+               "array";
+    }
+    return field->size == 0 || (field->size & (field->size - 1)) != 0
+               ? "is not the size of an integer"
+               : NULL;
+}
+
+static bool add_single(flattener *flat, const retick_field *field, nesting at)
+{
+    const rtk_access access = access_of(field);
+    const char *fault = member_fault(field, access, flat->is_input);
+    if (fault != NULL) {
+        return RTK_FAIL(flat->error, RETICK_ERROR_MISUSE, "field '%s' (%lu bytes) %s", at.name,
+                        (unsigned long)field->size, fault);
+    }
+    if (flat->count == RTK_MAX_FIELDS) {
+        return RTK_FAIL(flat->error, RETICK_ERROR_LIMIT,
+                        "more than %d fields; hand a long array over as rows or as a blob",
+                        RTK_MAX_FIELDS);
+    }
+    const char *name = rtk_arena_copy(&flat->scratch, at.name, strlen(at.name));
+    if (name == NULL || !rtk_reserve(flat->scratch.allocator, &flat->fields, &flat->capacity,
+                                     flat->count + 1, sizeof *flat->fields)) {
+        return RTK_FAIL_MEMORY(flat->error);
+    }
+    const bool is_enum = field->type == RETICK_ENUM;
+    const bool in_row = access != RTK_ACCESS_READ && access != RTK_ACCESS_GIVEN;
+    const uint32_t elements = flat->column->count > 0 ? flat->column->count : 1;
+    flat->fields[flat->count++] = (flat_field){
+        .field = {.name = name,
+                  .type = field->type == RETICK_CSTRING ? RETICK_STRING : (retick_type)field->type,
+                  .flags = at.flags & ~(uint32_t)RETICK_GIVEN,
+                  .fraction_bits = is_enum ? 0 : field->detail,
+                  .name_count = is_enum ? field->detail : 0,
+                  .names = field->names},
+        .member = {.offset = (uint32_t)at.offset,
+                   .size = in_row ? field->size : 0,
+                   .column = flat->column_index,
+                   .column_offset = (uint32_t)at.offset - flat->column->offset,
+                   .column_stride = flat->column->size * elements},
+        .reading = {access, field->read, false}};
+    return true;
+}
+
+static bool add_field(flattener *flat, const retick_field *field, nesting outer);
+
+static bool add_element(flattener *flat, const retick_field *field, nesting at)
+{
+    if (field->type != RETICK_STRUCT) {
+        return add_single(flat, field, at);
+    }
+    if (field->members == NULL || field->detail == 0 || at.depth == RTK_MAX_NESTING) {
+        return RTK_FAIL(flat->error, RETICK_ERROR_MISUSE,
+                        "field '%s' is a struct with no fields, or nested over %d deep", at.name,
+                        RTK_MAX_NESTING);
+    }
+    at.depth++;
+    for (uint32_t i = 0; i < field->detail; i++) {
+        if (!add_field(flat, &field->members[i], at)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_field(flattener *flat, const retick_field *field, nesting outer)
+{
+    if (field->name == NULL || field->name[0] == '\0') {
+        return RTK_FAIL(flat->error, RETICK_ERROR_MISUSE, "field %lu has no name",
+                        (unsigned long)flat->column_index + 1);
+    }
+    const uint32_t elements = field->count > 0 ? field->count : 1;
+    if (outer.offset + field->offset + (uint64_t)field->size * elements > LARGEST_ROW) {
+        return RTK_FAIL(flat->error, RETICK_ERROR_LIMIT, "field '%s' ends past 1 GiB", field->name);
+    }
+    for (uint32_t element = 0; element < elements; element++) {
+        char index[16] = "";
+        if (field->count > 0) {
+            snprintf(index, sizeof index, "[%lu]", (unsigned long)element);
+        }
+        char name[2 * RTK_MAX_NAME + 32]; /* long enough for the schema to refuse */
+        snprintf(name, sizeof name, "%.256s%s%.256s%s", outer.name, outer.depth > 0 ? "." : "",
+                 field->name, index);
+        const nesting at = {name, outer.offset + field->offset + (uint64_t)field->size * element,
+                            field->flags | (outer.flags & INHERITED_FLAGS), outer.depth};
+        if (!add_element(flat, field, at)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether a member's native words are its canonical ones. */
+static bool is_plain_words(const rtk_binding *binding, uint32_t i)
+{
+    const retick_type type = binding->table->fields[i].type;
+    return binding->readings[i].access == RTK_ACCESS_NUMBER && !binding->readings[i].in_window &&
+           type != RETICK_BOOL && binding->members[i].size == 4 * rtk_type_words(type);
+}
+
+/* Fills a window with the next fields that fall on its lanes; `take` marks them as copied. */
+static uint32_t fill_window(rtk_binding *binding, uint32_t first, rtk_window *window, bool take)
+{
+    enum { REACH = 32 };
+    uint32_t lanes = 0;
+    memset(window->words, 0xff, sizeof window->words);
+    for (uint32_t i = first; i < binding->table->field_count && i - first < REACH; i++) {
+        const rtk_member *member = &binding->members[i];
+        const uint32_t at = member->offset - window->offset;
+        if (!is_plain_words(binding, i) || member->offset < window->offset || at % 4 != 0 ||
+            at + member->size > WINDOW_BYTES || window->words[at / 4] != RTK_UNUSED_LANE ||
+            window->words[(at + member->size) / 4 - 1] != RTK_UNUSED_LANE) {
+            continue;
+        }
+        const uint32_t words = member->size / 4;
+        for (uint32_t part = 0; part < words; part++) {
+            const uint32_t word = rtk_little_endian() ? part : words - 1 - part;
+            window->words[at / 4 + part] = binding->table->fields[i].word + word;
+        }
+        lanes += words;
+        binding->readings[i].in_window = take;
+    }
+    return lanes;
+}
+
+static void plan_reading(rtk_binding *binding)
+{
+    for (uint32_t i = 0; i < binding->table->field_count; i++) {
+        /* A window reads no byte outside those that hold the numbers. */
+        const uint32_t offset = binding->members[i].offset;
+        const uint32_t room = binding->numbers_end - offset;
+        const uint32_t back = room < WINDOW_BYTES ? (WINDOW_BYTES - room + 3) / 4 * 4 : 0;
+        rtk_window *window = &binding->windows[binding->window_count];
+        window->offset = offset - back;
+        if (is_plain_words(binding, i) && back <= offset - binding->numbers_start &&
+            fill_window(binding, i, window, false) >= FEWEST_LANES) {
+            fill_window(binding, i, window, true);
+            binding->window_count++;
+        }
+        if (binding->readings[i].access != RTK_ACCESS_NUMBER) {
+            binding->others[binding->other_count++] = i;
+        } else if (!binding->readings[i].in_window) {
+            binding->numbers[binding->number_count++] = i;
+        }
+    }
+}
+
+static void measure_row(rtk_binding *binding)
+{
+    binding->numbers_start = UINT32_MAX;
+    for (uint32_t i = 0; i < binding->table->field_count; i++) {
+        const rtk_member *member = &binding->members[i];
+        const uint32_t end = member->offset + member->size;
+        binding->row_size = end > binding->row_size ? end : binding->row_size;
+        binding->has_given_key |= binding->readings[i].access == RTK_ACCESS_GIVEN;
+        if (binding->readings[i].access == RTK_ACCESS_NUMBER) {
+            binding->numbers_end = end > binding->numbers_end ? end : binding->numbers_end;
+            if (member->offset < binding->numbers_start) {
+                binding->numbers_start = member->offset;
+            }
+        }
+    }
+    if (binding->numbers_end == 0) {
+        binding->numbers_start = 0;
+    }
+}
+
+static rtk_binding *make_binding(rtk_schema *schema, const char *name, uint32_t flags,
+                                 flattener *flat)
+{
+    rtk_arena *arena = &schema->arena;
+    const size_t count = flat->count;
+    rtk_field *fields = rtk_arena_allocate(&flat->scratch, count * sizeof *fields);
+    rtk_binding *binding = rtk_arena_allocate(arena, sizeof *binding);
+    rtk_member *members = rtk_arena_allocate(arena, count * sizeof *members);
+    rtk_reading *readings = rtk_arena_allocate(arena, count * sizeof *readings);
+    rtk_window *windows = rtk_arena_allocate(arena, (count + 1) * sizeof *windows);
+    uint32_t *lists = rtk_arena_allocate(arena, 2 * count * sizeof *lists);
+    if (fields == NULL || binding == NULL || members == NULL || readings == NULL ||
+        windows == NULL || lists == NULL) {
+        (void)RTK_FAIL_MEMORY(flat->error);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        fields[i] = flat->fields[i].field;
+        members[i] = flat->fields[i].member;
+        readings[i] = flat->fields[i].reading;
+    }
+    *binding =
+        (rtk_binding){.table = rtk_schema_add(schema, name, flags, fields, count, flat->error),
+                      .members = members,
+                      .readings = readings,
+                      .column_count = flat->column_index,
+                      .windows = windows,
+                      .numbers = lists,
+                      .others = lists + count};
+    if (binding->table == NULL) {
+        return NULL;
+    }
+    measure_row(binding);
+    plan_reading(binding);
+    return binding;
+}
+
+rtk_binding *rtk_bind(rtk_schema *schema, const char *name, uint32_t flags,
+                      const retick_field *fields, size_t count, rtk_error *error)
+{
+    flattener flat = {.scratch = {.allocator = schema->arena.allocator},
+                      .is_input = (flags & RETICK_INPUT) != 0,
+                      .error = error};
+    bool ok = true;
+    for (; ok && fields != NULL && flat.column_index < count; flat.column_index++) {
+        flat.column = &fields[flat.column_index];
+        ok = add_field(&flat, flat.column, (nesting){"", 0, 0, 0});
+    }
+    if (!ok) {
+        rtk_error_prefix(error, "table '%.255s'", name != NULL ? name : "");
+    }
+    rtk_binding *binding = ok ? make_binding(schema, name, flags, &flat) : NULL;
+    rtk_release(flat.scratch.allocator, flat.fields);
+    rtk_arena_free(&flat.scratch);
+    return binding;
+}

@@ -1,0 +1,109 @@
+/* Rollback, confirmation, live detection and the history. */
+#include "record/recorder/recorder.h"
+
+bool rtk_recorder_advance(retick_recorder *recorder, int64_t frame)
+{
+    rtk_finality *finality = &recorder->finality;
+    if (recorder->stage == RTK_STAGE_SETUP) {
+        finality->first = frame;
+    } else if (frame <= recorder->frame.number) {
+        if (frame < finality->first ||
+            finality->highest - frame >= (int64_t)recorder->settings.max_rollback) {
+            return rtk_recorder_misuse(recorder,
+                                       "retick_begin went back to frame %lld, before the first or "
+                                       "past max_rollback (%lu); "
+                                       "a new match needs a new recorder",
+                                       (long long)frame,
+                                       (unsigned long)recorder->settings.max_rollback);
+        }
+        if (frame <= finality->confirmed && !recorder->replaying) {
+            return rtk_recorder_misuse(
+                recorder, "retick_begin rolled back to frame %lld, but %lld was confirmed",
+                (long long)frame, (long long)finality->confirmed);
+        }
+        finality->rolls_back = true;
+        finality->last_ended = frame - 1;
+        rtk_live_void(&recorder->live, frame);
+    }
+    finality->highest = frame > finality->highest ? frame : finality->highest;
+    return true;
+}
+
+int64_t rtk_recorder_final_through(const retick_recorder *recorder)
+{
+    const rtk_finality *finality = &recorder->finality;
+    if (finality->confirms && !recorder->replaying) {
+        return finality->confirmed;
+    }
+    if (!finality->rolls_back && recorder->settings.experiment != RTK_EXPERIMENT_ROLLBACK) {
+        return RTK_MAX_FRAME;
+    }
+    const int64_t out_of_reach = finality->highest - (int64_t)recorder->settings.max_rollback;
+    return out_of_reach > RTK_NO_FRAME ? out_of_reach : RTK_NO_FRAME;
+}
+
+/* The last frame that has ended and will stand. */
+static int64_t last_final_frame(const retick_recorder *recorder)
+{
+    const rtk_finality *finality = &recorder->finality;
+    const int64_t final_through =
+        finality->confirms ? finality->confirmed : rtk_recorder_final_through(recorder);
+    return final_through < finality->last_ended ? final_through : finality->last_ended;
+}
+
+void retick_write_history(retick_recorder *recorder)
+{
+    if (rtk_recorder_running(recorder) && recorder->worker != NULL) {
+        const rtk_span none = {NULL, 0};
+        rtk_worker_post(recorder->worker, (rtk_job){.kind = RTK_JOB_HISTORY}, none, none);
+    }
+}
+
+void rtk_recorder_detect(retick_recorder *recorder)
+{
+    retick_desync desync;
+    if (recorder->desync_seen ||
+        !rtk_live_compare(&recorder->live, last_final_frame(recorder), &desync)) {
+        return;
+    }
+    recorder->desync_seen = true;
+    uint8_t bytes[RTK_VARINT_MAX + 2 * sizeof(uint64_t)];
+    uint8_t *checksums = rtk_store_varint(bytes, desync.peer);
+    rtk_store64(checksums, desync.local_checksum);
+    rtk_store64(checksums + sizeof(uint64_t), desync.peer_checksum);
+    const size_t size = (size_t)(checksums - bytes) + 2 * sizeof(uint64_t);
+    rtk_recorder_note(recorder, RTK_NOTE_DESYNC, desync.frame, (rtk_span){bytes, size});
+    retick_write_history(recorder);
+    if (recorder->desc.desync != NULL) {
+        recorder->desc.desync(&desync, recorder->desc.user);
+    }
+}
+
+void retick_confirm(retick_recorder *recorder, int64_t frame)
+{
+    if (!rtk_recorder_ready(recorder, "retick_confirm")) {
+        return;
+    }
+    rtk_finality *finality = &recorder->finality;
+    finality->confirms = true;
+    finality->rolls_back = true;
+    if (frame > finality->confirmed) {
+        finality->confirmed = frame < RTK_MAX_FRAME ? frame : RTK_MAX_FRAME;
+    }
+    rtk_recorder_detect(recorder);
+}
+
+int retick_checksum(const retick_recorder *recorder, int64_t frame, uint64_t *checksum)
+{
+    return recorder != NULL && checksum != NULL && frame <= last_final_frame(recorder) &&
+           rtk_live_find(&recorder->live, frame, checksum);
+}
+
+void retick_peer_checksum(retick_recorder *recorder, uint32_t peer, int64_t frame,
+                          uint64_t checksum)
+{
+    if (rtk_recorder_ready(recorder, "retick_peer_checksum") && !recorder->desync_seen) {
+        rtk_live_add_peer(&recorder->live, (rtk_checksum){frame, checksum, peer});
+        rtk_recorder_detect(recorder);
+    }
+}

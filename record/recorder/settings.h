@@ -1,0 +1,42 @@
+/* What a recorder was asked to do: its descriptor, overridden by the environment. */
+#ifndef RTK_SETTINGS_H
+#define RTK_SETTINGS_H
+
+#include "record/base/limits.h"
+#include "record/platform/platform.h"
+
+typedef enum rtk_experiment {
+    RTK_EXPERIMENT_NONE,
+    RTK_EXPERIMENT_SAVE_LOAD,
+    RTK_EXPERIMENT_ROLLBACK
+} rtk_experiment;
+
+typedef struct rtk_settings {
+    char record_path[RTK_PATH_SIZE]; /* empty for none, as are the next two */
+    char replay_path[RTK_PATH_SIZE];
+    char status_path[RTK_PATH_SIZE];
+    bool claimed_environment;
+    bool writes_to_host;
+    bool reads_from_host;
+    retick_level level;
+    uint32_t every;
+    uint32_t max_rollback;
+    uint32_t snapshot_every;
+    uint32_t history_frames;
+    uint64_t history_bytes;
+    bool full_hashes;
+    bool threads;
+    bool simd;
+    bool live;
+    rtk_experiment experiment;
+    int64_t start_at; /* RTK_NO_FRAME for none, as is the probe's frame */
+    int64_t probe_frame;
+    int64_t stop_after;
+    int64_t dump_from; /* above `dump_to` for none */
+    int64_t dump_to;
+} rtk_settings;
+
+/* Claims the environment. `status_path` is set even on failure. */
+bool rtk_settings_read(rtk_settings *settings, const retick_desc *desc, rtk_error *error);
+
+#endif
