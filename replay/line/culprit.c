@@ -153,10 +153,10 @@ static bool update_leftovers(const rtk_cell_write *left, const rtk_cell_write *r
     return same_bits || left->new_value - left->old_value == right->new_value - right->old_value;
 }
 
-static bool is_uninitialised(const rtk_history *const histories[2], retick_type type)
+static bool is_uninitialised(const rtk_cell_history *const histories[2], retick_type type)
 {
-    const rtk_history *left = histories[0] ? histories[0] : histories[1];
-    const rtk_history *right = histories[1] ? histories[1] : histories[0];
+    const rtk_cell_history *left = histories[0] ? histories[0] : histories[1];
+    const rtk_cell_history *right = histories[1] ? histories[1] : histories[0];
     if (!left->born || !right->born) {
         return false;
     }
@@ -166,7 +166,7 @@ static bool is_uninitialised(const rtk_history *const histories[2], retick_type 
     return update_leftovers(left->writes, right->writes, type);
 }
 
-static rtk_culprit judge_alone(const rtk_history *history, uint32_t side)
+static rtk_culprit judge_alone(const rtk_cell_history *history, uint32_t side)
 {
     for (size_t i = 1; i < history->count; i++) {
         if (!rtk_writes_share_site(history->writes, &history->writes[i], false)) {
@@ -177,12 +177,12 @@ static rtk_culprit judge_alone(const rtk_history *history, uint32_t side)
                               : (rtk_culprit){.side = side};
 }
 
-rtk_culprit rtk_culprit_find(const rtk_history *const histories[2], retick_type type,
+rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_type type,
                              bool same_build)
 {
     const uint32_t side = histories[0] == NULL;
     if (is_uninitialised(histories, type)) {
-        const rtk_history *history = histories[side];
+        const rtk_cell_history *history = histories[side];
         return (rtk_culprit){RTK_CULPRIT_UNINITIALISED, side,
                              history->birth_seen ? &history->birth : NULL, NULL};
     }
@@ -191,7 +191,7 @@ rtk_culprit rtk_culprit_find(const rtk_history *const histories[2], retick_type 
     }
     /* A side that joined from a snapshot made the row anew, and its last write is what it loaded.
      */
-    const rtk_history *joiner = histories[histories[1]->born];
+    const rtk_cell_history *joiner = histories[histories[1]->born];
     if (histories[0]->born != histories[1]->born && histories[0]->present &&
         histories[1]->present && joiner->count > 0) {
         return (rtk_culprit){RTK_CULPRIT_ALONE, histories[1]->born,

@@ -16,7 +16,7 @@ typedef struct place {
 
 /* The walk from one mark to the next. */
 typedef struct walk {
-    rtk_history *history;
+    rtk_cell_history *history;
     rtk_error *error;
     place places[RTK_PLACES];
     bool keyed;
@@ -77,7 +77,7 @@ static bool continues(const rtk_cell_write *before, const rtk_cell_write *write)
 
 static bool add_write(walk *state, rtk_cell_write write, uint32_t at)
 {
-    rtk_history *history = state->history;
+    rtk_cell_history *history = state->history;
     if (state->has_value && write.new_value == state->value) {
         return true;
     }
@@ -107,7 +107,7 @@ static void keep_early(place *here, const rtk_cell_write *write)
 
 static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
 {
-    rtk_history *history = state->history;
+    rtk_cell_history *history = state->history;
     place *here = &state->places[at];
     const bool is_birth =
         history->born && !history->birth_seen && !is_allocators(&key_write->stack);
@@ -136,7 +136,7 @@ static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
 
 static void leave(walk *state, uint32_t at, const rtk_cell_write *key_write)
 {
-    rtk_history *history = state->history;
+    rtk_cell_history *history = state->history;
     const rtk_cell_write *last = history->count > 0 ? &history->writes[history->count - 1] : NULL;
     if (last && state->last_place == at && last->hit + 1 == key_write->hit &&
         rtk_stack_site(&last->stack)->line == rtk_stack_site(&key_write->stack)->line &&
@@ -227,7 +227,7 @@ static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_
                          rtk_symbols *symbols)
 {
     const rtk_mark *end = start + 1;
-    rtk_history *history = state->history;
+    rtk_cell_history *history = state->history;
     const uint32_t last = final_place(start, end);
     if (last == RTK_PLACES) {
         history->coverage = RTK_COVERAGE_ASTRAY;
@@ -256,14 +256,15 @@ static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_
     return true;
 }
 
-bool rtk_history_init(rtk_history *history, const rtk_watch_report *report, uint32_t first_mark,
-                      uint32_t last_mark, rtk_symbols *symbols, rtk_error *error)
+bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *report,
+                           uint32_t first_mark, uint32_t last_mark, rtk_symbols *symbols,
+                           rtk_error *error)
 {
     const rtk_mark *marks = report->marks;
     walk state = {.history = history, .error = error};
-    *history = (rtk_history){.present = marks[last_mark].sighting != RTK_ROW_ABSENT,
-                             .first_value = marks[first_mark].cell_value,
-                             .last_value = marks[last_mark].cell_value};
+    *history = (rtk_cell_history){.present = marks[last_mark].sighting != RTK_ROW_ABSENT,
+                                  .first_value = marks[first_mark].cell_value,
+                                  .last_value = marks[last_mark].cell_value};
     for (uint32_t i = first_mark; i < last_mark && history->coverage == RTK_COVERED; i++) {
         const rtk_sighting sighting = marks[i + 1].sighting;
         if (sighting == RTK_ROW_COPY || sighting == RTK_ROW_COMPUTED) {
@@ -276,8 +277,8 @@ bool rtk_history_init(rtk_history *history, const rtk_watch_report *report, uint
     return true;
 }
 
-void rtk_history_free(rtk_history *history)
+void rtk_cell_history_free(rtk_cell_history *history)
 {
     rtk_release(NULL, history->writes);
-    *history = (rtk_history){0};
+    *history = (rtk_cell_history){0};
 }

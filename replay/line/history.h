@@ -23,7 +23,7 @@ typedef enum rtk_coverage {
     RTK_COVERAGE_EARLIER  /* the row was made before it could be watched, or somewhere else */
 } rtk_coverage;
 
-typedef struct rtk_history {
+typedef struct rtk_cell_history {
     rtk_coverage coverage;
     const rtk_mark *astray;
     bool present; /* at the end */
@@ -35,11 +35,12 @@ typedef struct rtk_history {
     size_t capacity;
     bool birth_seen;
     rtk_cell_write birth; /* the write of a new row's key */
-} rtk_history;
+} rtk_cell_history;
 
 /* The history from one mark of the report to a later one. Free it whatever the result. */
-bool rtk_history_init(rtk_history *history, const rtk_watch_report *report, uint32_t first_mark,
-                      uint32_t last_mark, rtk_symbols *symbols, rtk_error *error);
-void rtk_history_free(rtk_history *history);
+bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *report,
+                           uint32_t first_mark, uint32_t last_mark, rtk_symbols *symbols,
+                           rtk_error *error);
+void rtk_cell_history_free(rtk_cell_history *history);
 
 #endif

@@ -11,7 +11,7 @@ enum { MAX_ROUNDS = 8, STRAYS_BEFORE_FIXING = 2, MAX_STRAYS = 4, MAX_MISMATCHES 
 
 static void forget_run(rtk_watched *side)
 {
-    rtk_history_free(&side->history);
+    rtk_cell_history_free(&side->history);
     rtk_symbols_free(&side->symbols);
     rtk_arena_free(&side->arena);
     side->report = (rtk_watch_report){0};
@@ -141,8 +141,8 @@ static bool judge_report(rtk_watched *side, const rtk_target *target, rtk_error 
     } else if (last == 0) {
         give_up(side, "its re-run did not come to that phase");
     } else {
-        if (!rtk_history_init(&side->history, report, target->phase ? last - 1 : 0, last,
-                              &side->symbols, error)) {
+        if (!rtk_cell_history_init(&side->history, report, target->phase ? last - 1 : 0, last,
+                                   &side->symbols, error)) {
             return false;
         }
         judge_history(side);
@@ -251,8 +251,8 @@ static bool ends_as_probed(const rtk_watched *side, const rtk_target *target, ui
 /* A race or a random address can go another way under watch, and then the writes prove nothing. */
 static bool reproduced(const rtk_watched sides[2], const rtk_target *target)
 {
-    const rtk_history *left = &sides[0].history;
-    const rtk_history *right = &sides[1].history;
+    const rtk_cell_history *left = &sides[0].history;
+    const rtk_cell_history *right = &sides[1].history;
     const bool done[2] = {sides[0].state == RTK_WATCH_DONE, sides[1].state == RTK_WATCH_DONE};
     if ((!done[0] || ends_as_probed(&sides[0], target, 0)) &&
         (!done[1] || ends_as_probed(&sides[1], target, 1))) {

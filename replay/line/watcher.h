@@ -18,7 +18,7 @@ typedef struct rtk_watched {
     rtk_error reason; /* for giving up: a phrase */
     bool by_debugger;
     rtk_watch_report report;
-    rtk_history history;
+    rtk_cell_history history;
     rtk_line_rerun rerun;
     char variable[sizeof RTK_VARIABLE_WATCH + RTK_WATCH_REQUEST_SIZE];
 

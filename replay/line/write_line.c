@@ -75,7 +75,7 @@ static void set_stop(rtk_line *line, const rtk_watched *side, uint32_t hit)
 static bool explain_uninitialised(rtk_line *line, const evidence *found, rtk_error *error)
 {
     const uint32_t side = found->culprit.side;
-    const rtk_history *history = &found->sides[side].history;
+    const rtk_cell_history *history = &found->sides[side].history;
     const uint64_t leftover = history->count > 0 ? history->writes->old_value : history->last_value;
     line->kind = RTK_LINE_NEVER_INITIALISED;
     line->old_value = format_value(line, found, side, leftover);
@@ -108,7 +108,7 @@ static void put_other_side(rtk_buffer *text, const rtk_line *line, const evidenc
 static bool explain_write(rtk_line *line, const evidence *found, rtk_error *error)
 {
     const rtk_culprit *culprit = &found->culprit;
-    const rtk_history *history = &found->sides[culprit->side].history;
+    const rtk_cell_history *history = &found->sides[culprit->side].history;
     /* Without the other side's values, all that one line did to the cell counts as one write. */
     const bool whole = culprit->kind == RTK_CULPRIT_UNCOMPARED;
     line->kind = RTK_LINE_WRITE;
@@ -130,7 +130,7 @@ static bool explain_write(rtk_line *line, const evidence *found, rtk_error *erro
     return explained;
 }
 
-static void put_candidates(rtk_buffer *text, const rtk_history *history)
+static void put_candidates(rtk_buffer *text, const rtk_cell_history *history)
 {
     uint32_t listed = 0;
     for (size_t i = 0; i < history->count && listed < MAX_CANDIDATES; i++) {
@@ -198,7 +198,7 @@ static bool report(rtk_line *line, const evidence *found, rtk_error *error)
 static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
                           const rtk_probed probed[2])
 {
-    const rtk_history *histories[2];
+    const rtk_cell_history *histories[2];
     for (uint32_t i = 0; i < 2; i++) {
         histories[i] = sides[i].state == RTK_WATCH_DONE ? &sides[i].history : NULL;
     }
