@@ -3,19 +3,20 @@
 /* The first two bound the work of reaching any frame. */
 enum { KEYFRAME_DUMPS = 256, KEYFRAME_BYTES = 48 << 20, DUMP_CHUNK_BYTES = 512 << 10 };
 
-void rtk_dump_writer_init(rtk_dump_writer *dumps, rtk_output *output, const rtk_kernels *kernels,
-                          uint32_t history_frames, uint64_t history_bytes)
+void rtk_dump_writer_init(rtk_dump_writer *dumps, rtk_chunk_writer *output,
+                          const rtk_kernels *kernels, uint32_t history_frames,
+                          uint64_t history_bytes)
 {
     const retick_allocator *allocator = output->index.allocator;
     *dumps = (rtk_dump_writer){.output = output, .pending = {.allocator = allocator}};
-    rtk_history_init(&dumps->history, history_frames, history_bytes, allocator);
+    rtk_dump_history_init(&dumps->history, history_frames, history_bytes, allocator);
     rtk_encoder_init(&dumps->encoder, allocator, kernels);
     rtk_state_init(&dumps->previous, allocator);
 }
 
 void rtk_dump_writer_free(rtk_dump_writer *dumps)
 {
-    rtk_history_free(&dumps->history);
+    rtk_dump_history_free(&dumps->history);
     rtk_encoder_free(&dumps->encoder);
     rtk_state_free(&dumps->previous);
     rtk_buffer_free(&dumps->pending);
@@ -38,8 +39,8 @@ bool rtk_dump_writer_flush(rtk_dump_writer *dumps, rtk_error *error)
     }
     dumps->compressible = stored.size < raw.size - raw.size / 5;
     return dumps->history.frames > 0
-               ? rtk_history_add(&dumps->history, &dumps->chunk, stored, error)
-               : rtk_output_put_stored(dumps->output, dumps->chunk, stored, error);
+               ? rtk_dump_history_add(&dumps->history, &dumps->chunk, stored, error)
+               : rtk_chunk_writer_put_stored(dumps->output, dumps->chunk, stored, error);
 }
 
 static bool keyframe_due(const rtk_dump_writer *dumps, int64_t frame)
@@ -48,7 +49,7 @@ static bool keyframe_due(const rtk_dump_writer *dumps, int64_t frame)
         return true;
     }
     return dumps->history.frames > 0
-               ? rtk_history_wants_keyframe(&dumps->history, frame, dumps->pending.size)
+               ? rtk_dump_history_wants_keyframe(&dumps->history, frame, dumps->pending.size)
                : dumps->since_keyframe >= KEYFRAME_DUMPS ||
                      dumps->bytes_since_keyframe >= KEYFRAME_BYTES;
 }
@@ -61,7 +62,7 @@ bool rtk_dump_writer_add(rtk_dump_writer *dumps, int64_t frame, uint64_t serial,
         if (!rtk_dump_writer_flush(dumps, error)) {
             return false;
         }
-        rtk_history_start_group(&dumps->history, frame);
+        rtk_dump_history_start_group(&dumps->history, frame);
         dumps->since_keyframe = 0;
         dumps->bytes_since_keyframe = 0;
     }
@@ -100,5 +101,5 @@ bool rtk_dump_writer_history(rtk_dump_writer *dumps, rtk_error *error)
     }
     dumps->since_keyframe = 0;
     return rtk_dump_writer_flush(dumps, error) &&
-           rtk_history_write(&dumps->history, dumps->output, error);
+           rtk_dump_history_write(&dumps->history, dumps->output, error);
 }

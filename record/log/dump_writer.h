@@ -6,8 +6,8 @@
 #include "record/log/history.h"
 
 typedef struct rtk_dump_writer {
-    rtk_output *output;
-    rtk_history history;
+    rtk_chunk_writer *output;
+    rtk_dump_history history;
     rtk_encoder encoder;
     rtk_state previous;
     rtk_buffer pending;
@@ -17,8 +17,9 @@ typedef struct rtk_dump_writer {
     bool compressible; /* zstd did well on the last chunk */
 } rtk_dump_writer;
 
-void rtk_dump_writer_init(rtk_dump_writer *dumps, rtk_output *output, const rtk_kernels *kernels,
-                          uint32_t history_frames, uint64_t history_bytes);
+void rtk_dump_writer_init(rtk_dump_writer *dumps, rtk_chunk_writer *output,
+                          const rtk_kernels *kernels, uint32_t history_frames,
+                          uint64_t history_bytes);
 void rtk_dump_writer_free(rtk_dump_writer *dumps);
 
 /* Swaps `state` with the dump before. */

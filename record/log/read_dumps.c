@@ -6,7 +6,7 @@ static rtk_found next_dumps(rtk_log *log, rtk_position position, rtk_chunk *chun
 {
     for (; position.offset <= log->index.dumps.last_offset && position.offset < log->end.offset;
          position = rtk_chunk_after(chunk)) {
-        if (!rtk_input_chunk(&log->input, position, chunk, error)) {
+        if (!rtk_chunk_reader_get(&log->input, position, chunk, error)) {
             return RTK_FAILED;
         }
         if (chunk->name == RTK_CHUNK_DUMPS) {
@@ -67,7 +67,7 @@ static bool load_dumps(rtk_log *log, rtk_position position, bool from_keyframe, 
          (place->chunk.mark != place->serial || place->chunk.first <= place->serial))) {
         return rtk_fail_damaged(error, position.offset, "a chunk of dumps is missing");
     }
-    if (!rtk_input_payload(&log->input, &place->chunk, &place->payload, error)) {
+    if (!rtk_chunk_reader_payload(&log->input, &place->chunk, &place->payload, error)) {
         return false;
     }
     place->records = rtk_cursor_over(rtk_buffer_span(&place->payload));

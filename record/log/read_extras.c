@@ -13,7 +13,7 @@ static rtk_found find_snapshot(rtk_log *log, int64_t frame, rtk_chunk *best, rtk
     for (rtk_position position = signpost->position;
          position.offset <= log->index.snapshots.last_offset && position.offset < log->end.offset;
          position = rtk_chunk_after(&chunk)) {
-        if (!rtk_input_chunk(&log->input, position, &chunk, error)) {
+        if (!rtk_chunk_reader_get(&log->input, position, &chunk, error)) {
             return rtk_log_blame(log, error);
         }
         if (chunk.name != RTK_CHUNK_SNAPSHOT) {
@@ -62,7 +62,7 @@ rtk_found rtk_log_snapshot(rtk_log *log, int64_t frame, rtk_snapshot *snapshot, 
     if (found != RTK_FOUND) {
         return found;
     }
-    if (!rtk_input_payload(&log->input, &chunk, &log->snapshot_bytes, error)) {
+    if (!rtk_chunk_reader_payload(&log->input, &chunk, &log->snapshot_bytes, error)) {
         return rtk_log_blame(log, error);
     }
     rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&log->snapshot_bytes));
@@ -85,8 +85,8 @@ uint32_t rtk_log_note_count(const rtk_log *log)
 bool rtk_log_note(rtk_log *log, uint32_t index, rtk_note *note, rtk_error *error)
 {
     rtk_chunk chunk;
-    if (rtk_input_chunk(&log->input, log->notes[index], &chunk, error) &&
-        rtk_input_payload(&log->input, &chunk, &log->note_bytes, error)) {
+    if (rtk_chunk_reader_get(&log->input, log->notes[index], &chunk, error) &&
+        rtk_chunk_reader_payload(&log->input, &chunk, &log->note_bytes, error)) {
         rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&log->note_bytes));
         note->frame = chunk.first;
         note->serial = (uint64_t)chunk.last;

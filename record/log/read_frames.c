@@ -68,11 +68,12 @@ static bool look_ahead(rtk_log *log, rtk_error *error)
     rtk_frame_place *place = &log->frames;
     while (!next_run_is_settled(log) && place->ahead.offset < log->end.offset) {
         rtk_chunk chunk;
-        if (!rtk_input_chunk(&log->input, place->ahead, &chunk, error)) {
+        if (!rtk_chunk_reader_get(&log->input, place->ahead, &chunk, error)) {
             return false;
         }
         const bool read_later = chunk.name == RTK_CHUNK_FRAMES && !log->index.overlaps;
-        if (place->check_all && !read_later && !rtk_input_stored(&log->input, &chunk, error)) {
+        if (place->check_all && !read_later &&
+            !rtk_chunk_reader_stored(&log->input, &chunk, error)) {
             return false;
         }
         if (chunk.name == RTK_CHUNK_FRAMES && !enqueue(log, &chunk, error)) {
@@ -99,7 +100,7 @@ static rtk_found start_run(rtk_log *log, rtk_error *error)
     place->run = place->queue[place->queue_start];
     if (place->payload_offset != place->run.chunk.offset) {
         place->payload_offset = 0;
-        if (!rtk_input_payload(&log->input, &place->run.chunk, &place->payload, error)) {
+        if (!rtk_chunk_reader_payload(&log->input, &place->run.chunk, &place->payload, error)) {
             rtk_error_set(error, error->code, "%s (frames %lld to %lld)", error->message,
                           (long long)place->run.chunk.first, (long long)place->run.chunk.last);
             return RTK_FAILED;

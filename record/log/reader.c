@@ -14,7 +14,7 @@ static bool take_end(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
     rtk_index index;
     rtk_index_init(&index, log->allocator);
     rtk_end end;
-    if (!rtk_input_payload(&log->input, chunk, &log->scratch, error) ||
+    if (!rtk_chunk_reader_payload(&log->input, chunk, &log->scratch, error) ||
         !rtk_end_decode(&end, &index, rtk_buffer_span(&log->scratch), error)) {
         rtk_index_free(&index);
         return false;
@@ -35,13 +35,13 @@ static rtk_found open_from_end(rtk_log *log, rtk_error *error)
 {
     uint8_t trailer[RTK_TRAILER_SIZE];
     const uint64_t trailer_offset = log->input.size - sizeof trailer;
-    if (!rtk_input_read(&log->input, trailer_offset, trailer, sizeof trailer, error)) {
+    if (!rtk_chunk_reader_read(&log->input, trailer_offset, trailer, sizeof trailer, error)) {
         return RTK_FAILED;
     }
     uint64_t offset = 0;
     rtk_chunk chunk;
     if (!rtk_trailer_load(&offset, trailer) ||
-        rtk_input_any_chunk(&log->input, offset, &chunk, error) != RTK_FOUND ||
+        rtk_chunk_reader_any(&log->input, offset, &chunk, error) != RTK_FOUND ||
         chunk.name != RTK_CHUNK_END || rtk_chunk_after(&chunk).offset != trailer_offset) {
         return RTK_NONE;
     }
@@ -59,7 +59,7 @@ static bool only_zeros_follow(rtk_log *log)
     for (uint64_t offset = log->end.offset; offset < log->input.size; offset += sizeof bytes) {
         const uint64_t left = log->input.size - offset;
         const size_t size = left < sizeof bytes ? (size_t)left : sizeof bytes;
-        if (!rtk_input_read(&log->input, offset, bytes, size, &ignored) || bytes[0] != 0 ||
+        if (!rtk_chunk_reader_read(&log->input, offset, bytes, size, &ignored) || bytes[0] != 0 ||
             memcmp(bytes, bytes + 1, size - 1) != 0) {
             return false;
         }
@@ -87,7 +87,7 @@ static bool scan(rtk_log *log, rtk_error *error)
     rtk_found found = RTK_FOUND;
     while (found == RTK_FOUND) {
         rtk_chunk chunk;
-        found = rtk_input_try_chunk(&log->input, log->end, &chunk, error);
+        found = rtk_chunk_reader_try(&log->input, log->end, &chunk, error);
         if (found == RTK_FOUND && chunk.name == RTK_CHUNK_END) {
             found = judge_stray_end(log, &chunk, error);
         } else if (found == RTK_FOUND) {
@@ -124,7 +124,7 @@ static bool add_note(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
 
 static bool read_setup(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
 {
-    if (!rtk_input_payload(&log->input, chunk, &log->setup_bytes, error)) {
+    if (!rtk_chunk_reader_payload(&log->input, chunk, &log->setup_bytes, error)) {
         return false;
     }
     rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&log->setup_bytes));
@@ -145,7 +145,7 @@ static bool read_landmark(rtk_log *log, const rtk_chunk *chunk, rtk_error *error
     if (is_header) {
         return (chunk->raw_size <= LONGEST_HEADER ||
                 rtk_fail_damaged(error, chunk->offset, "the header is too long")) &&
-               rtk_input_payload(&log->input, chunk, &log->header_bytes, error) &&
+               rtk_chunk_reader_payload(&log->input, chunk, &log->header_bytes, error) &&
                (rtk_header_decode(&log->info.header, rtk_buffer_span(&log->header_bytes)) ||
                 rtk_fail_damaged(error, chunk->offset, "the header cannot be read"));
     }
@@ -153,7 +153,7 @@ static bool read_landmark(rtk_log *log, const rtk_chunk *chunk, rtk_error *error
         log->definition_bytes += chunk->raw_size;
         return (log->definition_bytes <= LONGEST_DEFINITIONS ||
                 rtk_fail_damaged(error, chunk->offset, "the tables' definitions are too long")) &&
-               rtk_input_payload(&log->input, chunk, &log->scratch, error) &&
+               rtk_chunk_reader_payload(&log->input, chunk, &log->scratch, error) &&
                rtk_table_decode(&log->schema, rtk_buffer_span(&log->scratch), error);
     }
     if (chunk->name == RTK_CHUNK_SETUP) {
@@ -170,8 +170,8 @@ static bool take_in(rtk_log *log, rtk_error *error)
     }
     for (; log->landmarks_read < log->index.landmark_count; log->landmarks_read++) {
         rtk_chunk chunk;
-        if (!rtk_input_chunk(&log->input, log->index.landmarks[log->landmarks_read], &chunk,
-                             error) ||
+        if (!rtk_chunk_reader_get(&log->input, log->index.landmarks[log->landmarks_read], &chunk,
+                                  error) ||
             !read_landmark(log, &chunk, error)) {
             return false;
         }
@@ -223,14 +223,14 @@ rtk_log *rtk_log_open_source(rtk_source source, const char *name, const retick_a
         return NULL;
     }
     give_allocator(log, allocator);
-    rtk_input_open(&log->input, source, allocator);
+    rtk_chunk_reader_open(&log->input, source, allocator);
     log->end = first_chunk;
     log->info.name = rtk_arena_copy(&log->schema.arena, name, strlen(name));
     log->info.format = RTK_FORMAT;
     log->info.ending = RTK_ENDING_UNKNOWN;
     log->info.failure_message = "";
     if (!(log->info.name != NULL || RTK_FAIL_MEMORY(error)) ||
-        !rtk_input_check_signature(&log->input, error) || !take_in(log, error)) {
+        !rtk_chunk_reader_check_signature(&log->input, error) || !take_in(log, error)) {
         rtk_error_prefix(error, "%s", name);
         rtk_log_close(log);
         return NULL;
@@ -252,7 +252,7 @@ void rtk_log_close(rtk_log *log)
     if (log == NULL) {
         return;
     }
-    rtk_input_close(&log->input);
+    rtk_chunk_reader_close(&log->input);
     rtk_index_free(&log->index);
     rtk_schema_free(&log->schema);
     rtk_buffer_free(&log->header_bytes);

@@ -4,8 +4,8 @@
 #define RTK_READER_STATE_H
 
 #include "record/codec/decoder.h"
+#include "record/log/chunk_reader.h"
 #include "record/log/index.h"
-#include "record/log/input.h"
 #include "record/log/reader.h"
 
 /* A chunk of frames, of which those from `limit` on were voided. */
@@ -53,7 +53,7 @@ typedef struct rtk_dump_place {
 
 struct rtk_log {
     const retick_allocator *allocator;
-    rtk_input input;
+    rtk_chunk_reader input;
     rtk_log_info info;
     rtk_index index;
     rtk_position end; /* of the sound chunks, the end record aside */

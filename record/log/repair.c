@@ -1,13 +1,13 @@
 #include "record/log/repair.h"
 
-#include "record/log/input.h"
-#include "record/log/output.h"
+#include "record/log/chunk_reader.h"
+#include "record/log/chunk_writer.h"
 
 #include <stdio.h>
 
 typedef struct repair {
-    rtk_input input;
-    rtk_output output;
+    rtk_chunk_reader input;
+    rtk_chunk_writer output;
     rtk_repair_options options;
     rtk_repair_report *report;
     rtk_schema schema;
@@ -32,8 +32,8 @@ typedef struct repair {
 
 static bool copy_chunk(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
-    return rtk_output_put_stored(&work->output, *chunk, rtk_buffer_span(&work->input.stored),
-                                 error);
+    return rtk_chunk_writer_put_stored(&work->output, *chunk, rtk_buffer_span(&work->input.stored),
+                                       error);
 }
 
 static uint64_t whole_size(const rtk_chunk *chunk)
@@ -44,7 +44,7 @@ static uint64_t whole_size(const rtk_chunk *chunk)
 static bool take_header(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
     rtk_header header;
-    if (!rtk_input_payload(&work->input, chunk, &work->raw, error)) {
+    if (!rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error)) {
         return false;
     }
     if (work->has_header || !rtk_header_decode(&header, rtk_buffer_span(&work->raw))) {
@@ -60,12 +60,12 @@ static bool take_header(repair *work, const rtk_chunk *chunk, rtk_error *error)
     }
     work->rewritten.size = 0;
     rtk_header_encode(&header, &work->rewritten);
-    return rtk_output_put(&work->output, *chunk, &work->rewritten, error);
+    return rtk_chunk_writer_put(&work->output, *chunk, &work->rewritten, error);
 }
 
 static bool copy_inputs_only(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
-    if (!rtk_input_payload(&work->input, chunk, &work->raw, error)) {
+    if (!rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error)) {
         return false;
     }
     rtk_cursor records = rtk_cursor_over(rtk_buffer_span(&work->raw));
@@ -85,7 +85,7 @@ static bool copy_inputs_only(repair *work, const rtk_chunk *chunk, rtk_error *er
     }
     work->rewritten.failed |= body.failed;
     rtk_buffer_free(&body);
-    return ok && rtk_output_put(&work->output, *chunk, &work->rewritten, error);
+    return ok && rtk_chunk_writer_put(&work->output, *chunk, &work->rewritten, error);
 }
 
 static bool take_frames(repair *work, const rtk_chunk *chunk, rtk_error *error)
@@ -136,7 +136,7 @@ static bool take_ending(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
     rtk_index index;
     rtk_index_init(&index, NULL);
-    work->has_end = rtk_input_payload(&work->input, chunk, &work->raw, error) &&
+    work->has_end = rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error) &&
                     rtk_end_decode(&work->end, &index, rtk_buffer_span(&work->raw), error);
     if (work->has_end) {
         snprintf(work->end_message, sizeof work->end_message, "%s", work->end.message);
@@ -161,7 +161,7 @@ static bool take_chunk(repair *work, const rtk_chunk *chunk, rtk_error *error)
         return take_header(work, chunk, error);
     case RTK_CHUNK_TABLE:
         return copy_chunk(work, chunk, error) &&
-               rtk_input_payload(&work->input, chunk, &work->raw, error) &&
+               rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error) &&
                rtk_table_decode(&work->schema, rtk_buffer_span(&work->raw), error);
     case RTK_CHUNK_SETUP:
         work->has_setup = true;
@@ -196,12 +196,12 @@ static bool take_chunks(repair *work, uint64_t *offset, rtk_error *error)
     while (!work->has_end && work->input.size - *offset >= RTK_CHUNK_HEADER_SIZE) {
         uint8_t bytes[RTK_CHUNK_HEADER_SIZE];
         rtk_chunk chunk;
-        if (!rtk_input_read(&work->input, *offset, bytes, sizeof bytes, error)) {
+        if (!rtk_chunk_reader_read(&work->input, *offset, bytes, sizeof bytes, error)) {
             return false;
         }
         /* A header with an earlier number is inside another chunk's payload, or a repeat. */
         if (!rtk_chunk_load(&chunk, bytes) || chunk.number - work->next_number > INT32_MAX ||
-            rtk_input_any_chunk(&work->input, *offset, &chunk, error) != RTK_FOUND) {
+            rtk_chunk_reader_any(&work->input, *offset, &chunk, error) != RTK_FOUND) {
             work->report->bytes_lost++;
             ++*offset;
             continue;
@@ -210,7 +210,7 @@ static bool take_chunks(repair *work, uint64_t *offset, rtk_error *error)
         work->renumbered |= chunk.number != work->next_number;
         work->next_number = chunk.number + 1;
         *offset = rtk_chunk_after(&chunk).offset;
-        if (rtk_input_stored(&work->input, &chunk, error)) {
+        if (rtk_chunk_reader_stored(&work->input, &chunk, error)) {
             if (!take_chunk(work, &chunk, error)) {
                 return false;
             }
@@ -235,7 +235,7 @@ static bool note_losses(repair *work, rtk_error *error)
     rtk_put_span(&work->rewritten, (rtk_span){(const uint8_t *)text, strlen(text)});
     const rtk_chunk chunk = {
         .name = RTK_CHUNK_NOTE, .flags = RTK_CHUNK_OPTIONAL, .first = RTK_NO_FRAME};
-    return rtk_output_put(&work->output, chunk, &work->rewritten, error);
+    return rtk_chunk_writer_put(&work->output, chunk, &work->rewritten, error);
 }
 
 static bool salvage(repair *work, rtk_error *error)
@@ -243,10 +243,10 @@ static bool salvage(repair *work, rtk_error *error)
     /* A bad signature alone is mended, if a sound header follows it. */
     rtk_chunk first;
     rtk_error ignored;
-    const bool signed_well = rtk_input_check_signature(&work->input, error);
+    const bool signed_well = rtk_chunk_reader_check_signature(&work->input, error);
     if (!signed_well &&
         (error->code == RETICK_ERROR_TOO_NEW ||
-         rtk_input_any_chunk(&work->input, RTK_SIGNATURE_SIZE, &first, &ignored) != RTK_FOUND)) {
+         rtk_chunk_reader_any(&work->input, RTK_SIGNATURE_SIZE, &first, &ignored) != RTK_FOUND)) {
         return false;
     }
     uint64_t offset = RTK_SIGNATURE_SIZE;
@@ -264,7 +264,7 @@ static bool salvage(repair *work, rtk_error *error)
     uint64_t end_offset = 0;
     const bool has_trailer =
         work->has_end && left >= sizeof trailer &&
-        rtk_input_read(&work->input, offset, trailer, sizeof trailer, &ignored) &&
+        rtk_chunk_reader_read(&work->input, offset, trailer, sizeof trailer, &ignored) &&
         rtk_trailer_load(&end_offset, trailer) && end_offset == work->end_offset;
     report->bytes_lost += left - (has_trailer ? sizeof trailer : 0);
     report->was_cut_short = !work->has_end;
@@ -287,13 +287,13 @@ bool rtk_repair(rtk_source source, const char *name, rtk_sink sink,
     repair work = {.report = report};
     work.options = options != NULL ? *options : (rtk_repair_options){0};
     work.options.drop_dumps |= work.options.drop_digests;
-    rtk_input_open(&work.input, source, NULL);
-    bool ok = rtk_output_open(&work.output, sink, NULL, error) && salvage(&work, error);
+    rtk_chunk_reader_open(&work.input, source, NULL);
+    bool ok = rtk_chunk_writer_open(&work.output, sink, NULL, error) && salvage(&work, error);
     if (!ok && !work.output.broken) {
         rtk_error_prefix(error, "%s", name);
     }
-    ok = rtk_output_close(&work.output, ok ? &work.end : NULL, error) && ok;
-    rtk_input_close(&work.input);
+    ok = rtk_chunk_writer_close(&work.output, ok ? &work.end : NULL, error) && ok;
+    rtk_chunk_reader_close(&work.input);
     rtk_schema_free(&work.schema);
     rtk_buffer_free(&work.raw);
     rtk_buffer_free(&work.rewritten);

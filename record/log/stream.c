@@ -5,23 +5,23 @@
 static bool read_file_source(const rtk_source *source, uint64_t offset, void *bytes, size_t size,
                              rtk_error *error)
 {
-    return rtk_file_read(source->value, offset, bytes, size, error);
+    return rtk_os_file_read(source->value, offset, bytes, size, error);
 }
 
 static uint64_t size_file_source(const rtk_source *source)
 {
-    return rtk_file_size(source->value);
+    return rtk_os_file_size(source->value);
 }
 
 static void close_file_source(const rtk_source *source)
 {
-    rtk_file_close(source->value, NULL);
+    rtk_os_file_close(source->value, NULL);
 }
 
 bool rtk_source_open_file(rtk_source *source, const char *path, rtk_error *error)
 {
     *source = (rtk_source){read_file_source, size_file_source, close_file_source, NULL, 0};
-    if (!rtk_file_open(&source->value, path, RTK_FILE_READ, error)) {
+    if (!rtk_os_file_open(&source->value, path, RTK_OS_FILE_READ, error)) {
         rtk_error_prefix(error, "%s: cannot open", path);
         return false;
     }
@@ -66,18 +66,18 @@ rtk_source rtk_source_from_host(const retick_io *io)
 
 static bool write_file_sink(const rtk_sink *sink, const void *bytes, size_t size, rtk_error *error)
 {
-    return rtk_file_write(sink->value, bytes, size, error);
+    return rtk_os_file_write(sink->value, bytes, size, error);
 }
 
 static bool close_file_sink(const rtk_sink *sink, rtk_error *error)
 {
-    return rtk_file_close(sink->value, error);
+    return rtk_os_file_close(sink->value, error);
 }
 
 bool rtk_sink_open_file(rtk_sink *sink, const char *path, rtk_error *error)
 {
     *sink = (rtk_sink){write_file_sink, close_file_sink, NULL, 0};
-    if (!rtk_file_open(&sink->value, path, RTK_FILE_REPLACE, error)) {
+    if (!rtk_os_file_open(&sink->value, path, RTK_OS_FILE_REPLACE, error)) {
         rtk_error_prefix(error, "%s: cannot create", path);
         return false;
     }

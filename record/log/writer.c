@@ -7,7 +7,7 @@ enum { FRAME_CHUNK_FRAMES = 1024, FRAME_CHUNK_BYTES = 256 << 10 };
 
 struct rtk_writer {
     const retick_allocator *allocator;
-    rtk_output output;
+    rtk_chunk_writer output;
     rtk_dump_writer dumps;
     bool full_hashes;
     uint32_t note_count;
@@ -33,7 +33,7 @@ static rtk_buffer *fresh_scratch(rtk_writer *writer)
 
 static bool free_writer(rtk_writer *writer, const rtk_end *end, rtk_error *error)
 {
-    const bool ok = rtk_output_close(&writer->output, end, error);
+    const bool ok = rtk_chunk_writer_close(&writer->output, end, error);
     rtk_dump_writer_free(&writer->dumps);
     rtk_buffer_free(&writer->scratch);
     rtk_buffer_free(&writer->frames);
@@ -58,12 +58,12 @@ rtk_writer *rtk_writer_open(rtk_sink sink, const rtk_header *header,
     writer->frames.allocator = chosen.allocator;
     writer->full_hashes = header->full_hashes;
     writer->final_through = RTK_MAX_FRAME;
-    const bool opened = rtk_output_open(&writer->output, sink, chosen.allocator, error);
+    const bool opened = rtk_chunk_writer_open(&writer->output, sink, chosen.allocator, error);
     rtk_dump_writer_init(&writer->dumps, &writer->output, rtk_kernels_choose(!chosen.no_simd),
                          chosen.history_frames, chosen.history_bytes);
     rtk_header_encode(header, &writer->scratch);
-    if (!opened || !rtk_output_put(&writer->output, (rtk_chunk){.name = RTK_CHUNK_HEADER},
-                                   &writer->scratch, error)) {
+    if (!opened || !rtk_chunk_writer_put(&writer->output, (rtk_chunk){.name = RTK_CHUNK_HEADER},
+                                         &writer->scratch, error)) {
         rtk_writer_abandon(writer);
         return NULL;
     }
@@ -73,15 +73,15 @@ rtk_writer *rtk_writer_open(rtk_sink sink, const rtk_header *header,
 bool rtk_writer_table(rtk_writer *writer, const rtk_table *table, rtk_error *error)
 {
     rtk_table_encode(table, fresh_scratch(writer));
-    return rtk_output_put(&writer->output, (rtk_chunk){.name = RTK_CHUNK_TABLE}, &writer->scratch,
-                          error);
+    return rtk_chunk_writer_put(&writer->output, (rtk_chunk){.name = RTK_CHUNK_TABLE},
+                                &writer->scratch, error);
 }
 
 bool rtk_writer_setup(rtk_writer *writer, rtk_span inputs, rtk_error *error)
 {
     rtk_put_span(fresh_scratch(writer), inputs);
-    return rtk_output_put(&writer->output, (rtk_chunk){.name = RTK_CHUNK_SETUP}, &writer->scratch,
-                          error);
+    return rtk_chunk_writer_put(&writer->output, (rtk_chunk){.name = RTK_CHUNK_SETUP},
+                                &writer->scratch, error);
 }
 
 static bool flush_frames(rtk_writer *writer, rtk_error *error)
@@ -93,7 +93,7 @@ static bool flush_frames(rtk_writer *writer, rtk_error *error)
                              .first = writer->pending[0].number,
                              .last = writer->pending[writer->frame_count - 1].number,
                              .mark = writer->final_through};
-    if (!rtk_output_put(&writer->output, chunk, &writer->frames, error)) {
+    if (!rtk_chunk_writer_put(&writer->output, chunk, &writer->frames, error)) {
         return false;
     }
     writer->frame_count = 0;
@@ -165,7 +165,7 @@ bool rtk_writer_snapshot(rtk_writer *writer, const rtk_snapshot *snapshot, uint6
                              .last = (int64_t)serial};
     rtk_put_span(fresh_scratch(writer), snapshot->traces);
     rtk_put_span(&writer->scratch, snapshot->bytes);
-    return rtk_output_put(&writer->output, chunk, &writer->scratch, error);
+    return rtk_chunk_writer_put(&writer->output, chunk, &writer->scratch, error);
 }
 
 bool rtk_writer_note(rtk_writer *writer, const rtk_note *note, rtk_error *error)
@@ -180,7 +180,7 @@ bool rtk_writer_note(rtk_writer *writer, const rtk_note *note, rtk_error *error)
                              .last = (int64_t)note->serial};
     rtk_put_text(fresh_scratch(writer), note->kind, RTK_MAX_NAME);
     rtk_put_span(&writer->scratch, note->bytes);
-    return rtk_output_put(&writer->output, chunk, &writer->scratch, error);
+    return rtk_chunk_writer_put(&writer->output, chunk, &writer->scratch, error);
 }
 
 bool rtk_writer_history(rtk_writer *writer, rtk_error *error)

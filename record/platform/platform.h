@@ -79,23 +79,23 @@ void rtk_sleep_briefly(void);
 
 /* ---- Files ---- */
 
-typedef enum rtk_file_mode {
-    RTK_FILE_READ,    /* a regular file */
-    RTK_FILE_REPLACE, /* created or emptied, unless another recorder is writing it */
-    RTK_FILE_NEW      /* fails if it exists */
-} rtk_file_mode;
+typedef enum rtk_os_file_mode {
+    RTK_OS_FILE_READ,    /* a regular file */
+    RTK_OS_FILE_REPLACE, /* created or emptied, unless another recorder is writing it */
+    RTK_OS_FILE_NEW      /* fails if it exists */
+} rtk_os_file_mode;
 
 /* Errors give the cause alone; the caller adds the path. */
-bool rtk_file_open(int64_t *file, const char *path, rtk_file_mode mode, rtk_error *error);
-bool rtk_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, rtk_error *error);
+bool rtk_os_file_open(int64_t *file, const char *path, rtk_os_file_mode mode, rtk_error *error);
+bool rtk_os_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, rtk_error *error);
 /* Raises no signal. With a null `error` it is safe in a signal handler. */
-bool rtk_file_write(int64_t file, const void *bytes, size_t size, rtk_error *error);
-uint64_t rtk_file_size(int64_t file);
+bool rtk_os_file_write(int64_t file, const void *bytes, size_t size, rtk_error *error);
+uint64_t rtk_os_file_size(int64_t file);
 /* `error` may be null. */
-bool rtk_file_close(int64_t file, rtk_error *error);
-bool rtk_file_exists(const char *path);
+bool rtk_os_file_close(int64_t file, rtk_error *error);
+bool rtk_os_file_exists(const char *path);
 /* Whether both paths exist and lead to one file. */
-bool rtk_file_same(const char *left, const char *right);
+bool rtk_os_file_same(const char *left, const char *right);
 
 /* ---- One background thread that sleeps until it is woken ---- */
 

@@ -137,18 +137,18 @@ static bool fail_errno(rtk_error *error)
     return error != NULL && RTK_FAIL(error, RETICK_ERROR_IO, "%s", strerror(errno));
 }
 
-static bool prepare_file(int file, rtk_file_mode mode, rtk_error *error)
+static bool prepare_file(int file, rtk_os_file_mode mode, rtk_error *error)
 {
     struct stat status;
     if (fstat(file, &status) != 0) {
         return fail_errno(error);
     }
     if (!S_ISREG(status.st_mode)) {
-        return mode != RTK_FILE_READ ||
+        return mode != RTK_OS_FILE_READ ||
                RTK_FAIL(error, RETICK_ERROR_IO, "it is %s",
                         S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     }
-    if (mode != RTK_FILE_REPLACE) {
+    if (mode != RTK_OS_FILE_REPLACE) {
         return true;
     }
     if (locked_by_another(file)) {
@@ -157,12 +157,12 @@ static bool prepare_file(int file, rtk_file_mode mode, rtk_error *error)
     return ftruncate(file, 0) == 0 || fail_errno(error);
 }
 
-bool rtk_file_open(int64_t *file, const char *path, rtk_file_mode mode, rtk_error *error)
+bool rtk_os_file_open(int64_t *file, const char *path, rtk_os_file_mode mode, rtk_error *error)
 {
     int flags = O_WRONLY | O_CREAT;
-    if (mode == RTK_FILE_READ) {
+    if (mode == RTK_OS_FILE_READ) {
         flags = O_RDONLY | O_NONBLOCK; /* or a named pipe would hang */
-    } else if (mode == RTK_FILE_NEW) {
+    } else if (mode == RTK_OS_FILE_NEW) {
         flags |= O_EXCL;
     }
     const int opened = open(path, flags | O_CLOEXEC, 0666);
@@ -177,7 +177,7 @@ bool rtk_file_open(int64_t *file, const char *path, rtk_file_mode mode, rtk_erro
     return true;
 }
 
-bool rtk_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, rtk_error *error)
+bool rtk_os_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, rtk_error *error)
 {
     for (size_t done = 0; done < size;) {
         const ssize_t got =
@@ -193,7 +193,7 @@ bool rtk_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, rtk_
     return true;
 }
 
-bool rtk_file_write(int64_t file, const void *bytes, size_t size, rtk_error *error)
+bool rtk_os_file_write(int64_t file, const void *bytes, size_t size, rtk_error *error)
 {
     for (size_t done = 0; done < size;) {
         const ssize_t written = write_quietly((int)file, (const char *)bytes + done, size - done);
@@ -208,24 +208,24 @@ bool rtk_file_write(int64_t file, const void *bytes, size_t size, rtk_error *err
     return true;
 }
 
-uint64_t rtk_file_size(int64_t file)
+uint64_t rtk_os_file_size(int64_t file)
 {
     struct stat status;
     return fstat((int)file, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-bool rtk_file_close(int64_t file, rtk_error *error)
+bool rtk_os_file_close(int64_t file, rtk_error *error)
 {
     return close((int)file) == 0 || errno == EINTR || fail_errno(error);
 }
 
-bool rtk_file_exists(const char *path)
+bool rtk_os_file_exists(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0;
 }
 
-bool rtk_file_same(const char *left, const char *right)
+bool rtk_os_file_same(const char *left, const char *right)
 {
     struct stat first;
     struct stat second;

@@ -12,7 +12,7 @@ const char *retick_version(void)
 static void report_to_tool(retick_recorder *recorder, const char *line)
 {
     if (recorder->has_status_file) {
-        rtk_file_write(recorder->status_file, line, strlen(line), NULL);
+        rtk_os_file_write(recorder->status_file, line, strlen(line), NULL);
     }
 }
 
@@ -186,7 +186,7 @@ static bool open_output(retick_recorder *recorder, const char *program, rtk_erro
         if (settings->record_path[0] == '\0') {
             return true;
         }
-        if (rtk_file_same(settings->record_path, settings->replay_path)) {
+        if (rtk_os_file_same(settings->record_path, settings->replay_path)) {
             return RTK_FAIL(error, RETICK_ERROR_MISUSE,
                             "%s: cannot record over the log being replayed", settings->record_path);
         }
@@ -230,7 +230,7 @@ static bool start_recorder(retick_recorder *recorder, rtk_error *error)
     rtk_error ignored;
     recorder->has_status_file =
         settings->status_path[0] != '\0' &&
-        rtk_file_open(&recorder->status_file, settings->status_path, RTK_FILE_NEW, &ignored);
+        rtk_os_file_open(&recorder->status_file, settings->status_path, RTK_OS_FILE_NEW, &ignored);
     char line[32];
     snprintf(line, sizeof line, "open %lu\n", (unsigned long)rtk_process_id());
     report_to_tool(recorder, line);
@@ -339,7 +339,7 @@ int retick_close(retick_recorder *recorder)
                          &ignored);
     }
     if (recorder->has_status_file) {
-        rtk_file_close(recorder->status_file, NULL);
+        rtk_os_file_close(recorder->status_file, NULL);
     }
     rtk_playback_close(&recorder->playback);
     rtk_capture_free(&recorder->capture);

@@ -167,7 +167,7 @@ bool rtk_settings_read(rtk_settings *settings, const retick_desc *desc, rtk_erro
     const char *fault = take_desc(settings, desc);
     if ((desc->flags & RETICK_IGNORE_ENVIRONMENT) == 0) {
         const bool reports = take_path(&from, "RETICK_STATUS", settings->status_path);
-        settings->claimed_environment = !reports || !rtk_file_exists(settings->status_path);
+        settings->claimed_environment = !reports || !rtk_os_file_exists(settings->status_path);
         if (settings->claimed_environment) {
             take_variables(&from, settings);
         } else {

@@ -1,8 +1,9 @@
-#include "record/log/input.h"
+#include "record/log/chunk_reader.h"
 
 #include "record/base/hash.h"
 
-void rtk_input_open(rtk_input *input, rtk_source source, const retick_allocator *allocator)
+void rtk_chunk_reader_open(rtk_chunk_reader *input, rtk_source source,
+                           const retick_allocator *allocator)
 {
     input->source = source;
     input->size = source.size(&source);
@@ -12,7 +13,7 @@ void rtk_input_open(rtk_input *input, rtk_source source, const retick_allocator 
     input->window_size = 0;
 }
 
-void rtk_input_close(rtk_input *input)
+void rtk_chunk_reader_close(rtk_chunk_reader *input)
 {
     if (input->source.close != NULL) {
         input->source.close(&input->source);
@@ -27,7 +28,7 @@ bool rtk_fail_damaged(rtk_error *error, uint64_t offset, const char *cause)
                     (unsigned long long)offset, cause);
 }
 
-static bool read_source(rtk_input *input, uint64_t offset, void *bytes, size_t size,
+static bool read_source(rtk_chunk_reader *input, uint64_t offset, void *bytes, size_t size,
                         rtk_error *error)
 {
     if (!input->source.read(&input->source, offset, bytes, size, error)) {
@@ -37,7 +38,8 @@ static bool read_source(rtk_input *input, uint64_t offset, void *bytes, size_t s
     return true;
 }
 
-bool rtk_input_read(rtk_input *input, uint64_t offset, void *bytes, size_t size, rtk_error *error)
+bool rtk_chunk_reader_read(rtk_chunk_reader *input, uint64_t offset, void *bytes, size_t size,
+                           rtk_error *error)
 {
     if (offset > input->size || size > input->size - offset) {
         return rtk_fail_damaged(error, offset, "the file ends too soon");
@@ -60,21 +62,22 @@ bool rtk_input_read(rtk_input *input, uint64_t offset, void *bytes, size_t size,
     return true;
 }
 
-bool rtk_input_check_signature(rtk_input *input, rtk_error *error)
+bool rtk_chunk_reader_check_signature(rtk_chunk_reader *input, rtk_error *error)
 {
     uint8_t bytes[RTK_SIGNATURE_SIZE];
     const size_t size = input->size < sizeof bytes ? (size_t)input->size : sizeof bytes;
-    return rtk_input_read(input, 0, bytes, size, error) &&
+    return rtk_chunk_reader_read(input, 0, bytes, size, error) &&
            rtk_signature_check((rtk_span){bytes, size}, error);
 }
 
-rtk_found rtk_input_any_chunk(rtk_input *input, uint64_t offset, rtk_chunk *chunk, rtk_error *error)
+rtk_found rtk_chunk_reader_any(rtk_chunk_reader *input, uint64_t offset, rtk_chunk *chunk,
+                               rtk_error *error)
 {
     uint8_t bytes[RTK_CHUNK_HEADER_SIZE];
     if (offset > input->size || input->size - offset < sizeof bytes) {
         return RTK_NONE;
     }
-    if (!rtk_input_read(input, offset, bytes, sizeof bytes, error)) {
+    if (!rtk_chunk_reader_read(input, offset, bytes, sizeof bytes, error)) {
         return RTK_FAILED;
     }
     chunk->offset = offset;
@@ -92,10 +95,10 @@ rtk_found rtk_input_any_chunk(rtk_input *input, uint64_t offset, rtk_chunk *chun
     return rtk_chunk_after(chunk).offset <= input->size ? RTK_FOUND : RTK_NONE;
 }
 
-rtk_found rtk_input_try_chunk(rtk_input *input, rtk_position position, rtk_chunk *chunk,
-                              rtk_error *error)
+rtk_found rtk_chunk_reader_try(rtk_chunk_reader *input, rtk_position position, rtk_chunk *chunk,
+                               rtk_error *error)
 {
-    const rtk_found found = rtk_input_any_chunk(input, position.offset, chunk, error);
+    const rtk_found found = rtk_chunk_reader_any(input, position.offset, chunk, error);
     if (found == RTK_FOUND && chunk->number != position.number) {
         rtk_fail_damaged(error, position.offset, "a chunk is missing or out of order");
         return RTK_FAILED;
@@ -103,16 +106,17 @@ rtk_found rtk_input_try_chunk(rtk_input *input, rtk_position position, rtk_chunk
     return found == RTK_FOUND && !rtk_chunk_check_known(chunk, error) ? RTK_FAILED : found;
 }
 
-bool rtk_input_chunk(rtk_input *input, rtk_position position, rtk_chunk *chunk, rtk_error *error)
+bool rtk_chunk_reader_get(rtk_chunk_reader *input, rtk_position position, rtk_chunk *chunk,
+                          rtk_error *error)
 {
-    const rtk_found found = rtk_input_try_chunk(input, position, chunk, error);
+    const rtk_found found = rtk_chunk_reader_try(input, position, chunk, error);
     if (found == RTK_NONE) {
         rtk_fail_damaged(error, position.offset, "a chunk runs past the end of the file");
     }
     return found == RTK_FOUND;
 }
 
-static bool read_checked(rtk_input *input, const rtk_chunk *chunk, rtk_buffer *out,
+static bool read_checked(rtk_chunk_reader *input, const rtk_chunk *chunk, rtk_buffer *out,
                          rtk_error *error)
 {
     out->size = 0;
@@ -121,8 +125,8 @@ static bool read_checked(rtk_input *input, const rtk_chunk *chunk, rtk_buffer *o
     if (room == NULL) {
         return RTK_FAIL_MEMORY(error);
     }
-    if (!rtk_input_read(input, chunk->offset + RTK_CHUNK_HEADER_SIZE, room, chunk->stored_size,
-                        error)) {
+    if (!rtk_chunk_reader_read(input, chunk->offset + RTK_CHUNK_HEADER_SIZE, room,
+                               chunk->stored_size, error)) {
         return false;
     }
     if (!rtk_checksum_holds(chunk->payload_hash, rtk_hash_bytes(room, chunk->stored_size))) {
@@ -132,19 +136,20 @@ static bool read_checked(rtk_input *input, const rtk_chunk *chunk, rtk_buffer *o
     return true;
 }
 
-bool rtk_input_stored(rtk_input *input, const rtk_chunk *chunk, rtk_error *error)
+bool rtk_chunk_reader_stored(rtk_chunk_reader *input, const rtk_chunk *chunk, rtk_error *error)
 {
     return read_checked(input, chunk, &input->stored, error);
 }
 
-bool rtk_input_payload(rtk_input *input, const rtk_chunk *chunk, rtk_buffer *raw, rtk_error *error)
+bool rtk_chunk_reader_payload(rtk_chunk_reader *input, const rtk_chunk *chunk, rtk_buffer *raw,
+                              rtk_error *error)
 {
     if ((chunk->flags & RTK_CHUNK_COMPRESSED) == 0) {
         return read_checked(input, chunk, raw, error);
     }
     raw->size = 0;
     raw->failed = false;
-    if (!rtk_input_stored(input, chunk, error)) {
+    if (!rtk_chunk_reader_stored(input, chunk, error)) {
         return false;
     }
     if (!rtk_decompress(&input->decompressor, rtk_buffer_span(&input->stored), chunk->raw_size, raw,
