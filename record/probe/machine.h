@@ -13,6 +13,8 @@
 #define RTK_RETURN_ADDRESS() ((uint64_t)0)
 #endif
 
+enum { RTK_DEEP_SCRIBBLE = 48 << 10, RTK_SHALLOW_SCRIBBLE = 8 << 10 };
+
 /* The return addresses from `innermost` outwards. Safe in a signal handler after its first call. */
 uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH]);
 
@@ -22,9 +24,8 @@ void rtk_machine_modules(rtk_buffer *out);
 /* `mapped` is any block from the recorder's allocator. */
 void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped);
 
-/* Fills the stack below the caller's with a byte: deeply, or only as far as the recorder reaches.
- */
-void rtk_machine_scribble(uint8_t byte, bool deep);
+/* Fills `size` bytes of the stack below its return address with `byte`, and returns `result`. */
+int rtk_machine_scribble(int result, uint8_t byte, size_t size);
 
 /* Unlinks the shared memory that libfaketime made for this process, which would outlive a kill. */
 void rtk_machine_unshare_clock(void);

@@ -10,12 +10,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-enum {
-    DEEP_SCRIBBLE = 48 << 10,
-    SHALLOW_SCRIBBLE = 8 << 10,
-    MAX_SKIPPED_CALLS = 16,
-    MAX_CLOCK_PATH = 64
-};
+enum { MAX_SKIPPED_CALLS = 16, MAX_CLOCK_PATH = 64 };
 
 typedef struct stack_walk {
     uint64_t innermost;
@@ -124,27 +119,36 @@ void rtk_machine_unshare_clock(void)
     }
 }
 
-__attribute__((noinline, no_sanitize_address)) static void scribble_deeply(uint8_t byte)
+#if defined(__x86_64__) && !defined(__ILP32__)
+
+/* A frame made by the compiler would leave the top few bytes out, and a leaf keeps its locals
+ * there.
+ */
+__attribute__((naked)) int rtk_machine_scribble(int result __attribute__((unused)),
+                                                uint8_t byte __attribute__((unused)),
+                                                size_t size __attribute__((unused)))
 {
-    uint8_t below[DEEP_SCRIBBLE];
-    memset(below, byte, sizeof below);
-    __asm__ volatile("" : : "r"(below) : "memory");
+    __asm__("mov %rdi, %r8\n"
+            "mov %esi, %eax\n"
+            "mov %rdx, %rcx\n"
+            "mov %rsp, %rdi\n"
+            "sub %rdx, %rdi\n"
+            "rep stosb\n"
+            "mov %r8, %rax\n"
+            "ret\n");
 }
 
-__attribute__((noinline, no_sanitize_address)) static void scribble_shallowly(uint8_t byte)
+#else
+
+__attribute__((noinline, no_sanitize_address)) size_t rtk_machine_scribble(int result, uint8_t byte,
+                                                                           size_t size)
 {
-    uint8_t below[SHALLOW_SCRIBBLE];
-    memset(below, byte, sizeof below);
+    uint8_t *below = __builtin_alloca(size);
+    memset(below, byte, size);
     __asm__ volatile("" : : "r"(below) : "memory");
+    return result;
 }
 
-void rtk_machine_scribble(uint8_t byte, bool deep)
-{
-    if (deep) {
-        scribble_deeply(byte);
-    } else {
-        scribble_shallowly(byte);
-    }
-}
+#endif
 
 #endif

@@ -21,10 +21,11 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
     memset(anchors, 0, RTK_ANCHORS * sizeof *anchors);
 }
 
-void rtk_machine_scribble(uint8_t byte, bool deep)
+int rtk_machine_scribble(int result, uint8_t byte, size_t size)
 {
     (void)byte;
-    (void)deep;
+    (void)size;
+    return result;
 }
 
 void rtk_machine_unshare_clock(void)

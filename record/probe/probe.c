@@ -153,11 +153,15 @@ void rtk_probe_close(rtk_probe *probe)
     rtk_release(probe->host.allocator, probe);
 }
 
-static void scribble(const rtk_probe *probe, bool deep)
+static int scribble(const rtk_probe *probe, size_t size, int result)
 {
-    if (probe->settings.scribble != NOT_ASKED) {
-        rtk_machine_scribble((uint8_t)probe->settings.scribble, deep);
-    }
+    const int64_t byte = probe->settings.scribble;
+    return byte == NOT_ASKED ? result : rtk_machine_scribble(result, (uint8_t)byte, size);
+}
+
+int rtk_probe_leave(const rtk_probe *probe, int result)
+{
+    return scribble(probe, RTK_DEEP_SCRIBBLE, result);
 }
 
 void rtk_probe_begin(rtk_probe *probe, int64_t frame)
@@ -170,7 +174,6 @@ void rtk_probe_begin(rtk_probe *probe, int64_t frame)
     if (probe->watching) {
         rtk_watch_mark(&probe->watch, RTK_PHASE_BETWEEN_FRAMES);
     }
-    scribble(probe, true);
 }
 
 void rtk_probe_phase(rtk_probe *probe, const char *name)
@@ -180,7 +183,7 @@ void rtk_probe_phase(rtk_probe *probe, const char *name)
         probe->phase[0] = '\0';
         strncat(probe->phase, name ? name : "", RTK_MAX_NAME);
     }
-    scribble(probe, true);
+    scribble(probe, RTK_DEEP_SCRIBBLE, 0);
 }
 
 /* Between two frames the next one's number is not known yet, so it is foreseen. */
@@ -216,7 +219,7 @@ void rtk_probe_trace(rtk_probe *probe)
     if (wants_stacks(probe)) {
         keep_stack(probe, RTK_RETURN_ADDRESS());
     }
-    scribble(probe, false);
+    scribble(probe, RTK_SHALLOW_SCRIBBLE, 0);
 }
 
 void rtk_probe_rows(rtk_probe *probe, const rtk_handover *handover)

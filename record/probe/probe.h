@@ -63,4 +63,9 @@ void rtk_probe_captured(rtk_probe *probe, const rtk_tables *tables);
 /* In retick_end, after its capture and while the frame is still open. */
 void rtk_probe_end(rtk_probe *probe);
 
+/* Scribbles on the stack if that was asked for, and returns `result`. The game's next locals will
+ * lie where the recorder's own frames are, so a public call must end in this as a tail call. The
+ * hooks for phases and traces scribble too, and belong in tail position likewise. */
+int rtk_probe_leave(const rtk_probe *probe, int result);
+
 #endif

@@ -138,7 +138,7 @@ static void open_frame(retick_recorder *recorder, int64_t number)
     }
 }
 
-int retick_begin(retick_recorder *recorder, int64_t frame)
+static int begin_frame(retick_recorder *recorder, int64_t frame)
 {
     if (!rtk_recorder_ready(recorder, "retick_begin") || !rtk_recorder_poll(recorder)) {
         return recorder == NULL || recorder->stage != RTK_STAGE_OVER;
@@ -170,6 +170,11 @@ int retick_begin(retick_recorder *recorder, int64_t frame)
         open_frame(recorder, frame);
     }
     return 1;
+}
+
+int retick_begin(retick_recorder *recorder, int64_t frame)
+{
+    return rtk_recorder_leave(recorder, begin_frame(recorder, frame));
 }
 
 void retick_phase(retick_recorder *recorder, const char *name)
@@ -234,7 +239,7 @@ void retick_trace(retick_recorder *recorder, const char *label, int64_t value, c
     }
 }
 
-void retick_end(retick_recorder *recorder)
+static void end_frame(retick_recorder *recorder)
 {
     if (!rtk_recorder_ready(recorder, "retick_end")) {
         return;
@@ -272,4 +277,10 @@ void retick_end(retick_recorder *recorder)
     if (rtk_recorder_poll(recorder)) {
         rtk_recorder_detect(recorder);
     }
+}
+
+void retick_end(retick_recorder *recorder)
+{
+    end_frame(recorder);
+    rtk_recorder_leave(recorder, 0);
 }

@@ -142,4 +142,11 @@ bool rtk_recorder_snapshot(retick_recorder *recorder);
 /* Whether a rollback experiment is in the middle of a block, where a window must not end. */
 bool rtk_recorder_in_block(const retick_recorder *recorder, int64_t frame);
 
+/* The last thing that a public call does. Returns `result`. */
+static inline int rtk_recorder_leave(const retick_recorder *recorder, int result)
+{
+    return recorder != NULL && recorder->probe != NULL ? rtk_probe_leave(recorder->probe, result)
+                                                       : result;
+}
+
 #endif

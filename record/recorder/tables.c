@@ -213,8 +213,8 @@ static bool log_input(retick_recorder *recorder, const rtk_binding *binding, uin
     return true;
 }
 
-size_t retick_input(retick_recorder *recorder, retick_table table, void *rows, size_t count,
-                    size_t capacity, size_t stride)
+static size_t take_input(retick_recorder *recorder, retick_table table, void *rows, size_t count,
+                         size_t capacity, size_t stride)
 {
     const char *const call = "retick_input";
     if (!rtk_recorder_ready(recorder, call)) {
@@ -247,6 +247,14 @@ size_t retick_input(retick_recorder *recorder, retick_table table, void *rows, s
         rtk_recorder_fail(recorder, &error);
     }
     return count;
+}
+
+size_t retick_input(retick_recorder *recorder, retick_table table, void *rows, size_t count,
+                    size_t capacity, size_t stride)
+{
+    const size_t taken = take_input(recorder, table, rows, count, capacity, stride);
+    rtk_recorder_leave(recorder, 0);
+    return taken;
 }
 
 int retick_replaying(const retick_recorder *recorder)
