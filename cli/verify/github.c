@@ -73,7 +73,7 @@ static void put_details(rtk_buffer *out, const rtk_verification *all, const rtk_
         rtk_put_format(out, ": %s\n\n", rtk_standing_phrase(all, log));
     }
     rtk_span text = rtk_buffer_span(&details);
-    for (rtk_span line; rtk_next_line(&text, &line);) {
+    for (rtk_span line; rtk_take_line(&text, &line);) {
         rtk_put_format(out, "    %.*s\n", (int)line.size, (const char *)line.data);
     }
     out->failed |= details.failed;

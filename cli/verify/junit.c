@@ -39,7 +39,7 @@ static void put_fault(rtk_buffer *out, const rtk_verification *all, const rtk_ve
     rtk_put_check_story(&story, all, log, platform);
     rtk_span rest = rtk_buffer_span(&story);
     rtk_span first_line = rtk_span_of("");
-    rtk_next_line(&rest, &first_line);
+    rtk_take_line(&rest, &first_line);
     rtk_put_format(out, "      <%s type=\"%s\"", element, rtk_standing_name(log->standing));
     put_attribute(out, "message", first_line);
     rtk_put_format(out, ">%s\n", rtk_standing_phrase(all, log));

@@ -25,7 +25,7 @@ void rtk_put_verify_totals(rtk_buffer *out, const rtk_verification *all);
 bool rtk_check_is_bad(const rtk_verification *all, const rtk_verified_log *log, size_t platform);
 
 /* Steps through the lines of such text; false at the end. */
-bool rtk_next_line(rtk_span *text, rtk_span *line);
+bool rtk_take_line(rtk_span *text, rtk_span *line);
 
 void rtk_print_verify_text(const rtk_verification *all);
 void rtk_print_verify_json(const rtk_verification *all);

@@ -87,7 +87,7 @@ static void print_details(const rtk_verification *all, const rtk_verified_log *l
         rtk_print_line(": %s", rtk_standing_phrase(all, log));
     }
     rtk_span text = rtk_buffer_span(&details);
-    for (rtk_span line; rtk_next_line(&text, &line);) {
+    for (rtk_span line; rtk_take_line(&text, &line);) {
         rtk_print_line("  %.*s", (int)line.size, (const char *)line.data);
     }
     rtk_buffer_free(&details);

@@ -5,7 +5,7 @@
 
 enum { SHOWN_CHANGES = 3, SHOWN_OMISSIONS = 20 };
 
-bool rtk_next_line(rtk_span *text, rtk_span *line)
+bool rtk_take_line(rtk_span *text, rtk_span *line)
 {
     if (text->size == 0) {
         return false;
@@ -152,7 +152,7 @@ static void put_failure(rtk_buffer *out, const rtk_check *check)
         end_line(out, &line);
     }
     rtk_span output = rtk_span_of(check->output != NULL ? check->output : "");
-    for (rtk_span said; rtk_next_line(&output, &said);) {
+    for (rtk_span said; rtk_take_line(&output, &said);) {
         const bool has_return = said.size > 0 && said.data[said.size - 1] == '\r';
         rtk_put_format(&line, "| %.*s", (int)said.size - has_return, (const char *)said.data);
         end_line(out, &line);
@@ -209,7 +209,7 @@ static void end_new_line(rtk_buffer *out, size_t start, rtk_buffer *line)
     }
     const rtk_span added = {out->data + size, out->size - size - 1};
     rtk_span earlier = {out->data + start, size - start};
-    for (rtk_span old; rtk_next_line(&earlier, &old);) {
+    for (rtk_span old; rtk_take_line(&earlier, &old);) {
         if (rtk_span_equal(old, added)) {
             out->size = size;
             return;
