@@ -9,7 +9,7 @@ enum { PART_SIZE = 160 };
 /* In a wording, A is the actor, O the other party, P the place, Q the other place and N the
  * amount, each after a '$'. What is in brackets is left out once its detail is forgotten. */
 static const char *const wordings[NEWS_COUNT] = {
-    [NEWS_SCANDAL] = "Scandal at $P[: $A has been unfaithful][ with $O]",
+    [NEWS_SCANDAL] = "Scandal at $P[: $A was caught out][ with $O]",
     [NEWS_WEDDING] = "A grand wedding at $P[: $A has married][ $O]",
     [NEWS_MURDER] = "Murder at $P[: $A was killed][ by $O]",
     [NEWS_ROBBERY] = "Robbery near $P[: $A was robbed][ of $N coins][ by $O]",

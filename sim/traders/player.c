@@ -102,14 +102,16 @@ void traders_move_player(traders_game *game)
 {
     traders_player *player = &game->player;
     traders_journey *journey = &player->journey;
-    if (journey->days_left > 0 && --journey->days_left == 0) {
+    const bool was_in_town = journey->days_left == 0;
+    if (!was_in_town && --journey->days_left == 0) {
         const bool robbed = traders_waylay_player(game);
         *journey = (traders_journey){.at = journey->to, .to = journey->to, .route = BAKED_NONE};
         player->outcome = robbed ? OUTCOME_ROBBED : OUTCOME_ARRIVED;
-    } else if (journey->days_left == 0 && player->goal != journey->at) {
-        set_out(game);
     }
     if (journey->days_left == 0 && traders_is_market(game, journey->at)) {
         traders_note_prices(player->quotes, &game->settlements[journey->at], game->chronicle.day);
+    }
+    if (was_in_town && player->goal != journey->at) {
+        set_out(game);
     }
 }

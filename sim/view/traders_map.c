@@ -93,7 +93,7 @@ static void mark(const chart *map, point at, int32_t skip, const char *text, uin
     }
 }
 
-static void draw_places(const chart *map, uint32_t chosen)
+static void draw_settlements(const chart *map)
 {
     const traders_game *game = map->game;
     const bool close_up = map->scale <= VILLAGE_METRES_A_COLUMN;
@@ -104,6 +104,11 @@ static void draw_places(const chart *map, uint32_t chosen)
     for (uint32_t market = 0; close_up && market < game->baked.market_count; market++) {
         mark(map, place_point(game, market), 1, traders_place_name(game, market), SIM_WHITE);
     }
+}
+
+static void draw_landmarks(const chart *map, uint32_t chosen)
+{
+    const traders_game *game = map->game;
     for (uint32_t market = 0; market < game->baked.market_count; market++) {
         mark(map, place_point(game, market), 0, "#", SIM_WHITE);
     }
@@ -142,7 +147,8 @@ void traders_draw_map(const traders_lookout *view, const traders_game *game, fix
                           (player.y / (2 * scale) - area.height / 2) * 2 * scale};
     const chart map = {game, canvas, area, corner, scale, blend};
     draw_ground(&map);
-    draw_places(&map, view->chosen);
+    draw_settlements(&map);
     draw_merchants(&map, player);
+    draw_landmarks(&map, view->chosen);
     mark(&map, player, 0, "@", SIM_RED);
 }

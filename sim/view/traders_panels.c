@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "sim/traders/dealing.h"
 #include "sim/traders/news.h"
@@ -11,6 +12,7 @@
 enum {
     LINE_SIZE = 512,
     NAME_SIZE = 160,
+    INDENT = 2,
     FIGURE_SIZE = 24,
     METRES_A_KM = 1000,
     DATE_BLURRED = 2, /* from this retelling on, a tale's date is vague */
@@ -51,6 +53,25 @@ static void add_line(sim_canvas *canvas, traders_area *area, uint8_t ink, const 
     }
     area->y++;
     area->height--;
+}
+
+/* Breaks the text between words, and indents the later lines. */
+static void add_paragraph(sim_canvas *canvas, traders_area *area, uint8_t ink, const char *text)
+{
+    for (int32_t indent = 0; *text != '\0' && area->height > 0 && area->width > INDENT;
+         indent = INDENT) {
+        const int32_t room = area->width - indent;
+        int32_t length = (int32_t)strlen(text);
+        if (length > room) {
+            length = room;
+            while (length > 0 && text[length] != ' ') {
+                length--;
+            }
+            length = length > 0 ? length : room;
+        }
+        add_line(canvas, area, ink, "%*s%.*s", (int)indent, "", (int)length, text);
+        text += length + (text[length] == ' ');
+    }
 }
 
 static const char *plural(int64_t count)
@@ -167,16 +188,18 @@ void traders_draw_gossip(const traders_game *game, sim_canvas *canvas, traders_a
         add_line(canvas, &area, SIM_GREY, "You have heard no gossip yet: press l in a town.");
     }
     for (uint32_t i = 0; i < TRADERS_JOURNAL_TALES && journal[i].event != 0; i++) {
-        char words[LINE_SIZE];
-        traders_describe_tale(game, &journal[i], words, sizeof words);
         const int32_t age = game->chronicle.day - journal[i].day;
-        if (journal[i].retellings >= DATE_BLURRED) {
-            add_line(canvas, &area, SIM_GREY, "%s ago: %s",
-                     age < TRADERS_MONTH_DAYS ? "A while" : "Long", words);
+        const bool blurred = journal[i].retellings >= DATE_BLURRED;
+        char words[LINE_SIZE];
+        if (blurred) {
+            snprintf(words, sizeof words,
+                     "%s ago: ", age < TRADERS_MONTH_DAYS ? "A while" : "Long");
         } else {
-            add_line(canvas, &area, SIM_WHITE, "%" PRId32 " day%s ago: %s", age, plural(age),
-                     words);
+            snprintf(words, sizeof words, "%" PRId32 " day%s ago: ", age, plural(age));
         }
+        const size_t used = strlen(words);
+        traders_describe_tale(game, &journal[i], words + used, sizeof words - used);
+        add_paragraph(canvas, &area, blurred ? SIM_GREY : SIM_WHITE, words);
     }
 }
 
@@ -187,8 +210,8 @@ static void draw_quest_heading(const traders_game *game, uint32_t quest, sim_can
     add_line(canvas, area, complete ? SIM_GREY : SIM_YELLOW, "%s%s",
              traders_quest_name(game, quest), complete ? " (complete)" : "");
     if (game->baked.quest_count > 0 && game->baked.quests[quest].description != 0) {
-        add_line(canvas, area, SIM_GREY, "%s",
-                 baked_text(&game->baked, game->baked.quests[quest].description));
+        add_paragraph(canvas, area, SIM_GREY,
+                      baked_text(&game->baked, game->baked.quests[quest].description));
     }
 }
 
