@@ -128,7 +128,6 @@ static bool read_options(rtk_verify_options *chosen, const rtk_arguments *argume
                                    .keep = keep_folder(arguments),
                                    .update = update,
                                    .progress = rtk_progress_bar()};
-    chosen->compare.progress = (rtk_progress){0};
     return true;
 }
 

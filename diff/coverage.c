@@ -150,7 +150,7 @@ static bool check_meaning(const rtk_coverage *coverage, const rtk_walk *walk, rt
 static void report_condition(const rtk_walk *walk, int side, rtk_finding *finding)
 {
     const rtk_log_info *info = info_of(walk, side);
-    if (side == RTK_RIGHT && walk->options.right_is_rerun) {
+    if (side == RTK_RIGHT ? walk->options.right_is_rerun : walk->options.left_is_rerun) {
         return;
     }
     if (info->condition == RTK_LOG_DAMAGED) {

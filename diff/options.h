@@ -36,6 +36,7 @@ typedef struct rtk_compare_options {
     bool from_text;      /* a side was a text dump, so the programs' names mean nothing */
     bool inputs_suffice; /* with no state to compare, the result is RTK_REPLAYED and no error */
     bool right_is_rerun; /* the right side may start late, stop early or be cut short unremarked */
+    bool left_is_rerun;  /* the left side may be cut short unremarked, as one that was stopped is */
     bool skip_spread;    /* do not follow a difference through later frames */
     rtk_progress progress;
 } rtk_compare_options;

@@ -128,6 +128,7 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
     }
     rtk_compare_options compare = options->compare;
     compare.right_is_rerun = true;
+    compare.progress = (rtk_progress){0};
     compare.inputs_suffice = compare.inputs_suffice || outline->level == RETICK_LEVEL_INPUTS;
     rtk_steering steering = steer(options, outline);
 

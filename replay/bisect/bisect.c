@@ -80,7 +80,13 @@ static bool follow_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs
 
 static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], rtk_error *error)
 {
-    const bool compared = follow_sides(bisection, false, runs, error);
+    bool compared = follow_sides(bisection, false, runs, error);
+    if (bisection->failure.outcome == RTK_RUN_RECORDER_FAILED && snapshot_interval(bisection) > 0) {
+        /* Snapshots were our idea, so a game that cannot save at every frame must not pay for it. */
+        bisection->failure.outcome = RTK_RUN_DONE;
+        bisection->outline.can_restore = false;
+        compared = follow_sides(bisection, false, runs, error);
+    }
     if ((compared && bisection->finding.result == RTK_DIVERGED) ||
         !(rtk_run_lost_frames(&runs[RTK_LEFT].report) ||
           rtk_run_lost_frames(&runs[RTK_RIGHT].report))) {
@@ -173,6 +179,10 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
     memset(bisection, 0, sizeof *bisection);
     rtk_finding_init(&bisection->finding);
     bisection->options = *options;
+    /* How far each side ran is judged from its run, since the logs are cut short on purpose. */
+    bisection->options.compare.left_is_rerun = true;
+    bisection->options.compare.right_is_rerun = true;
+    bisection->options.compare.progress = (rtk_progress){0};
     if (options->log_name == NULL) {
         bisection->options.log_name = options->log;
     }

@@ -72,8 +72,8 @@ static rtk_found copy_first_snapshot(rewriter *state, rtk_error *error)
     rtk_snapshot snapshot;
     const rtk_found found = rtk_log_snapshot(state->log, first, &snapshot, error);
     rtk_log_seek(state->log, first);
-    if (found != RTK_FOUND || !snapshot.late_join) {
-        return found == RTK_FAILED ? RTK_FAILED : RTK_NONE;
+    if (found != RTK_FOUND) {
+        return found;
     }
     return rtk_writer_snapshot(state->writer, &snapshot, 1, error) ? RTK_FOUND : RTK_FAILED;
 }

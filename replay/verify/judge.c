@@ -87,6 +87,7 @@ static rtk_found runs_differ(const rtk_entry *entry, run_id left, run_id right,
 {
     rtk_compare_options options = entry->options->compare;
     options.skip_spread = true;
+    options.progress = (rtk_progress){0};
     rtk_error error;
     if (!rtk_named_logs_compare(run_log(entry, left), run_log(entry, right), &options, finding,
                                 &error)) {
