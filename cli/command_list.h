@@ -16,6 +16,8 @@ RTK_COMMAND(minimize)
 /* Looking at a log */
 
 /* Text dumps */
+RTK_COMMAND(import)
+RTK_COMMAND(export)
 
 /* About retick itself */
 RTK_COMMAND(help)

@@ -5,13 +5,14 @@
 
 static int run_diff(const rtk_arguments *arguments)
 {
-    const rtk_operand_options opening = rtk_operand_options_from(arguments);
+    const rtk_compare_options comparing = rtk_compare_options_from(arguments);
+    rtk_operand_options opening = rtk_operand_options_from(arguments);
+    opening.first_difference = &comparing;
     rtk_operand operands[RTK_SIDES];
     rtk_error error;
     if (!rtk_operands_open(operands, arguments->operands, RTK_SIDES, &opening, &error)) {
         return rtk_trouble(&error);
     }
-    const rtk_compare_options comparing = rtk_compare_options_from(arguments);
     rtk_finding finding;
     const int code = rtk_operands_compare(operands, &comparing, &finding, &error)
                          ? rtk_show_finding(arguments, &finding)

@@ -24,6 +24,8 @@ rtk_operand_options rtk_operand_options_from(const rtk_arguments *arguments)
         .frame_column = rtk_argument_text(arguments, "frame-column"),
         .key_column = rtk_argument_text(arguments, "key-column"),
         .pattern = rtk_argument_text(arguments, "pattern"),
+        .form = rtk_argument_text(arguments, "form"),
+        .precision = rtk_argument_text(arguments, "precision"),
         .progress = rtk_progress_bar(),
     };
 }

@@ -27,10 +27,19 @@
     {"tolerance", 0, RTK_OPTION_REAL, "X", 0, "let floats differ by this much; needs dumps"}, \
     {"ulps", 0, RTK_OPTION_COUNT, "N", 0, "let floats differ by this many ULP; needs dumps"}
 
+#define RTK_TEXT_READING_OPTIONS \
+    {"frame-column", 0, RTK_OPTION_TEXT, "NAME", 0, \
+     "in a text dump, the column of the frame; or none, or each for a frame a record"}, \
+    {"key-column", 0, RTK_OPTION_TEXT, "NAME[,NAME]", 0, \
+     "in a text dump, the columns that name a row; or none"}, \
+    {"pattern", 0, RTK_OPTION_TEXT, "REGEX", 0, "in a text dump, read lines by these named groups"}, \
+    {"form", 0, RTK_OPTION_CHOICE, "table|blocks|json|pairs|tree|events", 0, \
+     "read a text dump as this, whatever it looks like"}
+
 #define RTK_TEXT_DUMP_OPTIONS \
-    {"frame-column", 0, RTK_OPTION_TEXT, "NAME", 0, "in a text dump, the column of the frame"}, \
-    {"key-column", 0, RTK_OPTION_TEXT, "NAME", 0, "in a text dump, the column that names a row"}, \
-    {"pattern", 0, RTK_OPTION_TEXT, "REGEX", 0, "in a text dump, read lines by these named groups"}
+    RTK_TEXT_READING_OPTIONS, \
+    {"precision", 0, RTK_OPTION_TEXT, "N|.N|exact", 0, \
+     "compare a text dump's floats at N digits, at N decimals, or exactly"}
 /* clang-format on */
 
 /* From whichever of the options above the command has; both show progress on a terminal. */

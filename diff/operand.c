@@ -4,6 +4,7 @@
 #include "diff/archive.h"
 #include "diff/files.h"
 #include "diff/temporary.h"
+#include "diff/text/operands.h"
 
 static bool unpack(rtk_operand *operand, const rtk_source *source, rtk_error *error)
 {
@@ -84,7 +85,8 @@ bool rtk_is_named_as_log(const char *name)
     return suffix != NULL && (strcmp(suffix, ".rtk") == 0 || strcmp(suffix, ".zip") == 0);
 }
 
-/* Opens a log or a report. Anything else is marked `is_text`, and left for open_text_dumps. */
+/* Opens a log or a report. Anything else is marked `is_text`, and left for rtk_text_operands_open.
+ */
 static bool open_unless_text(rtk_operand *operand, const char *name,
                              const rtk_operand_options *options, rtk_error *error)
 {
@@ -101,19 +103,6 @@ static bool open_unless_text(rtk_operand *operand, const char *name,
     return true;
 }
 
-/* Gives each operand that is marked `is_text` its log. */
-static bool open_text_dumps(rtk_operand *operands, size_t count, const rtk_operand_options *options,
-                            rtk_error *error)
-{
-    (void)options;
-    for (size_t i = 0; i < count; i++) {
-        if (operands[i].is_text) {
-            return RTK_FAIL(error, RETICK_ERROR_FOREIGN, "%s: not a retick log", operands[i].name);
-        }
-    }
-    return true;
-}
-
 bool rtk_operands_open(rtk_operand *operands, const char *const *names, size_t count,
                        const rtk_operand_options *options, rtk_error *error)
 {
@@ -122,7 +111,7 @@ bool rtk_operands_open(rtk_operand *operands, const char *const *names, size_t c
     for (size_t i = 0; ok && i < count; i++) {
         ok = open_unless_text(&operands[i], names[i], options, error);
     }
-    ok = ok && open_text_dumps(operands, count, options, error);
+    ok = ok && rtk_text_operands_open(operands, names, count, options, error);
     for (size_t i = 0; !ok && i < count; i++) {
         rtk_operand_close(&operands[i]);
     }
@@ -191,5 +180,5 @@ bool rtk_operands_compare(rtk_operand operands[RTK_SIDES], const rtk_compare_opt
     }
     add_remarks(finding, &operands[RTK_LEFT].remarks);
     add_remarks(finding, &operands[RTK_RIGHT].remarks);
-    return rtk_finding_check(finding, error);
+    return rtk_text_annotate(operands, finding, error);
 }

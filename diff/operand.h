@@ -10,6 +10,10 @@ typedef struct rtk_operand_options {
     const char *frame_column;
     const char *key_column;
     const char *pattern;
+    const char *form;
+    const char *precision;
+    /* Unless null, large text dumps are read only around what this comparison will find first. */
+    const rtk_compare_options *first_difference;
     rtk_progress progress;
 } rtk_operand_options;
 

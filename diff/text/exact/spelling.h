@@ -1,0 +1,25 @@
+/* How an export spells each value so that it reads back to the same bits. */
+#ifndef RTK_TEXT_SPELLING_H
+#define RTK_TEXT_SPELLING_H
+
+#include "record/model/rows.h"
+
+typedef enum rtk_export_format { RTK_EXPORT_CSV, RTK_EXPORT_JSONL } rtk_export_format;
+
+/* Appends text as one CSV cell or JSON string. A name is also kept on one line. */
+void rtk_spell_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bool is_name);
+void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
+                    rtk_export_format format, rtk_buffer *scratch);
+
+/* The spelling of bytes that are not text: 'hex: and their digits. */
+bool rtk_needs_hex(rtk_span text);
+void rtk_spell_hex(rtk_buffer *out, rtk_span bytes);
+
+/* Undoes rtk_spell_text on a cell whose quotes are gone. The result may lie in `scratch`. */
+rtk_span rtk_unspell_text(rtk_span text, rtk_export_format format, rtk_buffer *scratch);
+
+/* Sets a field of the last row. The error says what is wrong with the value. */
+bool rtk_unspell_cell(rtk_rows *rows, const rtk_field *field, rtk_span text,
+                      rtk_export_format format, rtk_buffer *scratch, rtk_error *error);
+
+#endif

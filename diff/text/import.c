@@ -1,0 +1,25 @@
+/* An export is restored by its manifest; any other dump is studied. */
+#include "diff/text/import.h"
+
+#include "diff/text/exact/restore.h"
+#include "diff/text/meaning/guess_frame.h"
+#include "diff/text/meaning/study.h"
+
+bool rtk_import(rtk_dump *dump, rtk_sink sink, rtk_finding *remarks, rtk_error *error)
+{
+    rtk_manifest *manifest = NULL;
+    rtk_study study = {.dumps = {dump}, .count = 1, .remarks = remarks};
+    rtk_error ignored;
+    bool ok =
+        rtk_manifest_find(dump, false, &manifest, error) &&
+        (manifest != NULL || (rtk_guess_frame(dump, error) && rtk_study_survey(&study, error) &&
+                              rtk_study_plan(&study, error)));
+    if (!ok && sink.close != NULL) {
+        sink.close(&sink, &ignored);
+    }
+    ok = ok && (manifest != NULL ? rtk_restore(dump, manifest, false, sink, error)
+                                 : rtk_study_write(&study, &sink, error));
+    rtk_manifest_close(manifest);
+    rtk_study_free(&study);
+    return ok;
+}

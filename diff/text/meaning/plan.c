@@ -1,0 +1,345 @@
+/* Turns the catalog into a schema for each dump, and says what was decided. */
+#include "diff/text/meaning/study.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { EXTRA_FIELDS = 4, MAX_KEY_NOTES = 6 };
+
+/* The log's table with this name; for an unnamed table, the one with most of its columns. */
+static const rtk_table *table_like(const rtk_study *study, const rtk_sheet *sheet)
+{
+    const rtk_table *best = NULL;
+    size_t most = 0;
+    for (uint32_t i = 0; study->like != NULL && !sheet->is_setup && i < study->like->table_count;
+         i++) {
+        const rtk_table *table = study->like->tables[i];
+        size_t shared = 0;
+        if ((table->flags & RETICK_STATE) == 0) {
+            continue;
+        }
+        if (rtk_span_alike(sheet->name, rtk_span_of(table->name))) {
+            return table;
+        }
+        for (uint32_t j = 0; j < table->field_count && rtk_span_is(sheet->name, RTK_TEXT_ROWS);
+             j++) {
+            shared += rtk_sheet_find(sheet, rtk_span_of(table->fields[j].name)) != NULL;
+        }
+        best = shared > most ? table : best;
+        most = shared > most ? shared : most;
+    }
+    return best;
+}
+
+static bool is_taken(const rtk_field *fields, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(fields[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void plan_column(rtk_study *study, const rtk_sheet *sheet, rtk_column *column,
+                        const rtk_field *like)
+{
+    rtk_field *planned = &column->planned;
+    planned->name = like != NULL ? like->name : (const char *)column->name.data;
+    /* An export of an imported dump holds these; they are replaced by this dump's own. */
+    if (rtk_span_is(column->name, RTK_LINE_FIELD) || rtk_span_is(column->name, RTK_TEXT_FILE)) {
+        planned->name = rtk_finding_format(study->remarks, "%s_before", planned->name);
+        planned->flags = RETICK_COSMETIC;
+    } else if (sheet->is_setup && rtk_name_is_provenance(column->name)) {
+        planned->flags = RETICK_COSMETIC;
+        rtk_finding_note(study->remarks,
+                         "%s.%s says who wrote the file or when, and is not compared",
+                         (const char *)sheet->name.data, planned->name);
+    } else if (!sheet->is_setup && planned->flags == 0 && rtk_name_is_random(column->name)) {
+        planned->flags = RETICK_RNG;
+    }
+    rtk_study_choose_type(study, sheet, column, like);
+}
+
+static bool plan_columns(rtk_study *study, rtk_sheet *sheet, const rtk_table *like,
+                         rtk_error *error)
+{
+    if (!rtk_study_choose_key(study, sheet, like, error)) {
+        return false;
+    }
+    for (uint32_t i = 0; like != NULL && i < like->field_count; i++) {
+        rtk_column *column = rtk_sheet_find(sheet, rtk_span_of(like->fields[i].name));
+        if (column != NULL && column->planned.name == NULL) {
+            plan_column(study, sheet, column, &like->fields[i]);
+        }
+    }
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        rtk_column *column = rtk_sheet_column(sheet, i);
+        if (column->planned.name == NULL) {
+            plan_column(study, sheet, column, NULL);
+        }
+    }
+    return true;
+}
+
+/* Adds a field of retick's own, and gives its index. */
+static size_t add_extra(rtk_study *study, rtk_field *fields, size_t *count, const char *name,
+                        retick_type type, uint32_t flags)
+{
+    while (is_taken(fields, *count, name) && !study->remarks->out_of_memory) {
+        name = rtk_finding_format(study->remarks, "%s_", name);
+    }
+    fields[*count] = (rtk_field){.name = name, .type = type, .flags = flags};
+    return (*count)++;
+}
+
+static const rtk_field *field_at(const rtk_table *table, size_t index)
+{
+    return index < table->field_count ? &table->fields[index] : NULL;
+}
+
+static bool define_table(rtk_study *study, rtk_sheet *sheet, size_t side, const char *name,
+                         rtk_field *fields, rtk_error *error)
+{
+    const rtk_dump *dump = study->dumps[side];
+    size_t count = 0;
+    uint32_t flags = sheet->is_setup ? RETICK_INPUT : RETICK_STATE;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        if (!rtk_study_omits(study, sheet, rtk_sheet_column(sheet, i), side)) {
+            fields[count] = rtk_sheet_column(sheet, i)->planned;
+            flags |= (fields[count++].flags & RETICK_KEY) != 0 ? RETICK_UNORDERED : 0;
+        }
+    }
+    const bool has_time =
+        study->fractional && !sheet->is_setup && dump->framing == RTK_FRAMED_BY_COLUMN;
+    const size_t repeat = sheet->counts_repeats ? add_extra(study, fields, &count, RTK_TEXT_REPEAT,
+                                                            RETICK_U32, RETICK_KEY)
+                                                : SIZE_MAX;
+    /* Times that were matched may differ in their last digits. */
+    const size_t time = has_time ? add_extra(study, fields, &count, dump->frame_column, RETICK_F64,
+                                             study->for_comparing ? RETICK_COSMETIC : 0)
+                                 : SIZE_MAX;
+    const size_t file = dump->is_folder ? add_extra(study, fields, &count, RTK_TEXT_FILE,
+                                                    RETICK_STRING, RETICK_COSMETIC)
+                                        : SIZE_MAX;
+    const size_t line =
+        add_extra(study, fields, &count, RTK_LINE_FIELD, RETICK_I64, RETICK_COSMETIC);
+    const rtk_table *table =
+        rtk_schema_add(study->schemas[side], name, flags, fields, count, error);
+    if (table == NULL) {
+        rtk_error_prefix(error, "%s", dump->name);
+        return false;
+    }
+    for (size_t i = 0, at = 0; i < sheet->columns.count; i++) {
+        rtk_column *column = rtk_sheet_column(sheet, i);
+        column->field[side] =
+            rtk_study_omits(study, sheet, column, side) ? NULL : &table->fields[at++];
+    }
+    sheet->table[side] = table;
+    sheet->repeat[side] = field_at(table, repeat);
+    sheet->time[side] = field_at(table, time);
+    sheet->file[side] = field_at(table, file);
+    sheet->line[side] = field_at(table, line);
+    return true;
+}
+
+static bool plan_sheet(rtk_study *study, rtk_sheet *sheet, rtk_error *error)
+{
+    const rtk_table *like = table_like(study, sheet);
+    const char *name = like != NULL ? like->name : (const char *)sheet->name.data;
+    while (rtk_schema_find(study->schemas[0], name) != NULL && !study->remarks->out_of_memory) {
+        name = rtk_finding_format(study->remarks, "%s_", name);
+    }
+    sheet->name = rtk_span_of(name);
+    rtk_field *fields = calloc(sheet->columns.count + EXTRA_FIELDS, sizeof *fields);
+    bool ok = (fields != NULL || RTK_FAIL_MEMORY(error)) && plan_columns(study, sheet, like, error);
+    for (size_t side = 0; ok && side < study->count; side++) {
+        ok = define_table(study, sheet, side, name, fields, error);
+    }
+    free(fields);
+    return ok;
+}
+
+static void list_precisions(rtk_study *study)
+{
+    const rtk_schema *schema = study->schemas[0];
+    study->precisions =
+        rtk_finding_allocate(study->remarks, schema->field_count, sizeof *study->precisions);
+    for (uint32_t i = 0; study->precisions != NULL && i < schema->table_count; i++) {
+        const rtk_table *table = schema->tables[i];
+        const char *name = rtk_finding_copy(study->remarks, table->name);
+        for (uint32_t j = 0; j < table->field_count; j++) {
+            if (rtk_type_is_float(table->fields[j].type) &&
+                (table->fields[j].flags & (RETICK_COSMETIC | RETICK_KEY)) == 0) {
+                rtk_precision *precision = &study->precisions[study->precision_count++];
+                *precision = study->precision;
+                precision->table = name;
+                precision->field = rtk_finding_copy(study->remarks, table->fields[j].name);
+            }
+        }
+    }
+}
+
+static void put_keys(rtk_buffer *out, const rtk_study *study, size_t side)
+{
+    for (size_t i = 0, shown = 0; i < study->catalog.sheets.count && shown < MAX_KEY_NOTES; i++) {
+        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
+        const rtk_table *table = sheet->table[side];
+        if (sheet->is_setup || rtk_span_is(sheet->name, RTK_TEXT_UNREAD) ||
+            (table->key_count == 0 && !sheet->has_crowded_frame)) {
+            continue;
+        }
+        shown++;
+        rtk_put_string(out, table->key_count > 0 ? "; key column " : "; no key column");
+        for (uint32_t j = 0, listed = 0; j < table->field_count; j++) {
+            if ((table->fields[j].flags & RETICK_KEY) != 0) {
+                rtk_put_format(out, "%s%s", listed++ > 0 ? "," : "", table->fields[j].name);
+            }
+        }
+        if (!rtk_span_is(sheet->name, RTK_TEXT_ROWS)) {
+            rtk_put_format(out, " in %s", table->name);
+        }
+        rtk_put_string(out, table->key_count > 0 ? "" : ", so rows match by their order");
+    }
+}
+
+static void put_guess(rtk_buffer *out, const rtk_study *study, size_t side)
+{
+    const rtk_dump *dump = study->dumps[side];
+    rtk_put_format(out, "as %s: ", rtk_layout_describe(&dump->layout));
+    if (dump->framing == RTK_FRAMED_BY_COLUMN) {
+        rtk_put_format(out, "frame column %s%s", dump->frame_column,
+                       study->fractional ? ", whose values are numbered from 0" : "");
+    } else if (dump->framing == RTK_FRAMED_BY_RECORD) {
+        rtk_put_string(out, "no frame column, so each record is a frame");
+    } else {
+        rtk_put_string(out, dump->is_folder ? "each file is the frame that its name gives"
+                                            : "no frame column, so all of it is frame 0");
+    }
+    if (dump->kind_column[0] != 0) {
+        rtk_put_format(out, "; a table for each %s", dump->kind_column);
+    }
+    put_keys(out, study, side);
+    rtk_put_string(out, study->sorters[side] != NULL ? "; rows sorted by frame" : "");
+}
+
+static void describe_guesses(rtk_study *study)
+{
+    rtk_buffer guesses[RTK_SIDES] = {{0}, {0}};
+    for (size_t side = 0; side < study->count; side++) {
+        put_guess(&guesses[side], study, side);
+    }
+    const bool same = rtk_span_equal(rtk_buffer_span(&guesses[0]), rtk_buffer_span(&guesses[1]));
+    for (size_t side = 0; side < study->count; side++) {
+        rtk_finding_note(study->remarks, "read %s %s", same ? "both" : study->dumps[side]->name,
+                         rtk_buffer_string(&guesses[side]));
+        study->remarks->out_of_memory |= guesses[side].failed;
+        rtk_buffer_free(&guesses[side]);
+    }
+}
+
+static const char *file_name(const rtk_dump *dump, size_t file)
+{
+    return dump->is_folder ? dump->files[file].path : dump->name;
+}
+
+static void describe_lines(rtk_study *study, size_t side)
+{
+    const rtk_dump *dump = study->dumps[side];
+    const rtk_line_tally *unread = &study->surveys[side].unread;
+    const rtk_line_tally *asides = &study->surveys[side].asides;
+    if (unread->count > 0) {
+        rtk_finding_warn(
+            study->remarks,
+            "%s: %" PRIu64 " line%s not understood, and kept as text in table " RTK_TEXT_UNREAD
+            "; the first is line %" PRIu64 ": %s",
+            file_name(dump, unread->first_file), unread->count,
+            unread->count == 1 ? " was" : "s were", unread->first_line, unread->first_text);
+    }
+    if (asides->count > 0) {
+        rtk_finding_note(study->remarks,
+                         "%s: left out %" PRIu64
+                         " line%s of titles, units or comments; the first is line %" PRIu64 ": %s",
+                         file_name(dump, asides->first_file), asides->count,
+                         rtk_plural(asides->count), asides->first_line, asides->first_text);
+    }
+    if (side == RTK_RIGHT && asides->count > 0 && study->surveys[0].asides.count > 0 &&
+        asides->hash != study->surveys[0].asides.hash) {
+        rtk_finding_note(study->remarks,
+                         "the lines that were left out are not the same on both sides");
+    }
+}
+
+static bool check_contents(const rtk_study *study, size_t side, rtk_error *error)
+{
+    const rtk_dump *dump = study->dumps[side];
+    const rtk_survey *survey = &study->surveys[side];
+    uint64_t rows = survey->events;
+    for (size_t i = 0; i < study->catalog.sheets.count; i++) {
+        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
+        rows += sheet->is_setup ? 0 : sheet->rows[side];
+    }
+    if (survey->frames > 0 && rows > survey->unread.count) {
+        return true;
+    }
+    if (survey->unread.count > 0) {
+        return RTK_FAIL(error, RETICK_ERROR_FOREIGN,
+                        "%s: none of it was understood as %s; line %" PRIu64 " is: %s", dump->name,
+                        rtk_layout_describe(&dump->layout), survey->unread.first_line,
+                        survey->unread.first_text);
+    }
+    return RTK_FAIL(error, RETICK_ERROR_FOREIGN, "%s: it holds no rows with values (read as %s)",
+                    dump->name, rtk_layout_describe(&dump->layout));
+}
+
+static bool fail_key_column(const rtk_study *study, rtk_error *error)
+{
+    rtk_buffer names = {0};
+    for (size_t i = 0; i < study->catalog.sheets.count; i++) {
+        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
+        for (size_t j = 0;
+             j < sheet->columns.count && !sheet->is_setup && names.size < RTK_MESSAGE_SIZE / 4;
+             j++) {
+            rtk_put_format(&names, "%s%s", names.size > 0 ? ", " : "",
+                           (const char *)rtk_sheet_column(sheet, j)->name.data);
+        }
+    }
+    rtk_error_set(
+        error, RETICK_ERROR_MISUSE, "%s: no table has the --key-column '%s'; the columns are %s",
+        study->dumps[0]->name, study->dumps[0]->options->key_column, rtk_buffer_string(&names));
+    rtk_buffer_free(&names);
+    return false;
+}
+
+bool rtk_study_plan(rtk_study *study, rtk_error *error)
+{
+    for (size_t side = 0; side < study->count; side++) {
+        study->schemas[side] = calloc(1, sizeof *study->schemas[side]);
+        if (study->schemas[side] == NULL) {
+            return RTK_FAIL_MEMORY(error);
+        }
+        if (!check_contents(study, side, error)) {
+            return false;
+        }
+    }
+    if (!rtk_study_choose_precision(study, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < study->catalog.sheets.count; i++) {
+        if (!plan_sheet(study, rtk_catalog_sheet(&study->catalog, i), error)) {
+            return false;
+        }
+    }
+    if (study->dumps[0]->options->key_column != NULL && !study->found_key_column &&
+        study->catalog.sheets.count > 0) {
+        return fail_key_column(study, error);
+    }
+    if (study->has_precision) {
+        list_precisions(study);
+    }
+    describe_guesses(study);
+    for (size_t side = 0; side < study->count; side++) {
+        describe_lines(study, side);
+    }
+    return rtk_finding_check(study->remarks, error);
+}

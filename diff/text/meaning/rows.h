@@ -1,0 +1,19 @@
+/* Adds a dump's entries to a frame's state, or to the set-up, as the plan says. */
+#ifndef RTK_TEXT_ROWS_H
+#define RTK_TEXT_ROWS_H
+
+#include "diff/text/meaning/study.h"
+#include "record/model/inputs.h"
+
+typedef struct rtk_row_builder {
+    rtk_study *study;
+    size_t side;
+    rtk_state state;
+    rtk_inputs setup;
+    rtk_buffer scratch;
+} rtk_row_builder;
+
+bool rtk_row_builder_add(rtk_row_builder *builder, const rtk_entry *entry, rtk_error *error);
+void rtk_row_builder_free(rtk_row_builder *builder);
+
+#endif

@@ -1,0 +1,59 @@
+/* What the values of one column of one dump were like. */
+#ifndef RTK_TEXT_VALUES_H
+#define RTK_TEXT_VALUES_H
+
+#include "diff/text/forms/batch.h"
+#include "diff/text/number.h"
+
+typedef enum rtk_digit_kind { RTK_SIGNIFICANT, RTK_DECIMALS, RTK_DIGIT_KINDS } rtk_digit_kind;
+
+/* Counts of digits from zero up; the last stands for that many and more. */
+enum { RTK_DIGIT_COUNTS = 19 };
+
+typedef struct rtk_digit_counts {
+    uint64_t count[RTK_DIGIT_KINDS][RTK_DIGIT_COUNTS];
+    bool came_after_longer[RTK_DIGIT_KINDS][RTK_DIGIT_COUNTS]; /* when it first came */
+    uint8_t longest[RTK_DIGIT_KINDS];
+} rtk_digit_counts;
+
+/* Ways of printing 32-bit floats. Under each, different numbers are different floats. */
+enum { RTK_SINGLE_EXACT = 1, RTK_SINGLE_NINE = 2, RTK_SINGLE_SHORTEST = 4, RTK_SINGLE_ANY = 7 };
+
+typedef struct rtk_values {
+    uint64_t present;
+    uint64_t blanks; /* empty, or JSON's null */
+    uint64_t wholes;
+    uint64_t reals; /* infinities and NaN too */
+    uint64_t words;
+    uint64_t first_word_line;
+    uint64_t first_blank_line;
+    bool has_empty;
+    bool has_null;
+    bool has_nan;
+    bool has_negative;
+    bool has_negative_zero;
+    bool has_huge;     /* a whole number past 63 bits */
+    bool has_inexact;  /* one that no double holds */
+    bool has_fraction; /* a real number that is not an integer */
+    bool has_padded;
+    bool has_non_hex;
+    bool has_lower;
+    bool has_upper;
+    uint8_t not_single;  /* the ways that some value rules out */
+    int32_t most_digits; /* in a real number */
+    rtk_digit_counts *digits;
+} rtk_values;
+
+/* `number` is the cell's, or no number if the cell is a string. False if memory ran out. */
+bool rtk_values_add(rtk_values *values, const rtk_text_cell *cell, const rtk_number *number,
+                    rtk_arena *arena);
+
+/* Adds all but the digit counts of `from`. */
+void rtk_values_merge(rtk_values *values, const rtk_values *from);
+
+static inline rtk_number rtk_cell_number(const rtk_text_cell *cell)
+{
+    return cell->is_string ? (rtk_number){0} : rtk_number_parse(cell->value);
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* Text dumps as operands: each becomes a temporary log, and two that will be compared are read
+ * together, so that they get the same tables, types, keys and frame numbers. */
+#ifndef RTK_TEXT_OPERANDS_H
+#define RTK_TEXT_OPERANDS_H
+
+#include "diff/operand.h"
+
+/* Gives a log to each of up to two operands that is marked `is_text`, from the file, folder or "-"
+ * in `paths`. Any other operand must have its log already. The remarks must be initialised. On
+ * failure the caller closes the operands. */
+bool rtk_text_operands_open(rtk_operand *operands, const char *const *paths, size_t count,
+                            const rtk_operand_options *options, rtk_error *error);
+
+/* Adds to a finding between text dumps what only they can tell: the time or the files of its frame.
+ */
+bool rtk_text_annotate(rtk_operand operands[RTK_SIDES], rtk_finding *finding, rtk_error *error);
+
+#endif
