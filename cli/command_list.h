@@ -14,6 +14,13 @@ RTK_COMMAND(hunt)
 RTK_COMMAND(minimize)
 
 /* Looking at a log */
+RTK_COMMAND(info)
+RTK_COMMAND(show)
+
+/* Players' logs */
+RTK_COMMAND(repair)
+RTK_COMMAND(report)
+RTK_COMMAND(triage)
 
 /* Text dumps */
 RTK_COMMAND(import)

@@ -66,6 +66,22 @@ rtk_log *rtk_operand_reopen(const rtk_operand *operand, rtk_error *error)
                : NULL;
 }
 
+bool rtk_operand_repair(const rtk_operand *operand, const char *path,
+                        const rtk_repair_options *options, rtk_repair_report *report,
+                        rtk_error *error)
+{
+    rtk_source source;
+    rtk_sink sink;
+    if (!rtk_source_open_file(&source, operand->log_path, error)) {
+        return false;
+    }
+    if (!rtk_sink_open_file(&sink, path, error)) {
+        source.close(&source);
+        return false;
+    }
+    return rtk_repair(source, operand->name, sink, options, report, error);
+}
+
 bool rtk_operand_open_log(rtk_operand *operand, const char *name, rtk_error *error)
 {
     if (!rtk_operand_locate(operand, name, error)) {

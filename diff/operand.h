@@ -3,6 +3,7 @@
 #define RTK_OPERAND_H
 
 #include "diff/compare.h"
+#include "record/log/repair.h"
 
 /* Zero means default. */
 typedef struct rtk_operand_options {
@@ -47,6 +48,11 @@ bool rtk_operand_locate(rtk_operand *operand, const char *name, rtk_error *error
 
 /* A second handle on an operand's log, for another position or thread. The caller closes it. */
 rtk_log *rtk_operand_reopen(const rtk_operand *operand, rtk_error *error);
+
+/* rtk_repair from an operand's log to a new file. */
+bool rtk_operand_repair(const rtk_operand *operand, const char *path,
+                        const rtk_repair_options *options, rtk_repair_report *report,
+                        rtk_error *error);
 
 /* Accepts a zeroed operand. */
 void rtk_operand_close(rtk_operand *operand);

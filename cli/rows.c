@@ -1,0 +1,223 @@
+/* Rows are printed one at a time, so a large table needs no more memory than it has already. */
+#include "cli/rows.h"
+
+#include "cli/json.h"
+#include "cli/print.h"
+#include "diff/escape.h"
+#include "diff/pairing.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+enum { WIDEST_COLUMN = 66, COLUMN_GAP = 2 };
+
+#define INDEX_HEADING "#"
+
+static bool selects_field(const rtk_selection *selection, const rtk_table *table,
+                          const rtk_field *field)
+{
+    bool selected = selection->fields.count == 0;
+    for (size_t i = 0; i < selection->fields.count && !selected; i++) {
+        const char *pattern = selection->fields.items[i];
+        rtk_buffer in_any_table = {0};
+        rtk_put_format(&in_any_table, "?.%s", pattern);
+        selected =
+            rtk_pattern_covers(rtk_buffer_string(&in_any_table), "t", field->name) ||
+            (strchr(pattern, '.') != NULL && rtk_pattern_covers(pattern, table->name, field->name));
+        rtk_buffer_free(&in_any_table);
+    }
+    return selected;
+}
+
+bool rtk_selects_table(const rtk_selection *selection, const rtk_table *table)
+{
+    bool selected = selection->tables.count == 0;
+    for (size_t i = 0; i < selection->tables.count; i++) {
+        selected |= rtk_pattern_covers(selection->tables.items[i], table->name, NULL);
+    }
+    for (uint32_t i = 0; selected && i < table->field_count; i++) {
+        if (selects_field(selection, table, &table->fields[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool selects_row(const rtk_selection *selection, const rtk_rows *rows, uint32_t row)
+{
+    if (selection->keys.count == 0) {
+        return true;
+    }
+    rtk_buffer key = {0};
+    rtk_put_key(&key, rows, row);
+    bool selected = false;
+    for (size_t i = 0; i < selection->keys.count; i++) {
+        selected |= rtk_span_equal(rtk_buffer_span(&key), rtk_span_of(selection->keys.items[i]));
+    }
+    rtk_buffer_free(&key);
+    return selected;
+}
+
+uint32_t rtk_selected_row_count(const rtk_selection *selection, const rtk_rows *rows)
+{
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < rows->count; row++) {
+        count += selects_row(selection, rows, row);
+    }
+    return count;
+}
+
+/* A column to print; without a field, the row's index. */
+typedef struct column {
+    const rtk_field *field;
+    size_t width;
+} column;
+
+typedef struct layout {
+    const rtk_selection *selection;
+    const rtk_rows *rows;
+    column *columns;
+    size_t count;
+    rtk_buffer raw;
+    rtk_buffer line;
+} layout;
+
+static void layout_init(layout *page, const rtk_selection *selection, const rtk_rows *rows)
+{
+    const rtk_table *table = rows->table;
+    *page = (layout){.selection = selection, .rows = rows};
+    page->columns = rtk_allocate(NULL, (table->field_count + 1) * sizeof *page->columns);
+    page->line.failed = page->columns == NULL;
+    page->count = page->columns != NULL && table->key_count == 0 ? 1 : 0;
+    for (uint32_t i = 0; page->columns != NULL && i < table->field_count; i++) {
+        const rtk_field *field = &table->fields[i];
+        if ((field->flags & RETICK_KEY) != 0 || selects_field(selection, table, field)) {
+            page->columns[page->count++].field = field;
+        }
+    }
+}
+
+static void layout_free(layout *page)
+{
+    rtk_print_buffer(&(rtk_buffer){.failed = page->raw.failed || page->line.failed});
+    rtk_release(NULL, page->columns);
+    rtk_buffer_free(&page->raw);
+    rtk_buffer_free(&page->line);
+}
+
+/* Appends a cell, or for the row after the last the heading, and returns how wide it is. */
+static size_t put_column(layout *page, const column *item, uint32_t row)
+{
+    page->raw.size = 0;
+    if (row == page->rows->count) {
+        rtk_put_string(&page->raw, item->field != NULL ? item->field->name : INDEX_HEADING);
+    } else if (item->field == NULL) {
+        rtk_put_format(&page->raw, "%" PRIu32, row);
+    } else {
+        const bool is_key = (item->field->flags & RETICK_KEY) != 0;
+        rtk_put_cell(&page->raw, page->rows, row, item->field,
+                     is_key ? RTK_DECIMAL : page->selection->notation);
+    }
+    const size_t start = page->line.size;
+    rtk_put_escaped(&page->line, rtk_buffer_span(&page->raw), RTK_ESCAPE_TERMINAL);
+    size_t width = 0;
+    for (size_t i = start; i < page->line.size; i++) {
+        width += (page->line.data[i] & 0xc0) != 0x80;
+    }
+    return width;
+}
+
+static void measure_row(layout *page, uint32_t row)
+{
+    for (size_t i = 0; i < page->count; i++) {
+        column *item = &page->columns[i];
+        page->line.size = 0;
+        const size_t width = put_column(page, item, row);
+        item->width = width > item->width && width <= WIDEST_COLUMN ? width : item->width;
+    }
+}
+
+static void print_row(layout *page, uint32_t row)
+{
+    size_t spare = 0;
+    page->line.size = 0;
+    for (size_t i = 0; i < page->count; i++) {
+        const column *item = &page->columns[i];
+        for (size_t space = 0; space < spare + COLUMN_GAP; space++) {
+            rtk_put_u8(&page->line, ' ');
+        }
+        const size_t width = put_column(page, item, row);
+        spare = width < item->width ? item->width - width : 0;
+    }
+    rtk_put_u8(&page->line, '\n');
+    rtk_print_buffer(&page->line);
+}
+
+void rtk_print_rows(const rtk_selection *selection, const rtk_rows *rows)
+{
+    layout page;
+    layout_init(&page, selection, rows);
+    for (uint32_t row = 0; row <= rows->count; row++) {
+        if (row == rows->count || selects_row(selection, rows, row)) {
+            measure_row(&page, row);
+        }
+    }
+    print_row(&page, rows->count);
+    for (uint32_t row = 0; row < rows->count; row++) {
+        if (selects_row(selection, rows, row)) {
+            print_row(&page, row);
+        }
+    }
+    layout_free(&page);
+}
+
+/* A number where JSON can hold it exactly, and otherwise its text. */
+static json_t *cell_json(layout *page, uint32_t row, const rtk_field *field)
+{
+    if (page->selection->notation == RTK_DECIMAL && !rtk_type_is_text(field->type) &&
+        field->type != RETICK_ENUM) {
+        const uint64_t bits = rtk_rows_bits(page->rows, row, field);
+        const double value = rtk_number_value(field, bits);
+        if (field->type == RETICK_BOOL) {
+            return json_boolean(bits != 0);
+        }
+        if (rtk_type_is_integer(field->type)) {
+            return rtk_type_is_signed(field->type) ? json_integer((json_int_t)bits)
+                                                   : rtk_json_unsigned(bits);
+        }
+        const uint64_t magnitude = (int64_t)bits < 0 ? 0 - bits : bits;
+        if (isfinite(value) && (field->type != RETICK_FIXED64 || magnitude >> DBL_MANT_DIG == 0)) {
+            return json_real(value);
+        }
+    }
+    page->raw.size = 0;
+    rtk_put_cell(&page->raw, page->rows, row, field, page->selection->notation);
+    return rtk_json_span(rtk_buffer_span(&page->raw));
+}
+
+void rtk_print_rows_json(const rtk_selection *selection, const rtk_rows *rows)
+{
+    layout page;
+    layout_init(&page, selection, rows);
+    const char *separator = "";
+    rtk_print(RTK_PLAIN, "[");
+    for (uint32_t row = 0; row < rows->count; row++) {
+        if (!selects_row(selection, rows, row)) {
+            continue;
+        }
+        json_t *object = json_object();
+        for (size_t i = 0; i < page.count; i++) {
+            const rtk_field *field = page.columns[i].field;
+            if (field != NULL) {
+                rtk_json_set(object, field->name, cell_json(&page, row, field));
+            }
+        }
+        rtk_print_line("%s", separator);
+        rtk_print(RTK_PLAIN, "    ");
+        rtk_print_json_part(object);
+        separator = ",";
+    }
+    rtk_print(RTK_PLAIN, "]");
+    layout_free(&page);
+}
