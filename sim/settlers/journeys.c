@@ -244,6 +244,7 @@ bool journeys_travel(proving *state)
                 (int64_t)(2 * (uint64_t)w->routes[route].traffic + journeys) / 3, 1, MOST_TRAFFIC);
         }
         ways_wear(w);
+        ways_grade(w);
     }
     free(ranking);
     free(count.setting_out);

@@ -26,6 +26,9 @@ typedef struct world_climate {
 /* Cool and wet in the north and hot in the south, so that an invented island has every biome. */
 #define WORLD_FRACTAL_CLIMATE ((world_climate){WIND_WEST, 880, 70, 190})
 
+/* A real map's: temperate, or by its latitude where that is known. */
+world_climate prove_climate_of(const world_relief *relief);
+
 typedef struct prove_settings {
     uint64_t seed;
     uint32_t generations;
@@ -38,6 +41,7 @@ typedef struct prove_settings {
 typedef struct prove_progress {
     void (*report)(void *user, const char *stage, uint32_t done, uint32_t total);
     void *user;
+    bool recordable; /* open a recorder, so that retick can watch a frame a generation */
 } prove_progress;
 
 /* Consumes `relief`, also on failure. `pool` and `progress` may be null. Free `out` with

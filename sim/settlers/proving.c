@@ -193,39 +193,3 @@ bool proving_step(proving *state, sim_error *error)
     state->world.generations++;
     return true;
 }
-
-bool world_prove(world *out, world_relief *relief, const prove_settings *settings, sim_pool *pool,
-                 const prove_progress *progress, sim_error *error)
-{
-    proving state = {.pool = pool};
-    if (progress != NULL) {
-        state.progress = *progress;
-    }
-    bool done = proving_open(&state, relief, settings, error);
-    while (done &&
-           (state.world.generations == 0 || state.world.generations < settings->generations)) {
-        done = proving_step(&state, error);
-    }
-    done = done && (world_name_places(&state.world) || sim_fail(error, "out of memory for names"));
-    memset(out, 0, sizeof *out);
-    if (done) {
-        *out = state.world;
-        memset(&state.world, 0, sizeof state.world);
-    }
-    proving_close(&state);
-    return done;
-}
-
-bool world_prove_fractal(world *out, uint64_t seed, uint32_t side, uint32_t settlers,
-                         sim_pool *pool, sim_error *error)
-{
-    enum { KILOMETRE_MM = 1000000 };
-    const prove_settings settings = {.seed = seed,
-                                     .generations = PROVE_GENERATIONS,
-                                     .settlers = settlers,
-                                     .climate = WORLD_FRACTAL_CLIMATE};
-    world_relief relief;
-    memset(out, 0, sizeof *out);
-    return relief_fractal(&relief, side, side, KILOMETRE_MM, seed, pool, error) &&
-           world_prove(out, &relief, &settings, pool, NULL, error);
-}

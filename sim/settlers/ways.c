@@ -59,6 +59,11 @@ void ways_wear(world *w)
                 (uint16_t)sim_clamp((int64_t)wear[cells[index]] + route->traffic, 1, UINT16_MAX);
         }
     }
+}
+
+void ways_grade(world *w)
+{
+    const uint16_t *wear = w->land.wear;
     for (world_route *route = w->routes; route != w->routes + w->route_count; route++) {
         uint32_t counts[WAY_COUNT] = {0};
         if (route->way == WAY_SEA) {

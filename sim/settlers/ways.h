@@ -22,8 +22,11 @@ bool ways_set_cells(world *w, world_route *route, const cell_path *path);
 /* Marks a route's cells in land.ways, unless it goes by sea. */
 void ways_mark(world *w, const world_route *route);
 
-/* Sets land.wear from the routes' traffic, and each land route's grade from that. */
+/* Sets land.wear from the routes' traffic. */
 void ways_wear(world *w);
+
+/* Sets each land route's grade from the wear along it. */
+void ways_grade(world *w);
 
 /* Replaces the crossings by those that the routes and their wear call for. False without memory. */
 bool ways_build_crossings(world *w);

@@ -1,6 +1,18 @@
 /* The tables of world.sqlite. The comments are kept in the file, so `.schema` shows them. */
 #include "sim/world/schema.h"
 
+const char *const world_meta_keys[META_COUNT] = {"seed",
+                                                 "generations",
+                                                 "width",
+                                                 "height",
+                                                 "cell_width_mm",
+                                                 "cell_height_mm",
+                                                 "river_discharge",
+                                                 "west_nanodegrees",
+                                                 "north_nanodegrees",
+                                                 "step_x_nanodegrees",
+                                                 "step_y_nanodegrees"};
+
 const char *const world_schema[] = {
     "CREATE TABLE meta (                -- facts about the whole world\n"
     "  key TEXT PRIMARY KEY,\n"
@@ -56,6 +68,10 @@ const char *const world_schema[] = {
     "  trade TEXT NOT NULL DEFAULT 'none',\n"
     "  designed INTEGER NOT NULL DEFAULT 1) -- 0 for those who were proved",
 
+    "CREATE TRIGGER widow AFTER DELETE ON settlers BEGIN\n"
+    "  UPDATE settlers SET spouse_id = NULL WHERE id = old.spouse_id;\n"
+    "END",
+
     "CREATE TABLE routes (              -- they join all settlements\n"
     "  id INTEGER PRIMARY KEY,\n"
     "  from_id INTEGER NOT NULL REFERENCES settlements,\n"
@@ -101,3 +117,23 @@ const char *const world_schema[] = {
 
     NULL,
 };
+
+bool world_open_database(const char *path, int flags, sqlite3 **database)
+{
+    enum { LONGEST_VALUE = 64 << 20, LOCK_WAIT_MS = 2000 };
+    /* SQLite would take a path that starts with "file:" for a URI. */
+    char *plain = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
+    *database = NULL;
+    const bool opened =
+        plain != NULL &&
+        sqlite3_open_v2(plain, database, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK;
+    sqlite3_free(plain);
+    if (opened) {
+        sqlite3_db_config(*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+        sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+        sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+        sqlite3_limit(*database, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+        sqlite3_busy_timeout(*database, LOCK_WAIT_MS);
+    }
+    return opened;
+}

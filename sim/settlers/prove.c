@@ -1,0 +1,94 @@
+/* Runs a proving from its start to its end. */
+#include "sim/settlers/prove.h"
+
+#include <string.h>
+
+#include "sim/core/fixed.h"
+#include "sim/settlers/names.h"
+#include "sim/settlers/tables.h"
+
+world_climate prove_climate_of(const world_relief *relief)
+{
+    enum {
+        RAIN_MM = 1050,
+        TEMPERATE = 100,
+        METRES_A_TENTH_COLDER = 32000,
+        POLAR = -170,
+        TROPICAL = 440,
+        MOST_SPREAD = 120
+    };
+    const int64_t metres = (int64_t)relief->height * relief->cell_height_mm / 1000;
+    int32_t middle = TEMPERATE;
+    int32_t spread = sim_clamp(metres / METRES_A_TENTH_COLDER / 2, 0, MOST_SPREAD);
+    if (relief->place.step_y != 0) {
+        const int64_t latitude = relief->place.north - relief->place.step_y * relief->height / 2;
+        middle =
+            POLAR + sim_mul(TROPICAL, sim_cos((fix16_t)(latitude / 1000 * SIM_ONE / 360000000)));
+        spread = latitude < 0 ? -spread : spread;
+    }
+    return (world_climate){WIND_WEST, RAIN_MM, middle - spread, middle + spread};
+}
+
+typedef struct recorded_proving {
+    proving state;
+    proving_tables tables;
+} recorded_proving;
+
+static void capture(retick_recorder *recorder, void *user)
+{
+    const recorded_proving *run = user;
+    proving_capture(&run->state, &run->tables, recorder);
+}
+
+static bool live_generations(recorded_proving *run, sim_error *error)
+{
+    const retick_desc desc = {.size = sizeof desc,
+                              .program = "retick-world",
+                              .build = RETICK_VERSION,
+                              .user = run,
+                              .capture = capture};
+    proving *state = &run->state;
+    state->recorder = state->progress.recordable ? retick_open(&desc) : NULL;
+    proving_define_tables(&run->tables, state->recorder);
+    bool done = true;
+    do {
+        retick_begin(state->recorder, state->world.generations);
+        done = proving_step(state, error);
+        retick_end(state->recorder);
+    } while (done && state->world.generations < state->settings.generations);
+    const bool recorded = retick_close(state->recorder) == RETICK_OK;
+    return done && (recorded || sim_fail(error, "the recording failed"));
+}
+
+bool world_prove(world *out, world_relief *relief, const prove_settings *settings, sim_pool *pool,
+                 const prove_progress *progress, sim_error *error)
+{
+    recorded_proving run = {.state = {.pool = pool}};
+    if (progress != NULL) {
+        run.state.progress = *progress;
+    }
+    const bool done =
+        proving_open(&run.state, relief, settings, error) && live_generations(&run, error) &&
+        (world_name_places(&run.state.world) || sim_fail(error, "out of memory for names"));
+    memset(out, 0, sizeof *out);
+    if (done) {
+        *out = run.state.world;
+        memset(&run.state.world, 0, sizeof run.state.world);
+    }
+    proving_close(&run.state);
+    return done;
+}
+
+bool world_prove_fractal(world *out, uint64_t seed, uint32_t side, uint32_t settlers,
+                         sim_pool *pool, sim_error *error)
+{
+    enum { KILOMETRE_MM = 1000000 };
+    const prove_settings settings = {.seed = seed,
+                                     .generations = PROVE_GENERATIONS,
+                                     .settlers = settlers,
+                                     .climate = WORLD_FRACTAL_CLIMATE};
+    world_relief relief;
+    memset(out, 0, sizeof *out);
+    return relief_fractal(&relief, side, side, KILOMETRE_MM, seed, pool, error) &&
+           world_prove(out, &relief, &settings, pool, NULL, error);
+}

@@ -1,0 +1,147 @@
+/* ESRI ASCII grids: a header of keys and numbers, and then the values from the north-west. */
+#include "sim/world/maps/grid.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/world/maps/words.h"
+#include "sim/world/text.h"
+
+typedef enum header_key {
+    KEY_COLUMNS,
+    KEY_ROWS,
+    KEY_WEST_CORNER,
+    KEY_SOUTH_CORNER,
+    KEY_WEST_CENTRE,
+    KEY_SOUTH_CENTRE,
+    KEY_CELL,
+    KEY_CELL_WIDTH,
+    KEY_CELL_HEIGHT,
+    KEY_NO_DATA,
+    KEY_COUNT
+} header_key;
+
+static const char *const key_names[KEY_COUNT] = {
+    "ncols",     "nrows",    "xllcorner", "yllcorner", "xllcenter",
+    "yllcenter", "cellsize", "dx",        "dy",        "nodata_value"};
+
+bool grid_looks_like_esri(const uint8_t *bytes, size_t size)
+{
+    word_reader reader = words_over(bytes, size);
+    uint32_t key = 0;
+    return words_next(&reader) && text_find_word(reader.word, key_names, KEY_COUNT, &key);
+}
+
+/* Some programs write a decimal comma. */
+static bool parse_word(word_reader *reader, double *number, sim_error *error)
+{
+    char *comma = strchr(reader->word, ',');
+    if (comma != NULL && comma[1] != '\0') {
+        *comma = '.';
+    }
+    char *end = NULL;
+    *number = strtod(reader->word, &end);
+    return (end != reader->word && *end == '\0') ||
+           sim_fail(error, "line %zu: '%s' is not a number", reader->line, reader->word);
+}
+
+/* Leaves the reader before the first value. A key that is absent stays NaN. */
+static bool read_header(word_reader *reader, double header[KEY_COUNT], sim_error *error)
+{
+    for (uint32_t key = 0; key < KEY_COUNT; key++) {
+        header[key] = NAN;
+    }
+    word_reader ahead = *reader;
+    uint32_t key = 0;
+    while (words_next(&ahead) && text_find_word(ahead.word, key_names, KEY_COUNT, &key)) {
+        if (!words_next(&ahead)) {
+            return sim_fail(error, "the grid is cut short: %s has no value", key_names[key]);
+        }
+        if (!parse_word(&ahead, &header[key], error)) {
+            return false;
+        }
+        *reader = ahead;
+    }
+    for (key = KEY_COLUMNS; key <= KEY_ROWS; key++) {
+        if (!(header[key] >= 0 && header[key] < 1e18) || header[key] != floor(header[key])) {
+            return sim_fail(error, "the grid's header needs %s, as a whole number", key_names[key]);
+        }
+    }
+    return true;
+}
+
+static double either(double first, double second)
+{
+    return isnan(first) ? second : first;
+}
+
+/* The format does not name its unit. No cell may be under a metre, so a smaller one is in degrees.
+ */
+static bool place_grid(map_grid *grid, const double header[KEY_COUNT], sim_error *error)
+{
+    const double across = either(header[KEY_CELL_WIDTH], header[KEY_CELL]);
+    const double down = either(header[KEY_CELL_HEIGHT], header[KEY_CELL]);
+    if (isnan(across) && isnan(down)) {
+        return true;
+    }
+    if (!(across > 0 && down > 0 && across < 1e6 && down < 1e6)) {
+        return sim_fail(error,
+                        "the grid's cellsize must be a positive number of metres or degrees");
+    }
+    const double west = either(header[KEY_WEST_CORNER], header[KEY_WEST_CENTRE] - across / 2);
+    const double south = either(header[KEY_SOUTH_CORNER], header[KEY_SOUTH_CENTRE] - down / 2);
+    const double north = south + down * grid->height;
+    if (across < 1 && down < 1 && fabs(west) <= 361 && south >= -91 && north <= 91) {
+        grid_place_in_degrees(grid, (world_place){llround(west * 1e9), llround(north * 1e9),
+                                                  llround(across * 1e9), llround(down * 1e9)});
+    } else {
+        grid->cell_width_mm = (uint32_t)ceil(across * 1000);
+        grid->cell_height_mm = (uint32_t)ceil(down * 1000);
+    }
+    return true;
+}
+
+static bool read_values(map_grid *grid, word_reader *reader, double no_data, sim_error *error)
+{
+    for (size_t cell = 0; cell < grid_cells(grid); cell++) {
+        double value = 0;
+        if (!words_next(reader)) {
+            return sim_fail(error, "the grid is cut short: it has %zu of %zu values", cell,
+                            grid_cells(grid));
+        }
+        if (!parse_word(reader, &value, error)) {
+            return false;
+        }
+        /* The header often spells the greatest float with other digits than the values do. */
+        if (isnan(value) || value == no_data || (fabs(no_data) > 1e30 && fabs(value) > 1e30)) {
+            grid->values[cell] = GRID_VOID;
+            continue;
+        }
+        if (fabs(value) > GRID_LARGEST) {
+            return sim_fail(
+                error, "line %zu: %s is out of range; if it marks a void, name it as NODATA_value",
+                reader->line, reader->word);
+        }
+        grid->values[cell] = (int32_t)lround(value * GRID_ONE);
+        while (grid->values[cell] % grid->step != 0) {
+            grid->step /= 10;
+        }
+    }
+    return !words_next(reader) ||
+           sim_fail(error,
+                    "line %zu: there are more values than the header's %" PRIu32 " x %" PRIu32,
+                    reader->line, grid->width, grid->height);
+}
+
+bool grid_parse_esri(map_grid *grid, const uint8_t *bytes, size_t size, sim_error *error)
+{
+    enum { USUAL_NO_DATA = -9999 };
+    word_reader reader = words_over(bytes, size);
+    double header[KEY_COUNT];
+    return read_header(&reader, header, error) &&
+           grid_allocate(grid, (uint64_t)header[KEY_COLUMNS], (uint64_t)header[KEY_ROWS], error) &&
+           place_grid(grid, header, error) &&
+           read_values(grid, &reader, either(header[KEY_NO_DATA], USUAL_NO_DATA), error);
+}
