@@ -67,6 +67,10 @@ static bool run_headless(const sim_options *options, sim_error *error)
     if (!sim_match_close(&match, error)) {
         return false;
     }
+    if (match.replaying && match.frame < (int64_t)match.setup.frames) {
+        fprintf(stderr, "retick-sim: the replay ended after %" PRId64 " of %" PRIu32 " frames\n",
+                match.frame, match.setup.frames);
+    }
     printf("%s, seed %" PRIu64 ", %" PRId64 " %s: %s\n", match.setup.scenario, match.setup.seed,
            match.frame, match.frame == 1 ? "frame" : "frames", summary);
     return true;

@@ -18,6 +18,12 @@ test_a_log_replays_with_no_flags_or_only_the_machines() {
     has err 'takes --seed, --count and --frames from its log'
 }
 
+test_a_replay_that_ends_early_says_so() {
+    RETICK_STOP_AFTER=9 expect 0 retick-sim "${SMALL[@]}" --record short.rtk
+    expect 0 retick-sim --replay short.rtk
+    has err 'ended after 10 of 60 frames'
+}
+
 test_machine_flags_stay_out_of_the_log() {
     expect 0 retick-sim "${SMALL[@]}" --record plain.rtk --threads 1 --simd off
     expect 0 retick-sim "${SMALL[@]}" --record tuned.rtk --threads 4
@@ -131,7 +137,6 @@ test_interrupting_play_finishes_the_log() {
     command -v tmux >/dev/null || skip "tmux is not installed"
     start "bash -c 'trap : INT; retick-sim boids --count 50 --play --record \"my run.rtk\"; cat'"
     await 'REC frame [1-9]'
-    terminal set-option remain-on-exit on
     terminal send-keys C-c
     await "^Recorded .* in 'my run.rtk'"
     expect 0 retick info 'my run.rtk' --json
