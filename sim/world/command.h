@@ -37,6 +37,7 @@ typedef struct world_command {
 extern const world_command world_prove_command;
 extern const world_command world_knead_command;
 extern const world_command world_at_command;
+extern const world_command world_bake_command;
 
 /* `words` are those after the command's name. */
 bool world_parse_arguments(const world_command *command, int count, char *const *words,

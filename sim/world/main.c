@@ -10,6 +10,7 @@ static const world_command *const commands[] = {
     &world_prove_command,
     &world_knead_command,
     &world_at_command,
+    &world_bake_command,
 };
 
 static void print_commands(FILE *out)
