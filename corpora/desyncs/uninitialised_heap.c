@@ -12,10 +12,10 @@ enum { SHOT_FRAME = 9 };
 
 static arrow *in_flight;
 
-static void shoot(uint32_t id)
+static void shoot(void)
 {
     in_flight = allocate(sizeof *in_flight);
-    in_flight->id = id; /* BUG */
+    in_flight->id = (uint32_t)roll(100) + 1; /* BUG */
     in_flight->flown = 0;
 }
 
@@ -24,7 +24,7 @@ static void tick(int64_t frame)
     if (in_flight) {
         in_flight->flown++;
     } else if (frame == SHOT_FRAME) {
-        shoot((uint32_t)roll(100) + 1);
+        shoot();
     }
 }
 

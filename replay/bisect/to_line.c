@@ -152,7 +152,7 @@ static void copy_stack(rtk_finding *finding, const rtk_line *line)
 
 static void copy_source(rtk_finding *finding, const rtk_line *line)
 {
-    const rtk_excerpt *excerpt = &line->excerpts[0];
+    const rtk_excerpt *excerpt = &line->excerpt;
     const rtk_call *call = &line->stack[excerpt->call];
     const char **lines = rtk_finding_allocate(finding, excerpt->line_count, sizeof *lines);
     for (size_t i = 0; lines != NULL && i < excerpt->line_count; i++) {
@@ -174,7 +174,7 @@ static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_chan
     }
     rtk_finding_note(finding, "%s", line->explanation);
     copy_stack(finding, line);
-    if (line->excerpt_count > 0) {
+    if (line->excerpt.line_count > 0) {
         copy_source(finding, line);
     }
     if (line->kind != RTK_LINE_TRACE && cell->field != NULL) {

@@ -193,6 +193,28 @@ static void share_causes(rtk_hunt *hunt)
     }
 }
 
+static const char *advice_on(const char *cause)
+{
+    static const char *const advice[][2] = {
+        {RTK_CAUSE_UNINITIALISED, "set every field when a row is made, and every local before use"},
+        {RTK_CAUSE_ADDRESSES, "order, hash and break ties by id, never by pointer"},
+        {"threads", "let jobs write only their own outputs, and merge those in a fixed order"},
+        {"clock", "count frames, and pass any date or seed through retick_input"},
+        {"cpu-features", "libm picks sin, cos, exp and pow by CPU; use your own, or fixed point"},
+        {"locale", "parse, print and compare text in the C locale"},
+        {RTK_CAUSE_SAVE_LOAD, "look for state that the save leaves out, or a cache that is stale "
+                              "until a load clears it"},
+        {"rollback", "look for state that the tick writes and `load` does not restore"},
+        {RTK_CAUSE_UNSTABLE, "look for races, /dev/urandom, clock(), rdtsc, the process id, and "
+                             "files that a run leaves behind"}};
+    for (size_t i = 0; i < RETICK_COUNT(advice); i++) {
+        if (same_text(cause, advice[i][0])) {
+            return advice[i][1];
+        }
+    }
+    return "find what reads that variable, and keep its effects out of the state";
+}
+
 static void choose_verdict(rtk_hunt *hunt)
 {
     hunt->verdict = &hunt->experiments[0];
@@ -201,10 +223,7 @@ static void choose_verdict(rtk_hunt *hunt)
         rtk_finding *finding = &experiment->finding;
         finding->cause = experiment->cause;
         finding->narrow_command = NULL;
-        finding->next_step = experiment->cause
-                                 ? rtk_finding_format(finding, "docs/causes.md says how to fix %s",
-                                                      experiment->cause)
-                                 : NULL;
+        finding->next_step = finding->result == RTK_DIVERGED ? advice_on(experiment->cause) : NULL;
         finding->sides[RTK_LEFT].name = "pinned";
         finding->sides[RTK_RIGHT].name =
             rtk_finding_format(finding, "%s (%s)", experiment->name, experiment->varied);

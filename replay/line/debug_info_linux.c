@@ -148,6 +148,20 @@ typedef struct scope_chain {
     uint32_t count;
 } scope_chain;
 
+/* gcc can split a function and inline one part into the other, as if called from its first line. */
+static bool is_split_off(scope_chain *chain, Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word called_at = 0;
+    int declared_at = 0;
+    const char *outer =
+        chain->count > 0 ? dwarf_diename(&chain->functions[chain->count - 1]) : NULL;
+    const char *inner = dwarf_diename(function);
+    return outer && inner && strcmp(outer, inner) == 0 &&
+           dwarf_formudata(dwarf_attr(function, DW_AT_call_line, &attribute), &called_at) == 0 &&
+           dwarf_decl_line(function, &declared_at) == 0 && called_at == (Dwarf_Word)declared_at;
+}
+
 /* Every entry is searched, because C++ nests functions in namespaces, classes and other functions
  * whose own code lies elsewhere. */
 static bool find_functions(scope_chain *chain, Dwarf_Die *parent, uint32_t depth)
@@ -161,7 +175,7 @@ static bool find_functions(scope_chain *chain, Dwarf_Die *parent, uint32_t depth
         if (holds && chain->count == RTK_MAX_INLINED) {
             memmove(chain->functions, chain->functions + 1, --chain->count * sizeof child);
         }
-        if (holds) {
+        if (holds && !is_split_off(chain, &child)) {
             chain->functions[chain->count++] = child;
         }
         if (find_functions(chain, &child, depth + 1) || holds) {

@@ -241,7 +241,9 @@ static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_
         if (!rtk_symbols_stack(symbols, hit->stack, hit->depth, &write.stack, state->error)) {
             return false;
         }
-        if (is_captures(&write.stack)) {
+        const bool at_row = hit->slot == rtk_cell_slot(last) ||
+                            hit->values[rtk_cell_slot(last)] != state->places[last].cell;
+        if (at_row && is_captures(&write.stack)) {
             history->coverage = RTK_COVERAGE_COPY;
             return true;
         }

@@ -38,8 +38,6 @@ typedef struct rtk_line_stop {
     bool fixed_addresses;
 } rtk_line_stop;
 
-enum { RTK_MAX_EXCERPTS = 2 };
-
 /* Zero is an empty one. Its text comes from programs and files, so whoever prints it escapes it. */
 typedef struct rtk_line {
     rtk_line_kind kind;
@@ -52,8 +50,7 @@ typedef struct rtk_line {
     bool on_worker;          /* written by a thread other than the one that ran retick_begin */
     const rtk_call *stack;   /* innermost first */
     uint32_t depth;
-    rtk_excerpt excerpts[RTK_MAX_EXCERPTS];
-    uint32_t excerpt_count;
+    rtk_excerpt excerpt; /* around the innermost call whose source could be read */
     rtk_line_stop stop;
     rtk_arena arena;
 } rtk_line;

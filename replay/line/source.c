@@ -67,7 +67,7 @@ static void add_excerpt(rtk_line *line, uint32_t call, const char *path)
     fclose(file);
     /* A file too short for the line is not the one that was compiled. */
     if ((uint32_t)(marked - excerpt.first_line) < excerpt.line_count) {
-        line->excerpts[line->excerpt_count++] = excerpt;
+        line->excerpt = excerpt;
     }
 }
 
@@ -81,7 +81,7 @@ static void place_file(rtk_line *line, rtk_call *call, const char *file, const c
     const char *path = rtk_buffer_string(&real);
     const char *relative = rtk_path_kind_of(path) == RTK_PATH_FILE ? beneath(root, path) : NULL;
     call->file = rtk_line_copy(line, relative ? relative : file);
-    if (relative && call->line > 0 && line->excerpt_count < RTK_MAX_EXCERPTS) {
+    if (relative && call->line > 0 && line->excerpt.line_count == 0) {
         add_excerpt(line, (uint32_t)(call - line->stack), path);
     }
     rtk_buffer_free(&named);
@@ -97,7 +97,7 @@ bool rtk_line_set_stack(rtk_line *line, const rtk_stack *stack, const char *sour
     const bool allocated = calls && rtk_buffer_string(&root)[0] != '\0';
     line->stack = calls;
     line->depth = allocated ? stack->depth : 0;
-    line->excerpt_count = 0;
+    line->excerpt = (rtk_excerpt){0};
     for (uint32_t i = 0; i < line->depth; i++) {
         calls[i] = stack->calls[i];
         calls[i].function = rtk_line_copy(line, calls[i].function);

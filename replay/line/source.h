@@ -1,4 +1,4 @@
-/* Puts a stack, and the source around its innermost calls, into a line. */
+/* Puts a stack, and the source around its innermost call, into a line. */
 #ifndef RTK_SOURCE_H
 #define RTK_SOURCE_H
 

@@ -38,7 +38,7 @@ check_program() {
         json .cause "$(note .cause)"
     fi
     json .first.frame "$(note .frame)"
-    json '.first | .changes[0] // .lone_rows[0] // {table: .reordered[0]}
+    json '.first | .write // .changes[0] // .one_sided_rows[0] // {table: .reordered[0]}
           | [.table, .field // empty] | join(".")' "$(note .field)"
     # The bug is at the write or the trace, or in the call just outside it.
     json "[.first.stack[0:2][] | select(.file == \"$name.c\") | .line] | any(. == $(note .line))" true

@@ -61,9 +61,9 @@ test_a_hit_that_does_not_come_again_is_not_given_the_experiments_cause() {
 }
 
 test_a_run_that_hangs_is_skipped() {
-    record sort_ties
-    launcher "[ -n \"\$HANG\" ] && exec tail -f /dev/null; exec $PROGRAMS/sort_ties"
-    expect 0 retick hunt run.rtk --only pinned --vary HANG=1 --timeout 3 --json -- ./launch
+    expect 0 retick record -o run.rtk -- "$BUILD/line/game" stall
+    expect 0 retick hunt run.rtk --only pinned --vary HANG=1 --timeout 5 --json -- \
+        "$BUILD/line/game" stall
     result_of vary skipped
     has out 'timed out'
 }

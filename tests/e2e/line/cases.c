@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Keeps the optimiser from merging the stores on either side. */
 #define BARRIER() __asm__ volatile("" : : : "memory")
@@ -216,6 +217,13 @@ static void fragile(void)
     free(block);
 }
 
+static void stall(void)
+{
+    while (getenv("HANG")) {
+        pause();
+    }
+}
+
 case_function find_case(const char *name)
 {
 #define CASE(function)                                                                             \
@@ -246,7 +254,8 @@ case_function find_case(const char *name)
                  CASE(write_then_trace),
                  CASE(substeps),
                  CASE(hide),
-                 CASE(fragile)};
+                 CASE(fragile),
+                 CASE(stall)};
     for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
         if (strcmp(cases[i].name, name) == 0) {
             return cases[i].function;
