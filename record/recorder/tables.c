@@ -99,7 +99,7 @@ static void hand_over(retick_recorder *recorder, rtk_intake *intake, rtk_handove
         rtk_recorder_fail(recorder, &error);
     } else if (!rtk_capture_rows(&recorder->capture, intake, &rows, key, &error)) {
         rtk_recorder_fail(recorder, &error);
-    } else if (recorder->probe != NULL && count > 0) {
+    } else if (recorder->probe != NULL) {
         intake->stage_room = 0; /* the probe must see every row */
         rtk_probe_rows(recorder->probe, &rows);
     }
