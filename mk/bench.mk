@@ -20,3 +20,5 @@ bench-programs: all $(addprefix $(BUILD)/bench/,$(BENCH))
 bench: ## measure the speed targets; BENCH=NAME picks one program
 	+@$(MAKE) $(PARALLEL) bench-programs
 	@set -e; for name in $(BENCH); do $(BUILD)/bench/$$name $(BUILD); done
+
+$(BUILD)/bench/seek: $(call objects,tests/bench/record/workloads.c)

@@ -2,6 +2,7 @@
 
 #include "record/log/chunk_reader.h"
 #include "record/log/chunk_writer.h"
+#include "record/model/inputs.h"
 
 #include <stdio.h>
 
@@ -14,6 +15,7 @@ typedef struct repair {
     rtk_buffer raw;
     rtk_buffer rewritten;
     rtk_digest digest;
+    rtk_inputs inputs;
     rtk_end end;
     char end_message[RTK_MESSAGE_SIZE];
     bool has_end; /* the next three come from it */
@@ -41,6 +43,12 @@ static uint64_t whole_size(const rtk_chunk *chunk)
     return (uint64_t)RTK_CHUNK_HEADER_SIZE + chunk->stored_size;
 }
 
+static bool fail_lost_table(const rtk_chunk *chunk, rtk_error *error)
+{
+    return rtk_fail_damaged(error, chunk->offset,
+                            "the definition of a table that this needs is lost");
+}
+
 static bool take_header(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
     rtk_header header;
@@ -63,7 +71,8 @@ static bool take_header(repair *work, const rtk_chunk *chunk, rtk_error *error)
     return rtk_chunk_writer_put(&work->output, *chunk, &work->rewritten, error);
 }
 
-static bool copy_inputs_only(repair *work, const rtk_chunk *chunk, rtk_error *error)
+/* Reads every frame, since one that needs a lost table must not pass for whole. */
+static bool copy_frames(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
     if (!rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error)) {
         return false;
@@ -76,7 +85,9 @@ static bool copy_inputs_only(repair *work, const rtk_chunk *chunk, rtk_error *er
         rtk_put_varint(&work->rewritten, rtk_get_varint(&records));
         rtk_put_varint(&work->rewritten, rtk_get_varint(&records));
         rtk_frame frame = {0};
-        ok = rtk_frame_decode(&frame, &work->digest, &work->schema, rtk_get_span(&records), error);
+        ok =
+            rtk_frame_decode(&frame, &work->digest, &work->schema, rtk_get_span(&records), error) &&
+            rtk_inputs_decode(&work->inputs, &work->schema, frame.inputs, error);
         frame.digest = NULL;
         frame.captured = false;
         body.size = 0;
@@ -85,14 +96,34 @@ static bool copy_inputs_only(repair *work, const rtk_chunk *chunk, rtk_error *er
     }
     work->rewritten.failed |= body.failed;
     rtk_buffer_free(&body);
-    return ok && rtk_chunk_writer_put(&work->output, *chunk, &work->rewritten, error);
+    if (!ok) {
+        return error->code == RETICK_ERROR_DAMAGED && fail_lost_table(chunk, error);
+    }
+    return work->options.drop_digests
+               ? rtk_chunk_writer_put(&work->output, *chunk, &work->rewritten, error)
+               : copy_chunk(work, chunk, error);
+}
+
+static bool take_setup(repair *work, const rtk_chunk *chunk, rtk_error *error)
+{
+    if (work->has_setup) {
+        return rtk_fail_damaged(error, chunk->offset, "the set-up comes twice");
+    }
+    work->has_setup = true;
+    if (!copy_chunk(work, chunk, error) ||
+        !rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error)) {
+        return false;
+    }
+    rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&work->raw));
+    return rtk_inputs_decode(&work->inputs, &work->schema, rtk_get_span(&cursor), error) ||
+           (error->code == RETICK_ERROR_DAMAGED && fail_lost_table(chunk, error));
 }
 
 static bool take_frames(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
     const rtk_index *index = &work->output.index;
     rtk_repair_report *report = work->report;
-    if (!work->has_setup) {
+    if (!work->has_setup && work->renumbered) {
         return rtk_fail_damaged(error, chunk->offset,
                                 "the set-up before this is lost, so nothing could replay");
     }
@@ -112,8 +143,7 @@ static bool take_frames(repair *work, const rtk_chunk *chunk, rtk_error *error)
         report->gap_count++;
     }
     work->chunks_lost = false;
-    return work->options.drop_digests ? copy_inputs_only(work, chunk, error)
-                                      : copy_chunk(work, chunk, error);
+    return copy_frames(work, chunk, error);
 }
 
 static bool take_dumps(repair *work, const rtk_chunk *chunk, rtk_error *error)
@@ -164,8 +194,7 @@ static bool take_chunk(repair *work, const rtk_chunk *chunk, rtk_error *error)
                rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error) &&
                rtk_table_decode(&work->schema, rtk_buffer_span(&work->raw), error);
     case RTK_CHUNK_SETUP:
-        work->has_setup = true;
-        return copy_chunk(work, chunk, error);
+        return take_setup(work, chunk, error);
     case RTK_CHUNK_FRAMES:
         return take_frames(work, chunk, error);
     case RTK_CHUNK_DUMPS:
@@ -214,7 +243,8 @@ static bool take_chunks(repair *work, uint64_t *offset, rtk_error *error)
             if (!take_chunk(work, &chunk, error)) {
                 return false;
             }
-        } else if (error->code == RETICK_ERROR_DAMAGED && chunk.name != RTK_CHUNK_TABLE) {
+        } else if (error->code == RETICK_ERROR_DAMAGED && chunk.name != RTK_CHUNK_TABLE &&
+                   chunk.name != RTK_CHUNK_SETUP) {
             count_loss(work, &chunk);
         } else {
             return false;
@@ -298,5 +328,6 @@ bool rtk_repair(rtk_source source, const char *name, rtk_sink sink,
     rtk_buffer_free(&work.raw);
     rtk_buffer_free(&work.rewritten);
     rtk_digest_free(&work.digest);
+    rtk_inputs_free(&work.inputs);
     return ok;
 }

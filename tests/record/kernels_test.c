@@ -1,0 +1,83 @@
+/* The tuned kernels against the plain ones. Without AVX2 the plain ones stand on both sides. */
+#include "record/base/hash.h"
+#include "record/kernels/kernels.h"
+#include "tests/record/skirmish.h"
+
+#include <criterion/criterion.h>
+
+enum { ROUNDS = 300 };
+
+/* Of every magnitude, with many zeros. */
+static void fill(uint32_t *words, size_t count, uint32_t *seed)
+{
+    const uint32_t shift = next_random(seed) % 32;
+    for (size_t i = 0; i < count; i++) {
+        words[i] = next_random(seed) % 4 == 0 ? 0 : next_random(seed) >> shift;
+    }
+}
+
+Test(kernels, a_column_hashes_as_xxh3_of_its_bytes)
+{
+    uint32_t seed = 1;
+    uint32_t column[RTK_TILE_ROWS];
+    for (uint32_t count = 1; count <= RTK_TILE_ROWS; count++) {
+        fill(column, RTK_TILE_ROWS, &seed);
+        cr_assert_eq(rtk_kernels_choose(true)->hash_column(column, count),
+                     XXH3_64bits(column, (size_t)count * 4));
+    }
+}
+
+Test(kernels, transposing_and_weighing_match_the_plain_path)
+{
+    const rtk_kernels *const both[] = {rtk_kernels_plain(), rtk_kernels_choose(true)};
+    uint32_t seed = 2;
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        static uint32_t rows[RTK_TILE_ROWS * 12];
+        uint32_t columns[2][RTK_LANES][RTK_TILE_ROWS] = {{{0}}};
+        uint64_t sums[2][RTK_TILE_ROWS] = {{0}};
+        fill(rows, RETICK_COUNT(rows), &seed);
+        const uint32_t count = next_random(&seed) % (RTK_TILE_ROWS + 1);
+        const size_t stride = 32 + next_random(&seed) % 16;
+        for (size_t side = 0; side < 2; side++) {
+            uint32_t *lanes[RTK_LANES];
+            for (size_t lane = 0; lane < RTK_LANES; lane++) {
+                lanes[lane] = columns[side][lane];
+            }
+            both[side]->transpose((const uint8_t *)rows + 1, stride, count, lanes);
+            both[side]->weigh(sums[side], rows, count, 0xdeadbeefU);
+        }
+        cr_assert_eq(memcmp(columns[0], columns[1], sizeof columns[0]), 0);
+        cr_assert_eq(memcmp(sums[0], sums[1], count * sizeof(uint64_t)), 0);
+    }
+}
+
+Test(kernels, the_codec_kernels_match_the_plain_path)
+{
+    const rtk_kernels *const both[] = {rtk_kernels_plain(), rtk_kernels_choose(true)};
+    uint32_t seed = 3;
+    for (uint32_t round = 0; round < 4 * ROUNDS; round++) {
+        uint32_t words[3][RTK_TILE_ROWS];
+        for (size_t i = 0; i < 3; i++) {
+            fill(words[i], RTK_TILE_ROWS, &seed);
+        }
+        const rtk_predictor predictor = {(rtk_predictor_kind)(round % 4), false, 0,
+                                         next_random(&seed), next_random(&seed)};
+        const uint32_t count = 1 + next_random(&seed) % RTK_TILE_ROWS;
+        const uint32_t width = round % 33;
+        struct {
+            uint32_t all;
+            uint32_t wider;
+            uint32_t residuals[RTK_TILE_ROWS];
+            uint8_t masks[2][RTK_MASK_BYTES];
+            uint8_t packed[4 * RTK_TILE_ROWS];
+        } out[2] = {{0}};
+        for (size_t side = 0; side < 2; side++) {
+            out[side].all = both[side]->residuals(&predictor, words[0], words[1], words[2], count,
+                                                  out[side].residuals);
+            out[side].wider = both[side]->mark_wider(words[0], width, out[side].masks[0]);
+            both[side]->mark_changed(words[0], words[1], 1, out[side].masks[1]);
+            both[side]->pack(words[0], width, out[side].packed);
+        }
+        cr_assert_eq(memcmp(&out[0], &out[1], sizeof out[0]), 0, "round %u", round);
+    }
+}
