@@ -97,6 +97,7 @@ typedef struct rtk_write {
     const char *old_value;
     const char *new_value;
     const char *other_value; /* what the other side wrote there, if it wrote */
+    const char *story;       /* all of this as a sentence, with whatever else was seen; or null */
     bool never_initialised;  /* the row is new and nothing wrote the cell */
 } rtk_write;
 

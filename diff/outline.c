@@ -291,6 +291,11 @@ static void add_write(writer *out, const rtk_divergence *first)
     if (write->table == NULL) {
         return;
     }
+    if (write->story != NULL) {
+        put(out, "%s", write->story);
+        end(out, RTK_OUTLINE_ENTRY, "Write");
+        return;
+    }
     put_place(out, write->table, write->key, write->field);
     if (write->never_initialised) {
         put(out, " was never initialised: its row is new, and nothing wrote it");

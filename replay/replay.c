@@ -139,24 +139,26 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
         steering.record = NULL;
         compared = run_and_compare(options, &compare, &steering, scratch, replay, error);
     }
-    if (!compared || replay->finding.result != RTK_DIVERGED) {
-        if (rtk_run_failed(&replay->run)) {
-            remark_on_crash(options, replay);
-            *error = replay->run.error;
-            return false;
-        }
-        return compared;
+    const bool diverged = compared && replay->finding.result == RTK_DIVERGED;
+    if (!diverged && rtk_run_failed(&replay->run)) {
+        remark_on_crash(options, replay);
+        *error = replay->run.error;
+        return false;
+    }
+    if (!compared) {
+        return false;
     }
 
-    if (steering.level == RETICK_LEVEL_DUMPS) {
+    if (diverged && steering.level == RETICK_LEVEL_DUMPS) {
         replay->dump_log = replay->run_log;
-    } else if (!options->skip_values && replay->finding.first.frame != RTK_NO_FRAME &&
+    } else if (diverged && !options->skip_values &&
                !rerun_for_values(options, &compare, &steering, scratch, replay, error)) {
         return false;
     }
     if (rtk_run_failed(&replay->run)) {
         rtk_finding_warn(&replay->finding, "after it diverged, %s", replay->run.error.message);
     }
+    replay->finding.sides[RTK_RIGHT].name = rtk_launch_describe(options->launch, &replay->finding);
     return rtk_finding_check(&replay->finding, error);
 }
 

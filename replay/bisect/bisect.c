@@ -1,7 +1,6 @@
 /* The first runs of a bisection, on checksums, and the order of the steps after them. */
 #include "replay/bisect/steps.h"
 
-#include "diff/escape.h"
 #include "replay/line/unwatched.h"
 
 #include <inttypes.h>
@@ -82,7 +81,8 @@ static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], 
 {
     bool compared = follow_sides(bisection, false, runs, error);
     if (bisection->failure.outcome == RTK_RUN_RECORDER_FAILED && snapshot_interval(bisection) > 0) {
-        /* Snapshots were our idea, so a game that cannot save at every frame must not pay for it. */
+        /* Snapshots were our idea, so a game that cannot save at every frame must not pay for it.
+         */
         bisection->failure.outcome = RTK_RUN_DONE;
         bisection->outline.can_restore = false;
         compared = follow_sides(bisection, false, runs, error);
@@ -133,28 +133,13 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
     return reported;
 }
 
-static const char *describe_launch(const rtk_launch *launch, rtk_finding *finding)
-{
-    if (launch->command != NULL) {
-        return rtk_finding_copy(finding, launch->command);
-    }
-    rtk_buffer words = {0};
-    for (const char *const *word = launch->arguments; *word != NULL; word++) {
-        rtk_put_string(&words, words.size > 0 ? " " : "");
-        rtk_put_escaped(&words, rtk_span_of(*word), RTK_ESCAPE_SHELL);
-    }
-    const char *text = rtk_finding_copy(finding, rtk_buffer_string(&words));
-    rtk_buffer_free(&words);
-    return text;
-}
-
 static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
 {
     rtk_finding *finding = &bisection->finding;
     const rtk_log_outline *outline = &bisection->outline;
     const bool diverged = finding->result == RTK_DIVERGED;
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        finding->sides[side].name = describe_launch(bisection->options.sides[side], finding);
+        finding->sides[side].name = rtk_launch_describe(bisection->options.sides[side], finding);
         rtk_rerun_remark(&bisection->reruns[side], finding);
         bisection->unstable[side] = bisection->reruns[side].unrepeated_frame != RTK_NO_FRAME;
         if (rtk_run_failed(&runs[side].report)) {

@@ -21,7 +21,7 @@ typedef struct rtk_bisect_options {
     rtk_compare_options compare; /* with `from`, the sides start from the log's nearest snapshot */
     rtk_control control;
     rtk_bisect_depth depth;
-    bool no_snapshots;       /* never have the sides save or load: every run starts at the start */
+    bool no_snapshots;       /* every run is made alike: from the start, with no save or load */
     bool unwatched;          /* warn of bytes that change and that no field covers */
     const char *source_root; /* see rtk_line_query */
 } rtk_bisect_options;

@@ -8,6 +8,9 @@
  */
 enum { UNSTABLE_ATTEMPTS = 3, UNSTABLE_RADIUS = 128 };
 
+/* On a long way to the window, a few checksums are enough to show that a side repeats itself. */
+enum { LONG_WAY_FRAMES = 1000, LONG_WAY_EVERY = 64 };
+
 typedef enum sighting {
     SEEN_NOTHING,   /* the re-runs agree with each other */
     SEEN_ELSEWHERE, /* they differ outside the window */
@@ -55,7 +58,8 @@ static void adopt(rtk_bisection *bisection, rtk_finding *closer)
 }
 
 /* Compares the re-runs where both ran: one may have started from a snapshot and the other not. */
-static bool compare_reruns(rtk_bisection *bisection, rtk_finding *finding, rtk_error *error)
+static bool compare_reruns(rtk_bisection *bisection, const rtk_window *window, rtk_finding *finding,
+                           rtk_error *error)
 {
     rtk_compare_options options = bisection->options.compare;
     rtk_named_log logs[RTK_SIDES];
@@ -66,10 +70,10 @@ static bool compare_reruns(rtk_bisection *bisection, rtk_finding *finding, rtk_e
         if (!rtk_log_outline_read(&outline, logs[side], NULL, error)) {
             return false;
         }
-        if (outline.first_frame > bisection->outline.first_frame &&
-            (!options.has_from || outline.first_frame > options.from)) {
+        const int64_t start = window->every > 0 ? window->from : outline.first_frame;
+        if (start > bisection->outline.first_frame && (!options.has_from || start > options.from)) {
             options.has_from = true;
-            options.from = outline.first_frame;
+            options.from = start;
         }
     }
     return rtk_named_logs_compare(logs[RTK_LEFT], logs[RTK_RIGHT], &options, finding, error);
@@ -90,13 +94,17 @@ static bool look(rtk_bisection *bisection, const rtk_window *window, sighting *s
     }
     rtk_finding closer;
     rtk_finding_init(&closer);
-    if (!ran || !compare_reruns(bisection, &closer, error)) {
+    if (!ran || !compare_reruns(bisection, window, &closer, error)) {
         rtk_finding_free(&closer);
         return false;
     }
-    *seen = closer.result != RTK_DIVERGED ? SEEN_NOTHING
-            : closer.first.from_checksums ? SEEN_ELSEWHERE
-                                          : SEEN_DUMPED;
+    /* What differs in the first frame that was compared may have begun before it. */
+    const bool began_earlier = closer.first.last_equal_frame == RTK_NO_FRAME &&
+                               closer.first.frame > bisection->outline.first_frame &&
+                               closer.first.frame < window->probe_frame;
+    *seen = closer.result != RTK_DIVERGED                  ? SEEN_NOTHING
+            : closer.first.from_checksums || began_earlier ? SEEN_ELSEWHERE
+                                                           : SEEN_DUMPED;
     if (*seen != SEEN_NOTHING) {
         *frame = closer.first.frame;
     }
@@ -155,6 +163,10 @@ bool rtk_bisection_narrow(rtk_bisection *bisection, bool *probed, rtk_error *err
     const int64_t before =
         first->last_equal_frame != RTK_NO_FRAME ? first->last_equal_frame : frame;
     rtk_window window = window_around(bisection, frame, before, last > frame ? last : frame);
+    if (!bisection->options.no_snapshots &&
+        frame - bisection->outline.first_frame > LONG_WAY_FRAMES) {
+        window.every = LONG_WAY_EVERY;
+    }
     sighting seen = SEEN_NOTHING;
     if (!look(bisection, &window, &seen, &frame, error)) {
         return give_up(bisection, error);

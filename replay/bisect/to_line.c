@@ -172,7 +172,6 @@ static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_chan
         finding->first.no_line_reason = rtk_finding_copy(finding, line->explanation);
         return;
     }
-    rtk_finding_note(finding, "%s", line->explanation);
     copy_stack(finding, line);
     if (line->excerpt.line_count > 0) {
         copy_source(finding, line);
@@ -185,7 +184,15 @@ static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_chan
                         .old_value = rtk_finding_copy(finding, line->old_value),
                         .new_value = rtk_finding_copy(finding, line->new_value),
                         .other_value = rtk_finding_copy(finding, line->other_value),
+                        .story = rtk_finding_copy(finding, line->explanation),
                         .never_initialised = line->kind == RTK_LINE_NEVER_INITIALISED};
+    } else {
+        rtk_finding_note(finding, "%s", line->explanation);
+    }
+    if (finding->symptom == RTK_SYMPTOM_UNKNOWN && line->depth > 0) {
+        finding->next_step =
+            "read the code in the stack below; if it looks right, retick hunt tests "
+            "for a race, a stale cache, the clock or the locale";
     }
 }
 

@@ -1,6 +1,8 @@
 /* Re-runs of a window of frames. */
 #include "replay/run/rerun.h"
 
+#include "diff/escape.h"
+
 #include <inttypes.h>
 
 static bool uses_snapshot(const rtk_rerun *rerun, const rtk_window *window)
@@ -19,7 +21,7 @@ static void start(rtk_rerun *rerun, const rtk_window *window, rtk_run *run)
     steering->dump_to = window->to;
     steering->stop_after = window->to;
     steering->probe_frame = window->probe_frame;
-    steering->environment = window->environment;
+    steering->every = window->every > 0 ? window->every : steering->every;
     if (uses_snapshot(rerun, window)) {
         steering->replay = rerun->snapshot_log;
         steering->start_at = window->from;
@@ -109,13 +111,28 @@ void rtk_finding_take_extent(rtk_finding *finding, const rtk_finding *first)
     }
 }
 
+const char *rtk_launch_describe(const rtk_launch *launch, rtk_finding *finding)
+{
+    if (launch->command != NULL) {
+        return rtk_finding_copy(finding, launch->command);
+    }
+    rtk_buffer words = {0};
+    for (const char *const *word = launch->arguments; *word != NULL; word++) {
+        rtk_put_string(&words, words.size > 0 ? " " : "");
+        rtk_put_escaped(&words, rtk_span_of(*word), RTK_ESCAPE_SHELL);
+    }
+    const char *text = rtk_finding_copy(finding, rtk_buffer_string(&words));
+    rtk_buffer_free(&words);
+    return text;
+}
+
 void rtk_rerun_remark(const rtk_rerun *rerun, rtk_finding *finding)
 {
     const char *name = rtk_launch_name(rerun->launch);
     if (rerun->unrepeated_frame != RTK_NO_FRAME) {
         finding->cause = "unstable";
         rtk_finding_warn(finding,
-                         "%s does not repeat its own first run: the two differ from frame %" PRId64
+                         "%s does not repeat its own first run: the two differ at frame %" PRId64
                          " with nothing varied; `retick hunt` looks for the reason",
                          name, rerun->unrepeated_frame);
     } else if (rerun->snapshot_failed) {

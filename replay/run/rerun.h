@@ -23,7 +23,7 @@ typedef struct rtk_window {
     int64_t to;
     int64_t needed;      /* a run that fails before it has finished this frame has failed */
     int64_t probe_frame; /* or RTK_NO_FRAME */
-    const char *const *environment;
+    uint32_t every; /* how the frames before the window are sampled; zero as in the first run */
     const rtk_compare_options *compare;
     const rtk_control *control;
     rtk_scratch *scratch;
@@ -38,6 +38,9 @@ bool rtk_rerun_window(rtk_rerun *reruns, size_t count, const rtk_window *window,
 
 /* Gives a finding made from re-runs what only the first, whole comparison knows. */
 void rtk_finding_take_extent(rtk_finding *finding, const rtk_finding *first);
+
+/* A launch's command line, in the finding's memory. */
+const char *rtk_launch_describe(const rtk_launch *launch, rtk_finding *finding);
 
 /* Warns of a program that did not repeat itself, or only from the start. */
 void rtk_rerun_remark(const rtk_rerun *rerun, rtk_finding *finding);
