@@ -119,6 +119,8 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
                       &bisection->options.control, &bisection->scratch);
     }
     rtk_runs_finish(runs, RTK_SIDES);
+    const size_t note_count = finding->notes.count;
+    const size_t warning_count = finding->warnings.count;
     bool reported = true;
     for (size_t side = 0; reported && side < RTK_SIDES; side++) {
         if (!runs[side].report.finished) {
@@ -129,6 +131,10 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
         rtk_log *log = rtk_log_open(runs[side].log.text, error);
         reported = log != NULL && rtk_unwatched_report(log, finding, error);
         rtk_log_close(log);
+    }
+    /* That one side has none is no comfort if the other has some. */
+    if (finding->warnings.count > warning_count) {
+        finding->notes.count = note_count;
     }
     return reported;
 }
@@ -200,7 +206,7 @@ bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int6
 {
     const rtk_log_outline *outline = &bisection->outline;
     const rtk_window window = {.from = from,
-                               .to = to,
+                               .to = to < outline->last_frame ? to : outline->last_frame,
                                .needed = from > outline->first_frame ? from : outline->first_frame,
                                .probe_frame = probe_frame,
                                .compare = &bisection->options.compare,
@@ -208,7 +214,7 @@ bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int6
                                .scratch = &bisection->scratch,
                                .narrowing = rtk_narrowing_of(RTK_STAGE_DUMPS, from, to)};
     rtk_rerun reruns[RTK_SIDES] = {bisection->reruns[RTK_LEFT], bisection->reruns[RTK_RIGHT]};
-    if (reruns[RTK_LEFT].launch == NULL || from > to) {
+    if (reruns[RTK_LEFT].launch == NULL || from > window.to) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "there are no frames to dump");
     }
     if (!rtk_rerun_window(reruns, RTK_SIDES, &window, &bisection->failure, error)) {

@@ -5,10 +5,16 @@
 
 #include <inttypes.h>
 
-static bool uses_snapshot(const rtk_rerun *rerun, const rtk_window *window)
+/* A first run that was stopped lacks the inputs of later frames. */
+static bool can_use_snapshot(const rtk_rerun *rerun, const rtk_window *window)
 {
+    rtk_log_outline outline;
+    rtk_error ignored;
     return rerun->snapshot_log != NULL && !rerun->snapshot_failed &&
-           window->from > rerun->first_steering.start_at;
+           window->from > rerun->first_steering.start_at &&
+           rtk_log_outline_read(&outline, (rtk_named_log){rerun->snapshot_log, NULL}, NULL,
+                                &ignored) &&
+           outline.owed_frame >= window->from && outline.last_frame >= window->to;
 }
 
 static void start(rtk_rerun *rerun, const rtk_window *window, rtk_run *run)
@@ -22,7 +28,8 @@ static void start(rtk_rerun *rerun, const rtk_window *window, rtk_run *run)
     steering->stop_after = window->to;
     steering->probe_frame = window->probe_frame;
     steering->every = window->every > 0 ? window->every : steering->every;
-    if (uses_snapshot(rerun, window)) {
+    rerun->from_snapshot = can_use_snapshot(rerun, window);
+    if (rerun->from_snapshot) {
         steering->replay = rerun->snapshot_log;
         steering->start_at = window->from;
     }
@@ -85,7 +92,7 @@ bool rtk_rerun_window(rtk_rerun *reruns, size_t count, const rtk_window *window,
             if (checked && rerun->unrepeated_frame == RTK_NO_FRAME) {
                 continue;
             }
-            if (uses_snapshot(rerun, window) && !rtk_control_cancelled(window->control)) {
+            if (rerun->from_snapshot && !rtk_control_cancelled(window->control)) {
                 rerun->snapshot_failed = true;
                 pending[pending_count++] = rerun;
             } else if (!checked) {

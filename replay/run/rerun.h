@@ -15,7 +15,8 @@ typedef struct rtk_rerun {
     rtk_run run;
     rtk_steering steering;
     int64_t unrepeated_frame; /* the first that differs from the first run; or RTK_NO_FRAME */
-    bool snapshot_failed;     /* it did not repeat itself from a snapshot, so none is used again */
+    bool from_snapshot;
+    bool snapshot_failed; /* it did not repeat itself from a snapshot, so none is used again */
 } rtk_rerun;
 
 typedef struct rtk_window {

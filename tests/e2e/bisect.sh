@@ -95,6 +95,29 @@ test_garbage_in_an_ignored_field_is_no_instability() {
     json '[.first.frame, .first.cells, .cause]' '[90,1,null]'
 }
 
+test_unwatched_bytes_are_reported_on_request() {
+    recorded run.rtk
+    expect 1 retick bisect run.rtk --left faulty --right 'faulty --age --bump-at 9' --unwatched --no-line
+    has err 'unwatched state: in a row of units.* offset 16'
+    lacks out 'every byte'
+}
+
+test_a_game_that_rolls_back_and_confirms_late_is_bisected() {
+    local frame
+    recorded run.rtk --rollback
+    for frame in 72 77; do
+        expect 1 retick bisect run.rtk --json --left 'faulty --rollback' \
+            --right "faulty --rollback --bump-at $frame"
+        json '.first | [.frame, .phase, .changes[0].key, .stack[0].function]' \
+            "[$frame,\"cool\",\"103\",\"cool\"]"
+    done
+    expect 1 retick replay run.rtk --json -- faulty --rollback --bump-at 72
+    json '[.first.frame, .first.changes[0].key]' '[72,"103"]'
+    expect 0 retick verify run.rtk -- faulty --rollback
+    expect 0 retick minimize run.rtk --left 'faulty --rollback' --right 'faulty --rollback --fuse' -o small.rtk
+    expect 1 retick verify small.rtk -- faulty --rollback --fuse
+}
+
 test_a_failing_side_is_named() {
     recorded run.rtk
     expect 2 retick bisect run.rtk --left 'faulty --hang-at 0' --right ./absent

@@ -18,7 +18,10 @@ enum {
     FIRE = 8,
     ARM_FRAME = 40,
     FIRE_FRAME = 150,
-    FUSE_FRAMES = 5
+    FUSE_FRAMES = 5,
+    ROLLBACK_EVERY = 10,
+    ROLLBACK_DEPTH = 4,
+    CONFIRM_LAG = 20
 };
 
 typedef struct unit {
@@ -184,6 +187,22 @@ static int32_t bump_size(void)
     return text_of("--by-pid") != NULL ? (int32_t)getpid() : (int32_t)number_of("--by", 1);
 }
 
+/* Simulates some frames twice, and confirms frames long after they ran. */
+static void roll_back(void)
+{
+    static world saved;
+    static int64_t rolled_back_at = NEVER;
+    const int64_t place = game.frame % ROLLBACK_EVERY;
+    retick_confirm(recorder, game.frame - CONFIRM_LAG);
+    if (place == 0) {
+        saved = game;
+    } else if (place == ROLLBACK_DEPTH && game.frame > rolled_back_at &&
+               saved.frame == game.frame - place && saved.frame > 0) {
+        rolled_back_at = game.frame;
+        game = saved;
+    }
+}
+
 static void play(retick_table order_table, int64_t frames)
 {
     const int32_t bump = bump_size();
@@ -208,6 +227,9 @@ static void play(retick_table order_table, int64_t frames)
         cool(bump);
         retick_end(recorder);
         frames_run++;
+        if (text_of("--rollback") != NULL) {
+            roll_back();
+        }
     }
 }
 
