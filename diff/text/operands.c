@@ -6,7 +6,6 @@
 #include "diff/text/meaning/guess_frame.h"
 #include "diff/text/meaning/study.h"
 #include "diff/text/skim.h"
-#include "diff/value.h"
 
 #include <inttypes.h>
 
@@ -67,6 +66,7 @@ static bool read_dumps(opening *self, const rtk_window *window, rtk_error *error
     rtk_study study = {.count = self->count,
                        .like = self->like,
                        .for_comparing = self->for_comparing,
+                       .wants_value_lines = self->options->first_difference != NULL,
                        .fractional = window->fractional,
                        .first_ordinal = (int64_t)window->frames_skipped,
                        .remarks = &first->remarks};
@@ -195,52 +195,4 @@ bool rtk_text_operands_open(rtk_operand *operands, const char *const *paths, siz
         rtk_dump_close(&self.dumps[side]);
     }
     return ok;
-}
-
-/* The fields that an import adds are cosmetic, and stand just before the line. */
-static void note_whereabouts(const rtk_operand *operand, const rtk_rows *rows, rtk_finding *finding)
-{
-    for (uint32_t i = 0; i < rows->table->field_count; i++) {
-        const rtk_field *field = &rows->table->fields[i];
-        const bool is_file = strcmp(field->name, RTK_TEXT_FILE) == 0;
-        if ((field->flags & RETICK_COSMETIC) == 0 ||
-            !(is_file || (field->type == RETICK_F64 && rows->table->field_count - i <= 3))) {
-            continue;
-        }
-        rtk_buffer value = {0};
-        rtk_put_cell(&value, rows, 0, field, RTK_DECIMAL);
-        rtk_finding_note(finding, "in %s, frame %" PRId64 " is %s %s", operand->name,
-                         finding->first.frame, is_file ? "the file" : field->name,
-                         rtk_buffer_string(&value));
-        rtk_buffer_free(&value);
-    }
-}
-
-bool rtk_text_annotate(rtk_operand operands[RTK_SIDES], rtk_finding *finding, rtk_error *error)
-{
-    for (size_t side = 0; finding->result == RTK_DIVERGED && side < RTK_SIDES; side++) {
-        rtk_log *log = operands[side].log;
-        const rtk_state *state = NULL;
-        rtk_frame frame;
-        if (!operands[side].is_text || rtk_log_describe(log)->header.platform[0] != 0 ||
-            finding->first.frame == RTK_NO_FRAME) {
-            continue;
-        }
-        rtk_log_seek(log, finding->first.frame);
-        rtk_found found = rtk_log_next(log, &frame, error);
-        if (found == RTK_FOUND) {
-            found = frame.number == finding->first.frame ? rtk_log_dump(log, &frame, &state, error)
-                                                         : RTK_NONE;
-        }
-        if (found == RTK_FAILED) {
-            return false;
-        }
-        for (uint32_t i = 0; found == RTK_FOUND && i < state->tables.count; i++) {
-            if (state->tables.rows[i].count > 0) {
-                note_whereabouts(&operands[side], &state->tables.rows[i], finding);
-                break;
-            }
-        }
-    }
-    return rtk_finding_check(finding, error);
 }

@@ -11,7 +11,8 @@
 bool rtk_text_operands_open(rtk_operand *operands, const char *const *paths, size_t count,
                             const rtk_operand_options *options, rtk_error *error);
 
-/* Adds to a finding between text dumps what only they can tell: the time or the files of its frame.
+/* Adds to a finding between text dumps what only they can tell: each value's own line, and the time
+ * or the file of its frame.
  */
 bool rtk_text_annotate(rtk_operand operands[RTK_SIDES], rtk_finding *finding, rtk_error *error);
 

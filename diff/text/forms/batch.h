@@ -14,6 +14,9 @@
 #define RTK_TEXT_PARENT "_parent"
 #define RTK_TEXT_REPEAT "_repeat"
 #define RTK_TEXT_FILE "_file"
+/* Varints: the index of each field that is not on its row's line, and how many lines later it is.
+ */
+#define RTK_TEXT_VALUE_LINES "_lines"
 #define RTK_TEXT_MANIFEST "_retick"
 #define RTK_TEXT_WORDS "text"
 

@@ -14,6 +14,7 @@ typedef struct rtk_shape {
     size_t numbers;
     bool is_comment;
     bool has_pair;
+    bool open_quote;
     bool has_point;
     bool has_comma;
     bool has_sure_comma; /* one that cannot be a thousands separator */

@@ -47,7 +47,47 @@ rtk_shape rtk_table_shape(rtk_span line, uint8_t separator, const char *frame_co
         }
         count_cell(&shape, cell, frame_column);
     }
+    shape.open_quote = splitter.open_quote;
     return shape;
+}
+
+/* The place after the quote that ends a cell begun on an earlier line; or zero. */
+static size_t after_closing_quote(rtk_span line)
+{
+    size_t at = rtk_span_find(line, 0, '"');
+    while (at + 1 < line.size && line.data[at + 1] == '"') {
+        at = rtk_span_find(line, at + 2, '"');
+    }
+    return at < line.size ? at + 1 : 0;
+}
+
+/* A row that goes on over several lines has its shape at the first. Its other lines, and those that
+ * mark a frame, count as comments. */
+static void shape_lines(const rtk_head *head, size_t count, const rtk_layout *layout,
+                        rtk_shape *shapes)
+{
+    const char *chosen = layout->options->frame_column;
+    rtk_shape *row = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const rtk_span line = head->lines[i];
+        rtk_marker marker;
+        shapes[i] = (rtk_shape){.is_comment = true};
+        if (row != NULL && row->open_quote && layout->separator != ' ') {
+            const size_t rest = after_closing_quote(line);
+            const rtk_shape more =
+                rtk_table_shape(rtk_span_from(line, rest), layout->separator, chosen);
+            if (rest > 0) {
+                row->used = more.used > 0 ? row->cells + more.used - 1 : row->used;
+                row->cells += more.cells - 1;
+                row->filled += more.filled;
+                row->numbers += more.numbers;
+                row->open_quote = more.open_quote;
+            }
+        } else if (!rtk_marker_parse(line, chosen, &marker) || marker.rest.size > 0) {
+            row = &shapes[i];
+            *row = rtk_table_shape(line, layout->separator, chosen);
+        }
+    }
 }
 
 static bool looks_like_row(const rtk_shape *shape)
@@ -145,9 +185,8 @@ static size_t try_separator(const rtk_head *head, rtk_layout *layout)
     rtk_shape shapes[MAX_HEAD];
     const size_t count = head->count < MAX_HEAD ? head->count : MAX_HEAD;
     size_t others = 0;
+    shape_lines(head, count, layout, shapes);
     for (size_t i = 0; i < count; i++) {
-        shapes[i] =
-            rtk_table_shape(head->lines[i], layout->separator, layout->options->frame_column);
         others += !shapes[i].is_comment && shapes[i].filled > 0 &&
                   (shapes[i].numbers > 0 || shapes[i].has_pair);
     }
@@ -162,14 +201,17 @@ static size_t try_separator(const rtk_head *head, rtk_layout *layout)
 
     size_t numbers = 0;
     size_t after_titles = 0;
+    size_t pairs = 0;
     bool named = false;
     for (size_t i = 0; i < count; i++) {
         numbers += shapes[i].cells == layout->width ? shapes[i].numbers : 0;
         after_titles += head->numbers[i] >= layout->data_line && !shapes[i].is_comment;
+        pairs +=
+            head->numbers[i] >= layout->data_line && !shapes[i].is_comment && shapes[i].has_pair;
         named |= head->numbers[i] == layout->header_line && shapes[i].names_frame;
     }
     const bool wordy = numbers * 2 < rows * layout->width + (has_header ? 0 : rows / 2);
-    if ((rows * 2 < others && !named) || rows * 4 < after_titles ||
+    if ((rows * 2 < others && !named) || rows * 4 < after_titles || pairs >= rows ||
         (layout->separator == ' ' && wordy && !named)) {
         return 0;
     }

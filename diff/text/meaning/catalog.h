@@ -60,6 +60,7 @@ typedef struct rtk_sheet {
     uint64_t frames[RTK_SIDES]; /* that have rows of it */
     uint64_t last_frame;        /* counted over both sides */
     bool has_crowded_frame;     /* one with several rows */
+    bool spans_lines;
     rtk_column *tracked[RTK_SIDES][RTK_TRACKED_KEYS];
     size_t tracked_count[RTK_SIDES];
 
@@ -67,6 +68,7 @@ typedef struct rtk_sheet {
     rtk_hash_index keys[RTK_SIDES];
     const rtk_table *table[RTK_SIDES];
     const rtk_field *line[RTK_SIDES];
+    const rtk_field *value_lines[RTK_SIDES];
     const rtk_field *file[RTK_SIDES];
     const rtk_field *time[RTK_SIDES];
     const rtk_field *repeat[RTK_SIDES];

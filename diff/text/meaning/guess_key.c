@@ -46,7 +46,9 @@ static int key_score(const rtk_study *study, const rtk_sheet *sheet, const rtk_c
     if (!found.unique || (!sheet->has_crowded_frame && (rank < RTK_KEY_BY_NOUN || !found.stable))) {
         return 0;
     }
-    return rank == RTK_NOT_A_KEY ? found.stable : (int)rank * 2 + found.stable;
+    const bool mostly_crowded =
+        sheet->rows[0] + sheet->rows[1] > (sheet->frames[0] + sheet->frames[1]) * 3 / 2;
+    return rank == RTK_NOT_A_KEY ? found.stable && mostly_crowded : (int)rank * 2 + found.stable;
 }
 
 static bool fail_ambiguous(const rtk_study *study, const rtk_sheet *sheet, int score,
@@ -161,14 +163,12 @@ bool rtk_study_choose_key(rtk_study *study, rtk_sheet *sheet, const rtk_table *l
     if (sheet->is_setup || rtk_span_is(sheet->name, RTK_TEXT_UNREAD)) {
         return true;
     }
-    if (chosen != NULL && flag_listed(sheet, chosen)) {
-        study->found_key_column = true;
-    } else if (chosen != NULL && strcmp(chosen, "none") == 0) {
-        study->found_key_column = true;
+    const bool is_named = chosen != NULL && flag_listed(sheet, chosen);
+    if (!is_named && ((chosen != NULL && strcmp(chosen, "none") == 0) ||
+                      (like != NULL && flag_like(sheet, like)))) {
         return true;
-    } else if (like != NULL && flag_like(sheet, like)) {
-        return true;
-    } else if (!guess(study, sheet, error)) {
+    }
+    if (!is_named && !guess(study, sheet, error)) {
         return false;
     }
     rtk_column *parent = rtk_sheet_find(sheet, rtk_span_of(RTK_TEXT_PARENT));
@@ -181,4 +181,34 @@ bool rtk_study_choose_key(rtk_study *study, rtk_sheet *sheet, const rtk_table *l
         sheet->counts_repeats |= !has_own;
     }
     return true;
+}
+
+static bool fail_key_column(const rtk_study *study, rtk_error *error)
+{
+    rtk_buffer names = {0};
+    for (size_t i = 0; i < study->catalog.sheets.count; i++) {
+        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
+        for (size_t j = 0;
+             j < sheet->columns.count && !sheet->is_setup && names.size < RTK_MESSAGE_SIZE / 4;
+             j++) {
+            rtk_put_format(&names, "%s%s", names.size > 0 ? ", " : "",
+                           (const char *)rtk_sheet_column(sheet, j)->name.data);
+        }
+    }
+    rtk_error_set(
+        error, RETICK_ERROR_MISUSE, "%s: no table has the --key-column '%s'; the columns are %s",
+        study->dumps[0]->name, study->dumps[0]->options->key_column, rtk_buffer_string(&names));
+    rtk_buffer_free(&names);
+    return false;
+}
+
+bool rtk_study_check_key_column(const rtk_study *study, rtk_error *error)
+{
+    const char *chosen = study->dumps[0]->options->key_column;
+    bool found = chosen == NULL || strcmp(chosen, "none") == 0;
+    for (size_t i = 0; i < study->catalog.sheets.count && !found; i++) {
+        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
+        found = !sheet->is_setup && flag_listed(sheet, chosen);
+    }
+    return found || fail_key_column(study, error);
 }

@@ -72,7 +72,8 @@ static bool is_single(const rtk_study *study, const rtk_values *all, const rtk_f
     if (like != NULL) {
         return like->type == RETICK_F32 && !study->has_precision;
     }
-    return !study->has_precision && all->not_single != RTK_SINGLE_ANY &&
+    /* A lone import keeps the digits as they were written, and one type whatever its values. */
+    return study->for_comparing && !study->has_precision && all->not_single != RTK_SINGLE_ANY &&
            all->most_digits >= SINGLE_EVIDENCE_DIGITS;
 }
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { EXTRA_FIELDS = 4, MAX_KEY_NOTES = 6 };
+enum { EXTRA_FIELDS = 5, MAX_KEY_NOTES = 6 };
 
 /* The log's table with this name; for an unnamed table, the one with most of its columns. */
 static const rtk_table *table_like(const rtk_study *study, const rtk_sheet *sheet)
@@ -115,6 +115,10 @@ static bool define_table(rtk_study *study, rtk_sheet *sheet, size_t side, const 
     const size_t repeat = sheet->counts_repeats ? add_extra(study, fields, &count, RTK_TEXT_REPEAT,
                                                             RETICK_U32, RETICK_KEY)
                                                 : SIZE_MAX;
+    const size_t value_lines =
+        sheet->spans_lines && study->wants_value_lines
+            ? add_extra(study, fields, &count, RTK_TEXT_VALUE_LINES, RETICK_BLOB, RETICK_COSMETIC)
+            : SIZE_MAX;
     /* Times that were matched may differ in their last digits. */
     const size_t time = has_time ? add_extra(study, fields, &count, dump->frame_column, RETICK_F64,
                                              study->for_comparing ? RETICK_COSMETIC : 0)
@@ -137,6 +141,7 @@ static bool define_table(rtk_study *study, rtk_sheet *sheet, size_t side, const 
     }
     sheet->table[side] = table;
     sheet->repeat[side] = field_at(table, repeat);
+    sheet->value_lines[side] = field_at(table, value_lines);
     sheet->time[side] = field_at(table, time);
     sheet->file[side] = field_at(table, file);
     sheet->line[side] = field_at(table, line);
@@ -292,25 +297,6 @@ static bool check_contents(const rtk_study *study, size_t side, rtk_error *error
                     dump->name, rtk_layout_describe(&dump->layout));
 }
 
-static bool fail_key_column(const rtk_study *study, rtk_error *error)
-{
-    rtk_buffer names = {0};
-    for (size_t i = 0; i < study->catalog.sheets.count; i++) {
-        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
-        for (size_t j = 0;
-             j < sheet->columns.count && !sheet->is_setup && names.size < RTK_MESSAGE_SIZE / 4;
-             j++) {
-            rtk_put_format(&names, "%s%s", names.size > 0 ? ", " : "",
-                           (const char *)rtk_sheet_column(sheet, j)->name.data);
-        }
-    }
-    rtk_error_set(
-        error, RETICK_ERROR_MISUSE, "%s: no table has the --key-column '%s'; the columns are %s",
-        study->dumps[0]->name, study->dumps[0]->options->key_column, rtk_buffer_string(&names));
-    rtk_buffer_free(&names);
-    return false;
-}
-
 bool rtk_study_plan(rtk_study *study, rtk_error *error)
 {
     for (size_t side = 0; side < study->count; side++) {
@@ -322,7 +308,7 @@ bool rtk_study_plan(rtk_study *study, rtk_error *error)
             return false;
         }
     }
-    if (!rtk_study_choose_precision(study, error)) {
+    if (!rtk_study_check_key_column(study, error) || !rtk_study_choose_precision(study, error)) {
         return false;
     }
     for (size_t i = 0; i < study->catalog.sheets.count; i++) {
@@ -330,10 +316,7 @@ bool rtk_study_plan(rtk_study *study, rtk_error *error)
             return false;
         }
     }
-    if (study->dumps[0]->options->key_column != NULL && !study->found_key_column &&
-        study->catalog.sheets.count > 0) {
-        return fail_key_column(study, error);
-    }
+
     if (study->has_precision) {
         list_precisions(study);
     }

@@ -151,6 +151,24 @@ static rtk_rows *new_row(rtk_row_builder *builder, const rtk_sheet *sheet, rtk_e
                : NULL;
 }
 
+static bool set_value_lines(rtk_row_builder *builder, rtk_rows *rows, const rtk_record *record,
+                            rtk_error *error)
+{
+    const rtk_catalog *catalog = &builder->study->catalog;
+    rtk_buffer *out = &builder->scratch;
+    out->size = 0;
+    for (size_t i = 0; i < record->cell_count; i++) {
+        if (record->cells[i].line > record->line) {
+            rtk_put_varint(
+                out, (uint64_t)(catalog->columns[i]->field[builder->side] - rows->table->fields));
+            rtk_put_varint(out, record->cells[i].line - record->line);
+        }
+    }
+    return (!out->failed || RTK_FAIL_MEMORY(error)) &&
+           rtk_rows_set_text(rows, rows->count - 1, catalog->sheet->value_lines[builder->side],
+                             rtk_buffer_span(out), error);
+}
+
 static bool add_row(rtk_row_builder *builder, const rtk_entry *entry, rtk_error *error)
 {
     const size_t side = builder->side;
@@ -170,6 +188,9 @@ static bool add_row(rtk_row_builder *builder, const rtk_entry *entry, rtk_error 
         }
     }
     rtk_rows_set_bits(rows, row, sheet->line[side], record->line);
+    if (sheet->value_lines[side] != NULL && !set_value_lines(builder, rows, record, error)) {
+        return false;
+    }
     if (sheet->time[side] != NULL) {
         rtk_rows_set_bits(rows, row, sheet->time[side], float_bits(RETICK_F64, entry->stamp.real));
     }

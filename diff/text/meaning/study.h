@@ -38,8 +38,9 @@ typedef struct rtk_study {
     size_t count;
     const rtk_schema *like; /* of a log that the one dump will be compared with; or null */
     bool for_comparing;
-    bool fractional;       /* frames are times, even if the part that is read holds none */
-    int64_t first_ordinal; /* the frame number of the first time */
+    bool wants_value_lines; /* rows that span lines get RTK_TEXT_VALUE_LINES */
+    bool fractional;        /* frames are times, even if the part that is read holds none */
+    int64_t first_ordinal;  /* the frame number of the first time */
     rtk_finding *remarks;
 
     rtk_catalog catalog;
@@ -48,7 +49,7 @@ typedef struct rtk_study {
     rtk_schema *schemas[RTK_SIDES];
     rtk_precision precision; /* of the coarser dump, without table and field */
     bool has_precision;
-    bool found_key_column;
+
     size_t type_notes;
     rtk_precision *precisions; /* in the remarks' memory */
     size_t precision_count;
@@ -63,6 +64,8 @@ void rtk_study_free(rtk_study *study);
 
 /* Parts of the plan. */
 bool rtk_study_choose_precision(rtk_study *study, rtk_error *error);
+/* Fails if the user named a key that no table has. */
+bool rtk_study_check_key_column(const rtk_study *study, rtk_error *error);
 /* Flags the key's columns. `like` may be null. */
 bool rtk_study_choose_key(rtk_study *study, rtk_sheet *sheet, const rtk_table *like,
                           rtk_error *error);

@@ -123,6 +123,7 @@ static bool note_row(surveyor *self, const rtk_entry *entry, rtk_error *error)
         rtk_column *column = catalog->columns[i];
         const rtk_text_cell *cell = &record->cells[i];
         const rtk_number number = rtk_cell_number(cell);
+        sheet->spans_lines |= cell->line != record->line;
         if (sheet->rows[self->side] == 0) {
             start_tracking(sheet, self->side, column, i);
         }

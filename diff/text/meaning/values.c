@@ -63,7 +63,7 @@ static bool add_number(rtk_values *values, const rtk_number *number, rtk_arena *
     if (number->kind == RTK_NUMBER_SPECIAL) {
         return true;
     }
-    if (!is_whole && number->digits > values->most_digits) {
+    if (!is_integer && number->magnitude % 10 != 0 && number->digits > values->most_digits) {
         values->most_digits = number->digits;
     }
     if (values->not_single != RTK_SINGLE_ANY) {

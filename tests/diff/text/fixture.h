@@ -1,0 +1,35 @@
+/* Imports and compares text in one call, and renders the results as short strings to check. */
+#ifndef TEXT_FIXTURE_H
+#define TEXT_FIXTURE_H
+
+#include "diff/escape.h"
+#include "diff/operand.h"
+#include "diff/text/options.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+
+#define BYTES(literal) ((rtk_span){(const uint8_t *)(literal), sizeof(literal) - 1})
+
+/* Each result lasts until the next call. */
+
+/* A line for each row, "frame table line: field=value ...", and for each trace, "frame @line label
+ * value"; the set-up's frame is "-". Or "error: message". `options` may be null. */
+const char *imported_bytes(rtk_span bytes, const rtk_text_options *options);
+const char *imported(const char *text);
+
+/* "identical N", "frame N table[key].field left right @line,line ... symptom", or "error: message".
+ */
+const char *compared_with(const char *left, const char *right, const rtk_operand_options *options);
+const char *compared(const char *left, const char *right);
+
+/* The notes and warnings of the last of those calls, a line each. */
+const char *remarks(void);
+
+/* The log of a dump; the caller frees it. Empty, with the error filled in, on failure. */
+rtk_buffer log_of(rtk_span bytes, const rtk_text_options *options, rtk_error *error);
+
+void expect_text(const char *actual, const char *expected);
+void expect_part(const char *actual, const char *part);
+
+#endif

@@ -1,0 +1,101 @@
+/* Tables, in each separator, encoding and dressing. */
+#include "tests/diff/text/fixture.h"
+
+#define CLEAN "frame,id,x\n0,7,1.5\n0,9,-2.25\n1,7,1.75\n1,9,-2\n"
+
+Test(table, rows_keep_their_frame_key_and_line)
+{
+    expect_text(imported(CLEAN), "0 rows 2: *id=7 x=1.5\n0 rows 3: *id=9 x=-2.25\n"
+                                 "1 rows 4: *id=7 x=1.75\n1 rows 5: *id=9 x=-2\n");
+    expect_part(remarks(), "frame column frame; key column id");
+}
+
+Test(table, any_dressing_of_a_table_equals_the_clean_one)
+{
+    static const char *const dressed[] = {
+        "frame\tid\tx\n0\t7\t1.5\n0\t9\t-2.25\n1\t7\t1.75\n1\t9\t-2\n",
+        "frame;id;x\r\n0;7;1,5\r\n0;9;-2,25\r\n1;7;1,75\r\n1;9;-2\r\n;;\r\n",
+        "sep=;\nframe;id;x;\n0;7;1.5;\n0;9;-2.25;\n1;7;1.75;\n1;9;-2;",
+        "# frame id x\n  0   7  1.5\n  0   9 -2.25\n\n  1   7  1.75\n  1   9 -2.0\n",
+        "| frame | id | x |\n|---|---|---|\n| 0 | 7 | 1.5 |\n| 0 | 9 | -2.25 |\n| 1 | 7 | 1.75 "
+        "|\n| 1 | 9 | -2 |\n",
+        "Run of 3 May, 2 ships\n\nframe,id,x\n,,m\n0,7,1.5\n# pause\n0,9,-2.25\n1,7,1.75\n1,9,-2\n",
+        "\xef\xbb\xbf\"FRAME\", \"Id\" , X \r0, 7, 15e-1\r0, 9, -2.25\r1, 7, 1.75\r1, 9, -2\r",
+        "frame,id,x\n0,9,-2.25\n0,7,1.5\nframe,id,x\n1,7,1.75\n1,9,-2\n",
+        "x,id,frame\n1.5,7,0\n1.75,7,1\n-2.25,9,0\n-2,9,1\n",
+        "Frame 0\nid x\n7 1.5\n9 -2.25\nFrame 1\nid x\n7 1.75\n9 -2\n",
+        "frame=0 id=7 x=1.5\nframe=0 id=9 x=-2.25\nframe=1 id=7 x=1.75\nframe=1 id=9 x=-2\n",
+    };
+    for (size_t i = 0; i < RETICK_COUNT(dressed); i++) {
+        const char *result = compared(CLEAN, dressed[i]);
+        cr_expect(strcmp(result, "identical 2") == 0, "%s\ngives %s", dressed[i], result);
+        cr_expect(strstr(remarks(), "not understood") == NULL, "%s", remarks());
+    }
+}
+
+Test(table, utf16_and_windows_1252_become_utf8)
+{
+    const char *const expected = "1 rows 2: n=\xe2\x82\xac\xc3\xa9\n";
+    expect_text(imported("t,n\n1,\x80\xe9\n"), expected);
+    expect_text(imported_bytes(BYTES("\xff\xfet\0,\0n\0\n\0001\0,\0\xac\x20\xe9\0"), NULL),
+                expected);
+    expect_text(imported_bytes(BYTES("\xfe\xff\0t\0,\0n\0\n\0001\0,\x20\xac\0\xe9"), NULL),
+                expected);
+    expect_text(imported_bytes(BYTES("t\0,\0n\0\n\0001\0,\0\xac\x20\xe9\0"), NULL), expected);
+    expect_text(imported_bytes(BYTES("\xff\xfet\0,\0n\0\n\0001\0,\0\x3d\xd8\x00\xde"), NULL),
+                "1 rows 2: n=\xf0\x9f\x98\x80\n");
+}
+
+Test(table, quoted_cells_hold_separators_quotes_and_line_ends)
+{
+    expect_text(imported("frame,say,n\n1,\"a,\"\"b\"\"\n\nc\",2\n2,5\" nail,3\n"),
+                "1 rows 2: say=a,\"b\"\n\nc n=2\n2 rows 5: say=5\" nail n=3\n");
+    expect_part(imported("frame,say\n1,ok\n2,\"open\n3,x\n"),
+                "line 3 opens a quote that is never closed");
+}
+
+Test(table, item_blocks_give_a_table_and_the_frames_own_values)
+{
+    expect_text(imported("ITEM: TIME\n0.5\nITEM: TIMESTEP\n10\nITEM: BOX BOUNDS pp\n0 4\n"
+                         "ITEM: ATOMS id x\n2 1.5\n1 3\n"
+                         "ITEM: TIME\n1\nITEM: TIMESTEP\n20\nITEM: BOX BOUNDS pp\n0 5\nITEM: ATOMS "
+                         "x id\n3.5 1\n"),
+                "10 state 2: time=0.5 box_bounds=pp box_bounds[0]=0 box_bounds[1]=4\n"
+                "10 atoms 8: *id=2 x=1.5\n10 atoms 9: *id=1 x=3\n"
+                "20 state 11: time=1 box_bounds=pp box_bounds[0]=0 box_bounds[1]=5\n"
+                "20 atoms 17: *id=1 x=3.5\n");
+}
+
+Test(table, a_line_that_is_not_understood_is_shown_and_compared)
+{
+    const char *const left = "frame,x\n0,1\n1,2\noops 17\n2,3\n";
+    expect_text(compared(left, left), "identical 3");
+    expect_part(remarks(), "1 line was not understood");
+    expect_part(remarks(), "line 4: oops 17");
+    expect_part(compared(left, "frame,x\n0,1\n1,2\noops 18\n2,3\n"),
+                "frame 1 _unread[0].text oops 17 oops 18 @4,4");
+    expect_part(compared(left, "frame,x\n0,1\n1,2\n2,3\n"), "frame 1 _unread[0] left only @4");
+    expect_part(compared("frame,x\n0,1\nn/a,2\n2,3\n", "frame,x\n0,1\nn/a,4\n2,3\n"),
+                "frame 0 _unread");
+    expect_part(compared("frame,x\n0,1\n1,2,9\n2,3\n3,3\n", "frame,x\n0,1\n1,2,8\n2,3\n3,3\n"),
+                "frame 0 _unread");
+}
+
+Test(table, a_bad_first_row_is_not_taken_for_a_title)
+{
+    expect_part(compared("frame,x,y\n0,1\n1,2,2\n2,3,3\n", "frame,x,y\n0,5\n1,2,2\n2,3,3\n"),
+                "_unread");
+    expect_part(compared("0,a,b\n1,2,2\n2,2,1\n3,1,1\n", "0,a,c\n1,2,2\n2,2,1\n3,1,1\n"),
+                "frame 0");
+}
+
+Test(table, files_without_rows_are_refused_with_the_cause)
+{
+    expect_text(imported("\n \n"), "error: dump: it is empty");
+    expect_part(imported("frame,id,x\n"), "holds no rows");
+    expect_part(imported("Dear all,\nthe build is broken again.\n"), "--pattern");
+    expect_part(imported_bytes(BYTES("\x7f"
+                                     "ELF\2\1\1\0\0\0\0\0"),
+                               NULL),
+                "neither a retick log nor text");
+}
