@@ -196,6 +196,29 @@ static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_chan
     }
 }
 
+/* The side that departs from the log in the frame. Where the log cannot tell, the left side counts
+ * as the reference, as it does in a replay. */
+static uint32_t suspect_side(const rtk_bisection *bisection, int64_t frame)
+{
+    const rtk_bisect_options *options = &bisection->options;
+    const rtk_compare_options one_frame = {.ignore = options->compare.ignore,
+                                           .ignore_count = options->compare.ignore_count,
+                                           .has_from = true,
+                                           .has_to = true,
+                                           .from = frame,
+                                           .to = frame,
+                                           .right_is_rerun = true,
+                                           .skip_spread = true};
+    const rtk_named_log log = {options->log, options->log_name};
+    const rtk_named_log right = {bisection->dump_logs[RTK_RIGHT].text, NULL};
+    rtk_finding finding;
+    rtk_error ignored;
+    const bool right_agrees = rtk_named_logs_compare(log, right, &one_frame, &finding, &ignored) &&
+                              finding.result == RTK_IDENTICAL;
+    rtk_finding_free(&finding);
+    return right_agrees ? RTK_LEFT : RTK_RIGHT;
+}
+
 bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
 {
     const rtk_control *control = &bisection->options.control;
@@ -214,6 +237,7 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
         (rtk_line_cell){cell.table, cell.field, {cell.row[RTK_LEFT], cell.row[RTK_RIGHT]}};
     query->phase = finding->first.phase;
     query->frame = finding->first.frame;
+    query->suspect = suspect_side(bisection, query->frame);
     query->source_root = bisection->options.source_root;
     query->control = control;
     query->scratch = &bisection->scratch;

@@ -70,7 +70,8 @@ typedef struct rtk_line_query {
     int64_t frame;
     rtk_line_cell cell;
     bool ignore_traces;
-    const char *source_root;    /* source files are read only beneath it; null for "." */
+    uint32_t suspect;        /* the side to show where both wrote the cell, with different values */
+    const char *source_root; /* source files are read only beneath it; null for "." */
     const rtk_control *control; /* may be null */
     rtk_scratch *scratch;
 } rtk_line_query;

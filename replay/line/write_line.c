@@ -196,7 +196,7 @@ static bool report(rtk_line *line, const evidence *found, rtk_error *error)
 }
 
 static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
-                          const rtk_probed probed[2])
+                          const rtk_probed probed[2], uint32_t suspect)
 {
     const rtk_cell_history *histories[2];
     for (uint32_t i = 0; i < 2; i++) {
@@ -209,6 +209,10 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
         histories[0] && histories[1] &&
         strcmp(probed[0].modules.items[0].path, probed[1].modules.items[0].path) == 0;
     const rtk_culprit culprit = rtk_culprit_find(histories, target->field[0]->type, same_build);
+    if (culprit.kind == RTK_CULPRIT_BOTH && culprit.side != suspect &&
+        rtk_stack_site(&culprit.counterpart->stack)->line > 0) {
+        return (rtk_culprit){RTK_CULPRIT_BOTH, suspect, culprit.counterpart, culprit.write};
+    }
     /* gdb does not see a field being given the value that its memory already held. And a row that
      * only one side has is no sign that a field was left out. */
     const bool unproven = ((!histories[0] || !histories[1]) && sides[culprit.side].by_debugger) ||
@@ -225,7 +229,8 @@ bool rtk_line_of_write(rtk_line *line, const rtk_line_query *query, const rtk_ta
     }
     bool done = rtk_watch_sides(sides, query, target, probed, error);
     if (done) {
-        const evidence found = {query, target, sides, choose(sides, target, probed)};
+        const evidence found = {query, target, sides,
+                                choose(sides, target, probed, query->suspect)};
         done = report(line, &found, error);
     }
     rtk_watched_free(&sides[0]);

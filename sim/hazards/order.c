@@ -27,7 +27,7 @@ static sim_thread_result SIM_THREAD_CALL turn_shoals(void *argument)
         sim_monitor_lock(mine->lock);
         const fix16_t turn =
             SIM_DRAW(world->host.recorder, stream, -BOIDS_SHOAL_TURN, BOIDS_SHOAL_TURN);
-        shoal->heading = boids_wrap_heading(shoal->heading + turn);
+        shoal->heading = (shoal->heading + turn + SIM_ONE) % SIM_ONE;
         sim_monitor_unlock(mine->lock);
     }
     return 0;

@@ -15,8 +15,12 @@ lands_in() {
     record
     expect 1 retick bisect run.rtk --json --left "$SIM" --right "$SIM --threads 2 --hazard $1"
     json .first.phase "$2"
-    json '.first.changes[0].table' "$3"
-    json "any(.first.stack[]; .file // \"\" | endswith(\"sim/hazards/$1.c\"))" true
+    json .first.write.table "$3"
+    stack_is_in "$1"
+}
+
+stack_is_in() {
+    json "[.first.stack[] | select(.inlined | not)][0].file | endswith(\"sim/hazards/$1.c\")" true
 }
 
 test_bisect_lands_in_the_float_hazard() {
@@ -41,6 +45,16 @@ test_bisect_lands_in_the_physics_hazard() {
 
 test_bisect_lands_in_the_view_hazard() {
     lands_in view sonar submarine
+}
+
+test_the_side_that_departs_from_the_log_is_shown() {
+    record
+    expect 1 retick bisect run.rtk --json --left "$SIM --hazard float" --right "$SIM"
+    json .first.stack_side left
+    stack_is_in float
+    RETICK_LEVEL=inputs record
+    expect 1 retick bisect run.rtk --json --left "$SIM" --right "$SIM --hazard float"
+    json .first.stack_side right
 }
 
 test_hunt_finds_nothing_in_clean_boids() {

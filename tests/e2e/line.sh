@@ -49,12 +49,12 @@ without_gdb() {
 
 test_a_write_comes_with_its_values_and_inlined_calls() {
     bisect one_write
-    json '[.first.frame, .first.phase, .first.stack_side]' '[5,"act","left"]'
+    json '[.first.frame, .first.phase, .first.stack_side]' '[5,"act","right"]'
     at warm
     at one_write 1
     json '[.first.stack[0:2][] | .function]' '["warm","one_write"]'
     json '.first.stack[-1].function' main
-    wrote 100 110 111
+    wrote 100 111 110
 }
 
 test_builds_by_clang_and_without_optimisation_give_the_same_stack() {
@@ -69,7 +69,7 @@ test_builds_by_clang_and_without_optimisation_give_the_same_stack() {
 test_the_first_write_that_differs_is_named_not_the_first_or_the_last() {
     bisect second_write
     at second_of_three
-    wrote 103 113 114
+    wrote 103 114 113
 }
 
 test_a_write_that_one_side_alone_makes_is_named_though_the_values_line_up() {
@@ -89,7 +89,7 @@ test_a_row_is_followed_through_a_swap_remove() {
     at before_move
     bisect move_then_write
     at after_move
-    wrote 100 110 111
+    wrote 100 111 110
 }
 
 test_a_row_is_followed_through_realloc() {
@@ -131,16 +131,16 @@ test_gdb_watches_a_thread_that_blocks_signals() {
 test_a_write_in_the_c_library_leads_to_its_caller() {
     bisect fill
     at memset
-    wrote 100 16843009 33686018
+    wrote 100 33686018 16843009
 }
 
 test_narrow_members_and_strings_show_their_values() {
     bisect narrow
     at narrow
-    wrote 0 -5 -6
+    wrote 0 -6 -5
     bisect text
     at text
-    wrote "0x00 'k' 'x'"
+    wrote "0x00 'x' 'k'"
 }
 
 test_columns_and_games_without_capture_are_watched() {
@@ -216,7 +216,7 @@ test_gdb_stands_in_where_perf_is_forbidden() {
     needs_gdb
     bisect move_then_write "$WITHOUT_PERF $GAME"
     at after_move
-    wrote 100 110 111
+    wrote 100 111 110
     json '.first.stack[-1].function' main
 }
 
@@ -246,7 +246,7 @@ test_break_stops_in_gdb_at_the_write_or_the_trace() {
     expect 1 retick bisect run.rtk --left "$GAME second_write" --right "$GAME second_write bad" \
         --break <commands
     has out '#0 .*second_write'
-    has out '1 = 113$'
+    has out '1 = 114$'
     expect 1 retick bisect run.rtk --left "$GAME traced" --right "$GAME traced bad" \
         --break <commands
     has out "#[0-9]+ .* traced .*cases.c:$(marked trace)"
