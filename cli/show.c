@@ -255,8 +255,7 @@ static bool show(const rtk_arguments *arguments, view *shown, rtk_error *error)
         return false;
     }
     if (info->condition != RTK_LOG_COMPLETE) {
-        rtk_warn("%s %s: %s", info->name,
-                 info->condition == RTK_LOG_DAMAGED ? "is damaged" : "was cut short", info->damage);
+        rtk_warn("%s: %s", info->name, info->damage);
     } else if (info->ending == RTK_ENDING_FAILED) {
         rtk_warn("%s: its recorder failed: %s", info->name, info->failure_message);
     }

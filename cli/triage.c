@@ -114,6 +114,11 @@ static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
     for (size_t i = 0; i < triage->skipped_count; i++) {
         rtk_warn("skipped %s: %s", triage->skipped[i].path, triage->skipped[i].reason);
     }
+    if (triage->unproven_matches > 0) {
+        rtk_warn("matches that count as in sync by 8-bit fingerprints alone, since a field is left "
+                 "out: %" PRIu64,
+                 triage->unproven_matches);
+    }
     if (rtk_argument_given(arguments, "json")) {
         rtk_print_triage_json(triage);
     } else if (rtk_argument_given(arguments, "csv")) {

@@ -54,7 +54,7 @@ static bool refuse_failed_recorders(const rtk_walk *walk, rtk_error *error)
         }
         if (info->condition == RTK_LOG_DAMAGED && !range_ends_by(walk, info->last_frame)) {
             return RTK_FAIL(error, RETICK_ERROR_DAMAGED,
-                            "%s: damaged: %s; 'retick repair' keeps what is sound", info->name,
+                            "%s: %s; 'retick repair' keeps what is sound", info->name,
                             info->damage);
         }
     }
@@ -154,8 +154,7 @@ static void report_condition(const rtk_walk *walk, int side, rtk_finding *findin
         return;
     }
     if (info->condition == RTK_LOG_DAMAGED) {
-        rtk_finding_warn(finding, "%s is damaged after the part compared: %s", info->name,
-                         info->damage);
+        rtk_finding_warn(finding, "%s, after the part compared: %s", info->name, info->damage);
     } else if (info->condition == RTK_LOG_CUT_SHORT) {
         rtk_finding_warn(finding, "%s was cut short; it is read up to frame %" PRId64, info->name,
                          info->last_frame);

@@ -362,7 +362,7 @@ bool rtk_explain_symptom(rtk_scene *scene, rtk_error *error)
             finding->next_step = rules[symptom].next_step;
         }
     }
-    if (finding->first.unexplained) {
+    if (finding->first.unexplained && finding->symptom == RTK_SYMPTOM_UNKNOWN) {
         finding->next_step = "compare dumps of this frame from both sides, with retick bisect; if "
                              "those agree, see that both define the same tables and fields";
     }

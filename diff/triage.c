@@ -161,6 +161,16 @@ static void group_peers(rtk_triage *triage)
     }
 }
 
+/* A match that is uncompared as a whole is listed as that. */
+static void skip_uncompared_peers(rtk_triage *triage, const rtk_played_match *match)
+{
+    for (size_t i = 0; match->outcome != RTK_MATCH_UNCOMPARED && i < match->peer_count; i++) {
+        if (match->peers[i].trouble != NULL) {
+            skip(triage, match->peers[i].path, match->peers[i].trouble);
+        }
+    }
+}
+
 bool rtk_triage_run(rtk_triage *triage, const rtk_paths *paths, const rtk_triage_options *options,
                     rtk_error *error)
 {
@@ -178,6 +188,7 @@ bool rtk_triage_run(rtk_triage *triage, const rtk_paths *paths, const rtk_triage
             !rtk_triage_judge(triage, &triage->matches[i], options, error)) {
             return false;
         }
+        skip_uncompared_peers(triage, &triage->matches[i]);
     }
     return rtk_triage_count(triage, error);
 }

@@ -19,7 +19,8 @@ typedef struct rtk_peer {
     bool has_id;
     bool is_text;
     bool was_compared;
-    bool is_odd; /* outvoted by the other peers of its match */
+    const char *trouble; /* why it could not be compared, or null */
+    bool is_odd;         /* outvoted by the other peers of its match */
 } rtk_peer;
 
 typedef enum rtk_match_outcome {
@@ -80,6 +81,7 @@ typedef struct rtk_triage {
     size_t match_count;
     rtk_skipped *skipped;
     size_t skipped_count;
+    uint64_t unproven_matches; /* in sync only as far as short fingerprints can tell */
     rtk_rate rate;
     rtk_groups builds;
     rtk_groups platforms;

@@ -20,6 +20,7 @@ typedef struct ballot {
     const rtk_triage_options *options;
     relation *relations; /* to the reference, for each peer */
     size_t reference;
+    bool is_unproven;
 } ballot;
 
 static const char *first_field_of(rtk_finding *store, const rtk_differences *differences)
@@ -78,6 +79,7 @@ static void take_finding(ballot *vote, size_t peer, const rtk_finding *finding)
         .equal_through = diverged ? finding->first.last_equal_frame : finding->last_compared,
         .earliest = diverged ? finding->first.earliest_frame : finding->first_compared,
         .frame = finding->first.frame};
+    vote->is_unproven |= finding->frames_unproven > 0;
     match->peers[peer].was_compared = true;
     match->peers[vote->reference].was_compared = true;
     if (finding->frames_compared > match->frames_compared) {
@@ -106,6 +108,7 @@ static bool compare_with_reference(ballot *vote, rtk_error *error)
             take_finding(vote, peer, &finding);
         } else {
             match->reason = rtk_finding_copy(&vote->triage->store, error->message);
+            match->peers[peer].trouble = match->reason;
         }
         rtk_finding_free(&finding);
         if (!compared && error->code == RETICK_ERROR_MEMORY) {
@@ -223,6 +226,7 @@ bool rtk_triage_judge(rtk_triage *triage, rtk_played_match *match,
         ok = mark_odd_peers(&vote, error);
     }
     set_outcome(match, vote.reference);
+    triage->unproven_matches += vote.is_unproven && match->outcome == RTK_MATCH_IN_SYNC;
     rtk_release(NULL, vote.relations);
     return ok;
 }

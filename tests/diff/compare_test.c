@@ -196,7 +196,8 @@ Test(compare, dumps_catch_what_a_fingerprint_misses)
 
 Test(compare, a_baseline_survives_an_added_field)
 {
-    const script baseline = {.desc = {.level = RETICK_LEVEL_CHECKSUMS, .flags = RETICK_FULL_HASHES}};
+    const script baseline = {
+        .desc = {.level = RETICK_LEVEL_CHECKSUMS, .flags = RETICK_FULL_HASHES}};
     script grown = baseline;
     grown.has_extra = true;
     finding = compare_scripts(baseline, grown, NULL);
@@ -220,7 +221,8 @@ static void define_a_late_table(skirmish *game)
 
 Test(compare, a_table_that_one_side_defines_in_mid_run_is_a_difference)
 {
-    const rtk_compare_options options = {.ignore = (const char *const[]){"world"}, .ignore_count = 1};
+    const rtk_compare_options options = {.ignore = (const char *const[]){"world"},
+                                         .ignore_count = 1};
     finding = compare_scripts(dumps, with(dumps, define_a_late_table), &options);
     cr_assert_eq(finding.result, RTK_DIVERGED);
     cr_assert_eq(finding.first.state.lone_row_count, 1);
@@ -237,13 +239,16 @@ static void nudge_heat(skirmish *game)
 
 Test(compare, a_tolerance_lets_drift_pass_and_nothing_else)
 {
-    finding = compare_scripts(dumps, with(dumps, nudge_heat), &(rtk_compare_options){.tolerance = 1e-6});
+    finding =
+        compare_scripts(dumps, with(dumps, nudge_heat), &(rtk_compare_options){.tolerance = 1e-6});
     expect_the_wound();
     rtk_finding_free(&finding);
-    finding = compare_scripts(dumps, with(dumps, nudge_heat), &(rtk_compare_options){.tolerance_ulps = 1});
+    finding = compare_scripts(dumps, with(dumps, nudge_heat),
+                              &(rtk_compare_options){.tolerance_ulps = 1});
     expect_the_wound();
     rtk_finding_free(&finding);
-    finding = compare_scripts(dumps, with(dumps, nudge_heat), &(rtk_compare_options){.tolerance = 1e-9});
+    finding =
+        compare_scripts(dumps, with(dumps, nudge_heat), &(rtk_compare_options){.tolerance = 1e-9});
     cr_expect_eq(finding.first.frame, 5);
 }
 
@@ -287,7 +292,8 @@ Test(compare, logs_are_compared_where_they_overlap)
 
 Test(compare, comparing_nothing_is_refused)
 {
-    const rtk_compare_options everything = {.ignore = (const char *const[]){"*"}, .ignore_count = 1};
+    const rtk_compare_options everything = {.ignore = (const char *const[]){"*"},
+                                            .ignore_count = 1};
     expect_refusal(dumps, (script){.first_frame = 50}, NULL, "none in common");
     expect_refusal(dumps, (script){.frames = -1}, NULL, "has no frames");
     expect_refusal(dumps, (script){.desc.level = RETICK_LEVEL_INPUTS}, NULL, "inputs only");
@@ -348,13 +354,15 @@ Test(compare, a_cut_log_is_never_complete_and_a_flipped_bit_never_gives_a_wrong_
     size_t readable = 0;
     for (size_t at = 0; at < whole.size; at += 3) {
         rtk_error error;
-        if (compare_bytes(rtk_buffer_span(&whole), (rtk_span){whole.data, at}, NULL, &finding, &error)) {
+        if (compare_bytes(rtk_buffer_span(&whole), (rtk_span){whole.data, at}, NULL, &finding,
+                          &error)) {
             cr_assert(finding.result == RTK_IDENTICAL && !finding.complete, "cut at %zu", at);
             readable++;
         }
         rtk_finding_free(&finding);
         copy.data[at] ^= (uint8_t)(1U << at % 8);
-        if (compare_bytes(rtk_buffer_span(&whole), rtk_buffer_span(&copy), NULL, &finding, &error)) {
+        if (compare_bytes(rtk_buffer_span(&whole), rtk_buffer_span(&copy), NULL, &finding,
+                          &error)) {
             cr_assert(finding.result == RTK_IDENTICAL && !finding.complete, "flip at %zu", at);
         }
         rtk_finding_free(&finding);
@@ -381,7 +389,8 @@ static uint64_t span_size(const rtk_source *source)
 
 Test(compare, growing_logs_are_compared_as_they_come)
 {
-    rtk_buffer bytes[RTK_SIDES] = {skirmish_record(&dumps), skirmish_record(&(script){.think = wound})};
+    rtk_buffer bytes[RTK_SIDES] = {skirmish_record(&dumps),
+                                   skirmish_record(&(script){.think = wound})};
     rtk_span shown[RTK_SIDES];
     rtk_log *logs[RTK_SIDES];
     rtk_error error;
@@ -435,7 +444,8 @@ static void expect_phase(script right, const char *phase)
     rtk_buffer one = record_probed(dumps);
     rtk_buffer other = record_probed(right);
     rtk_error error;
-    cr_assert(compare_bytes(rtk_buffer_span(&one), rtk_buffer_span(&other), NULL, &finding, &error));
+    cr_assert(
+        compare_bytes(rtk_buffer_span(&one), rtk_buffer_span(&other), NULL, &finding, &error));
     cr_assert_not_null(finding.first.phase);
     cr_expect_str_eq(finding.first.phase, phase);
     rtk_finding_free(&finding);

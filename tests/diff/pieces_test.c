@@ -23,9 +23,12 @@ Test(value, numbers_are_written_exactly)
     expect_number((rtk_field){.type = RETICK_F32}, 0xffc00001, RTK_DECIMAL, "-nan(0x400001)");
     expect_number((rtk_field){.type = RETICK_F64}, 0x3fd3333333333334, RTK_DECIMAL,
                   "0.30000000000000004");
-    expect_number((rtk_field){.type = RETICK_FIX16}, UINT64_MAX, RTK_DECIMAL, "-0.0000152587890625");
-    expect_number((rtk_field){.type = RETICK_FIXED64, .fraction_bits = 63}, 1ULL << 63, RTK_DECIMAL, "-1");
-    expect_number((rtk_field){.type = RETICK_FIXED64, .fraction_bits = 62}, 7ULL << 60, RTK_DECIMAL, "1.75");
+    expect_number((rtk_field){.type = RETICK_FIX16}, UINT64_MAX, RTK_DECIMAL,
+                  "-0.0000152587890625");
+    expect_number((rtk_field){.type = RETICK_FIXED64, .fraction_bits = 63}, 1ULL << 63, RTK_DECIMAL,
+                  "-1");
+    expect_number((rtk_field){.type = RETICK_FIXED64, .fraction_bits = 62}, 7ULL << 60, RTK_DECIMAL,
+                  "1.75");
     expect_number((rtk_field){.type = RETICK_U64}, UINT64_MAX, RTK_DECIMAL, "18446744073709551615");
     expect_number((rtk_field){.type = RETICK_I16}, (uint64_t)-2, RTK_HEX, "0xfffe");
     expect_number((rtk_field){.type = RETICK_U8}, 5, RTK_BITS, "00000101");
@@ -52,7 +55,8 @@ Test(escape, a_strangers_text_stays_text)
 {
     expect_escaped("\033[2J\n\xc2\x9b", RTK_ESCAPE_TERMINAL, "\\x1b[2J\\n\\u009b");
     expect_escaped("\xc3\xa9\xf0\x9f\x90\x9f", RTK_ESCAPE_TERMINAL, "\xc3\xa9\xf0\x9f\x90\x9f");
-    expect_escaped("\xc0\xaf\xed\xa0\x80\xe2\n", RTK_ESCAPE_UTF8, "\\xc0\\xaf\\xed\\xa0\\x80\\xe2\n");
+    expect_escaped("\xc0\xaf\xed\xa0\x80\xe2\n", RTK_ESCAPE_UTF8,
+                   "\\xc0\\xaf\\xed\\xa0\\x80\\xe2\n");
     expect_escaped("<b>[x](http://y)|@z a_b _c", RTK_ESCAPE_MARKDOWN,
                    "&lt;b&gt;\\[x\\](http\\://y)\\|\\@z a_b \\_c");
     expect_escaped("=1+\"2\"", RTK_ESCAPE_CSV, "\"'=1+\"\"2\"\"\"");
@@ -93,7 +97,8 @@ static void free_tables(void)
 
 TestSuite(match, .fini = free_tables);
 
-static void fill(rtk_side side, retick_type type, uint32_t key, const uint64_t *values, size_t count)
+static void fill(rtk_side side, retick_type type, uint32_t key, const uint64_t *values,
+                 size_t count)
 {
     const rtk_field fields[] = {{.name = "a", .type = RETICK_I32, .flags = key},
                                 {.name = "b", .type = type}};
@@ -145,7 +150,8 @@ Test(match, a_field_that_changes_type_is_compared_by_value)
 {
     const uint64_t two_to_53 = 0x4340000000000000;
     rtk_error error;
-    fill(RTK_LEFT, RETICK_I64, RETICK_KEY, (const uint64_t[]){1, 1ULL << 53, 2, (1ULL << 53) + 1}, 4);
+    fill(RTK_LEFT, RETICK_I64, RETICK_KEY, (const uint64_t[]){1, 1ULL << 53, 2, (1ULL << 53) + 1},
+         4);
     fill(RTK_RIGHT, RETICK_F64, RETICK_KEY, (const uint64_t[]){1, two_to_53, 2, two_to_53}, 4);
     cr_assert(match_tables(&(rtk_compare_options){0}, &error));
     cr_expect(b_is_equal(0));
@@ -180,7 +186,8 @@ static rtk_state draws(int count, int at, int extras)
     rtk_state state = {0};
     rtk_error error;
     for (int i = 0; i < count + extras; i++) {
-        const rtk_trace trace = {"draw", i * 37, "", "game.c", i >= at && i < at + extras ? 99 : 10};
+        const rtk_trace trace = {"draw", i * 37, "", "game.c",
+                                 i >= at && i < at + extras ? 99 : 10};
         cr_assert(rtk_trace_append(&state.traces, &trace, &error));
     }
     return state;
@@ -188,7 +195,8 @@ static rtk_state draws(int count, int at, int extras)
 
 Test(traces, extra_draws_are_found_at_their_site_however_many_follow)
 {
-    static const int cases[][3] = {{0, 0, 2}, {5, 0, 1}, {5, 5, 1}, {1000, 400, 3}, {9000, 7, 3000}};
+    static const int cases[][3] = {
+        {0, 0, 2}, {5, 0, 1}, {5, 5, 1}, {1000, 400, 3}, {9000, 7, 3000}};
     for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
         rtk_state left = draws(cases[i][0], 0, 0);
         rtk_state right = draws(cases[i][0], cases[i][1], cases[i][2]);
@@ -198,7 +206,8 @@ Test(traces, extra_draws_are_found_at_their_site_however_many_follow)
         cr_assert_eq(alignment.pair_count, (size_t)(cases[i][0] + cases[i][2]));
         for (int at = 0; at < (int)alignment.pair_count; at++) {
             const bool is_extra = at >= cases[i][1] && at < cases[i][1] + cases[i][2];
-            cr_assert_eq(alignment.pairs[at].index[RTK_LEFT] == RTK_UNKNOWN, is_extra, "case %zu", i);
+            cr_assert_eq(alignment.pairs[at].index[RTK_LEFT] == RTK_UNKNOWN, is_extra, "case %zu",
+                         i);
         }
         rtk_alignment_free(&alignment);
         rtk_state_free(&left);

@@ -155,8 +155,9 @@ static rtk_finding compare_sides(retick_level left_level, uint32_t table_flags,
     rtk_buffer right = record(&sides[RTK_RIGHT], RETICK_LEVEL_DUMPS, table_flags);
     rtk_finding finding;
     rtk_error error = {0};
-    cr_assert(compare_bytes(rtk_buffer_span(&left), rtk_buffer_span(&right), options, &finding, &error),
-              "%s", error.message);
+    cr_assert(
+        compare_bytes(rtk_buffer_span(&left), rtk_buffer_span(&right), options, &finding, &error),
+        "%s", error.message);
     rtk_buffer_free(&left);
     rtk_buffer_free(&right);
     return finding;

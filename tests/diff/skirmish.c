@@ -41,7 +41,8 @@ uint32_t skirmish_draw(skirmish *game, int32_t line)
 unit *skirmish_spawn(skirmish *game, uint32_t id)
 {
     unit *born = &game->units[game->count++];
-    *born = (unit){.id = id, .x = (int32_t)id * 100, .y = (int32_t)id * 7, .health = 50, .heat = 0.3F};
+    *born =
+        (unit){.id = id, .x = (int32_t)id * 100, .y = (int32_t)id * 7, .health = 50, .heat = 0.3F};
     return born;
 }
 
@@ -115,7 +116,8 @@ rtk_buffer skirmish_record(const script *plan)
     }
     game.recorder = retick_open(&desc);
     define_state(&game, plan);
-    const retick_table setup = retick_define(game.recorder, "setup", RETICK_INPUT, number_fields, 1);
+    const retick_table setup =
+        retick_define(game.recorder, "setup", RETICK_INPUT, number_fields, 1);
     const retick_table orders =
         retick_define(game.recorder, "orders", RETICK_INPUT, number_fields, 1);
     number seed = {(int32_t)plan->seed};
@@ -135,17 +137,18 @@ bool compare_bytes(rtk_span left, rtk_span right, const rtk_compare_options *opt
     static const rtk_compare_options defaults = {0};
     rtk_finding_init(finding);
     rtk_log *one = rtk_log_open_source(rtk_source_from_memory(left), "a.rtk", NULL, error);
-    rtk_log *other =
-        one != NULL ? rtk_log_open_source(rtk_source_from_memory(right), "b.rtk", NULL, error) : NULL;
-    const bool ok =
-        other != NULL && rtk_compare(one, other, options != NULL ? options : &defaults, finding, error);
+    rtk_log *other = one != NULL
+                         ? rtk_log_open_source(rtk_source_from_memory(right), "b.rtk", NULL, error)
+                         : NULL;
+    const bool ok = other != NULL &&
+                    rtk_compare(one, other, options != NULL ? options : &defaults, finding, error);
     rtk_log_close(one);
     rtk_log_close(other);
     return ok;
 }
 
-bool try_scripts(script left, script right, const rtk_compare_options *options, rtk_finding *finding,
-                 rtk_error *error)
+bool try_scripts(script left, script right, const rtk_compare_options *options,
+                 rtk_finding *finding, rtk_error *error)
 {
     rtk_buffer one = skirmish_record(&left);
     rtk_buffer other = skirmish_record(&right);

@@ -51,8 +51,8 @@ rtk_buffer skirmish_record(const script *plan);
 /* Each fills `finding`, which the caller frees. `options` may be null. */
 bool compare_bytes(rtk_span left, rtk_span right, const rtk_compare_options *options,
                    rtk_finding *finding, rtk_error *error);
-bool try_scripts(script left, script right, const rtk_compare_options *options, rtk_finding *finding,
-                 rtk_error *error);
+bool try_scripts(script left, script right, const rtk_compare_options *options,
+                 rtk_finding *finding, rtk_error *error);
 
 /* Asserts that they could be compared. */
 rtk_finding compare_scripts(script left, script right, const rtk_compare_options *options);

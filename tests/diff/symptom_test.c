@@ -63,14 +63,17 @@ AT(drop_order, BAD_FRAME, game->order = 0)
 
 Test(symptom, a_different_seed_or_starting_state_is_setup)
 {
-    expect_symptom((script){.seed = 1}, (script){.seed = 2}, "setup-differs", "setup[0].value is 1");
-    expect_symptom((script){0}, (script){.start = weaken}, "setup-differs", "before the first frame");
+    expect_symptom((script){.seed = 1}, (script){.seed = 2}, "setup-differs",
+                   "setup[0].value is 1");
+    expect_symptom((script){0}, (script){.start = weaken}, "setup-differs",
+                   "before the first frame");
     expect_of(NULL, weaken, "unknown", "units[1].health");
 }
 
 Test(symptom, different_inputs_are_reported_as_that)
 {
-    expect_symptom((script){0}, (script){.poll = misorder}, "inputs-differ", "13 on the left and 77");
+    expect_symptom((script){0}, (script){.poll = misorder}, "inputs-differ",
+                   "13 on the left and 77");
     expect_symptom((script){.desc.level = RETICK_LEVEL_INPUTS}, (script){.poll = drop_order},
                    "inputs-differ", "only the left has orders[0]");
 }
@@ -125,8 +128,8 @@ Test(symptom, the_same_rows_in_another_order_or_under_other_keys_are_reordered)
     expect_of(NULL, rekey, "reordered", "under other keys");
     expect_symptom((script){.is_keyless = true}, (script){.is_keyless = true, .think = reorder},
                    "reordered", "in another order");
-    rtk_finding finding =
-        compare_scripts((script){.table_flags = RETICK_UNORDERED}, (script){.think = reorder}, NULL);
+    rtk_finding finding = compare_scripts((script){.table_flags = RETICK_UNORDERED},
+                                          (script){.think = reorder}, NULL);
     cr_expect_eq(finding.result, RTK_IDENTICAL);
     rtk_finding_free(&finding);
 }

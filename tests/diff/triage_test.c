@@ -68,7 +68,8 @@ static void add_log(script plan, const char *match, const char *peer, const char
 static void run_triage(void)
 {
     rtk_error error = {0};
-    cr_assert(rtk_triage_run(&triage, &fleet, &(rtk_triage_options){0}, &error), "%s", error.message);
+    cr_assert(rtk_triage_run(&triage, &fleet, &(rtk_triage_options){0}, &error), "%s",
+              error.message);
 }
 
 static void drift(skirmish *game)
@@ -140,6 +141,7 @@ Test(triage, bad_duplicate_and_unpaired_logs_count_in_no_rate)
 {
     add_log((script){0}, "pair", "a", "p");
     add_log((script){0}, "pair", "b", "p");
+    add_log((script){.first_frame = 100, .frames = 2}, "pair", "c", "p");
     add_log((script){0}, "alone", "a", "p");
     add_log((script){0}, "alone", "a", "p");
     add_log((script){0}, "", "a", "p");
@@ -147,12 +149,13 @@ Test(triage, bad_duplicate_and_unpaired_logs_count_in_no_rate)
     run_triage();
     cr_expect_eq(triage.rate.total, 1);
     cr_expect_eq(triage.match_count, 2);
-    cr_assert_eq(triage.skipped_count, 3);
+    cr_assert_eq(triage.skipped_count, 4);
+    cr_expect_not_null(strstr(triage.skipped[3].reason, "none in common"));
     cr_expect_not_null(strstr(triage.skipped[0].reason, "no match id"));
     cr_expect_not_null(strstr(triage.skipped[2].reason, "duplicate"));
 }
 
-/* Worked out by solving (p - 0.1)^2 = 1.96^2 p (1 - p) / 100 for p. */
+/* For 10 of 100, the ends are the roots of (p - 0.1)^2 = 1.96^2 p (1 - p) / 100. */
 Test(triage, the_interval_is_wilsons)
 {
     const rtk_rate rate = rtk_rate_of(10, 100);

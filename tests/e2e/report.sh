@@ -136,8 +136,21 @@ test_triage_reports_as_text_json_and_csv() {
     has out "^'=4,game,3,identical,30,"
     [[ $(sqlite3 :memory: '.import --csv out m' \
         "select count(*), max(odd_peers), max(frame) from m") == '4|a|7' ]]
+    expect 0 retick triage fleet --ignore 'units.*m*' --ignore units.depth --ignore units.heat --json
+    json '[.desynced, .unproven]' '[0,1]'
     expect 2 retick triage fleet/1a.rtk fleet/2a.rtk
     has err 'nothing to compare'
+}
+
+test_triage_takes_a_folder_of_text_dumps_for_a_match() {
+    mkdir -p dumps/good dumps/bad
+    local peer
+    for peer in good/a good/b bad/a bad/b bad/c; do
+        printf 'frame,id,hp\n0,1,9\n0,2,9\n1,1,9\n1,2,8\n' >"dumps/$peer.csv"
+    done
+    sed -i 's/,8$/,7/' dumps/bad/b.csv
+    expect 0 retick triage dumps --json
+    json '[.matches, .desynced, .desyncs[0].frame, .desyncs[0].odd_peers[0].peer]' '[2,1,1,"b.csv"]'
 }
 
 run_tests
