@@ -47,7 +47,7 @@ static bool quotes_hold(const traders_game *game, const traders_quote quotes[TRA
     bool sound = true;
     for (const traders_quote *quote = quotes; sound && quote < quotes + TRADERS_QUOTES; quote++) {
         sound = none_or_below(quote->market, game->baked.market_count) &&
-                within(quote->day, 0, game->chronicle.day);
+                within(quote->day, 0, game->chronicle.day) && quote->coin >= 0;
         for (uint32_t good = 0; quote->market != BAKED_NONE && good < GOOD_COUNT; good++) {
             const int32_t dearest = traders_goods[good].price * TRADERS_DEAREST;
             sound = sound && within(quote->price[good], 1, dearest);
@@ -132,7 +132,7 @@ static bool market_holds(const traders_game *game, uint32_t row)
 {
     const traders_market *market = &game->markets[row];
     return market->id == row && within(market->harvest, 0, MOST_HARVEST) &&
-           within(market->plague_days, 0, MOST_DAYS) &&
+           within(market->plague_days, 0, MOST_DAYS) && market->immune_days >= 0 &&
            none_or_below(market->war, game->war_count) && market->attacker <= 1 &&
            market->starving <= 1 && none_or_below(market->suitors[0], game->person_count) &&
            none_or_below(market->suitors[1], game->person_count) &&

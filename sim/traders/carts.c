@@ -7,7 +7,7 @@
 enum {
     SHARE_ONE = 1 << 20,
     DISTRICT_RENT = 4, /* closes one part in this many of the gap in coin a head, each week */
-    REALM_RENT = 16    /* likewise between neighbouring markets, each month */
+    REALM_RENT = 4     /* likewise between neighbouring markets, each month */
 };
 
 /* What the first of two holders has above their share of the whole; negative if below. */

@@ -81,6 +81,7 @@ void traders_note_prices(traders_quote quotes[TRADERS_QUOTES], const traders_set
     }
     slot->market = market->id;
     slot->day = day;
+    slot->coin = (int32_t)traders_least(market->coin, INT32_MAX);
     memcpy(slot->price, market->price, sizeof slot->price);
 }
 

@@ -12,6 +12,7 @@ enum {
     HANDLING_DAYS = 2,
     STOCK_SHARE = 3,  /* a merchant buys at most one part in this many of a stock */
     DEMAND_SHARE = 3, /* and brings at most this part of what the other market keeps */
+    PURSE_SHARE = 4,  /* and counts on this part of its coin */
     CAUTION = 8,      /* one part in this many of the cost is set against risk */
     WHIM = 8,         /* tastes differ by one part in this many, so that not all go one way */
     WANDER_ODDS = 12, /* one plan in this many is to see the prices that are least well known */
@@ -23,7 +24,9 @@ typedef struct venture {
     uint32_t market;
     uint32_t good;
     int32_t lot;
-    int32_t price; /* expected there */
+    int32_t price;  /* expected there */
+    int32_t trust;  /* in the quote, in parts of TRADERS_WHOLE */
+    int64_t budget; /* what the market could pay, by that quote */
 } venture;
 
 typedef struct planner {
@@ -95,7 +98,7 @@ static int32_t expected_price(const planner *plan, const traders_quote *quote, u
     return quote == NULL ? going : going + (quote->price[good] - going) * trust / TRADERS_WHOLE;
 }
 
-/* Fills in the lot and the gain of a venture whose market, good and price are set. */
+/* Fills in the lot and the gain of a venture whose other members are set. */
 static void appraise(const planner *plan, venture *idea, int64_t days)
 {
     const traders_game *game = plan->game;
@@ -113,7 +116,9 @@ static void appraise(const planner *plan, venture *idea, int64_t days)
         cost += cost / CAUTION;
     }
     const int64_t stock = traders_stock_at(good, idea->price, wanted);
-    idea->gain = (traders_proceeds(good, stock, wanted, idea->lot) - cost) / (days + HANDLING_DAYS);
+    const int64_t asked = traders_proceeds(good, stock, wanted, idea->lot);
+    const int64_t unpaid = traders_most(0, asked - idea->budget) * idea->trust / TRADERS_WHOLE;
+    idea->gain = (asked - unpaid - cost) / (days + HANDLING_DAYS);
     const uint64_t taste = sim_hash(plan->luck, idea->market, good);
     idea->gain += idea->gain * sim_below(taste, TRADERS_WHOLE) / (WHIM * TRADERS_WHOLE);
 }
@@ -132,7 +137,8 @@ static void consider(planner *plan, uint32_t market, uint32_t legs)
     }
     const int32_t trust = (int32_t)(TRADERS_WHOLE * TRUST_DAYS / (TRUST_DAYS + age + days));
     for (uint32_t good = 0; good < GOOD_COUNT; good++) {
-        venture idea = {.market = market, .good = good};
+        venture idea = {.market = market, .good = good, .trust = trust};
+        idea.budget = quote == NULL ? 0 : quote->coin / PURSE_SHARE;
         idea.price = expected_price(plan, quote, good, trust);
         const int32_t margin = idea.price - (merchant->cargo > 0 ? 0 : here->price[good]);
         const int64_t at_most = (int64_t)margin * plan->lots[good];

@@ -10,13 +10,15 @@ enum {
     BLIGHT_YEARS = 16, /* one in this many */
     PLAGUE_MONTHS = 480,
     PLAGUE_DAYS = 120,
+    IMMUNE_DAYS = 8 * TRADERS_YEAR_DAYS, /* or close markets would pass it round for ever */
     FAMINE_BEGINS = TRADERS_WHOLE / 5,
     FAMINE_ENDS = TRADERS_WHOLE / 32
 };
 
 void traders_start_plague(traders_game *game, uint32_t market)
 {
-    if (game->markets[market].plague_days == 0) {
+    if (game->markets[market].immune_days == 0) {
+        game->markets[market].immune_days = IMMUNE_DAYS;
         game->markets[market].plague_days = PLAGUE_DAYS;
         traders_report(game, (traders_tale){.kind = NEWS_PLAGUE, .place = market});
     }
@@ -52,6 +54,7 @@ void traders_pass_seasons(traders_game *game)
     for (uint32_t i = 0; i < game->baked.market_count; i++) {
         traders_market *market = &game->markets[i];
         market->plague_days -= market->plague_days > 0;
+        market->immune_days -= market->immune_days > 0;
         watch_for_famine(game, market);
         if (i % TRADERS_MONTH_DAYS != due) {
             continue;

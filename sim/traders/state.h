@@ -95,6 +95,7 @@ typedef struct traders_tale {
 typedef struct traders_quote {
     uint32_t market; /* BAKED_NONE in an empty slot */
     int32_t day;
+    int32_t coin; /* that the market had to pay with */
     uint16_t price[GOOD_COUNT];
 } traders_quote;
 
@@ -131,6 +132,7 @@ typedef struct traders_market {
     int32_t people;
     int32_t harvest; /* this year's, in parts of a usual one */
     int32_t plague_days;
+    int32_t immune_days; /* until the plague can break out again */
     uint32_t war;
     uint32_t suitors[2]; /* a man and a woman who were lately single */
     uint32_t volunteer;  /* an adult who was lately free to take to the road */

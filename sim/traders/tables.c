@@ -88,6 +88,7 @@ static const retick_field tale_fields[] = {
 static const retick_field quote_fields[] = {
     RETICK_FIELD(traders_quote, market, RETICK_U32, 0),
     RETICK_FIELD(traders_quote, day, RETICK_I32, 0),
+    RETICK_FIELD(traders_quote, coin, RETICK_I32, 0),
     EACH_GOOD(traders_quote, price, RETICK_U16),
 };
 
@@ -174,6 +175,7 @@ static const retick_field market_fields[] = {
     RETICK_FIELD(traders_market, people, RETICK_I32, 0),
     RETICK_FIELD(traders_market, harvest, RETICK_I32, 0),
     RETICK_FIELD(traders_market, plague_days, RETICK_I32, 0),
+    RETICK_FIELD(traders_market, immune_days, RETICK_I32, 0),
     RETICK_FIELD(traders_market, war, RETICK_U32, 0),
     RETICK_FIELD_ARRAY(traders_market, suitors, RETICK_U32, 0),
     RETICK_FIELD(traders_market, volunteer, RETICK_U32, 0),

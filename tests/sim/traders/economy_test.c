@@ -199,6 +199,20 @@ Test(economy, a_merchant_follows_remembered_prices_until_they_are_stale)
     cr_assert_eq(count_taking_tools(EYOT, 1500), 0);
 }
 
+Test(economy, a_merchant_shuns_a_dear_market_that_had_no_coin_to_pay_with)
+{
+    for (uint32_t broke = 0; broke < 2; broke++) {
+        traders_game *game = merchant_who_recalls(BIRCH, 0, 1);
+        traders_merchant *merchant = &game->merchants[0];
+        merchant->good = GOOD_TOOLS;
+        merchant->cargo = 50;
+        merchant->quotes[BIRCH].coin = broke ? 0 : merchant->quotes[BIRCH].coin;
+        traders_plan(game);
+        cr_assert_eq(goal_of(game, merchant) == BIRCH, !broke);
+        traders_close(game);
+    }
+}
+
 Test(economy, a_merchant_goes_round_the_place_of_a_robbery_they_have_heard_of)
 {
     for (uint32_t warned = 0; warned < 2; warned++) {

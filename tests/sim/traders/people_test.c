@@ -47,6 +47,18 @@ Test(people, plot_characters_outlive_a_century_of_war_and_famine)
     traders_close(game);
 }
 
+Test(people, a_plague_kills_and_then_spares_its_district_for_years)
+{
+    traders_game *game = fixture_game(200, 1);
+    traders_start_plague(game, ASH);
+    fixture_wait(game, 120);
+    cr_assert_eq(game->markets[ASH].plague_days, 0);
+    cr_assert_gt(game->chronicle.deaths[DEATH_DISEASE], 20);
+    traders_start_plague(game, ASH);
+    cr_assert_eq(game->markets[ASH].plague_days, 0);
+    traders_close(game);
+}
+
 static void run_errand(traders_game *game, uint32_t index)
 {
     const traders_errand *errand = &game->errands[index];
