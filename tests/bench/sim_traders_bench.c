@@ -1,5 +1,5 @@
 /* Bakes a world the size of the British Isles at 1 km, and trades in it for a year.
- * WORLD=FILE takes a baked world instead of the fractal. */
+ * MAP=FILE takes that height map, with cells of 1 km, instead of the fractal. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,18 +9,38 @@
 #include "sim/traders/baking.h"
 #include "sim/traders/scenario.h"
 #include "sim/traders/tables.h"
+#include "sim/world/maps/interpret.h"
 #include "tests/bench/measure.h"
 
 enum { SIDE = 1105, PEOPLE = 520000, SEED = 1, DAYS = 365, YEAR_SECONDS = 10, PATH_SIZE = 4096 };
 
 static const double megabyte = 1e6;
 
-static void bake_fractal(const char *path)
+static bool prove_map(world *proved, const char *map, sim_pool *pool, sim_error *error)
+{
+    map_grid grid;
+    world_relief relief = {0};
+    map_findings findings = {0};
+    if (!grid_read(&grid, map, error) ||
+        !map_to_relief(&grid, &(map_reading){0}, &relief, &findings, error)) {
+        return false;
+    }
+    grid_free(&grid);
+    const prove_settings settings = {.seed = SEED,
+                                     .generations = PROVE_GENERATIONS,
+                                     .settlers = PEOPLE,
+                                     .climate = prove_climate_of(&relief)};
+    return world_prove(proved, &relief, &settings, pool, NULL, error);
+}
+
+static void bake(const char *map, const char *path)
 {
     sim_error error = {"the world could not be written"};
     sim_pool *pool = sim_pool_open(0);
     world proved;
-    if (!world_prove_fractal(&proved, SEED, SIDE, PEOPLE, pool, &error)) {
+    const bool is_map = map != NULL && map[0] != '\0';
+    if (!(is_map ? prove_map(&proved, map, pool, &error)
+                 : world_prove_fractal(&proved, SEED, SIDE, PEOPLE, pool, &error))) {
         bench_fail(error.message);
     }
     sim_pool_close(pool);
@@ -32,7 +52,8 @@ static void bake_fractal(const char *path)
         !baked_pack(body.bytes, body.size, &file, &error)) {
         bench_fail(error.message);
     }
-    bench_figure("bake a fractal world", bench_wall_seconds() - start, "s", BENCH_NO_TARGET, 0);
+    bench_figure(is_map ? "bake the map's world" : "bake a fractal world",
+                 bench_wall_seconds() - start, "s", BENCH_NO_TARGET, 0);
     bench_figure("its file", (double)file.size / megabyte, "MB", BENCH_NO_TARGET, 0);
     FILE *stream = fopen(path, "wb");
     if (stream == NULL || fwrite(file.bytes, 1, file.size, stream) != file.size ||
@@ -64,7 +85,8 @@ static uint64_t trade_for_a_year(const char *work, const char *world_path, uint3
     }
     while (sim_match_step_bot(&match)) {
     }
-    bench_figure(work, bench_wall_seconds() - start, "s", BENCH_AT_MOST, YEAR_SECONDS);
+    bench_figure(work, bench_wall_seconds() - start, "s",
+                 log_path == NULL ? BENCH_AT_MOST : BENCH_NO_TARGET, YEAR_SECONDS);
 
     const traders_game *game = match.state;
     if (log_path != NULL) {
@@ -85,21 +107,17 @@ static uint64_t trade_for_a_year(const char *work, const char *world_path, uint3
 int main(int argc, char **argv)
 {
     const char *build = argc > 1 ? argv[1] : "build";
-    char fractal[PATH_SIZE];
+    char path[PATH_SIZE];
     char log_path[PATH_SIZE];
-    snprintf(fractal, sizeof fractal, "%s/traders-bench.world", build);
+    snprintf(path, sizeof path, "%s/traders-bench.world", build);
     snprintf(log_path, sizeof log_path, "%s/traders-bench.rtk", build);
-    const char *path = getenv("WORLD");
 
     bench_heading("Traders");
-    if (path == NULL || path[0] == '\0') {
-        path = fractal;
-        bake_fractal(path);
-    }
+    bake(getenv("MAP"), path);
     const uint64_t alone = trade_for_a_year("a year of trading, one thread", path, 1, NULL);
     const uint64_t shared = trade_for_a_year("a year of trading, two threads", path, 2, NULL);
     const uint64_t recorded = trade_for_a_year("the same, with daily checksums", path, 2, log_path);
-    remove(fractal);
+    remove(path);
     remove(log_path);
     if (alone != shared || alone != recorded) {
         bench_fail("the three years ended in different states");

@@ -84,6 +84,16 @@ test_a_log_carries_its_baked_world() {
     json '[.result, .frames_compared]' '["identical",60]'
 }
 
+test_a_kneaded_quest_is_baked_and_played() {
+    baked_isle
+    expect 0 retick-world knead isle character 'Old Nan' --settlement 1 --age 90
+    expect 0 retick-world knead isle tag 'Old Nan' 'The Long Night'
+    expect 0 retick-world bake isle -o kneaded.world --json
+    json .quests 1
+    expect 0 retick-sim traders --world kneaded.world --frames 200
+    has out 'completed 1 of 1 quests'
+}
+
 test_baking_twice_gives_the_same_file() {
     baked_isle
     expect 0 retick-world bake isle -o again.world
