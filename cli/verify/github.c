@@ -9,7 +9,7 @@ static void put_command_text(rtk_buffer *out, rtk_span text, bool is_property)
 {
     const char *special = is_property ? "%\r\n:," : "%\r\n";
     for (size_t i = 0; i < text.size; i++) {
-        if (memchr(special, text.data[i], strlen(special)) != NULL) {
+        if (strchr(special, text.data[i]) != NULL) {
             rtk_put_format(out, "%%%02X", text.data[i]);
         } else {
             rtk_put_u8(out, text.data[i]);

@@ -34,7 +34,7 @@ static inline rtk_attempt *rtk_entry_attempt(const rtk_entry *entry, size_t plat
 /* A log that cannot be a baseline is not `ready`, and its checks have failed. */
 void rtk_entry_open(rtk_entry *entry);
 /* Makes one of its attempts; any thread may make any. */
-void rtk_entry_run(rtk_entry *entry, size_t attempt);
+void rtk_entry_run(rtk_entry *entry, size_t index);
 /* After all its attempts: fills in its checks and its standing. */
 void rtk_entry_judge(rtk_entry *entry);
 void rtk_entry_close(rtk_entry *entry);
