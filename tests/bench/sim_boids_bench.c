@@ -1,5 +1,6 @@
 /* The boids tick against its baselines. Every fish steers every tick, after the shoals have
- * settled, and each figure is the median of whole ticks taken in turn from the same states. */
+ * settled, and each figure is the median of whole ticks taken in turn from the same states.
+ * Kernels are compared by CPU time, and thread counts by wall time. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,13 +42,13 @@ static void open_contender(contender *entrant, uint32_t count, uint32_t threads)
     }
 }
 
-static void time_tick(contender *entrant)
+static void time_tick(contender *entrant, double (*seconds)(void))
 {
-    const double start = bench_wall_seconds();
+    const double start = seconds();
     if (!sim_match_step_bot(&entrant->match)) {
         bench_fail("the match ended early");
     }
-    entrant->samples[entrant->sample_count++] = (bench_wall_seconds() - start) * milliseconds;
+    entrant->samples[entrant->sample_count++] = (seconds() - start) * milliseconds;
 }
 
 static double median(contender *entrant)
@@ -87,8 +88,8 @@ static void against_kernel(const char *work, boids_sense_kernel kernel, double t
     open_contender(&theirs, MANY, 1);
     theirs.world->sense_kernel = kernel;
     for (size_t i = 0; i < SLOW_SAMPLES; i++) {
-        time_tick(&ours);
-        time_tick(&theirs);
+        time_tick(&ours, bench_thread_seconds);
+        time_tick(&theirs, bench_thread_seconds);
     }
     require_same_bits(&ours, &theirs);
     bench_ratio(work, median(&ours), median(&theirs), "ms", BENCH_AT_LEAST, target);
@@ -117,10 +118,10 @@ static void against_floats(void)
         double samples[SAMPLES];
         for (size_t i = 0; i < SAMPLES; i++) {
             float_sea_copy(sea, ours.world);
-            const double start = bench_wall_seconds();
+            const double start = bench_thread_seconds();
             float_sea_tick(sea);
-            samples[i] = (bench_wall_seconds() - start) * milliseconds;
-            time_tick(&ours);
+            samples[i] = (bench_thread_seconds() - start) * milliseconds;
+            time_tick(&ours, bench_thread_seconds);
         }
         require_same_kin(ours.world, sea);
         bench_ratio("tick, against a float grid with AVX2", median(&ours),
@@ -138,8 +139,8 @@ static void on_two_cores(void)
     open_contender(&one, MANY, 1);
     open_contender(&two, MANY, 2);
     for (size_t i = 0; i < SAMPLES; i++) {
-        time_tick(&one);
-        time_tick(&two);
+        time_tick(&one, bench_wall_seconds);
+        time_tick(&two, bench_wall_seconds);
     }
     require_same_bits(&one, &two);
     bench_ratio("tick on two threads, against one", median(&two), median(&one), "ms",
@@ -149,7 +150,7 @@ static void on_two_cores(void)
     contender million;
     open_contender(&million, MILLION, 2);
     for (size_t i = 0; i < SAMPLES; i++) {
-        time_tick(&million);
+        time_tick(&million, bench_wall_seconds);
     }
     bench_ratio("a million on two threads, against 100,000", median(&million), median(&two), "ms",
                 BENCH_AT_MOST, 15.0);
