@@ -150,16 +150,6 @@ static bool is_number_byte(uint8_t byte)
     return rtk_is_digit(byte) || rtk_is_one_of(byte, ".eE+-");
 }
 
-static bool has_digit(rtk_span text)
-{
-    for (size_t i = 0; i < text.size; i++) {
-        if (rtk_is_digit(text.data[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool marker_after(rtk_span name, rtk_span rest, const char *chosen, rtk_marker *marker)
 {
     size_t start = 0;
@@ -175,7 +165,7 @@ static bool marker_after(rtk_span name, rtk_span rest, const char *chosen, rtk_m
         return false;
     }
     rest = rtk_span_strip(rtk_span_from(rest, end), " \t,;:=-*#])");
-    *marker = (rtk_marker){name, value, rtk_span_part(rest, 0, has_digit(rest) ? rest.size : 0)};
+    *marker = (rtk_marker){.name = name, .value = value, .rest = rest};
     return chosen != NULL ? rtk_span_alike(name, rtk_span_of(chosen))
                           : plain_frame_rank(name) >= RTK_FRAME_BY_TIME;
 }
@@ -183,6 +173,7 @@ static bool marker_after(rtk_span name, rtk_span rest, const char *chosen, rtk_m
 bool rtk_marker_parse(rtk_span line, const char *chosen, rtk_marker *marker)
 {
     rtk_span rest = rtk_span_strip(line, " \t#/=-*[]<>%");
+    const rtk_span bare = rest;
     for (int words = 0; words <= WORDS_BEFORE_MARKER; words++) {
         const size_t end = rtk_span_skip(rest, 0, rtk_is_letter);
         const rtk_span name = rtk_span_part(rest, 0, end);
@@ -193,6 +184,7 @@ bool rtk_marker_parse(rtk_span line, const char *chosen, rtk_marker *marker)
         /* "reload time 5" is a value; "sync for net frame 5" is a marker. */
         if (marker_after(name, rest, chosen, marker) &&
             (words == 0 || chosen != NULL || plain_frame_rank(name) == RTK_FRAME_BY_NAME)) {
+            marker->lead = rtk_span_trim(rtk_span_part(bare, 0, (size_t)(name.data - bare.data)));
             return true;
         }
         rest = rtk_span_trim(rest);

@@ -36,9 +36,10 @@ bool rtk_name_is_random(rtk_span name);
 /* player, host, date: in a header, says who wrote the file and when. */
 bool rtk_name_is_provenance(rtk_span name);
 
-/* A line such as "--- frame 12 ---" or "# Step: 3". `rest` is the line's remainder if that holds a
- * number, and empty otherwise. */
+/* A line such as "--- frame 12 ---" or "# Step: 3". `lead` and `rest` are the words before and
+ * after. */
 typedef struct rtk_marker {
+    rtk_span lead;
     rtk_span name;
     rtk_span value;
     rtk_span rest;

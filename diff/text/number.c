@@ -132,6 +132,47 @@ rtk_number rtk_number_parse(rtk_span text)
     return parse_unsigned(text, false);
 }
 
+/* The length of the first of `marks` that the text has at `at`, or zero. */
+static size_t mark_size(rtk_span text, size_t at, const char *const *marks)
+{
+    for (; *marks != NULL; marks++) {
+        if (rtk_span_starts(rtk_span_from(text, at), *marks)) {
+            return strlen(*marks);
+        }
+    }
+    return 0;
+}
+
+bool rtk_is_displayed_number(rtk_span text)
+{
+    enum { GROUP = 3 };
+    static const char *const edges[] = {"(", ")", "-", "$", "%", "\xe2\x82\xac", "\xc2\xa3", NULL};
+    static const char *const gaps[] = {",", ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", NULL};
+    size_t at = 0;
+    while (mark_size(text, at, edges) > 0) {
+        at += mark_size(text, at, edges);
+    }
+    size_t end = rtk_span_skip(text, at, rtk_is_digit);
+    if (end == at) {
+        return false;
+    }
+    while (mark_size(text, end, gaps) > 0) {
+        const bool may_be_point = rtk_is_one_of(text.data[end], ",.");
+        at = end + mark_size(text, end, gaps);
+        end = rtk_span_skip(text, at, rtk_is_digit);
+        if (end - at != GROUP) {
+            if (end > at && !may_be_point) {
+                return false;
+            }
+            break;
+        }
+    }
+    while (mark_size(text, end, edges) > 0) {
+        end += mark_size(text, end, edges);
+    }
+    return end == text.size && rtk_span_skip(text, 0, rtk_is_digit) < text.size;
+}
+
 bool rtk_number_to_integer(const rtk_number *number, int64_t *integer)
 {
     if (number->kind == RTK_NUMBER_WHOLE) {

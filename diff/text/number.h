@@ -34,6 +34,10 @@ static inline bool rtk_is_number(rtk_span text)
     return rtk_number_parse(text).kind != RTK_NOT_A_NUMBER;
 }
 
+/* Whether text is a number as a spreadsheet displays one: 1,234.5 or 1 234,5 or (12) or 12- or $5.
+ */
+bool rtk_is_displayed_number(rtk_span text);
+
 /* Whether it is an integer of 64 signed bits, however it is spelled. */
 bool rtk_number_to_integer(const rtk_number *number, int64_t *integer);
 

@@ -37,8 +37,10 @@ static bool read_head(rtk_head *head, rtk_lines *lines, rtk_error *error)
             continue;
         }
         if (head->count < 2 && rtk_span_find(line, 0, 0) < line.size) {
-            return RTK_FAIL(error, RETICK_ERROR_FOREIGN, "it is neither a retick log nor text%s",
-                            rtk_span_starts(line, "PK") ? "; save a spreadsheet as CSV" : "");
+            return RTK_FAIL(
+                error, RETICK_ERROR_FOREIGN,
+                "it is neither a retick log nor text: line %" PRIu64 " holds a NUL byte%s",
+                lines->number, rtk_span_starts(line, "PK") ? "; save a spreadsheet as CSV" : "");
         }
         line.data = (const uint8_t *)rtk_arena_copy(&head->text, line.data, line.size);
         if (line.data == NULL) {
@@ -163,6 +165,35 @@ rtk_found rtk_parser_line(rtk_parser *parser, rtk_span *line, rtk_error *error)
     return found;
 }
 
+/* Whether the words are names and values in turn, as in "x 1.5 state idle". */
+static bool alternates(rtk_span words)
+{
+    for (rtk_span name = rtk_span_word(&words); name.size > 0; name = rtk_span_word(&words)) {
+        if (rtk_span_skip(name, 0, rtk_is_letter) < name.size || rtk_span_word(&words).size == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void rtk_marker_add(rtk_batch *batch, const rtk_marker *marker, uint64_t line)
+{
+    rtk_span rest = rtk_batch_keep(batch, marker->rest);
+    rtk_batch_add_cell(batch, (rtk_text_cell){rtk_batch_keep(batch, marker->name),
+                                              rtk_batch_keep(batch, marker->value), line, false});
+    if (marker->lead.size > 0) {
+        rtk_batch_add_cell(batch, (rtk_text_cell){rtk_span_of("title"),
+                                                  rtk_batch_keep(batch, marker->lead), line, true});
+    }
+    if (!alternates(rest)) {
+        rtk_batch_add_cell(batch, (rtk_text_cell){rtk_span_of(RTK_TEXT_WORDS), rest, line, true});
+        return;
+    }
+    for (rtk_span name = rtk_span_word(&rest); name.size > 0; name = rtk_span_word(&rest)) {
+        rtk_batch_add_cell(batch, (rtk_text_cell){name, rtk_span_word(&rest), line, false});
+    }
+}
+
 bool rtk_parser_marker(rtk_parser *parser, rtk_span line)
 {
     rtk_batch *batch = &parser->batch;
@@ -171,11 +202,7 @@ bool rtk_parser_marker(rtk_parser *parser, rtk_span line)
         return false;
     }
     rtk_batch_begin(batch, RTK_RECORD_ROW, rtk_span_of(RTK_TEXT_STATE), parser->lines.number);
-    rtk_batch_add(batch, rtk_batch_keep(batch, marker.name), rtk_batch_keep(batch, marker.value),
-                  false);
-    if (marker.rest.size > 0) {
-        rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), rtk_batch_keep(batch, marker.rest), true);
-    }
+    rtk_marker_add(batch, &marker, parser->lines.number);
     return true;
 }
 

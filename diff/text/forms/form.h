@@ -82,6 +82,9 @@ rtk_found rtk_parser_line(rtk_parser *parser, rtk_span *line, rtk_error *error);
 /* For forms: adds the record for a line that starts a frame, if this is one. */
 bool rtk_parser_marker(rtk_parser *parser, rtk_span line);
 
+/* Adds a marker's cells to the batch's last record. */
+void rtk_marker_add(rtk_batch *batch, const rtk_marker *marker, uint64_t line);
+
 /* Accepts a zeroed struct. */
 void rtk_parser_close(rtk_parser *parser);
 

@@ -15,8 +15,11 @@ static bool recognise_pairs(const rtk_head *head, rtk_layout *layout)
         const rtk_span line = head->lines[i];
         const size_t count = rtk_pair_count(line);
         rtk_marker marker;
-        if (count < 2 && (rtk_line_is_comment(line) ||
-                          rtk_marker_parse(line, layout->options->frame_column, &marker))) {
+        if (count < 2 && rtk_line_is_comment(line)) {
+            continue;
+        }
+        if (count < 2 && rtk_marker_parse(line, layout->options->frame_column, &marker)) {
+            several += marker.rest.size > 0;
             continue;
         }
         const size_t own_indent = rtk_span_skip(line, 0, rtk_is_blank);
@@ -43,12 +46,7 @@ static void add_line(rtk_batch *batch, rtk_span line, const rtk_pair *first, uin
     rtk_marker marker;
     rtk_batch_begin(batch, RTK_RECORD_ROW, names_table ? word : rtk_span_of(RTK_TEXT_ROWS), number);
     if (!names_table && rtk_marker_parse(lead, NULL, &marker) && marker.name.data == word.data) {
-        rtk_batch_add(batch, marker.name, marker.value, false);
-        const size_t end = (size_t)(marker.value.data + marker.value.size - lead.data);
-        const rtk_span rest = rtk_span_strip(rtk_span_from(lead, end), " \t:]");
-        if (rest.size > 0) {
-            rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), rest, true);
-        }
+        rtk_marker_add(batch, &marker, number);
     } else if (!names_table && lead.size > 0) {
         rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), lead, false);
     }

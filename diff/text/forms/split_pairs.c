@@ -204,8 +204,13 @@ void rtk_pairs_add(rtk_batch *batch, rtk_span prefix, rtk_span line, uint64_t nu
     for (bool more = rtk_pair_find(line, 0, loose, &pair); more && !batch->failed;) {
         rtk_pair next = {.start = line.size};
         more = rtk_pair_find(line, pair.value, loose, &next);
-        add_pair(batch, prefix, pair.key,
-                 tidy_value(rtk_span_part(line, pair.value, next.start), more), number);
+        const rtk_span value = tidy_value(rtk_span_part(line, pair.value, next.start), more);
+        if (loose || prefix.size > 0 || !(value.size > 0 && rtk_is_hex(value.data[0]))) {
+            add_pair(batch, prefix, pair.key, value, number);
+        } else {
+            /* Hex bytes between commas would be a tuple on some lines only. */
+            rtk_batch_add_cell(batch, (rtk_text_cell){pair.key, value, number, false});
+        }
         pair = next;
     }
 }

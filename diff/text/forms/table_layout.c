@@ -61,6 +61,14 @@ static size_t after_closing_quote(rtk_span line)
     return at < line.size ? at + 1 : 0;
 }
 
+/* "time 0 1 2" may be a header, but not if the lines around it start like that too. */
+static bool names_repeat(const rtk_head *head, size_t index, const char *chosen)
+{
+    rtk_marker marker;
+    return (index > 0 && rtk_marker_parse(head->lines[index - 1], chosen, &marker)) ||
+           (index + 1 < head->count && rtk_marker_parse(head->lines[index + 1], chosen, &marker));
+}
+
 /* A row that goes on over several lines has its shape at the first. Its other lines, and those that
  * mark a frame, count as comments. */
 static void shape_lines(const rtk_head *head, size_t count, const rtk_layout *layout,
@@ -83,7 +91,8 @@ static void shape_lines(const rtk_head *head, size_t count, const rtk_layout *la
                 row->numbers += more.numbers;
                 row->open_quote = more.open_quote;
             }
-        } else if (!rtk_marker_parse(line, chosen, &marker) || marker.rest.size > 0) {
+        } else if (!rtk_marker_parse(line, chosen, &marker) ||
+                   (marker.rest.size > 0 && !names_repeat(head, i, chosen))) {
             row = &shapes[i];
             *row = rtk_table_shape(line, layout->separator, chosen);
         }
@@ -139,7 +148,10 @@ static bool find_header(const rtk_head *head, const rtk_shape *shapes, rtk_layou
     size_t first = 0;
     for (; first < head->count; first++) {
         const rtk_shape *shape = &shapes[first];
-        const size_t score = header_score(shape, layout->width);
+        /* Rows such as "frame,1,x,5" all look like a header, and none is one. */
+        const bool is_like_next = shape->numbers > 0 && first + 1 < head->count &&
+                                  shapes[first + 1].names_frame && shapes[first + 1].numbers > 0;
+        const size_t score = is_like_next ? 0 : header_score(shape, layout->width);
         const bool is_row = looks_like_row(shape) && shape->cells == layout->width &&
                             (best > 0 || (score == 0 && shape->filled * 2 > layout->width + 1) ||
                              shape->numbers == shape->filled);
@@ -212,7 +224,7 @@ static size_t try_separator(const rtk_head *head, rtk_layout *layout)
     }
     const bool wordy = numbers * 2 < rows * layout->width + (has_header ? 0 : rows / 2);
     if ((rows * 2 < others && !named) || rows * 4 < after_titles || pairs >= rows ||
-        (layout->separator == ' ' && wordy && !named)) {
+        (layout->separator == ' ' && wordy && !named && (rows < after_titles || rows < 2))) {
         return 0;
     }
     return (size_t)(layout->width > 1) * 4 + (size_t)has_header * 2 + 1;

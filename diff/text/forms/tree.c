@@ -275,12 +275,7 @@ static void add_marker(rtk_parser *parser, const tree_line *line, const rtk_mark
         rtk_pairs_add(&tree->fields, rtk_span_of(""), line->text, line->number);
         return;
     }
-    rtk_batch_add_cell(&tree->fields,
-                       (rtk_text_cell){marker->name, marker->value, line->number, false});
-    if (marker->rest.size > 0) {
-        rtk_batch_add_cell(&tree->fields, (rtk_text_cell){rtk_span_of(RTK_TEXT_WORDS), marker->rest,
-                                                          line->number, true});
-    }
+    rtk_marker_add(&tree->fields, marker, line->number);
 }
 
 /* Comments wait in `asides`, because a record of their own would end the open row. */

@@ -26,7 +26,7 @@ typedef struct rtk_key_evidence {
 typedef enum rtk_spelling {
     RTK_SPELL_AS_WRITTEN,
     RTK_SPELL_NUMBERS, /* text, in which numbers are written one way */
-    RTK_SPELL_CAPITALS /* hex digits in both cases */
+    RTK_SPELL_CAPITALS /* hex digits, or true and false, in several letter cases */
 } rtk_spelling;
 
 typedef struct rtk_column {

@@ -34,6 +34,7 @@ typedef struct sample {
     size_t count;
     uint64_t records;
     bool has_children;
+    bool has_ids;
 } sample;
 
 static bool find_candidate(sample *seen, rtk_span name, candidate **found)
@@ -56,6 +57,7 @@ static bool find_candidate(sample *seen, rtk_span name, candidate **found)
                           .key_rank = rtk_name_key_rank(name),
                           .is_kind = rtk_name_is_kind(name)};
     *place = seen->count;
+    seen->has_ids |= (*found)->key_rank != RTK_NOT_A_KEY;
     return true;
 }
 
@@ -142,7 +144,10 @@ static int frame_score(const candidate *column, const sample *seen, const rtk_du
     if (column->rank == RTK_NOT_A_FRAME) {
         return is_table && rises && is_common && column->key_rank == RTK_NOT_A_KEY;
     }
-    if (column->rank == RTK_FRAME_BY_CYCLE && dump->layout.form == &rtk_form_pairs) {
+    /* In a processor's trace the cycles are a value to compare, and T may be a flag. */
+    if (dump->layout.form == &rtk_form_pairs &&
+        (column->rank == RTK_FRAME_BY_CYCLE ||
+         (column->rank == RTK_FRAME_BY_TIME && !rises && !seen->has_ids))) {
         return 0;
     }
     const bool is_counter = column->rank != RTK_FRAME_BY_TIME;

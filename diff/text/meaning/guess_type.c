@@ -50,6 +50,26 @@ static void explain_words(rtk_study *study, const rtk_sheet *sheet, const rtk_co
     }
 }
 
+bool rtk_study_check_formats(const rtk_study *study, const rtk_sheet *sheet,
+                             const rtk_column *column, rtk_error *error)
+{
+    for (size_t side = 0; study->count == RTK_SIDES && side < RTK_SIDES; side++) {
+        const rtk_values *own = &column->values[side];
+        const rtk_values *other = &column->values[1 - side];
+        if (study->dumps[side]->layout.form == &rtk_form_table && own->words > 0 &&
+            own->displayed == own->words && other->words == 0 && other->wholes + other->reals > 0) {
+            return RTK_FAIL(
+                error, RETICK_ERROR_MISUSE,
+                "%s: line %" PRIu64
+                ": %s.%s has thousands separators, brackets or signs that %s lacks, so its "
+                "numbers are ambiguous; save it with plain numbers",
+                study->dumps[side]->name, own->first_word_line, (const char *)sheet->name.data,
+                (const char *)column->name.data, study->dumps[1 - side]->name);
+        }
+    }
+    return true;
+}
+
 /* Leading zeros matter unless only one dump has them, as after a spreadsheet saved the other. */
 static bool keeps_padding(const rtk_study *study, const rtk_column *column)
 {
@@ -112,6 +132,11 @@ void rtk_study_choose_type(rtk_study *study, const rtk_sheet *sheet, rtk_column 
     const int kinds_of_gap = (int)has_absent + (int)all.has_empty + (int)all.has_null;
     column->marks_absence = has_absent && all.has_empty;
     column->planned.type = RETICK_STRING;
+    if (!all.has_non_boolean && (all.boolean_cases & (all.boolean_cases - 1)) != 0) {
+        column->spelling = RTK_SPELL_CAPITALS;
+        explain(study, sheet, column, "is read as TRUE and FALSE, whatever their letter case");
+        return;
+    }
     if (is_hex(study, &all)) {
         column->spelling =
             all.has_lower && all.has_upper ? RTK_SPELL_CAPITALS : RTK_SPELL_AS_WRITTEN;

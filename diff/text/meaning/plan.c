@@ -1,10 +1,10 @@
-/* Turns the catalog into a schema for each dump, and says what was decided. */
+/* Turns the catalog into a schema for each dump. */
 #include "diff/text/meaning/study.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { EXTRA_FIELDS = 5, MAX_KEY_NOTES = 6 };
+enum { EXTRA_FIELDS = 5 };
 
 /* The log's table with this name; for an unnamed table, the one with most of its columns. */
 static const rtk_table *table_like(const rtk_study *study, const rtk_sheet *sheet)
@@ -75,6 +75,9 @@ static bool plan_columns(rtk_study *study, rtk_sheet *sheet, const rtk_table *li
     }
     for (size_t i = 0; i < sheet->columns.count; i++) {
         rtk_column *column = rtk_sheet_column(sheet, i);
+        if (!rtk_study_check_formats(study, sheet, column, error)) {
+            return false;
+        }
         if (column->planned.name == NULL) {
             plan_column(study, sheet, column, NULL);
         }
@@ -185,96 +188,6 @@ static void list_precisions(rtk_study *study)
     }
 }
 
-static void put_keys(rtk_buffer *out, const rtk_study *study, size_t side)
-{
-    for (size_t i = 0, shown = 0; i < study->catalog.sheets.count && shown < MAX_KEY_NOTES; i++) {
-        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
-        const rtk_table *table = sheet->table[side];
-        if (sheet->is_setup || rtk_span_is(sheet->name, RTK_TEXT_UNREAD) ||
-            (table->key_count == 0 && !sheet->has_crowded_frame)) {
-            continue;
-        }
-        shown++;
-        rtk_put_string(out, table->key_count > 0 ? "; key column " : "; no key column");
-        for (uint32_t j = 0, listed = 0; j < table->field_count; j++) {
-            if ((table->fields[j].flags & RETICK_KEY) != 0) {
-                rtk_put_format(out, "%s%s", listed++ > 0 ? "," : "", table->fields[j].name);
-            }
-        }
-        if (!rtk_span_is(sheet->name, RTK_TEXT_ROWS)) {
-            rtk_put_format(out, " in %s", table->name);
-        }
-        rtk_put_string(out, table->key_count > 0 ? "" : ", so rows match by their order");
-    }
-}
-
-static void put_guess(rtk_buffer *out, const rtk_study *study, size_t side)
-{
-    const rtk_dump *dump = study->dumps[side];
-    rtk_put_format(out, "as %s: ", rtk_layout_describe(&dump->layout));
-    if (dump->framing == RTK_FRAMED_BY_COLUMN) {
-        rtk_put_format(out, "frame column %s%s", dump->frame_column,
-                       study->fractional ? ", whose values are numbered from 0" : "");
-    } else if (dump->framing == RTK_FRAMED_BY_RECORD) {
-        rtk_put_string(out, "no frame column, so each record is a frame");
-    } else {
-        rtk_put_string(out, dump->is_folder ? "each file is the frame that its name gives"
-                                            : "no frame column, so all of it is frame 0");
-    }
-    if (dump->kind_column[0] != 0) {
-        rtk_put_format(out, "; a table for each %s", dump->kind_column);
-    }
-    put_keys(out, study, side);
-    rtk_put_string(out, study->sorters[side] != NULL ? "; rows sorted by frame" : "");
-}
-
-static void describe_guesses(rtk_study *study)
-{
-    rtk_buffer guesses[RTK_SIDES] = {{0}, {0}};
-    for (size_t side = 0; side < study->count; side++) {
-        put_guess(&guesses[side], study, side);
-    }
-    const bool same = rtk_span_equal(rtk_buffer_span(&guesses[0]), rtk_buffer_span(&guesses[1]));
-    for (size_t side = 0; side < study->count; side++) {
-        rtk_finding_note(study->remarks, "read %s %s", same ? "both" : study->dumps[side]->name,
-                         rtk_buffer_string(&guesses[side]));
-        study->remarks->out_of_memory |= guesses[side].failed;
-        rtk_buffer_free(&guesses[side]);
-    }
-}
-
-static const char *file_name(const rtk_dump *dump, size_t file)
-{
-    return dump->is_folder ? dump->files[file].path : dump->name;
-}
-
-static void describe_lines(rtk_study *study, size_t side)
-{
-    const rtk_dump *dump = study->dumps[side];
-    const rtk_line_tally *unread = &study->surveys[side].unread;
-    const rtk_line_tally *asides = &study->surveys[side].asides;
-    if (unread->count > 0) {
-        rtk_finding_warn(
-            study->remarks,
-            "%s: %" PRIu64 " line%s not understood, and kept as text in table " RTK_TEXT_UNREAD
-            "; the first is line %" PRIu64 ": %s",
-            file_name(dump, unread->first_file), unread->count,
-            unread->count == 1 ? " was" : "s were", unread->first_line, unread->first_text);
-    }
-    if (asides->count > 0) {
-        rtk_finding_note(study->remarks,
-                         "%s: left out %" PRIu64
-                         " line%s of titles, units or comments; the first is line %" PRIu64 ": %s",
-                         file_name(dump, asides->first_file), asides->count,
-                         rtk_plural(asides->count), asides->first_line, asides->first_text);
-    }
-    if (side == RTK_RIGHT && asides->count > 0 && study->surveys[0].asides.count > 0 &&
-        asides->hash != study->surveys[0].asides.hash) {
-        rtk_finding_note(study->remarks,
-                         "the lines that were left out are not the same on both sides");
-    }
-}
-
 static bool check_contents(const rtk_study *study, size_t side, rtk_error *error)
 {
     const rtk_dump *dump = study->dumps[side];
@@ -295,6 +208,31 @@ static bool check_contents(const rtk_study *study, size_t side, rtk_error *error
     }
     return RTK_FAIL(error, RETICK_ERROR_FOREIGN, "%s: it holds no rows with values (read as %s)",
                     dump->name, rtk_layout_describe(&dump->layout));
+}
+
+/* Keys alone would make any two runs of one length identical. */
+static bool check_common(const rtk_study *study, rtk_error *error)
+{
+    const rtk_column *lone = NULL;
+    for (size_t i = 0; study->count == RTK_SIDES && i < study->catalog.sheets.count; i++) {
+        const rtk_sheet *sheet = rtk_catalog_sheet(&study->catalog, i);
+        for (size_t j = 0; j < sheet->columns.count && !sheet->is_setup &&
+                           !rtk_span_is(sheet->name, RTK_TEXT_UNREAD);
+             j++) {
+            const rtk_column *column = rtk_sheet_column(sheet, j);
+            if (column->field[0] == NULL || column->field[1] == NULL) {
+                lone = column;
+            } else if ((column->planned.flags & (RETICK_KEY | RETICK_COSMETIC)) == 0) {
+                return true;
+            }
+        }
+    }
+    return lone == NULL ||
+           RTK_FAIL(
+               error, RETICK_ERROR_MISUSE,
+               "nothing to compare: %s and %s have no column of values in common; only %s has %s",
+               study->dumps[0]->name, study->dumps[1]->name,
+               study->dumps[lone->field[0] == NULL]->name, (const char *)lone->name.data);
 }
 
 bool rtk_study_plan(rtk_study *study, rtk_error *error)
@@ -320,9 +258,6 @@ bool rtk_study_plan(rtk_study *study, rtk_error *error)
     if (study->has_precision) {
         list_precisions(study);
     }
-    describe_guesses(study);
-    for (size_t side = 0; side < study->count; side++) {
-        describe_lines(study, side);
-    }
-    return rtk_finding_check(study->remarks, error);
+    rtk_study_describe(study);
+    return check_common(study, error) && rtk_finding_check(study->remarks, error);
 }

@@ -43,7 +43,7 @@ static rtk_span spell(rtk_row_builder *builder, const rtk_column *column, const 
     if (column->spelling == RTK_SPELL_CAPITALS) {
         for (size_t i = 0; i < cell->value.size; i++) {
             const uint8_t byte = rtk_lower(cell->value.data[i]);
-            rtk_put_u8(out, byte >= 'a' && byte <= 'f' ? (uint8_t)(byte - ('a' - 'A')) : byte);
+            rtk_put_u8(out, byte >= 'a' && byte < 'x' ? (uint8_t)(byte - ('a' - 'A')) : byte);
         }
     } else if (number.kind == RTK_NUMBER_WHOLE) {
         rtk_put_format(out, "%s%" PRIu64, number.negative ? "-" : "", number.magnitude);

@@ -64,11 +64,15 @@ void rtk_study_free(rtk_study *study);
 
 /* Parts of the plan. */
 bool rtk_study_choose_precision(rtk_study *study, rtk_error *error);
+void rtk_study_describe(rtk_study *study);
 /* Fails if the user named a key that no table has. */
 bool rtk_study_check_key_column(const rtk_study *study, rtk_error *error);
 /* Flags the key's columns. `like` may be null. */
 bool rtk_study_choose_key(rtk_study *study, rtk_sheet *sheet, const rtk_table *like,
                           rtk_error *error);
+/* Fails if one table has plain numbers where the other has a spreadsheet's way of showing them. */
+bool rtk_study_check_formats(const rtk_study *study, const rtk_sheet *sheet,
+                             const rtk_column *column, rtk_error *error);
 /* Fills in the column's planned type and spelling. `like` may be null. */
 void rtk_study_choose_type(rtk_study *study, const rtk_sheet *sheet, rtk_column *column,
                            const rtk_field *like);

@@ -92,6 +92,15 @@ static void note_hex(rtk_values *values, const rtk_text_cell *cell)
     }
 }
 
+static void note_boolean(rtk_values *values, rtk_span text)
+{
+    values->has_non_boolean =
+        !rtk_span_alike(text, rtk_span_of("true")) && !rtk_span_alike(text, rtk_span_of("false"));
+    if (!values->has_non_boolean) {
+        values->boolean_cases |= (uint8_t)(1U << ((text.data[0] < 'a') + (text.data[1] < 'a')));
+    }
+}
+
 bool rtk_values_add(rtk_values *values, const rtk_text_cell *cell, const rtk_number *number,
                     rtk_arena *arena)
 {
@@ -104,12 +113,16 @@ bool rtk_values_add(rtk_values *values, const rtk_text_cell *cell, const rtk_num
         values->has_empty |= !is_null;
         return true;
     }
+    if (!values->has_non_boolean) {
+        note_boolean(values, cell->value);
+    }
     if (!values->has_non_hex) {
         note_hex(values, cell);
     }
     if (number->kind != RTK_NOT_A_NUMBER) {
         return add_number(values, number, arena);
     }
+    values->displayed += values->displayed == values->words && rtk_is_displayed_number(cell->value);
     values->first_word_line = values->words++ == 0 ? cell->line : values->first_word_line;
     return true;
 }
@@ -133,6 +146,8 @@ void rtk_values_merge(rtk_values *values, const rtk_values *from)
     values->has_non_hex |= from->has_non_hex;
     values->has_lower |= from->has_lower;
     values->has_upper |= from->has_upper;
+    values->has_non_boolean |= from->has_non_boolean;
+    values->boolean_cases |= from->boolean_cases;
     values->not_single |= from->not_single;
     values->most_digits =
         from->most_digits > values->most_digits ? from->most_digits : values->most_digits;

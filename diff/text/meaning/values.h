@@ -25,6 +25,7 @@ typedef struct rtk_values {
     uint64_t wholes;
     uint64_t reals; /* infinities and NaN too */
     uint64_t words;
+    uint64_t displayed; /* words that are numbers in a display format, before any other word */
     uint64_t first_word_line;
     uint64_t first_blank_line;
     bool has_empty;
@@ -39,8 +40,10 @@ typedef struct rtk_values {
     bool has_non_hex;
     bool has_lower;
     bool has_upper;
-    uint8_t not_single;  /* the ways that some value rules out */
-    int32_t most_digits; /* in a real number */
+    bool has_non_boolean;
+    uint8_t boolean_cases; /* a bit for each of true, True and TRUE */
+    uint8_t not_single;    /* the ways that some value rules out */
+    int32_t most_digits;   /* in a real number */
     rtk_digit_counts *digits;
 } rtk_values;
 

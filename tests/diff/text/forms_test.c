@@ -100,6 +100,21 @@ Test(pairs, markers_give_frames_and_a_leading_word_names_the_table)
                 "3 rows 1: *id=4 hp=2\n4 rows 2: *id=4 hp=1\n");
 }
 
+Test(pairs, no_word_of_a_line_that_names_a_frame_is_dropped)
+{
+    expect_text(imported("frame 1 sum 0xab mood calm\nframe 2 sum 0xcd mood calm\n"),
+                "1 state 1: sum=0xab mood=calm\n2 state 2: sum=0xcd mood=calm\n");
+    expect_part(compared("frame 1 idle\nframe 2 idle\n", "frame 1 dead\nframe 2 idle\n"),
+                "frame 1 state[0].text idle dead");
+    expect_part(compared("good frame 1\nx=1 y=2\n", "bad frame 1\nx=1 y=2\n"),
+                "state[0].title good bad");
+    expect_part(compared("frame,1,x,5\nframe,2,x,3\nframe,3,x,4\n",
+                         "frame,1,x,6\nframe,2,x,3\nframe,3,x,4\n"),
+                "frame 1 ");
+    expect_text(imported("A:01 M:10,20\nA:0B M:00,C3\n"),
+                "0 rows 1: A=01 M=10,20\n1 rows 2: A=0B M=00,C3\n");
+}
+
 Test(pattern, named_groups_are_fields)
 {
     const rtk_span text = BYTES("at 5 ship 2 has 90 left\nnoise\nat 6 ship 2 has 80 left\n");
@@ -149,7 +164,8 @@ Test(tree, a_sync_report_names_the_actor_and_the_trait)
 {
     expect_text(imported(REPORT("ann", "128")),
                 "- header 1: Player=ann Game ID=g1 Mod=dune\n"
-                "88 state 3: SharedRandom=1234 SharedRandom.count=56 Recorded frames=88\n"
+                "88 state 3: title=Sync for net SharedRandom=1234 SharedRandom.count=56 Recorded "
+                "frames=88\n"
                 "88 Synced Traits 6: *id=12 text=tank Big Bob Mobile.hash=-5 Mobile.Facing=128 "
                 "Health.hash=9 Health.HP=400\n"
                 "88 Synced Effects 11: text=Bullet hash=3 Armed=True\n");

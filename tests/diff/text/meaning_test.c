@@ -118,6 +118,21 @@ Test(types, retyping_is_said_and_loses_no_difference)
     expect_part(remarks(), "whatever their leading zeros");
 }
 
+Test(types, numbers_in_a_display_format_are_refused_with_the_cause)
+{
+    static const char *const shown[] = {"\"-1,234.5\"", "(1234.5)", "1234.5-", "\"-1.234,5\"",
+                                        "\"-1\xc2\xa0"
+                                        "234,5\""};
+    for (size_t i = 0; i < RETICK_COUNT(shown); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "t,x\n0,0.5\n1,%s\n", shown[i]);
+        expect_part(compared("t,x\n0,0.5\n1,-1234.5\n", text),
+                    "line 3: rows.x has thousands separators");
+        expect_text(compared(text, text), "identical 2");
+    }
+    expect_part(compared("t,x\n0,0.5\n1,2\n", "t,x\n0,0.5\n1,1.2.3\n"), "frame 1");
+}
+
 Test(symptoms, text_shows_them_as_logs_do)
 {
     expect_part(compared("t,x\n0,1\n1,0.1\n", "t,x\n0,1\n1,0.10000000000000002\n"), "float-drift");

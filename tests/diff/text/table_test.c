@@ -89,6 +89,24 @@ Test(table, a_bad_first_row_is_not_taken_for_a_title)
                 "frame 0");
 }
 
+Test(table, a_list_of_checksums_needs_no_header)
+{
+    expect_part(compared("1 a3f9\n2 b4e8\n", "1 a3f9\n2 b4e9\n"),
+                "frame 2 rows[0].column2 b4e8 b4e9");
+}
+
+Test(table, a_spreadsheets_booleans_equal_the_programs)
+{
+    expect_part(compared("t,on\n0,true\n1,false\n", "t,on\n0,TRUE\n1,TRUE\n"),
+                "frame 1 rows[0].on FALSE TRUE");
+}
+
+Test(table, tables_that_share_only_their_keys_are_not_identical)
+{
+    expect_part(compared(CLEAN, "frame,id,y\n0,7,1\n0,9,1\n1,7,1\n1,9,1\n"),
+                "no column of values in common");
+}
+
 Test(table, files_without_rows_are_refused_with_the_cause)
 {
     expect_text(imported("\n \n"), "error: dump: it is empty");
