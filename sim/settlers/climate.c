@@ -6,7 +6,7 @@
 #include "sim/core/fixed.h"
 #include "sim/settlers/noise.h"
 
-enum { MOST_SQUARES_A_SIDE = 400, BLURS = 3 };
+enum { MOST_SQUARES_A_SIDE = 400, BLURS = 6 };
 
 /* Weather is worked out on squares of `side` cells. */
 typedef struct weather {
@@ -37,7 +37,7 @@ static void blow_along(weather *sky, uint32_t first, int32_t step, uint32_t leng
         REFILL_METRES = 150000,
         DRYING_METRES = 900000,
         SETTLING_METRES = 12000,
-        LIFT_A_DOUBLING_CM = 22000,
+        LIFT_A_DOUBLING_CM = 35000,
         HEIGHT_A_DOUBLING_CM = 70000,
         CLIMB_TO_DRY_CM = 330000
     };
@@ -52,7 +52,7 @@ static void blow_along(weather *sky, uint32_t first, int32_t step, uint32_t leng
         const int64_t wringing =
             SIM_ONE + lift * SIM_ONE / LIFT_A_DOUBLING_CM + ground * SIM_ONE / HEIGHT_A_DOUBLING_CM;
         sky->rain[square] =
-            (int32_t)(humidity * sim_clamp(wringing, SIM_ONE * 3 / 5, 4 * SIM_ONE) / SIM_ONE);
+            (int32_t)(humidity * sim_clamp(wringing, SIM_ONE * 4 / 5, 4 * SIM_ONE) / SIM_ONE);
         if (ground == 0) {
             humidity += (SIM_ONE - humidity) * step_metres / (step_metres + REFILL_METRES);
         } else {
@@ -172,6 +172,15 @@ bool climate_make_rain(proving *state, const uint16_t *rain_map)
     return allocated;
 }
 
+int32_t proving_wildness(const proving *state, uint32_t seed, uint32_t x, uint32_t y)
+{
+    enum { SPACINGS_A_REGION = 9, OCTAVES = 2 };
+    const world_land *land = &state->world.land;
+    const int64_t region_mm = (int64_t)state->spacing_metres * SPACINGS_A_REGION * 1000;
+    return noise_fractal(seed, (int64_t)x * land->cell_width_mm * NOISE_ONE / region_mm,
+                         (int64_t)y * land->cell_height_mm * NOISE_ONE / region_mm, OCTAVES);
+}
+
 /* Temperatures are tenths of a degree. Wetness is the rain as a percentage of what the warmth
  * could evaporate, and the slope is in thousandths. */
 static land_biome climax_of(int32_t temperature, int32_t wetness, uint32_t slope)
@@ -221,7 +230,8 @@ static void set_climax_rows(void *context, size_t begin, size_t end, uint32_t wo
     world_land *land = &state->world.land;
     const world_climate *climate = &state->settings.climate;
     const uint32_t seed = noise_seed(state->settings.seed, "climax");
-    const int64_t patch_mm = (int64_t)state->spacing_metres * 1500;
+    const uint32_t wild_seed = noise_seed(state->settings.seed, "wilds");
+const int64_t patch_mm = (int64_t)state->spacing_metres * 1500;
     (void)worker;
     for (uint32_t y = (uint32_t)begin; y < end; y++) {
         const int32_t at_sea = sim_lerp(climate->north_temperature, climate->south_temperature,
@@ -247,8 +257,8 @@ static void set_climax_rows(void *context, size_t begin, size_t end, uint32_t wo
                 climax = BIOME_MARSH;
             }
             state->climax[cell] = (uint8_t)climax;
-            state->soil[cell] =
-                (uint8_t)(first_soil[climax] + first_soil[climax] * luck / (3 * NOISE_ONE));
+            const int32_t richness = NOISE_ONE + luck / 4 - proving_wildness(state, wild_seed, x, y) / 2;
+ state->soil[cell] = (uint8_t)sim_clamp(first_soil[climax] * richness / NOISE_ONE, 0, UINT8_MAX);
             const bool bare = climax == BIOME_MARSH || climax == BIOME_ROCK || climax == BIOME_SNOW;
             land->biome[cell] = (uint8_t)(bare ? climax : BIOME_MEADOW);
         }

@@ -22,12 +22,14 @@ static int32_t inland_of(const island *isle, int64_t x, int64_t y, int64_t u, in
 {
     const int64_t radius_squared = (u * u + v * v) / NOISE_ONE;
     const int64_t rim = sim_max(sim_max((int32_t)llabs(u), (int32_t)llabs(v)) - F16(0.8), 0);
-    const int64_t bowl = F16(0.56) - radius_squared * 3 / 4 - rim * rim * 24 / NOISE_ONE;
+    const int64_t bowl = F16(0.46) - radius_squared * 3 / 4 - rim * rim * 24 / NOISE_ONE;
     if (bowl < -NOISE_ONE) {
         return 0;
     }
-    return (int32_t)bowl + noise_fractal(isle->seed, x * 2, y * 2, 2) * 5 / 8 +
-           noise_fractal(isle->seed + 20, x * 7, y * 7, isle->octaves) / 4;
+    const int32_t coast = (int32_t)bowl + noise_fractal(isle->seed, x * 2, y * 2, 2) * 5 / 8 +
+ noise_fractal(isle->seed + 20, x * 6, y * 6, isle->octaves) / 3;
+ /* Towards the middle, a low plain takes the place of an inland sea. */
+ return coast < 0 ? sim_max(coast, (int32_t)(bowl - F16(0.3)) / 8 + coast / 16) : coast;
 }
 
 static void raise_rows(void *context, size_t begin, size_t end, uint32_t worker)
@@ -48,13 +50,13 @@ static void raise_rows(void *context, size_t begin, size_t end, uint32_t worker)
             const int32_t fold = noise_fractal(isle->seed + 40, x * 3 / 2, y * 3 / 2, 3);
             const int32_t ridge = sim_max(NOISE_ONE - 2 * abs(fold), 0);
             const int32_t range = sim_clamp(
-                F16(0.45) + 2 * noise_smooth(isle->seed + 60, x + NOISE_ONE / 2, y), 0, NOISE_ONE);
+                F16(0.6) + 2 * noise_smooth(isle->seed + 60, x + NOISE_ONE / 2, y), 0, NOISE_ONE);
             const int32_t mountain = sim_mul(sim_mul(ridge, ridge), range);
             const int32_t rough = noise_fractal(isle->seed + 80, x * 14, y * 14, isle->octaves);
             const uint32_t cell = row * land->width + column;
             land->altitude[cell] = 1 + sim_max((inland + mountain / 3 + rough / 7) / 2, inland / 8);
             land->biome[cell] = (uint8_t)sim_clamp(
-                UPLIFT_ONE / 10 + (mountain + rough / 12) * UPLIFT_ONE / NOISE_ONE, 4, UPLIFT_ONE);
+                UPLIFT_ONE / 8 + (mountain + rough / 12) * UPLIFT_ONE / NOISE_ONE, 4, UPLIFT_ONE);
         }
     }
 }
@@ -70,7 +72,7 @@ static void cut_valleys(island *isle, const drainage_order *order)
     }
     drainage_accumulate(land, order);
     /* Below this catchment a slope is a hillside, whatever the number of cells. */
-    const uint64_t hillside = 1 + (uint64_t)isle->span * isle->span / 20000;
+    const uint64_t hillside = 1 + (uint64_t)isle->span * isle->span / 60000;
     for (size_t index = 0; index < order->count; index++) {
         const uint32_t cell = order->cells[index];
         const uint32_t flow = land->flow[cell];
@@ -116,7 +118,7 @@ static void finish_heights(island *isle, const drainage_order *order, int32_t pe
         const uint32_t cell = order->cells[index];
         const int64_t x = (int64_t)(cell % land->width) * NOISE_ONE * 9 / isle->span;
         const int64_t y = (int64_t)(cell / land->width) * NOISE_ONE * 9 / isle->span;
-        const int32_t scoop = sim_max(noise_smooth(isle->seed + 100, x, y) - F16(0.45), 0);
+        const int32_t scoop = sim_max(noise_smooth(isle->seed + 100, x, y) - F16(0.5), 0);
         const int64_t height = (int64_t)land->altitude[cell] * peak / highest;
         land->altitude[cell] = sim_clamp(height - height * scoop * 3 / NOISE_ONE, 1, peak);
     }
@@ -125,7 +127,7 @@ static void finish_heights(island *isle, const drainage_order *order, int32_t pe
 bool relief_fractal(world_relief *relief, uint32_t width, uint32_t height, uint32_t cell_mm,
                     uint64_t seed, sim_pool *pool, sim_error *error)
 {
-    enum { COARSEST_DETAIL = 20, WEATHERINGS = 2, MM_ACROSS_A_CM_HIGH = 150 };
+    enum { COARSEST_DETAIL = 12, CELLS_A_WEATHERING = 400, MM_ACROSS_A_CM_HIGH = 150 };
     memset(relief, 0, sizeof *relief);
     if (!relief_check_size(width, height, error)) {
         return false;
@@ -146,7 +148,7 @@ bool relief_fractal(world_relief *relief, uint32_t width, uint32_t height, uint3
     if (done) {
         drainage_steepen(&isle.land, isle.seed, pool);
         cut_valleys(&isle, &order);
-        for (uint32_t pass = 0; pass < WEATHERINGS + isle.octaves / 2; pass++) {
+        for (uint32_t pass = 0; pass < 1 + isle.span / CELLS_A_WEATHERING; pass++) {
             weather(&isle.land, &order);
         }
         finish_heights(

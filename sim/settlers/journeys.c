@@ -95,8 +95,7 @@ static uint32_t custom_of(const proving *state, uint32_t settlement)
     for (uint32_t end = state->sites[proving_site_of(state, settlement)].first_end;
          end != WORLD_NONE; end = state->ends[end].next) {
         const uint32_t route = state->links[end / 2].route;
-        if (route != WORLD_NONE) {
-            custom += w->settlements[site_at_end(state, end)->settlement].population /
+        if (route != WORLD_NONE && !state->links[end / 2].sea) { custom += w->settlements[site_at_end(state, end)->settlement].population /
                           PEOPLE_A_HOUSEHOLD +
                       w->routes[route].traffic / JOURNEYS_A_CUSTOMER;
         }

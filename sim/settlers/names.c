@@ -36,7 +36,7 @@ static const tongue_sounds tongues[WORLD_TONGUES] = {
      {"ith wen gifu hild a flaed run ", "ric win mund ward red stan bert "},
      "er ing man ley wood cott well ",
      "ings ware "},
-    {"Aber Llan Caer Pen Tre Bryn Cwm Nant Pont Maes Glan Rhos Dol Tal Cefn Bod Garth Cil Bryn "
+    {"Aber Llan Caer Pen Tre Bryn Cwm Nant Pont Maes Glan Rhos Dol Tal Cefn Bod Garth Cil Ty "
      "Moel Coed Pant ",
      "y a ry we no li ",
      {"gwyn dewi fair madog owen goch wen teg ", "afon dwr rhyd llyn tawe elwy ",
@@ -49,7 +49,7 @@ static const tongue_sounds tongues[WORLD_TONGUES] = {
      "Derry Cul Mul ",
      "na a ma li ro ne ",
      {"more beg keel garry bride cullen reagh dara ", "avon ishka linn lough ath ree ",
-      "mara tra port innis cuan ", "ben cairn ard slieve crag "},
+      "mara tra port innis cuan ", "ben cairn tor slieve crag "},
      "Con Fer Don Aod Bri Mur Cath Fin Eo Nia Ruad Sor ",
      {"id na een la ag cha ", "all gus an ach nan ric "},
      "agh an elly ane och ",

@@ -128,6 +128,9 @@ bool water_drain(proving *state, const world_relief *relief);
 bool climate_make_rain(proving *state, const uint16_t *rain_map);
 void climate_set_climax(proving *state);
 
+/* Noise that is high in regions of poor soil, which stay wooded, and low in open farmland. */
+int32_t proving_wildness(const proving *state, uint32_t seed, uint32_t x, uint32_t y);
+
 /* sites.c and links.c. There may be no site. */
 bool sites_choose(proving *state);
 bool links_join_sites(proving *state);

@@ -6,7 +6,7 @@
 #include "sim/core/fixed.h"
 #include "sim/settlers/site_search.h"
 
-enum { LONGEST_WALK = 24 /* links in a generation */ };
+enum { LONGEST_WALK = 60 /* links in a generation */, MOST_LETDOWNS = 6 };
 
 static uint32_t draw(proving *state, uint32_t bound)
 {
@@ -168,24 +168,29 @@ static bool wander(proving *state, world_household *household)
     const uint32_t leaning = draw(state, TRADE_COUNT);
     uint32_t site = proving_site_of(state, household->settlement);
     world_trade trade = vacancy_at(state, site, leaning);
-    bool misled = false;
-    for (uint32_t step = 0; step < LONGEST_WALK && trade == TRADE_NONE; step++) {
-        misled |= state->search.cost[site] == 0;
+    uint32_t letdowns = 0;
+ for (uint32_t step = 0; step < LONGEST_WALK && letdowns < MOST_LETDOWNS && trade == TRADE_NONE; step++) {
+ letdowns += state->search.cost[site] == 0 || state->search.cost[site] == WORLD_NONE;
         site = next_site(state, site);
-        trade = vacancy_at(state, site, leaning);
+ /* They stop only where they have heard of room. */
+ trade = state->search.cost[site] == 0 ? vacancy_at(state, site, leaning) : TRADE_NONE;
     }
     household->settlement = settle(state, site, household->culture, market);
     household->trade = (uint8_t)trade;
     household->holding = choose_holding(state, site, trade == TRADE_NONE ? TRADE_LAIRD : trade);
     w->settlements[household->settlement].households[trade]++;
-    return misled && trade == TRADE_NONE;
+    return letdowns > 0 && trade == TRADE_NONE;
 }
 
-static void spread_word_of_vacancies(proving *state)
+/* Pioneers hear only of the frontier: the sites that were empty a generation ago. */
+static void spread_word_of_vacancies(proving *state, bool pioneers)
 {
-    site_search_reset(&state->search);
-    for (uint32_t site = 0; site < state->site_count; site++) {
-        if (vacancy_at(state, site, 0) != TRADE_NONE) {
+ const world *w = &state->world;
+ site_search_reset(&state->search);
+ for (uint32_t site = 0; site < state->site_count; site++) {
+ const uint32_t settlement = state->sites[site].settlement;
+ const bool frontier = settlement == WORLD_NONE || w->settlements[settlement].founded == w->generations;
+ if ((frontier || !pioneers) && vacancy_at(state, site, 0) != TRADE_NONE) {
             site_search_start_at(&state->search, site);
         }
     }
@@ -208,9 +213,34 @@ static bool vote_on_cultures(world *w)
     return allocated;
 }
 
+/* The word is renewed when it has misled a few, and ever more rarely, since a search is dear. */
+static void send_out(proving *state, const uint8_t *working, bool pioneers)
+{
+    enum { MOST_SEARCHES = 10, WANDERERS_A_PIONEER = 4, PIONEER_SPACINGS = 25 };
+    world *w = &state->world;
+    uint32_t searches = 0;
+    uint32_t failures = 0;
+    spread_word_of_vacancies(state, pioneers);
+    for (uint32_t index = 0; index < w->household_count; index++) {
+        world_household *household = &w->households[index];
+        if (household->trade != TRADE_NONE || !working[index]) {
+            continue;
+        }
+        if (pioneers && (household->id % WANDERERS_A_PIONEER != 0 ||
+                         state->search.cost[proving_site_of(state, household->settlement)] / PIONEER_SPACINGS > state->spacing_metres)) {
+            continue;
+        }
+        failures += wander(state, household);
+        if (failures >= 2U << searches && searches < MOST_SEARCHES) {
+            spread_word_of_vacancies(state, pioneers);
+            searches++;
+            failures = 0;
+        }
+    }
+}
+
 bool wandering_find_livings(proving *state)
 {
-    enum { MOST_SEARCHES = 48, FAILURES_A_SEARCH = 3 };
     world *w = &state->world;
     uint8_t *working = calloc((size_t)w->household_count + 1, sizeof *working);
     if (working == NULL) {
@@ -230,19 +260,8 @@ bool wandering_find_livings(proving *state)
             household->trade = TRADE_NONE;
         }
     }
-    uint32_t searches = 0;
-    uint32_t failures = 0;
-    spread_word_of_vacancies(state);
-    for (uint32_t index = 0; index < w->household_count; index++) {
-        if (w->households[index].trade == TRADE_NONE && working[index]) {
-            failures += wander(state, &w->households[index]);
-        }
-        if (failures >= (uint32_t)FAILURES_A_SEARCH << (searches / 4) && searches < MOST_SEARCHES) {
-            spread_word_of_vacancies(state);
-            searches++;
-            failures = 0;
-        }
-    }
+send_out(state, working, true);
+send_out(state, working, false);
     free(working);
     return vote_on_cultures(w);
 }

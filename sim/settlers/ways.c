@@ -124,7 +124,7 @@ static void design_bridge(const world_land *land, uint32_t cell, world_crossing 
 /* Small streams are forded and wide ones ferried, until the traffic pays for a bridge. */
 static world_crossing crossing_at(const world_land *land, uint32_t cell)
 {
-    enum { WIDEST_FORD_CM = 1800, CM_A_JOURNEY = 12 };
+    enum { WIDEST_FORD_CM = 2400, CM_A_JOURNEY = 20 };
     world_crossing crossing = {.x = cell % land->width, .y = cell / land->width};
     crossing.traffic = land->wear[cell];
     if (land->biome[cell] == BIOME_LAKE) {

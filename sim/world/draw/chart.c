@@ -8,7 +8,7 @@
 
 static void lay_out(chart *map, uint32_t pixels)
 {
-    enum { PIXELS_A_CELL = 5, USUAL_FEWEST = 1400, USUAL_MOST = 3000, PIXELS_A_PEN = 2200 };
+    enum { PIXELS_A_CELL = 5, USUAL_FEWEST = 1400, USUAL_MOST = 2800, PIXELS_A_PEN = 1900 };
     const world_land *land = &map->w->land;
     const float across = (float)land->width * (float)land->cell_width_mm;
     const float down = (float)land->height * (float)land->cell_height_mm;

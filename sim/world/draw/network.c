@@ -62,7 +62,7 @@ static void trace_river(void *user, const world_line *line)
     line_layer *layer = user;
     chart *map = layer->map;
     const world_land *land = &map->w->land;
-    const float boldness = map->pen * fminf(0.45F + map->spacing / 110, 0.95F);
+    const float boldness = map->pen * fminf(0.6F + map->spacing / 110, 1.0F);
     size_t count = 0;
     picture_point *points = smooth(layer, line, &count);
     for (size_t index = 0; points != NULL && index + 1 < count; index++) {
@@ -81,7 +81,7 @@ static void trace_river(void *user, const world_line *line)
 void chart_trace_way(chart *map, const picture_point *points, size_t count, world_way way)
 {
     const way_style *style = &styles[way];
-    const float width = style->width * map->pen * fminf(0.6F + map->spacing / 110, 1.25F);
+    const float width = style->width * map->pen * fminf(0.5F + map->spacing / 70, 1.25F);
     float travelled = 0;
     for (size_t index = 1; index < count; index++) {
         const picture_point span = {points[index].x - points[index - 1].x,

@@ -146,7 +146,7 @@ static void mark_settlements(const labelling *labels)
     for (uint32_t index = 0; index < w->settlement_count; index++) {
         const world_settlement *place = &w->settlements[index];
         const picture_point at = chart_point(map, world_settlement_cell(w, index));
-        if (map->spacing >= least_space[place->rank] || place->port) {
+        if (map->spacing >= least_space[place->port && place->rank != RANK_MARKET_TOWN ? RANK_VILLAGE : place->rank]) {
             chart_mark_settlement(map, at, place->rank, place->port);
         }
         if (place->rank == RANK_MARKET_TOWN || map->spacing >= ROOM_FOR_VILLAGE_NAMES) {
@@ -185,7 +185,7 @@ static void name_settlements(const labelling *labels, uint64_t *ranking)
         towns += place->rank == RANK_MARKET_TOWN;
     }
     qsort(ranking, w->settlement_count, sizeof *ranking, compare_packed_keys);
-    const float elbow_room = map->pen * fmaxf(22 - map->spacing / 2, 4);
+    const float elbow_room = map->pen * fmaxf(36 - map->spacing, 4);
     const float roominess = map->pen * fminf(0.85F + map->spacing / 300, 1.3F);
     for (uint32_t order = 0; order < w->settlement_count; order++) {
         const uint32_t index = (uint32_t)ranking[order];
