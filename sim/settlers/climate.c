@@ -231,7 +231,7 @@ static void set_climax_rows(void *context, size_t begin, size_t end, uint32_t wo
     const world_climate *climate = &state->settings.climate;
     const uint32_t seed = noise_seed(state->settings.seed, "climax");
     const uint32_t wild_seed = noise_seed(state->settings.seed, "wilds");
-const int64_t patch_mm = (int64_t)state->spacing_metres * 1500;
+    const int64_t patch_mm = (int64_t)state->spacing_metres * 1500;
     (void)worker;
     for (uint32_t y = (uint32_t)begin; y < end; y++) {
         const int32_t at_sea = sim_lerp(climate->north_temperature, climate->south_temperature,
@@ -257,8 +257,10 @@ const int64_t patch_mm = (int64_t)state->spacing_metres * 1500;
                 climax = BIOME_MARSH;
             }
             state->climax[cell] = (uint8_t)climax;
-            const int32_t richness = NOISE_ONE + luck / 4 - proving_wildness(state, wild_seed, x, y) / 2;
- state->soil[cell] = (uint8_t)sim_clamp(first_soil[climax] * richness / NOISE_ONE, 0, UINT8_MAX);
+            const int32_t richness =
+                NOISE_ONE + luck / 4 - proving_wildness(state, wild_seed, x, y) / 2;
+            state->soil[cell] =
+                (uint8_t)sim_clamp(first_soil[climax] * richness / NOISE_ONE, 0, UINT8_MAX);
             const bool bare = climax == BIOME_MARSH || climax == BIOME_ROCK || climax == BIOME_SNOW;
             land->biome[cell] = (uint8_t)(bare ? climax : BIOME_MEADOW);
         }

@@ -6,7 +6,7 @@
 
 #include "sim/core/fixed.h"
 
-enum { YOUNGEST_MOTHER = 17, DEAD = UINT8_MAX };
+enum { YOUNGEST_MOTHER = 17, DEAD = UINT8_MAX, LARGEST_FAMILY = 460, FRONTIER_GENERATIONS = 4 };
 
 static uint32_t draw(proving *state, uint32_t bound)
 {
@@ -240,14 +240,16 @@ bool families_marry(proving *state)
     return done && bury(w);
 }
 
-/* In hundredths of a child. Families are large while the world has room, and wanderers' are small.
+/* In hundredths of a child. Families are large while the world has room. They are always so on new
+ * land, and wanderers' are small.
  */
 static uint32_t family_size(const proving *state)
 {
-    enum { STEADY = 250, LARGEST = 460, SMALLEST = 150 };
+    enum { STEADY = 250, SMALLEST = 150 };
     const int64_t room =
         (int64_t)state->settings.settlers - state->world.person_count * (int64_t)9 / 5;
-    return (uint32_t)sim_clamp(STEADY + room * 500 / state->settings.settlers, SMALLEST, LARGEST);
+    return (uint32_t)sim_clamp(STEADY + room * 500 / state->settings.settlers, SMALLEST,
+                               LARGEST_FAMILY);
 }
 
 bool families_bear_children(proving *state)
@@ -260,8 +262,12 @@ bool families_bear_children(proving *state)
         if (mother.sex != SEX_FEMALE || !is_adult(&mother) || mother.spouse == WORLD_NONE) {
             continue;
         }
-        const bool wandering = w->households[mother.household].trade == TRADE_NONE;
-        const uint32_t children = ((wandering ? size / 3 : size) + draw(state, 300)) / 100;
+        const world_household *home = &w->households[mother.household];
+        const bool new_land =
+            w->settlements[home->settlement].founded + FRONTIER_GENERATIONS > w->generations;
+        const uint32_t settled_size = new_land ? LARGEST_FAMILY : size;
+        const uint32_t children =
+            ((home->trade == TRADE_NONE ? size / 3 : settled_size) + draw(state, 300)) / 100;
         const uint32_t eldest = (uint32_t)sim_min(mother.age - YOUNGEST_MOTHER, ADULT_AGE);
         for (uint32_t child = 1; child < children; child++) {
             const uint32_t sex = draw(state, SEX_COUNT);

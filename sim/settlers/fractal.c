@@ -27,9 +27,9 @@ static int32_t inland_of(const island *isle, int64_t x, int64_t y, int64_t u, in
         return 0;
     }
     const int32_t coast = (int32_t)bowl + noise_fractal(isle->seed, x * 2, y * 2, 2) * 5 / 8 +
- noise_fractal(isle->seed + 20, x * 6, y * 6, isle->octaves) / 3;
- /* Towards the middle, a low plain takes the place of an inland sea. */
- return coast < 0 ? sim_max(coast, (int32_t)(bowl - F16(0.3)) / 8 + coast / 16) : coast;
+                          noise_fractal(isle->seed + 20, x * 6, y * 6, isle->octaves) / 3;
+    /* Towards the middle, a low plain takes the place of an inland sea. */
+    return coast < 0 ? sim_max(coast, (int32_t)(bowl - F16(0.3)) / 8 + coast / 16) : coast;
 }
 
 static void raise_rows(void *context, size_t begin, size_t end, uint32_t worker)

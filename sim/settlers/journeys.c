@@ -13,7 +13,7 @@ enum {
     MARKET_GAP_PERCENT = 270, /* of the spacing: how far apart market towns stand */
     MARKET_CUSTOM = 40,       /* households in and next to a settlement that make a market */
     GREAT_TOWNS = 10,         /* that trade with every market */
-    VILLAGE_PEOPLE = 110
+    VILLAGE_PEOPLE = 90
 };
 
 /* Routes that are found at once, each on the ways as they were before the batch. */
@@ -43,7 +43,14 @@ static void find_routes(void *context, size_t begin, size_t end, uint32_t worker
     }
 }
 
-static bool add_route(proving *state, uint32_t link, const cell_path *path)
+bool journeys_link_awaits_route(const proving *state, uint32_t link)
+{
+    return state->links[link].route == WORLD_NONE &&
+           site_at_end(state, 2 * link)->settlement != WORLD_NONE &&
+           site_at_end(state, 2 * link + 1)->settlement != WORLD_NONE;
+}
+
+bool journeys_add_route(proving *state, uint32_t link, const cell_path *path)
 {
     world *w = &state->world;
     world_route *route = &w->routes[w->route_count];
@@ -66,9 +73,7 @@ bool journeys_open_routes(proving *state)
     route_batch batch = {.state = state};
     bool done = true;
     for (uint32_t link = 0; link < state->link_count && done; link++) {
-        if (state->links[link].route == WORLD_NONE &&
-            site_at_end(state, 2 * link)->settlement != WORLD_NONE &&
-            site_at_end(state, 2 * link + 1)->settlement != WORLD_NONE) {
+        if (journeys_link_awaits_route(state, link)) {
             batch.links[batch.count++] = link;
         }
         /* A small world has small batches, or its new routes would never share a way. */
@@ -78,7 +83,7 @@ bool journeys_open_routes(proving *state)
         }
         sim_pool_run(state->pool, batch.count, 1, find_routes, &batch);
         for (uint32_t index = 0; index < batch.count; index++) {
-            done = done && add_route(state, batch.links[index], &batch.paths[index]);
+            done = done && journeys_add_route(state, batch.links[index], &batch.paths[index]);
             free(batch.paths[index].cells);
         }
         batch.count = 0;
@@ -95,13 +100,16 @@ static uint32_t custom_of(const proving *state, uint32_t settlement)
     for (uint32_t end = state->sites[proving_site_of(state, settlement)].first_end;
          end != WORLD_NONE; end = state->ends[end].next) {
         const uint32_t route = state->links[end / 2].route;
-        if (route != WORLD_NONE && !state->links[end / 2].sea) { custom += w->settlements[site_at_end(state, end)->settlement].population /
+        if (route != WORLD_NONE && !state->links[end / 2].sea) {
+            custom += w->settlements[site_at_end(state, end)->settlement].population /
                           PEOPLE_A_HOUSEHOLD +
                       w->routes[route].traffic / JOURNEYS_A_CUSTOMER;
         }
     }
     return custom +
-           (w->settlements[settlement].port && custom >= MARKET_CUSTOM ? HARBOUR_CUSTOM : 0);
+           (state->sites[proving_site_of(state, settlement)].coast && custom >= MARKET_CUSTOM
+                ? HARBOUR_CUSTOM
+                : 0);
 }
 
 /* A charter is for good. It goes to the places with the most custom that have no market near, once
@@ -139,6 +147,17 @@ static void charter_markets(proving *state, uint64_t *ranking)
         if (!served) {
             place->rank = RANK_MARKET_TOWN;
             markets++;
+        }
+    }
+}
+
+/* Besides the ends of sea routes, each market town on the coast has a harbour. */
+void journeys_open_harbours(proving *state)
+{
+    for (uint32_t index = 0; index < state->world.settlement_count; index++) {
+        world_settlement *place = &state->world.settlements[index];
+        if (place->rank == RANK_MARKET_TOWN && state->sites[proving_site_of(state, index)].coast) {
+            place->port = 1;
         }
     }
 }
@@ -215,7 +234,7 @@ static void trade_between_towns(proving *state, traffic_count *count, uint64_t *
     }
     qsort(ranking, towns, sizeof *ranking, compare_packed_keys);
     /* The more towns there are, the less each sends, so that trunk roads are alike on any map. */
-    const uint32_t people = 1 + sim_isqrt(towns) * 3 / 2;
+    const uint32_t people = 1 + sim_isqrt(towns) / 3 + towns / 24;
     for (uint32_t index = 0;
          index < towns && index < GREAT_TOWNS && index < 2 + towns / TOWNS_A_GREAT_TOWN; index++) {
         /* Taken from all down the ranking, or they would stand side by side on one road. */
@@ -234,6 +253,7 @@ bool journeys_travel(proving *state)
     const bool allocated = ranking != NULL && count.setting_out != NULL && count.journeys != NULL;
     if (allocated) {
         charter_markets(state, ranking);
+        journeys_open_harbours(state);
         go_to_market(state, &count);
         trade_between_towns(state, &count, ranking);
         /* A way wears in, and grows over, in a few generations. */

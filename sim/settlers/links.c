@@ -168,7 +168,7 @@ static void measure_remoteness_rows(void *context, size_t begin, size_t end, uin
     const world_land *land = &state->world.land;
     const uint32_t seed = noise_seed(state->settings.seed, "parishes");
     const uint32_t wild_seed = noise_seed(state->settings.seed, "wilds");
-const int64_t patch_mm = (int64_t)state->spacing_metres * 330;
+    const int64_t patch_mm = (int64_t)state->spacing_metres * 330;
     (void)worker;
     for (uint32_t cell = (uint32_t)begin * land->width; cell < end * land->width; cell++) {
         const uint32_t site = state->parish[cell];
@@ -183,8 +183,10 @@ const int64_t patch_mm = (int64_t)state->spacing_metres * 330;
             (int64_t)(cell % land->width) * land->cell_width_mm * NOISE_ONE / patch_mm;
         const int64_t y =
             (int64_t)(cell / land->width) * land->cell_height_mm * NOISE_ONE / patch_mm;
-        const int64_t wildness = proving_wildness(state, wild_seed, cell % land->width, cell / land->width);
-const int64_t hardship = noise_fractal(seed, x, y, OCTAVES) * 36 / NOISE_ONE + wildness * (wildness > 0 ? 190 : 60) / NOISE_ONE +
+        const int64_t wildness =
+            proving_wildness(state, wild_seed, cell % land->width, cell / land->width);
+        const int64_t hardship = noise_fractal(seed, x, y, OCTAVES) * 36 / NOISE_ONE +
+                                 wildness * (wildness > 0 ? 190 : 60) / NOISE_ONE +
                                  (int64_t)land_slope(land, cell) / SLOPE_A_STEP;
         state->remoteness[cell] =
             (uint8_t)sim_clamp(distance + distance * hardship / 64, distance > 0, UINT8_MAX);

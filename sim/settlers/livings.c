@@ -7,7 +7,7 @@
 #include "sim/core/fixed.h"
 
 /* The trades before this one live off the land, and the others off their neighbours. */
-enum { FIRST_CRAFT = TRADE_MILLER, LANDED_PERCENT = 74 };
+enum { FIRST_CRAFT = TRADE_MILLER, LANDED_PERCENT = 70 };
 
 typedef struct parish_yield {
     uint64_t of[FIRST_CRAFT];
@@ -141,9 +141,9 @@ static void set_reaches(proving *state, uint32_t settlement)
     const uint64_t radius_mm = (uint64_t)world_settlement_radius(place) * 1000;
     const bool fills =
         place->rank == RANK_MARKET_TOWN || 3 * radius_mm >= land_cell_mm(&state->world.land);
-    site->town_reach = (uint8_t)sim_clamp(
-        (int64_t)(radius_mm * REMOTENESS_ONE / 1000 / state->spacing_metres) + fills, 0,
-        FIELD_REACH / 2);
+    site->town_reach =
+        (uint8_t)sim_clamp((int64_t)(radius_mm * REMOTENESS_ONE / 1000 / state->spacing_metres) + 1,
+                           0, fills ? FIELD_REACH / 2 : 0);
 }
 
 bool livings_count_niches(proving *state)

@@ -29,18 +29,13 @@ world_climate prove_climate_of(const world_relief *relief)
     return (world_climate){WIND_WEST, RAIN_MM, middle - spread, middle + spread};
 }
 
-typedef struct recorded_proving {
-    proving state;
-    proving_tables tables;
-} recorded_proving;
-
 static void capture(retick_recorder *recorder, void *user)
 {
-    const recorded_proving *run = user;
+    const settlers_game *run = user;
     proving_capture(&run->state, &run->tables, recorder);
 }
 
-static bool live_generations(recorded_proving *run, sim_error *error)
+static bool live_generations(settlers_game *run, sim_error *error)
 {
     const retick_desc desc = {.size = sizeof desc,
                               .program = "retick-world",
@@ -53,7 +48,7 @@ static bool live_generations(recorded_proving *run, sim_error *error)
     bool done = true;
     do {
         retick_begin(state->recorder, state->world.generations);
-        done = proving_step(state, error);
+        done = proving_step(state, NULL, 0, error);
         retick_end(state->recorder);
     } while (done && state->world.generations < state->settings.generations);
     const bool recorded = retick_close(state->recorder) == RETICK_OK;
@@ -63,7 +58,7 @@ static bool live_generations(recorded_proving *run, sim_error *error)
 bool world_prove(world *out, world_relief *relief, const prove_settings *settings, sim_pool *pool,
                  const prove_progress *progress, sim_error *error)
 {
-    recorded_proving run = {.state = {.pool = pool}};
+    settlers_game run = {.state = {.pool = pool}};
     if (progress != NULL) {
         run.state.progress = *progress;
     }

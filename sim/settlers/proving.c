@@ -151,7 +151,7 @@ void proving_close(proving *state)
     memset(state, 0, sizeof *state);
 }
 
-static bool live_a_generation(proving *state)
+static bool live_a_generation(proving *state, const settlers_command *commands, size_t count)
 {
     retick_phase(state->recorder, "vegetation");
     if (!livings_count_niches(state)) {
@@ -169,6 +169,14 @@ static bool live_a_generation(proving *state)
     }
     livings_take_census(state);
 
+    retick_phase(state->recorder, "commands");
+    for (size_t index = 0; index < count; index++) {
+        if (!commands_obey(state, &commands[index])) {
+            return false;
+        }
+        livings_take_census(state);
+    }
+
     retick_phase(state->recorder, "wandering");
     if (!wandering_find_livings(state)) {
         return false;
@@ -184,10 +192,10 @@ static bool live_a_generation(proving *state)
            ways_build_crossings(&state->world) && !state->search.heap.failed;
 }
 
-bool proving_step(proving *state, sim_error *error)
+bool proving_step(proving *state, const settlers_command *commands, size_t count, sim_error *error)
 {
     report(state, "generation", state->world.generations + 1, state->settings.generations);
-    if (!live_a_generation(state)) {
+    if (!live_a_generation(state, commands, count)) {
         return sim_fail(error, "out of memory for this many settlers");
     }
     state->world.generations++;

@@ -8,8 +8,10 @@
 #define SIM_SETTLERS_PROVING_H
 
 #include "sim/core/random.h"
+#include "sim/settlers/commands.h"
 #include "sim/settlers/heap.h"
 #include "sim/settlers/prove.h"
+#include "sim/settlers/router.h"
 
 enum {
     PROVING_ROWS_A_JOB = 16,
@@ -101,7 +103,12 @@ bool proving_open(proving *state, world_relief *relief, const prove_settings *se
 void proving_close(proving *state);
 
 /* One generation. The first lands a party of each culture. */
-bool proving_step(proving *state, sim_error *error);
+bool proving_step(proving *state, const settlers_command *commands, size_t count, sim_error *error);
+
+/* A snapshot between two generations. Loading needs a state opened with the same settings. It
+ * leaves what is wrong with the bytes in the reader, and is false only without memory. */
+void proving_save(const proving *state, sim_writer *writer);
+bool proving_load(proving *state, sim_reader *reader);
 
 static inline uint32_t proving_site_of(const proving *state, uint32_t settlement)
 {
@@ -156,8 +163,14 @@ bool wandering_land_party(proving *state, uint32_t site, uint32_t culture, uint3
 bool wandering_land_cultures(proving *state);
 bool wandering_find_livings(proving *state);
 
-/* journeys.c */
+/* commands.c */
+bool commands_obey(proving *state, const settlers_command *command);
+
+/* journeys.c. A link awaits its route once both its sites are settled. */
+bool journeys_link_awaits_route(const proving *state, uint32_t link);
+bool journeys_add_route(proving *state, uint32_t link, const cell_path *path);
 bool journeys_open_routes(proving *state);
+void journeys_open_harbours(proving *state);
 bool journeys_travel(proving *state);
 
 #endif

@@ -231,8 +231,7 @@ static bool find_house(const survey_area *area, const layout *plan, ground_point
 }
 
 /* A field is the land nearest to one point of a lattice. Returns how far the point is within it. */
-static int64_t find_field(const layout *plan, ground_point point, uint32_t *number,
-                          ground_point *middle)
+static int64_t find_field(const layout *plan, ground_point point, uint32_t *number)
 {
     enum { FURLONG = 15000, PLAY = FURLONG * 6 / 10 };
     const ground_point local = into_layout(plan, point);
@@ -248,7 +247,7 @@ static int64_t find_field(const layout *plan, ground_point point, uint32_t *numb
             least[1] = least[0];
             least[0] = distance;
             *number = dice >> 8;
-            *middle = out_of_layout(plan, seed);
+
         } else if (distance < least[1]) {
             least[1] = distance;
         }
@@ -260,8 +259,7 @@ static void enclose(const layout *plan, ground_point point, survey_spot *spot)
 {
     enum { HEDGE = 110 };
     static const char *const crops[] = {"wheat", "barley", "oats", "rye", "beans", "flax"};
-    ground_point middle;
-    const int64_t within = find_field(plan, point, &spot->field, &middle);
+    const int64_t within = find_field(plan, point, &spot->field);
     spot->crop =
         spot->biome == BIOME_FIELD ? crops[spot->field % (sizeof crops / sizeof *crops)] : "grass";
     spot->tone = (uint8_t)(MIDDLE_TONE - 16 + (spot->field >> 4) % 32);
@@ -329,13 +327,28 @@ static void cover_dry_ground(const survey_area *area, ground_point point, survey
         spot->cover = COVER_BUILDING;
         return;
     }
-    spot->plant = draw_flora(spot->blend, dice)->herbs[dice % KINDS];
+    spot->plant = (spot->in_settlement ? &floras[BIOME_TOWN] : draw_flora(spot->blend, dice))
+                      ->herbs[dice % KINDS];
     if (!spot->in_settlement && (spot->biome == BIOME_FIELD || spot->biome == BIOME_PASTURE)) {
         enclose(&plan, point, spot);
     }
     if (spot->cover == COVER_GROUND && find_tree(area, point, spot)) {
         spot->cover = COVER_TREE;
     }
+}
+
+/* A settlement's bounds wander outside the circle that holds its houses. */
+static bool is_within(const survey_area *area, uint32_t settlement, ground_point point)
+{
+    const int64_t radius =
+        (int64_t)world_settlement_radius(&area->w->settlements[settlement]) * METRE;
+    const int64_t distance = distance_to_settlement(area->w, settlement, point);
+    if (distance > 2 * radius) {
+        return false;
+    }
+    const int64_t bulge = noise_fractal(area->seed + 5, point.x * NOISE_ONE / radius,
+                                        point.y * NOISE_ONE / radius, 2);
+    return distance <= radius + radius * llabs(bulge) / (2 * NOISE_ONE);
 }
 
 void survey_glance(const survey_area *area, uint32_t x, uint32_t y, survey_spot *spot)
@@ -346,10 +359,7 @@ void survey_glance(const survey_area *area, uint32_t x, uint32_t y, survey_spot 
     spot->biome = ground_blend(&w->land, area->seed, point, spot->blend);
     spot->altitude_cm = spot->biome == BIOME_SEA ? 0 : ground_altitude(&w->land, area->seed, point);
     spot->settlement = nearest_of(w, area->settlements, area->settlement_count, point);
-    spot->in_settlement =
-        !biome_is_water(spot->biome) &&
-        distance_to_settlement(w, spot->settlement, point) <=
-            (int64_t)world_settlement_radius(&w->settlements[spot->settlement]) * METRE;
+    spot->in_settlement = !biome_is_water(spot->biome) && is_within(area, spot->settlement, point);
     spot->building = building_near(area, point, 0);
     const ground_nearest nearest = ground_look_around(&w->land, area->seed, point);
     const bool wet = biome_is_water(spot->biome) || nearest.river <= 0;

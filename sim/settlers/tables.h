@@ -18,6 +18,12 @@ typedef struct proving_tables {
     retick_table crossings;
 } proving_tables;
 
+/* A proving under a recorder. */
+typedef struct settlers_game {
+    proving state;
+    proving_tables tables;
+} settlers_game;
+
 void proving_define_tables(proving_tables *tables, retick_recorder *recorder);
 void proving_capture(const proving *state, const proving_tables *tables, retick_recorder *recorder);
 

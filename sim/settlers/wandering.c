@@ -169,11 +169,12 @@ static bool wander(proving *state, world_household *household)
     uint32_t site = proving_site_of(state, household->settlement);
     world_trade trade = vacancy_at(state, site, leaning);
     uint32_t letdowns = 0;
- for (uint32_t step = 0; step < LONGEST_WALK && letdowns < MOST_LETDOWNS && trade == TRADE_NONE; step++) {
- letdowns += state->search.cost[site] == 0 || state->search.cost[site] == WORLD_NONE;
+    for (uint32_t step = 0; step < LONGEST_WALK && letdowns < MOST_LETDOWNS && trade == TRADE_NONE;
+         step++) {
+        letdowns += state->search.cost[site] == 0 || state->search.cost[site] == WORLD_NONE;
         site = next_site(state, site);
- /* They stop only where they have heard of room. */
- trade = state->search.cost[site] == 0 ? vacancy_at(state, site, leaning) : TRADE_NONE;
+        /* They stop only where they have heard of room. */
+        trade = state->search.cost[site] == 0 ? vacancy_at(state, site, leaning) : TRADE_NONE;
     }
     household->settlement = settle(state, site, household->culture, market);
     household->trade = (uint8_t)trade;
@@ -185,12 +186,13 @@ static bool wander(proving *state, world_household *household)
 /* Pioneers hear only of the frontier: the sites that were empty a generation ago. */
 static void spread_word_of_vacancies(proving *state, bool pioneers)
 {
- const world *w = &state->world;
- site_search_reset(&state->search);
- for (uint32_t site = 0; site < state->site_count; site++) {
- const uint32_t settlement = state->sites[site].settlement;
- const bool frontier = settlement == WORLD_NONE || w->settlements[settlement].founded == w->generations;
- if ((frontier || !pioneers) && vacancy_at(state, site, 0) != TRADE_NONE) {
+    const world *w = &state->world;
+    site_search_reset(&state->search);
+    for (uint32_t site = 0; site < state->site_count; site++) {
+        const uint32_t settlement = state->sites[site].settlement;
+        const bool frontier =
+            settlement == WORLD_NONE || w->settlements[settlement].founded == w->generations;
+        if ((frontier || !pioneers) && vacancy_at(state, site, 0) != TRADE_NONE) {
             site_search_start_at(&state->search, site);
         }
     }
@@ -226,8 +228,10 @@ static void send_out(proving *state, const uint8_t *working, bool pioneers)
         if (household->trade != TRADE_NONE || !working[index]) {
             continue;
         }
-        if (pioneers && (household->id % WANDERERS_A_PIONEER != 0 ||
-                         state->search.cost[proving_site_of(state, household->settlement)] / PIONEER_SPACINGS > state->spacing_metres)) {
+        if (pioneers &&
+            (household->id % WANDERERS_A_PIONEER != 0 ||
+             state->search.cost[proving_site_of(state, household->settlement)] / PIONEER_SPACINGS >
+                 state->spacing_metres)) {
             continue;
         }
         failures += wander(state, household);
@@ -260,8 +264,8 @@ bool wandering_find_livings(proving *state)
             household->trade = TRADE_NONE;
         }
     }
-send_out(state, working, true);
-send_out(state, working, false);
+    send_out(state, working, true);
+    send_out(state, working, false);
     free(working);
     return vote_on_cultures(w);
 }

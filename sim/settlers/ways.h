@@ -6,7 +6,7 @@
 #include "sim/settlers/world.h"
 
 /* Journeys a year that wear a path into a track, and a track into a road. */
-enum { TRACK_WEAR = 150, ROAD_WEAR = 700 };
+enum { TRACK_WEAR = 110, ROAD_WEAR = 600 };
 
 static inline world_way way_of_wear(uint32_t wear)
 {

@@ -6,11 +6,13 @@
 /* Each view is declared here and has a line in the table. */
 extern const sim_view boids_view;
 extern const sim_view signals_view;
+extern const sim_view settlers_view;
 extern const sim_view traders_view;
 
 static const sim_view *const views[] = {
     &boids_view,
     &signals_view,
+    &settlers_view,
     &traders_view,
     NULL,
 };

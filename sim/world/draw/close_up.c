@@ -10,7 +10,7 @@ enum {
     PIXELS = 800,
     ROWS_A_JOB = 8,
     WATER = 0x6fa3c4,
-    ROAD = 0xd8c7a0,
+    ROAD = 0xa98d62,
     FOLIAGE = 0x4c7d47,
     HEDGE = 0x55763f,
     ROOF = 0xa8643f,
@@ -27,6 +27,9 @@ typedef struct close_up {
 
 static picture_colour ground_colour(const survey_spot *spot)
 {
+    if (spot->in_settlement) {
+        return colour_of(chart_tints[BIOME_MEADOW]);
+    }
     if (spot->crop != NULL) {
         return colour_of(chart_tints[spot->biome]);
     }

@@ -16,9 +16,9 @@ typedef struct way_style {
     float least_space; /* between settlements, in pixels, for this kind to be worth drawing */
 } way_style;
 
-static const way_style styles[WAY_COUNT] = {[WAY_PATH] = {0x6b5238, 0.55F, 0.75F, 3, 36},
-                                            [WAY_TRACK] = {0x80562f, 0.7F, 0.9F, 0, 22},
-                                            [WAY_ROAD] = {0xa8442a, 0.85F, 1.35F, 0, 0},
+static const way_style styles[WAY_COUNT] = {[WAY_PATH] = {0x5e4630, 0.6F, 0.8F, 3, 36},
+                                            [WAY_TRACK] = {0x7a4f28, 0.75F, 1.0F, 0, 22},
+                                            [WAY_ROAD] = {0xa8442a, 0.9F, 1.6F, 0, 0},
                                             [WAY_SEA] = {0x35617f, 0.6F, 0.9F, 5, 0}};
 
 typedef struct line_layer {
@@ -62,7 +62,8 @@ static void trace_river(void *user, const world_line *line)
     line_layer *layer = user;
     chart *map = layer->map;
     const world_land *land = &map->w->land;
-    const float boldness = map->pen * fminf(0.6F + map->spacing / 110, 1.0F);
+    const float boldness =
+        map->pen * fminf(0.6F + map->spacing / 110, 1.0F) * fminf(1 + map->scale_x / 30, 1.6F);
     size_t count = 0;
     picture_point *points = smooth(layer, line, &count);
     for (size_t index = 0; points != NULL && index + 1 < count; index++) {
@@ -81,7 +82,7 @@ static void trace_river(void *user, const world_line *line)
 void chart_trace_way(chart *map, const picture_point *points, size_t count, world_way way)
 {
     const way_style *style = &styles[way];
-    const float width = style->width * map->pen * fminf(0.5F + map->spacing / 70, 1.25F);
+    const float width = style->width * map->pen * fminf(0.45F + map->spacing / 80, 1.4F);
     float travelled = 0;
     for (size_t index = 1; index < count; index++) {
         const picture_point span = {points[index].x - points[index - 1].x,

@@ -146,7 +146,9 @@ static void mark_settlements(const labelling *labels)
     for (uint32_t index = 0; index < w->settlement_count; index++) {
         const world_settlement *place = &w->settlements[index];
         const picture_point at = chart_point(map, world_settlement_cell(w, index));
-        if (map->spacing >= least_space[place->port && place->rank != RANK_MARKET_TOWN ? RANK_VILLAGE : place->rank]) {
+        if (map->spacing >=
+            least_space[place->port && place->rank != RANK_MARKET_TOWN ? RANK_VILLAGE
+                                                                       : place->rank]) {
             chart_mark_settlement(map, at, place->rank, place->port);
         }
         if (place->rank == RANK_MARKET_TOWN || map->spacing >= ROOM_FOR_VILLAGE_NAMES) {

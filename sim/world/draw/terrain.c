@@ -9,6 +9,7 @@
 
 enum {
     ROWS_A_JOB = 8,
+    FEW_PIXELS = 4,
     SHALLOWS = 0xcfe6e8,
     DEEPS = 0x8fb8d0,
     COAST = 0x4d7487,
@@ -76,7 +77,7 @@ typedef struct ground_sample {
 /* Where a cell is many pixels, the point is pushed about so that borders do not follow the grid. */
 static picture_point roughened(const chart *map, picture_point at)
 {
-    enum { FEW_PIXELS = 4, OCTAVES = 3 };
+    enum { OCTAVES = 3 };
     if (map->scale_x < FEW_PIXELS) {
         return at;
     }
@@ -84,6 +85,18 @@ static picture_point roughened(const chart *map, picture_point at)
     const int64_t y = (int64_t)(at.y * 0.7F * NOISE_ONE);
     return (picture_point){at.x + 0.42F * (float)noise_fractal(1, x, y, OCTAVES) / NOISE_ONE,
                            at.y + 0.42F * (float)noise_fractal(9, x, y, OCTAVES) / NOISE_ONE};
+}
+
+/* There too the hills get crags, which the cells are too coarse to hold. */
+static float crags_at(const chart *map, picture_point at)
+{
+    enum { OCTAVES = 3 };
+    if (map->scale_x < FEW_PIXELS) {
+        return 1;
+    }
+    const int32_t noise = noise_fractal(17, (int64_t)(at.x * 0.55F * NOISE_ONE),
+                                        (int64_t)(at.y * 0.55F * NOISE_ONE), OCTAVES);
+    return 1 + 0.05F * (float)noise / NOISE_ONE;
 }
 
 static ground_sample sample_ground(const chart *map, picture_point at)
@@ -140,7 +153,9 @@ static void sample_rows(void *context, size_t begin, size_t end, uint32_t worker
                                     1 / (float)(part + 1));
                 ground->sea[pixel] += sample.sea / (float)(side * side);
                 ground->altitude[pixel] +=
-                    sample.sea < 1 ? altitude_at(&map->w->land, at) / (float)(side * side) : 0;
+                    sample.sea < 1
+                        ? altitude_at(&map->w->land, at) * crags_at(map, at) / (float)(side * side)
+                        : 0;
             }
             picture_set(&map->image, x, y, colour);
         }
