@@ -79,6 +79,7 @@ static bool add_write(walk *state, rtk_cell_write write, uint32_t at)
 {
     rtk_cell_history *history = state->history;
     if (state->has_value && write.new_value == state->value) {
+        state->last_place = at;
         return true;
     }
     write.old_value = state->has_value ? state->value : write.old_value;
@@ -125,6 +126,9 @@ static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
         if (ours && !carried && !add_write(state, here->early[i], at)) {
             return false;
         }
+    }
+    if (state->has_value && here->cell == state->value) {
+        state->last_place = at;
     }
     history->first_value = is_birth ? here->cell : history->first_value;
     here->early_count = 0;

@@ -90,6 +90,7 @@ test_a_row_is_followed_through_a_swap_remove() {
     bisect move_then_write
     at after_move
     wrote 100 111 110
+    lacks out 'at a new address'
 }
 
 test_a_row_is_followed_through_realloc() {
