@@ -27,6 +27,9 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped);
 /* Fills `size` bytes of the stack below its return address with `byte`, and returns `result`. */
 int rtk_machine_scribble(int result, uint8_t byte, size_t size);
 
+/* Whether the process is known to have started a thread, now or earlier. */
+bool rtk_machine_had_threads(void);
+
 /* Unlinks the shared memory that libfaketime made for this process, which would outlive a kill. */
 void rtk_machine_unshare_clock(void);
 

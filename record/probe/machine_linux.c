@@ -10,6 +10,10 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#endif
+
 enum { MAX_SKIPPED_CALLS = 16, MAX_CLOCK_PATH = 64 };
 
 typedef struct stack_walk {
@@ -97,6 +101,15 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
     anchors[1] = (uintptr_t)sbrk(0);
     anchors[2] = getauxval(AT_PHDR);
     anchors[3] = (uintptr_t)mapped;
+}
+
+bool rtk_machine_had_threads(void)
+{
+#if __GLIBC_PREREQ(2, 32)
+    return !__libc_single_threaded;
+#else
+    return false;
+#endif
 }
 
 static void unlink_numbered(const char *prefix, const char *digits, size_t count)

@@ -28,6 +28,11 @@ int rtk_machine_scribble(int result, uint8_t byte, size_t size)
     return result;
 }
 
+bool rtk_machine_had_threads(void)
+{
+    return false;
+}
+
 void rtk_machine_unshare_clock(void)
 {
 }

@@ -146,6 +146,9 @@ void rtk_probe_close(rtk_probe *probe)
     if (probe->settings.unwatched > 0) {
         rtk_unwatched_finish(&probe->unwatched);
     }
+    if (rtk_machine_had_threads()) {
+        probe->host.note(probe->host.recorder, RTK_NOTE_THREADS, (rtk_span){NULL, 0});
+    }
     if (!probe->modules_noted) {
         note_modules(probe);
     }

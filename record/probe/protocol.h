@@ -14,6 +14,7 @@
 
 #define RTK_NOTE_MODULES "modules"
 #define RTK_NOTE_STACKS "stacks"
+#define RTK_NOTE_THREADS "threads"
 #define RTK_NOTE_WATCH "watch"
 #define RTK_NOTE_UNWATCHED "unwatched"
 

@@ -1,8 +1,8 @@
 /* The public calls that define tables and hand over rows and inputs. */
 #include "record/recorder/recorder.h"
 
-retick_table retick_define(retick_recorder *recorder, const char *name, uint32_t flags,
-                           const retick_field *fields, size_t count)
+static retick_table define_table(retick_recorder *recorder, const char *name, uint32_t flags,
+                                 const retick_field *fields, size_t count)
 {
     if (!rtk_recorder_running(recorder)) {
         return 0;
@@ -25,6 +25,14 @@ retick_table retick_define(retick_recorder *recorder, const char *name, uint32_t
             : !recorder->replaying ||
                   rtk_playback_match(&recorder->playback, binding->table, arena, &error);
     return added ? binding->table->index + 1 : rtk_recorder_fail(recorder, &error);
+}
+
+retick_table retick_define(retick_recorder *recorder, const char *name, uint32_t flags,
+                           const retick_field *fields, size_t count)
+{
+    const retick_table table = define_table(recorder, name, flags, fields, count);
+    rtk_recorder_leave(recorder, 0);
+    return table;
 }
 
 static const rtk_binding *find_binding(retick_recorder *recorder, retick_table table, uint32_t kind,

@@ -1,5 +1,4 @@
-/* Every run gets the same variables, and padding that evens out their lengths: the environment lies
- * on the stack, so a longer one would move addresses that the experiment does not mean to vary. */
+/* Spells conditions as variables for glibc, ASan, libfaketime and the recorder. */
 #include "replay/hunt/conditions.h"
 
 #include "diff/escape.h"
@@ -7,8 +6,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-enum { PADDED_BYTES = 4096 };
 
 /* The pinned clock starts at one instant, and moves on by a millisecond each time it is read. */
 static const char pinned_clock[] = "@2021-03-04 05:06:07 i0.001";
@@ -25,7 +22,6 @@ static void add(rtk_staged_run *staged, const char *format, ...)
     const char *entry = text.failed ? NULL : rtk_arena_copy(&staged->arena, text.data, text.size);
     staged->failed = staged->failed || !entry;
     staged->variables[staged->count++] = entry;
-    staged->bytes += text.size + 1 + sizeof entry;
     rtk_buffer_free(&text);
 }
 
@@ -94,8 +90,6 @@ bool rtk_staged_run_init(rtk_staged_run *staged, const rtk_pins *pins,
     if (conditions->variable) {
         add(staged, "%s", conditions->variable);
     }
-    const size_t padding = staged->bytes < PADDED_BYTES ? PADDED_BYTES - staged->bytes : 0;
-    add(staged, "RETICK_PADDING=%*s", (int)padding, "");
     staged->launch =
         (rtk_launch){.name = name,
                      .arguments = pins->program,

@@ -41,7 +41,6 @@ typedef struct rtk_staged_run {
     rtk_launch launch;
     const char *variables[RTK_MAX_CONDITIONS];
     size_t count;
-    size_t bytes;
     rtk_arena arena;
     bool failed;
 } rtk_staged_run;

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_REPEATS = 3, LUCKY_CONFIRMATIONS = 8 };
+enum { DEFAULT_REPEATS = 3, LUCKY_CONFIRMATIONS = 8, LUCKY_BISECTIONS = 3 };
 
 typedef enum trial_result { TRIAL_SAME, TRIAL_DIFFERS, TRIAL_FAILS, TRIAL_VOID } trial_result;
 
@@ -119,6 +119,14 @@ static bool search(bench *work, trial_result *result)
     return true;
 }
 
+/* Whether a hit may come again at any frame. In a program with threads that could be a race under
+ * any condition, so it counts only for the experiments that look for races. */
+static bool may_wander(const bench *work)
+{
+    return work->design->by_luck &&
+           (!work->ground->has_threads || strcmp(work->design->cause, RTK_CAUSE_ADDRESSES) != 0);
+}
+
 static bool repeat(bench *work, bool *confirmed)
 {
     const bool by_luck = work->design->by_luck;
@@ -127,8 +135,9 @@ static bool repeat(bench *work, bool *confirmed)
         rtk_finding again;
         trial_result result = TRIAL_VOID;
         const bool tried = try_once(work, &again, &result);
-        *confirmed = (result == TRIAL_DIFFERS || result == TRIAL_FAILS) &&
-                     (by_luck || again.first.frame == work->experiment->finding.first.frame);
+        *confirmed =
+            (result == TRIAL_DIFFERS || result == TRIAL_FAILS) &&
+            (may_wander(work) || again.first.frame == work->experiment->finding.first.frame);
         rtk_finding_free(&again);
         if (!tried) {
             return false;
@@ -137,21 +146,26 @@ static bool repeat(bench *work, bool *confirmed)
     return true;
 }
 
-/* Takes the bisection's finding, if it met the difference. */
+/* Takes the bisection's finding, if it met the difference and says no less than the one so far. */
 static void adopt(bench *work, rtk_bisection *bisection, bool *confirmed)
 {
     rtk_finding *finding = &work->experiment->finding;
     const bool diverged = bisection->finding.result == RTK_DIVERGED;
-    if (!work->design->by_luck) {
-        *confirmed = diverged && bisection->finding.first.frame == finding->first.frame &&
-                     !bisection->unstable[RTK_LEFT];
+    if (!may_wander(work)) {
+        *confirmed =
+            diverged && !bisection->unstable[RTK_LEFT] &&
+            (work->design->by_luck || bisection->finding.first.frame == finding->first.frame);
     }
-    if (diverged) {
+    if (diverged && (finding->first.from_checksums || !bisection->finding.first.from_checksums)) {
         rtk_finding_free(finding);
         *finding = bisection->finding;
         rtk_finding_init(&bisection->finding);
-    } else {
+    } else if (finding->first.from_checksums) {
         finding->first.no_line_reason = "the difference did not come back when it was bisected";
+    }
+    /* Bisect warns of a side that does not repeat itself, and suggests a hunt. */
+    if (diverged && (bisection->unstable[RTK_LEFT] || bisection->unstable[RTK_RIGHT])) {
+        finding->warnings.count = 0;
     }
 }
 
@@ -229,10 +243,16 @@ bool rtk_conduct(rtk_experiment *experiment, const rtk_design *design, const rtk
         return rtk_finding_check(&experiment->finding, error);
     }
     /* Two pinned runs that differ need no third to prove it. */
-    bool confirmed = design == &rtk_designs[0];
-    if ((!confirmed && !repeat(&work, &confirmed)) ||
-        (confirmed && result == TRIAL_DIFFERS && !bisect(&work, &confirmed))) {
+    bool confirmed = strcmp(design->name, rtk_designs[0].name) == 0;
+    if (!confirmed && !repeat(&work, &confirmed)) {
         return false;
+    }
+    uint32_t bisections = result != TRIAL_DIFFERS ? 0 : may_wander(&work) ? LUCKY_BISECTIONS : 1;
+    for (; confirmed && bisections > 0 && experiment->finding.first.stack_count == 0;
+         bisections--) {
+        if (!bisect(&work, &confirmed)) {
+            return false;
+        }
     }
     conclude(&work, result, confirmed);
     return rtk_finding_check(&experiment->finding, error);

@@ -6,6 +6,8 @@
 
 #define RTK_CAUSE_UNINITIALISED "uninitialised-memory"
 #define RTK_CAUSE_ADDRESSES "address-order"
+#define RTK_CAUSE_THREADS "threads"
+#define RTK_CAUSE_CLOCK "clock"
 #define RTK_CAUSE_SAVE_LOAD "save-load"
 #define RTK_CAUSE_UNSTABLE "unstable"
 

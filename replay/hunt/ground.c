@@ -51,12 +51,15 @@ static bool read_survey(rtk_ground *ground, const rtk_run *run)
     rtk_error ignored;
     rtk_arena arena = {0};
     rtk_modules modules = {0};
+    rtk_span unused;
     rtk_log *log = rtk_log_open(run->log.text, &ignored);
     if (log && rtk_modules_read(&modules, log, &arena, &ignored)) {
         const rtk_header *header = &rtk_log_describe(log)->header;
         ground->on_glibc = modules.count > 0;
         ground->on_x86 = strstr(header->platform, "x86_64") != NULL;
         ground->can_restore = header->can_restore;
+        ground->has_threads =
+            rtk_note_find(log, RTK_NOTE_THREADS, NULL, &arena, &unused, &ignored) == RTK_FOUND;
         ground->has_sanitizer = rtk_modules_include(&modules, "libasan");
         ground->has_own_malloc = rtk_modules_include(&modules, "libjemalloc") ||
                                  rtk_modules_include(&modules, "libtcmalloc") ||
@@ -173,6 +176,7 @@ bool rtk_ground_init(rtk_ground *ground, const rtk_hunt_options *options, rtk_ru
         return false;
     }
     ground->pinned_log = run.log;
+    read_survey(ground, &run);
     if (options->timeout_seconds == 0) {
         ground->control.timeout_seconds =
             least_patience_seconds + patience_factor * run.report.seconds;

@@ -24,6 +24,7 @@ typedef struct rtk_ground {
     bool has_own_malloc;
     bool has_sanitizer;
     bool can_restore;
+    bool has_threads;
     rtk_path pinned_log;
 
     rtk_path snapshot_log; /* the same inputs, with snapshots before `rejoin_frames` */

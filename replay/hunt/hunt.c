@@ -95,8 +95,7 @@ static bool plan(campaign *work, const rtk_hunt_options *options, rtk_error *err
 static void conduct(campaign *work, size_t index)
 {
     assignment *task = &work->assignments[index];
-    const rtk_design *design = index == 0 ? &rtk_designs[0] : &task->design;
-    task->failed = !rtk_conduct(&work->hunt->experiments[index], design, &work->ground,
+    task->failed = !rtk_conduct(&work->hunt->experiments[index], &task->design, &work->ground,
                                 (uint32_t)index + 1, &task->error);
 }
 
@@ -162,33 +161,38 @@ static bool same_place(const rtk_divergence *one, const rtk_divergence *other)
            same_text(one->state.changes[0].field, other->state.changes[0].field);
 }
 
-/* Loading a locale or a save allocates, which moves blocks and changes what they hold; and a
- * rollback is also a load. So the same fault can show in several experiments. */
-static bool explains(const rtk_experiment *earlier, const rtk_experiment *later)
+/* One fault can show in several experiments. Loading a locale or a save allocates, which moves
+ * blocks and changes what they hold; running other frames reads the clock at other times; a
+ * rollback is also a load; and a race can be lost under any condition. */
+static bool explains(const rtk_experiment *root, const rtk_experiment *other)
 {
-    if (earlier->result != RTK_EXPERIMENT_DIVERGED || later->result != RTK_EXPERIMENT_DIVERGED ||
-        same_text(later->cause, RTK_CAUSE_UNINITIALISED) ||
-        same_text(later->cause, earlier->cause)) {
+    if (root->result != RTK_EXPERIMENT_DIVERGED || other->result < RTK_EXPERIMENT_UNCONFIRMED ||
+        !root->cause || same_text(other->cause, RTK_CAUSE_UNINITIALISED) ||
+        same_text(other->cause, root->cause) ||
+        !same_place(&root->finding.first, &other->finding.first)) {
         return false;
     }
-    const bool is_root =
-        same_text(earlier->cause, RTK_CAUSE_UNINITIALISED) ||
-        same_text(earlier->cause, RTK_CAUSE_ADDRESSES) ||
-        (same_text(earlier->cause, RTK_CAUSE_SAVE_LOAD) && same_text(later->name, "rollback"));
-    return is_root && same_place(&earlier->finding.first, &later->finding.first);
+    if (other->result == RTK_EXPERIMENT_UNCONFIRMED) {
+        return true;
+    }
+    return root < other &&
+           (same_text(root->cause, RTK_CAUSE_UNINITIALISED) ||
+            same_text(root->cause, RTK_CAUSE_ADDRESSES) ||
+            same_text(root->cause, RTK_CAUSE_CLOCK) ||
+            (same_text(root->cause, RTK_CAUSE_SAVE_LOAD) && same_text(other->name, "rollback")));
 }
 
 static void share_causes(rtk_hunt *hunt)
 {
-    for (size_t later = 0; later < hunt->count; later++) {
-        rtk_experiment *experiment = &hunt->experiments[later];
-        for (size_t earlier = 0; earlier < later; earlier++) {
-            if (explains(&hunt->experiments[earlier], experiment)) {
-                experiment->cause = hunt->experiments[earlier].cause;
-                experiment->remark = rtk_finding_format(
-                    &experiment->finding, "the same fault as %s", hunt->experiments[earlier].name);
-                break;
-            }
+    rtk_experiment *const end = hunt->experiments + hunt->count;
+    for (rtk_experiment *other = hunt->experiments; other < end; other++) {
+        const rtk_experiment *root = hunt->experiments;
+        while (root < end && !explains(root, other)) {
+            root++;
+        }
+        if (root < end) {
+            other->cause = root->cause;
+            other->remark = rtk_finding_format(&other->finding, "the same fault as %s", root->name);
         }
     }
 }
@@ -198,8 +202,9 @@ static const char *advice_on(const char *cause)
     static const char *const advice[][2] = {
         {RTK_CAUSE_UNINITIALISED, "set every field when a row is made, and every local before use"},
         {RTK_CAUSE_ADDRESSES, "order, hash and break ties by id, never by pointer"},
-        {"threads", "let jobs write only their own outputs, and merge those in a fixed order"},
-        {"clock", "count frames, and pass any date or seed through retick_input"},
+        {RTK_CAUSE_THREADS,
+         "let jobs write only their own outputs, and merge those in a fixed order"},
+        {RTK_CAUSE_CLOCK, "count frames, and pass any date or seed through retick_input"},
         {"cpu-features", "libm picks sin, cos, exp and pow by CPU; use your own, or fixed point"},
         {"locale", "parse, print and compare text in the C locale"},
         {RTK_CAUSE_SAVE_LOAD, "look for state that the save leaves out, or a cache that is stale "
@@ -263,6 +268,11 @@ static bool add_remarks(const rtk_ground *ground, rtk_finding *verdict, rtk_erro
     }
     if (ground->no_clock_reason && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
         rtk_finding_note(verdict, "the clock was not pinned: %s", ground->no_clock_reason);
+    }
+    if (ground->has_threads && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
+        rtk_finding_note(verdict,
+                         "the program starts threads, and even one CPU does not always run "
+                         "them in the same order, so suspect a race first");
     }
     if (!ground->options->unwatched) {
         return rtk_finding_check(verdict, error);

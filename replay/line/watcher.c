@@ -284,7 +284,7 @@ bool rtk_watch_sides(rtk_watched sides[2], const rtk_line_query *query, const rt
     uint32_t mismatches = 0;
     start_side(&sides[0], query, target, &probed[0], 0);
     start_side(&sides[1], query, target, &probed[1], 1);
-    for (uint32_t round = 0; round < MAX_ROUNDS && mismatches < MAX_MISMATCHES; round++) {
+    for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
         if (!run_round(sides, query, target, error)) {
             return false;
         }
@@ -294,13 +294,17 @@ bool rtk_watch_sides(rtk_watched sides[2], const rtk_line_query *query, const rt
         if (reproduced(sides, target)) {
             return true;
         }
-        mismatches++;
+        if (++mismatches == MAX_MISMATCHES) {
+            break;
+        }
         for (uint32_t i = 0; i < 2; i++) {
             sides[i].state = sides[i].state == RTK_WATCH_DONE ? RTK_WATCH_PENDING : sides[i].state;
         }
     }
+    /* A side that did repeat itself can still be used alone. */
     for (uint32_t i = 0; i < 2; i++) {
-        if (sides[i].state != RTK_WATCH_GAVE_UP) {
+        if (sides[i].state == RTK_WATCH_PENDING ||
+            (sides[i].state == RTK_WATCH_DONE && !ends_as_probed(&sides[i], target, i))) {
             give_up(&sides[i], "the difference did not come back under a watchpoint");
         }
     }

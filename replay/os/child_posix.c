@@ -17,11 +17,13 @@
 #include <sched.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #else
 extern char **environ;
 #endif
 
-enum { SHELL_ARGUMENTS = 3 };
+enum { SHELL_ARGUMENTS = 3, SPARE_VARIABLES = 48, SPARE_BYTES = 8192, PADDING_NAME_SIZE = 24 };
 
 static size_t list_length(const char *const *list)
 {
@@ -55,6 +57,39 @@ static size_t apply_variable(const char **list, size_t length, const char *chang
     }
     list[kept] = NULL;
     return kept;
+}
+
+static size_t list_bytes(const char *const *list)
+{
+    size_t bytes = 0;
+    for (; *list != NULL; list++) {
+        bytes += strlen(*list) + 1;
+    }
+    return bytes;
+}
+
+/* The environment lies on the stack, and setenv copies it to the heap. So addresses are the same
+ * from run to run only if it has as many variables and bytes, however a run is steered. */
+static bool pad_environment(rtk_exec *exec, size_t length, const char *const *inherited)
+{
+    const size_t wanted = list_length(inherited) + SPARE_VARIABLES;
+    const size_t room = list_bytes(inherited) + SPARE_BYTES;
+    const size_t used = list_bytes(exec->environment);
+    if (length >= wanted || used + (wanted - length) * PADDING_NAME_SIZE >= room) {
+        return true;
+    }
+    exec->padding = calloc(room - used, 1);
+    if (exec->padding == NULL) {
+        return false;
+    }
+    char *end = exec->padding;
+    for (; length < wanted; length++) {
+        exec->environment[length] = end;
+        end += snprintf(end, PADDING_NAME_SIZE, "RETICK_PAD_%u=", (unsigned)(wanted - length)) + 1;
+    }
+    memset(end - 1, '.', (size_t)(exec->padding + room - used - end));
+    exec->environment[length] = NULL;
+    return true;
 }
 
 static bool is_program(const char *path)
@@ -96,9 +131,11 @@ bool rtk_exec_init(rtk_exec *exec, const rtk_process_spec *spec, rtk_error *erro
     const char *const *inherited = (const char *const *)environ;
     const size_t change_count = list_length(spec->environment);
 
+    exec->padding = NULL;
     exec->arguments =
         calloc(list_length(spec->wrapper) + list_length(arguments) + 1, sizeof(char *));
-    exec->environment = calloc(list_length(inherited) + change_count + 1, sizeof(char *));
+    exec->environment =
+        calloc(list_length(inherited) + change_count + SPARE_VARIABLES + 1, sizeof(char *));
     if (exec->arguments == NULL || exec->environment == NULL) {
         return RTK_FAIL_MEMORY(error);
     }
@@ -106,6 +143,9 @@ bool rtk_exec_init(rtk_exec *exec, const rtk_process_spec *spec, rtk_error *erro
     size_t length = list_append(exec->environment, 0, inherited);
     for (size_t i = 0; i < change_count; i++) {
         length = apply_variable(exec->environment, length, spec->environment[i]);
+    }
+    if (spec->setup.fixed_addresses && !pad_environment(exec, length, inherited)) {
+        return RTK_FAIL_MEMORY(error);
     }
     if (exec->arguments[0] == NULL || exec->arguments[0][0] == '\0') {
         return RTK_FAIL(error, RETICK_ERROR_IO, "there is no program to run");
@@ -117,6 +157,7 @@ void rtk_exec_free(rtk_exec *exec)
 {
     free((void *)exec->arguments);
     free((void *)exec->environment);
+    free(exec->padding);
 }
 
 #ifdef __linux__
@@ -139,6 +180,25 @@ static bool confine(uint32_t first, uint32_t count)
     return sched_setaffinity(0, sizeof chosen, &chosen) == 0;
 }
 
+/* From Linux 6.12 a thread can also ask for the longest time slice, so that a job is seldom cut. */
+static bool schedule_as_batch(void)
+{
+    enum { SLICE_NANOSECONDS = 100 * 1000 * 1000 };
+    const struct sched_param no_priority = {0};
+    const struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } long_slices = {.size = sizeof long_slices,
+                     .policy = SCHED_BATCH,
+                     .nice = getpriority(PRIO_PROCESS, 0),
+                     .runtime = SLICE_NANOSECONDS};
+    return syscall(SYS_sched_setattr, 0, &long_slices, 0) == 0 ||
+           sched_setscheduler(0, SCHED_BATCH, &no_priority) == 0;
+}
+
 bool rtk_child_apply(const rtk_process_setup *setup)
 {
     const unsigned long query = 0xffffffffUL;
@@ -146,8 +206,7 @@ bool rtk_child_apply(const rtk_process_setup *setup)
         personality((unsigned long)personality(query) | ADDR_NO_RANDOMIZE) < 0) {
         return false;
     }
-    const struct sched_param no_priority = {0};
-    if (setup->batch && sched_setscheduler(0, SCHED_BATCH, &no_priority) != 0) {
+    if (setup->batch && !schedule_as_batch()) {
         return false;
     }
     return setup->cpu_count == 0 || confine(setup->first_cpu, setup->cpu_count);

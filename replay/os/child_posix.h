@@ -13,6 +13,7 @@ typedef struct rtk_exec {
     rtk_path program;
     const char **arguments;
     const char **environment;
+    char *padding; /* the text of the variables that even out the environment */
 } rtk_exec;
 
 bool rtk_exec_init(rtk_exec *exec, const rtk_process_spec *spec, rtk_error *error);

@@ -60,6 +60,14 @@ test_a_hit_that_does_not_come_again_is_not_given_the_experiments_cause() {
     json .cause unstable
 }
 
+test_addresses_stay_put_from_the_first_run_to_the_watchpoint() {
+    local -ar game=("$BUILD/line/game" addresses)
+    expect 0 retick record -o run.rtk -- "${game[@]}"
+    expect 1 retick hunt run.rtk --only locale --vary BAD=1 --json -- "${game[@]}"
+    json '[.experiments[].result]' '["identical","identical","diverged"]'
+    json '.first.write | (.other | tonumber) - (.new | tonumber)' 1
+}
+
 test_a_run_that_hangs_is_skipped() {
     expect 0 retick record -o run.rtk -- "$BUILD/line/game" stall
     expect 0 retick hunt run.rtk --only pinned --vary HANG=1 --timeout 5 --json -- \

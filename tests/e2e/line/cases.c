@@ -217,6 +217,13 @@ static void fragile(void)
     free(block);
 }
 
+/* Depends on where the stack and the heap lie. */
+static void addresses(void)
+{
+    const uintptr_t mixed = (uintptr_t)&mixed * 3 + (uintptr_t)units;
+    units[1].heat = (int32_t)(mixed % INT16_MAX) + (getenv("BAD") != NULL);
+}
+
 static void stall(void)
 {
     while (getenv("HANG")) {
@@ -255,7 +262,8 @@ case_function find_case(const char *name)
                  CASE(substeps),
                  CASE(hide),
                  CASE(fragile),
-                 CASE(stall)};
+                 CASE(stall),
+                 CASE(addresses)};
     for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
         if (strcmp(cases[i].name, name) == 0) {
             return cases[i].function;
