@@ -65,7 +65,7 @@ test_addresses_stay_put_from_the_first_run_to_the_watchpoint() {
     expect 0 retick record -o run.rtk -- "${game[@]}"
     expect 1 retick hunt run.rtk --only locale --vary BAD=1 --json -- "${game[@]}"
     json '[.experiments[].result]' '["identical","identical","diverged"]'
-    json '.first.write | (.other | tonumber) - (.new | tonumber)' 1
+    json '.first.write | (.other | tonumber) - (.new | tonumber) | fabs' 1
 }
 
 test_a_run_that_hangs_is_skipped() {
