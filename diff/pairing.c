@@ -122,6 +122,7 @@ static void add_field(rtk_pairing *pairing, rtk_table_pair *table, const rtk_fie
         pair->role = RTK_ROLE_ONE_SIDED;
     } else {
         apply_tolerances(pair, table->name, options);
+        pairing->has_recoded_field |= !table->is_input && !rtk_same_encoding(pair);
         pair->exact = rtk_same_encoding(pair) && pair->tolerance == 0 &&
                       pair->tolerance_ulps == 0 && pair->precision == NULL;
     }
@@ -184,17 +185,18 @@ static bool is_exact(const rtk_table_pair *pair)
     return exact;
 }
 
-static bool add_table(rtk_pairing *pairing, const rtk_table *left, const rtk_table *right,
-                      const rtk_compare_options *options)
+static bool add_table(rtk_pairing *pairing, rtk_side side, const rtk_table *table,
+                      const rtk_table *partner, const rtk_compare_options *options)
 {
-    const rtk_table *either = left != NULL ? left : right;
+    const rtk_table *left = side == RTK_LEFT ? table : partner;
+    const rtk_table *right = side == RTK_LEFT ? partner : table;
+    rtk_table_pair *pair = &pairing->tables[pairing->table_count++];
+    *pair = (rtk_table_pair){.name = table->name,
+                             .side = {left, right},
+                             .is_input = (table->flags & RETICK_INPUT) != 0,
+                             .unordered = is_unordered(left) || is_unordered(right)};
     const uint32_t left_count = left != NULL ? left->field_count : 0;
     const uint32_t right_count = right != NULL ? right->field_count : 0;
-    rtk_table_pair *pair = &pairing->tables[pairing->table_count++];
-    *pair = (rtk_table_pair){.name = either->name,
-                             .side = {left, right},
-                             .is_input = (either->flags & RETICK_INPUT) != 0,
-                             .unordered = is_unordered(left) || is_unordered(right)};
     pair->fields =
         rtk_arena_allocate(&pairing->arena, (left_count + right_count) * sizeof *pair->fields);
     if (pair->fields == NULL) {
@@ -252,11 +254,12 @@ bool rtk_pairing_init(rtk_pairing *pairing, const rtk_schema *left, const rtk_sc
         rtk_arena_allocate(&pairing->arena, (options->ignore_count + 1) * sizeof(bool));
     bool ok = pairing->tables != NULL && pairing->pattern_was_used != NULL;
     for (uint32_t i = 0; ok && i < left->table_count; i++) {
-        ok = add_table(pairing, left->tables[i], find_partner(right, left->tables[i]), options);
+        ok = add_table(pairing, RTK_LEFT, left->tables[i], find_partner(right, left->tables[i]),
+                       options);
     }
     for (uint32_t i = 0; ok && i < right->table_count; i++) {
         if (find_partner(left, right->tables[i]) == NULL) {
-            ok = add_table(pairing, NULL, right->tables[i], options);
+            ok = add_table(pairing, RTK_RIGHT, right->tables[i], NULL, options);
         }
     }
     if (!ok) {

@@ -42,6 +42,7 @@ typedef struct rtk_pairing {
     rtk_table_pair *tables; /* the left's as defined, then those that only the right has */
     uint32_t table_count;
     bool ignore_traces;
+    bool has_recoded_field; /* in the state, so that equal checksums need not be equal values */
     bool same_input_layout; /* equal encodings are equal inputs */
     bool *pattern_was_used; /* for each of the options' ignore patterns */
 } rtk_pairing;

@@ -252,11 +252,15 @@ static bool judge_state(rtk_walk *walk, rtk_step *step, rtk_error *error)
     const rtk_digest *right = step->frame[RTK_RIGHT]->digest;
     step->state_compared = left != NULL && right != NULL;
     step->verdict = step->state_compared ? RTK_FRAME_EQUAL : RTK_FRAME_UNSAMPLED;
-    if (!step->state_compared || left->checksum == right->checksum) {
+    const bool same_bits = step->state_compared && left->checksum == right->checksum;
+    if (!step->state_compared || (same_bits && !walk->pairing.has_recoded_field)) {
         return true;
     }
     const hash_verdict hashes = judge_hashes(&walk->pairing, step);
-    step->state_differs = hashes.differs || !hashes.leaves_out;
+    if (same_bits && !hashes.blind) {
+        return true;
+    }
+    step->state_differs = hashes.differs || (!same_bits && !hashes.leaves_out);
     const bool is_proof = (left->mask & right->mask) == UINT64_MAX && !hashes.blind;
     if (step->state_differs || (is_proof && !hashes.tolerant_field)) {
         return true;

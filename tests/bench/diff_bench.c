@@ -15,7 +15,7 @@
 enum {
     BOIDS = 2000,
     LONG_FRAMES = 3600,
-    REPEATS = 5,
+    REPEATS = 3,
     FLEET = 10000,
     FLEET_PARTS = 10,
     FLEET_FRAMES = 300,

@@ -211,6 +211,33 @@ Test(compare, a_baseline_survives_an_added_field)
     expect_the_wound();
 }
 
+Test(compare, equal_bits_of_another_type_are_other_values)
+{
+    finding = compare_scripts(dumps, (script){.has_fixed_health = true}, NULL);
+    cr_assert_eq(finding.result, RTK_DIVERGED);
+    cr_expect_eq(finding.first.state.cells, SKIRMISH_UNITS);
+    cr_expect_str_eq(finding.first.state.changes[0].value[RTK_RIGHT], "0.000762939453125");
+}
+
+Test(compare, says_so_when_a_checksum_differs_and_no_field_does)
+{
+    rtk_buffer bytes = skirmish_record(&checksums);
+    rtk_buffer spoiled = {0};
+    rtk_error error;
+    rtk_log *log =
+        rtk_log_open_source(rtk_source_from_memory(rtk_buffer_span(&bytes)), "", NULL, &error);
+    copy_log(log, &rtk_log_describe(log)->header, BAD_FRAME, rtk_sink_to_buffer(&spoiled));
+    cr_assert(
+        compare_bytes(rtk_buffer_span(&bytes), rtk_buffer_span(&spoiled), NULL, &finding, &error));
+    cr_expect_eq(finding.first.frame, BAD_FRAME);
+    cr_expect(finding.first.unexplained);
+    cr_expect_eq(finding.symptom, RTK_SYMPTOM_UNKNOWN);
+    cr_expect_not_null(strstr(finding.evidence, "no field"));
+    rtk_log_close(log);
+    rtk_buffer_free(&bytes);
+    rtk_buffer_free(&spoiled);
+}
+
 static void define_a_late_table(skirmish *game)
 {
     static const retick_field fields[] = {RETICK_FIELD(unit, x, RETICK_I32, 0)};

@@ -1,6 +1,8 @@
 /* The game, and comparing two runs of it. */
 #include "tests/diff/skirmish.h"
 
+#include "record/log/writer.h"
+
 #include <criterion/criterion.h>
 
 typedef struct number {
@@ -52,7 +54,7 @@ static void define_state(skirmish *game, const script *plan)
         RETICK_FIELD(unit, id, RETICK_U32, plan->is_keyless ? 0 : RETICK_KEY),
         RETICK_FIELD(unit, x, RETICK_I32, 0),
         RETICK_FIELD(unit, y, RETICK_I32, 0),
-        RETICK_FIELD(unit, health, RETICK_I32, 0),
+        RETICK_FIELD(unit, health, plan->has_fixed_health ? RETICK_FIX16 : RETICK_I32, 0),
         RETICK_FIELD(unit, heat, RETICK_F32, 0),
         RETICK_FIELD(unit, glow, RETICK_U8, RETICK_COSMETIC),
         RETICK_FIELD(unit, extra, RETICK_I32, 0),
@@ -129,6 +131,27 @@ rtk_buffer skirmish_record(const script *plan)
     }
     retick_close(game.recorder);
     return bytes;
+}
+
+void copy_log(rtk_log *log, const rtk_header *header, int64_t spoiled_frame, rtk_sink sink)
+{
+    rtk_error error;
+    rtk_frame frame;
+    rtk_writer *writer = rtk_writer_open(sink, header, NULL, &error);
+    for (uint32_t i = 0; i < rtk_log_schema(log)->table_count; i++) {
+        cr_assert(rtk_writer_table(writer, rtk_log_schema(log)->tables[i], &error));
+    }
+    cr_assert(rtk_writer_setup(writer, rtk_log_setup(log), &error));
+    while (rtk_log_next(log, &frame, &error) == RTK_FOUND) {
+        rtk_digest spoiled;
+        if (frame.number == spoiled_frame) {
+            spoiled = *frame.digest;
+            spoiled.checksum ^= 1;
+            frame.digest = &spoiled;
+        }
+        cr_assert(rtk_writer_frame(writer, &frame, &error));
+    }
+    cr_assert(rtk_writer_close(writer, (rtk_writer_ending){RTK_ENDING_CLOSED, NULL}, &error));
 }
 
 bool compare_bytes(rtk_span left, rtk_span right, const rtk_compare_options *options,

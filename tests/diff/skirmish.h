@@ -36,6 +36,7 @@ typedef struct script {
     uint32_t seed;
     bool has_extra;
     bool is_keyless;
+    bool has_fixed_health; /* the same bits, described as fixed point */
     void (*start)(skirmish *game);
     void (*poll)(skirmish *game);  /* before the input is logged */
     void (*think)(skirmish *game); /* in phase "think", before "move" */
@@ -47,6 +48,10 @@ unit *skirmish_spawn(skirmish *game, uint32_t id);
 
 /* The log's bytes, which the caller frees; or with a path in the descriptor, none. */
 rtk_buffer skirmish_record(const script *plan);
+
+/* Copies a log's inputs and checksums under another header, but for one bit of the checksum of
+ * `spoiled_frame`. */
+void copy_log(rtk_log *log, const rtk_header *header, int64_t spoiled_frame, rtk_sink sink);
 
 /* Each fills `finding`, which the caller frees. `options` may be null. */
 bool compare_bytes(rtk_span left, rtk_span right, const rtk_compare_options *options,

@@ -3,7 +3,6 @@
 #include "tests/diff/skirmish.h"
 
 #include "diff/temporary.h"
-#include "record/log/writer.h"
 
 #include <criterion/criterion.h>
 
@@ -44,7 +43,6 @@ static void add_log(script plan, const char *match, const char *peer, const char
     rtk_buffer bytes = skirmish_record(&plan);
     rtk_error error;
     rtk_sink sink;
-    rtk_frame frame;
     rtk_log *log =
         rtk_log_open_source(rtk_source_from_memory(rtk_buffer_span(&bytes)), "", NULL, &error);
     rtk_header header = rtk_log_describe(log)->header;
@@ -52,15 +50,7 @@ static void add_log(script plan, const char *match, const char *peer, const char
     header.peer = peer;
     header.platform = platform;
     cr_assert(rtk_sink_open_file(&sink, new_file(), &error));
-    rtk_writer *writer = rtk_writer_open(sink, &header, NULL, &error);
-    for (uint32_t i = 0; i < rtk_log_schema(log)->table_count; i++) {
-        cr_assert(rtk_writer_table(writer, rtk_log_schema(log)->tables[i], &error));
-    }
-    cr_assert(rtk_writer_setup(writer, rtk_log_setup(log), &error));
-    while (rtk_log_next(log, &frame, &error) == RTK_FOUND) {
-        cr_assert(rtk_writer_frame(writer, &frame, &error));
-    }
-    cr_assert(rtk_writer_close(writer, (rtk_writer_ending){RTK_ENDING_CLOSED, NULL}, &error));
+    copy_log(log, &header, RTK_NO_FRAME, sink);
     rtk_log_close(log);
     rtk_buffer_free(&bytes);
 }
