@@ -1,0 +1,224 @@
+/* The map readers, and what is made of their grids. */
+#include <criterion/criterion.h>
+#include <png.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/core/random.h"
+#include "sim/world/maps/interpret.h"
+
+enum { SIDE = 9, CELLS = SIDE * SIDE };
+
+/* Every format holds the same ramp. */
+static uint32_t ramp(uint32_t cell, uint32_t step)
+{
+    return cell * step;
+}
+
+static void write_text(sim_writer *file, const char *text)
+{
+    sim_write_bytes(file, text, strlen(text));
+}
+
+static sim_writer text_file(const char *header, uint32_t step)
+{
+    sim_writer file = {0};
+    write_text(&file, header);
+    for (uint32_t cell = 0; cell < CELLS; cell++) {
+        char word[16];
+        snprintf(word, sizeof word, "%u%s", ramp(cell, step),
+                 cell % SIDE == SIDE - 1 ? "\r\n" : " ");
+        write_text(&file, word);
+    }
+    return file;
+}
+
+static sim_writer binary_file(const char *header, uint32_t step)
+{
+    sim_writer file = {0};
+    write_text(&file, header);
+    for (uint32_t cell = 0; cell < CELLS; cell++) {
+        if (ramp(CELLS - 1, step) > UINT8_MAX) {
+            sim_write_u8(&file, (uint8_t)(ramp(cell, step) >> 8));
+        }
+        sim_write_u8(&file, (uint8_t)ramp(cell, step));
+    }
+    return file;
+}
+
+static void append_png(png_structp png, png_bytep bytes, size_t size)
+{
+    sim_write_bytes(png_get_io_ptr(png), bytes, size);
+}
+
+static sim_writer png_file(int depth, int type, int interlace, uint32_t step)
+{
+    sim_writer file = {0};
+    uint8_t rows[SIDE][SIDE * 8];
+    uint8_t *pointers[SIDE];
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_set_write_fn(png, &file, append_png, NULL);
+    png_set_IHDR(png, info, SIDE, SIDE, depth, type, interlace, 0, 0);
+    png_set_gAMA(png, info, 1.0);
+    const uint32_t channels = png_get_channels(png, info);
+    for (uint32_t y = 0; y < SIDE; y++) {
+        uint8_t *at = pointers[y] = rows[y];
+        for (uint32_t sample = 0; sample < SIDE * channels; sample++) {
+            const bool alpha =
+                (type & PNG_COLOR_MASK_ALPHA) != 0 && sample % channels == channels - 1;
+            const uint32_t value = alpha ? UINT16_MAX : ramp(y * SIDE + sample / channels, step);
+            if (depth == 16) {
+                *at++ = (uint8_t)(value >> 8);
+            }
+            *at++ = (uint8_t)value;
+        }
+    }
+    png_set_rows(png, info, pointers);
+    png_write_png(png, info, 0, NULL);
+    png_destroy_write_struct(&png, &info);
+    return file;
+}
+
+typedef struct sample {
+    sim_writer file;
+    const char *name;
+    uint32_t step;
+} sample;
+
+enum { SAMPLES = 10 };
+
+static void make_samples(sample samples[SAMPLES])
+{
+    const sample all[SAMPLES] = {
+        {text_file("P2\n# a comment\n9 9\n255\n", 3), "a.pgm", 3},
+        {binary_file("P5 9 9 255\n", 3), "a", 3},
+        {binary_file("P5\n9 9\n65535\n", 300), "a.pgm", 300},
+        {binary_file("", 40), "S34E151.HGT", 40},
+        {text_file("\xef\xbb\xbfNCOLS 9\nnrows\t9\nxllcorner 1e5\nyllcorner 0\ncellsize "
+                   "30\nNODATA_value -1\n",
+                   7),
+         "a.txt", 7},
+        {png_file(8, PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, 3), "a.png", 3},
+        {png_file(16, PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_ADAM7, 300), "a.png", 300},
+        {png_file(8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_ADAM7, 3), "a.png", 3},
+        {png_file(16, PNG_COLOR_TYPE_RGB_ALPHA, PNG_INTERLACE_NONE, 300), "a.png", 300},
+        {png_file(8, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_INTERLACE_NONE, 3), "a.png", 3}};
+    memcpy(samples, all, sizeof all);
+}
+
+Test(maps, every_format_gives_the_values_that_were_written)
+{
+    sample samples[SAMPLES];
+    make_samples(samples);
+    for (sample *at = samples; at < samples + SAMPLES; at++) {
+        map_grid grid;
+        sim_error error = {""};
+        cr_assert(grid_parse(&grid, at->file.bytes, at->file.size, at->name, &error), "%s",
+                  error.message);
+        cr_assert(grid.width == SIDE && grid.height == SIDE);
+        for (uint32_t cell = 0; cell < CELLS; cell++) {
+            cr_assert_eq(grid.values[cell], (int32_t)ramp(cell, at->step) * GRID_ONE, "sample %td",
+                         at - samples);
+        }
+        grid_free(&grid);
+        sim_writer_free(&at->file);
+    }
+}
+
+Test(maps, a_file_cut_short_is_refused_and_a_damaged_one_does_no_harm)
+{
+    enum { LAST_WORD = 6 };
+    sample samples[SAMPLES];
+    make_samples(samples);
+    for (sample *at = samples; at < samples + SAMPLES; at++) {
+        uint32_t accepted = 0;
+        for (size_t size = 1; size < at->file.size - LAST_WORD; size++) {
+            map_grid grid;
+            sim_error error;
+            uint8_t *cut = malloc(size);
+            memcpy(cut, at->file.bytes, size);
+            accepted += grid_parse(&grid, cut, size, at->name, &error);
+            grid_free(&grid);
+            free(cut);
+            at->file.bytes[size] ^= 0x55;
+            grid_parse(&grid, at->file.bytes, at->file.size, at->name, &error);
+            at->file.bytes[size] ^= 0x55;
+            grid_free(&grid);
+        }
+        /* A tile has no header, so one that is cut to a square of 8 x 8 is a tile. */
+        cr_assert_eq(accepted, strstr(at->name, "HGT") != NULL, "sample %td", at - samples);
+        sim_writer_free(&at->file);
+    }
+}
+
+Test(maps, a_tile_lies_where_its_name_says)
+{
+    sim_writer file = binary_file("", 40);
+    map_grid grid;
+    sim_error error;
+    cr_assert(grid_parse(&grid, file.bytes, file.size, "N60W003.hgt", &error));
+    cr_assert_eq(grid.place.west + grid.place.step_x / 2, INT64_C(-3000000000));
+    cr_assert_eq(grid.place.north - grid.place.step_y / 2, INT64_C(61000000000));
+    /* An eighth of a degree, and at 60.5 degrees north a parallel is 0.4924 as long. */
+    cr_assert_eq(grid.cell_height_mm / 1000, 13899);
+    cr_assert_leq(abs((int32_t)grid.cell_width_mm / 1000 - 6844), 3);
+    grid_free(&grid);
+    sim_writer_free(&file);
+}
+
+static map_grid ramp_grid(uint32_t white)
+{
+    map_grid grid = {.white = white};
+    sim_error error;
+    cr_assert(grid_allocate(&grid, SIDE, SIDE, &error));
+    for (uint32_t cell = 0; cell < CELLS; cell++) {
+        grid.values[cell] = (int32_t)cell * GRID_ONE;
+    }
+    return grid;
+}
+
+static int32_t altitude_read_as(uint32_t white, map_reading reading, uint32_t cell)
+{
+    map_grid grid = ramp_grid(white);
+    world_relief relief;
+    map_findings findings;
+    sim_error error;
+    cr_assert(map_to_relief(&grid, &reading, &relief, &findings, &error));
+    const int32_t altitude = relief.altitude[cell];
+    relief_free(&relief);
+    return altitude;
+}
+
+Test(maps, sea_level_scale_and_inversion_set_the_heights)
+{
+    cr_assert_eq(altitude_read_as(UINT16_MAX, (map_reading){0}, 50), 5000);
+    cr_assert_eq(altitude_read_as(UINT8_MAX, (map_reading){0}, 50), 20000);
+    cr_assert_eq(
+        altitude_read_as(0, (map_reading){.has_sea_level = true, .sea_level = 50 * GRID_ONE}, 50),
+        0);
+    cr_assert_eq(altitude_read_as(0, (map_reading){.invert = true, .scale_um = 2500000}, 50), 7500);
+    cr_assert_eq(
+        altitude_read_as(
+            0, (map_reading){.invert = true, .has_sea_level = true, .sea_level = 60 * GRID_ONE},
+            50),
+        1000);
+}
+
+Test(maps, a_void_is_filled_from_its_rim_but_a_wide_one_at_the_edge_is_sea)
+{
+    map_grid grid = ramp_grid(0);
+    map_findings findings = {0};
+    sim_error error;
+    grid.values[40] = GRID_VOID;
+    grid.values[41] = GRID_VOID;
+    for (uint32_t cell = CELLS - SIDE; cell < CELLS; cell++) {
+        grid.values[cell] = GRID_VOID;
+    }
+    cr_assert(map_fill_voids(&grid, 0, &findings, &error));
+    cr_assert(findings.voids_filled == 2 && findings.voids_flooded == SIDE);
+    cr_assert_leq(abs(grid.values[40] - 40 * GRID_ONE), 10);
+    cr_assert_eq(grid.values[CELLS - 1], 0);
+    grid_free(&grid);
+}
