@@ -110,11 +110,9 @@ static rtk_culprit align(rest sides[2], bool same_build)
         } else if (extra >= 0) {
             return (rtk_culprit){RTK_CULPRIT_ALONE, (uint32_t)extra, sides[extra].writes, NULL};
         } else {
-            /* Where the lines differ, the right side's is the suspect; a build without debug
-             * information has none to show. */
-            const int32_t right_line = rtk_stack_site(&sides[1].writes->stack)->line;
-            const uint32_t side =
-                right_line > 0 && right_line != rtk_stack_site(&sides[0].writes->stack)->line;
+            /* A build without debug information has no line to show. */
+            const uint32_t side = rtk_stack_site(&sides[0].writes->stack)->line == 0 &&
+                                  rtk_stack_site(&sides[1].writes->stack)->line > 0;
             return (rtk_culprit){RTK_CULPRIT_BOTH, side, sides[side].writes,
                                  sides[1 - side].writes};
         }
