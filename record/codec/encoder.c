@@ -46,7 +46,8 @@ static void find_residuals(const rtk_kernels *kernels, const rtk_predictor *pred
     } else if (base != NULL && rtk_predictor_has_source(predictor)) {
         source = rtk_rows_column(predictor->source_is_new ? rows : base, tile, predictor->source);
     }
-    block->all = kernels->residuals(predictor, column, before, source, block->count, block->values);
+    block->all = kernels->residuals(predictor, column, before, source, block->count,
+                                    (size_t)rows->table->word_count * RTK_TILE_ROWS, block->values);
 }
 
 static void put_blocks(rtk_encoder *encoder, rtk_plan *plan, const rtk_rows *rows,
@@ -72,6 +73,23 @@ static void put_blocks(rtk_encoder *encoder, rtk_plan *plan, const rtk_rows *row
         }
     }
     encoder->packed_bytes += pack ? out->size - start : 0;
+}
+
+/* Judges a large table by a few tiles, to spare a dense one the search for changed rows. */
+static bool looks_dense(const rtk_kernels *kernels, const rtk_rows *rows, const rtk_rows *base)
+{
+    enum { LOOKS = 4, FEWEST_TILES = 16 };
+    const uint32_t tiles = rows->count / RTK_TILE_ROWS;
+    uint32_t changed = 0;
+    for (uint32_t look = 0; look < LOOKS && tiles >= FEWEST_TILES; look++) {
+        uint8_t mask[RTK_MASK_BYTES];
+        uint8_t list[RTK_TILE_ROWS];
+        const uint32_t tile = tiles * (2 * look + 1) / (2 * LOOKS);
+        kernels->mark_changed(rtk_rows_column(rows, tile, 0), rtk_rows_column(base, tile, 0),
+                              rows->table->word_count, mask);
+        changed += rtk_mask_rows(mask, list);
+    }
+    return changed > LOOKS * RTK_TILE_ROWS / 2;
 }
 
 /* Lists the changed rows and gathers them, unless so many changed that it would not pay. */
@@ -145,9 +163,10 @@ static bool put_delta(rtk_encoder *encoder, rtk_table_plans *plans, const rtk_ro
     if (!line_up(encoder, rows, base, (*flags & RTK_DUMP_MOVES) != 0, out, error)) {
         return false;
     }
-    const rtk_found sparse = rows->count >= FEWEST_ROWS_TO_SEARCH
-                                 ? pick_changed(encoder, rows, base, out, error)
-                                 : RTK_NONE;
+    const rtk_found sparse =
+        rows->count >= FEWEST_ROWS_TO_SEARCH && !looks_dense(encoder->kernels, rows, base)
+            ? pick_changed(encoder, rows, base, out, error)
+            : RTK_NONE;
     if (sparse == RTK_FAILED) {
         return false;
     }

@@ -23,6 +23,12 @@ AVX2 static inline void store_lanes(void *at, __m256i lanes)
     _mm256_storeu_si256((__m256i *)at, lanes);
 }
 
+/* The address may be past the end of the data: a prefetch never faults. */
+AVX2 static inline void prefetch(const void *at, size_t ahead)
+{
+    _mm_prefetch((const char *)((uintptr_t)at + ahead), _MM_HINT_T1);
+}
+
 AVX2 static inline __m128i load_half(const void *at)
 {
     return _mm_loadu_si128((const __m128i *)at);
@@ -69,13 +75,32 @@ AVX2 static void avx2_transpose(const uint8_t *rows, size_t stride, uint32_t cou
     }
 }
 
-AVX2 static inline __m256i hash_stripe_half(__m256i sums, const uint8_t *data, const uint8_t *key)
+/* XXH3 adds each product to its own lane and each input to the neighbouring one. The inputs are
+ * summed apart, so that they change lanes once and not for each stripe. */
+typedef struct hash_half {
+    __m256i products;
+    __m256i inputs;
+} hash_half;
+
+AVX2 static inline void hash_stripe(hash_half *low, hash_half *high, const uint8_t *data,
+                                    const uint8_t *key)
 {
-    const __m256i words = load_lanes(data);
-    const __m256i keyed = _mm256_xor_si256(words, load_lanes(key));
-    const __m256i product = _mm256_mul_epu32(keyed, _mm256_srli_epi64(keyed, 32));
-    const __m256i swapped = _mm256_shuffle_epi32(words, _MM_SHUFFLE(1, 0, 3, 2));
-    return _mm256_add_epi64(sums, _mm256_add_epi64(product, swapped));
+    const __m256i first = load_lanes(data);
+    const __m256i second = load_lanes(data + 32);
+    const __m256i first_keyed = _mm256_xor_si256(first, load_lanes(key));
+    const __m256i second_keyed = _mm256_xor_si256(second, load_lanes(key + 32));
+    low->products = _mm256_add_epi64(
+        low->products, _mm256_mul_epu32(first_keyed, _mm256_srli_epi64(first_keyed, 32)));
+    high->products = _mm256_add_epi64(
+        high->products, _mm256_mul_epu32(second_keyed, _mm256_srli_epi64(second_keyed, 32)));
+    low->inputs = _mm256_add_epi64(low->inputs, first);
+    high->inputs = _mm256_add_epi64(high->inputs, second);
+}
+
+AVX2 static inline __m256i finish_half(hash_half half)
+{
+    return _mm256_add_epi64(half.products,
+                            _mm256_shuffle_epi32(half.inputs, _MM_SHUFFLE(1, 0, 3, 2)));
 }
 
 /* XXH3 of exactly 1,024 bytes: fifteen stripes, a last one with its own key, and no scrambling.
@@ -86,34 +111,118 @@ AVX2 static uint64_t avx2_hash_column(const uint32_t *column, uint32_t count)
     if (count < RTK_TILE_ROWS) {
         return rtk_hash_bytes(column, count * sizeof *column);
     }
-    uint64_t sums[8] = XXH3_INIT_ACC;
-    __m256i low = load_lanes(sums);
-    __m256i high = load_lanes(sums + 4);
+    static const uint64_t start[8] = XXH3_INIT_ACC;
+    hash_half low = {load_lanes(start), _mm256_setzero_si256()};
+    hash_half high = {load_lanes(start + 4), _mm256_setzero_si256()};
     const uint8_t *data = (const uint8_t *)column;
-    for (size_t stripe = 0; stripe < STRIPES - 1; stripe++, data += STRIPE) {
-        low = hash_stripe_half(low, data, XXH3_kSecret + stripe * KEY_STEP);
-        high = hash_stripe_half(high, data + 32, XXH3_kSecret + stripe * KEY_STEP + 32);
+    for (size_t stripe = 0; stripe < STRIPES - 1; stripe += 3) {
+        const uint8_t *key = XXH3_kSecret + stripe * KEY_STEP;
+        hash_stripe(&low, &high, data + stripe * STRIPE, key);
+        hash_stripe(&low, &high, data + (stripe + 1) * STRIPE, key + KEY_STEP);
+        hash_stripe(&low, &high, data + (stripe + 2) * STRIPE, key + 2 * KEY_STEP);
     }
-    store_lanes(sums, hash_stripe_half(low, data, XXH3_kSecret + LAST_KEY));
-    store_lanes(sums + 4, hash_stripe_half(high, data + 32, XXH3_kSecret + LAST_KEY + 32));
-    return XXH3_mergeAccs(sums, XXH3_kSecret + MERGE_KEY,
-                          (uint64_t)STRIPE * STRIPES * XXH_PRIME64_1);
+    hash_stripe(&low, &high, data + (STRIPES - 1) * STRIPE, XXH3_kSecret + LAST_KEY);
+    uint64_t sums[8];
+    store_lanes(sums, _mm256_xor_si256(finish_half(low), load_lanes(XXH3_kSecret + MERGE_KEY)));
+    store_lanes(sums + 4,
+                _mm256_xor_si256(finish_half(high), load_lanes(XXH3_kSecret + MERGE_KEY + 32)));
+    return XXH3_avalanche(
+        (uint64_t)STRIPE * STRIPES * XXH_PRIME64_1 + XXH3_mul128_fold64(sums[0], sums[1]) +
+        XXH3_mul128_fold64(sums[2], sums[3]) + XXH3_mul128_fold64(sums[4], sums[5]) +
+        XXH3_mul128_fold64(sums[6], sums[7]));
 }
 
-AVX2 static inline void weigh_four(uint64_t *sums, const uint32_t *words, __m256i factors)
+/* The weighed values of eight rows, as four even and four odd ones. */
+typedef struct eight_rows {
+    __m256i even;
+    __m256i odd;
+} eight_rows;
+
+AVX2 static inline void weigh_narrow(eight_rows *rows, __m256i words, __m256i factor)
 {
-    const __m256i wide = _mm256_cvtepu32_epi64(load_half(words));
-    store_lanes(sums, _mm256_add_epi64(load_lanes(sums), _mm256_mul_epu32(wide, factors)));
+    rows->even = _mm256_add_epi64(rows->even, _mm256_mul_epu32(words, factor));
+    rows->odd = _mm256_add_epi64(rows->odd, _mm256_mul_epu32(_mm256_srli_epi64(words, 32), factor));
 }
 
-AVX2 static void avx2_weigh(uint64_t *sums, const uint32_t *column, uint32_t count, uint32_t factor)
+AVX2 static inline void weigh_wide(eight_rows *rows, const rtk_term *term, size_t row,
+                                   __m256i factor)
 {
-    const __m256i factors = _mm256_set1_epi64x(factor);
-    for (size_t row = 0; row < count; row += 16) {
-        weigh_four(sums + row, column + row, factors);
-        weigh_four(sums + row + 4, column + row + 4, factors);
-        weigh_four(sums + row + 8, column + row + 8, factors);
-        weigh_four(sums + row + 12, column + row + 12, factors);
+    const __m256i high = load_lanes(term->high + row);
+    const __m256i products = _mm256_mullo_epi32(high, factor);
+    weigh_narrow(rows, _mm256_xor_si256(load_lanes(term->low + row), high), factor);
+    rows->even = _mm256_add_epi64(rows->even, _mm256_slli_epi64(products, 32));
+    rows->odd =
+        _mm256_add_epi64(rows->odd, _mm256_blend_epi32(_mm256_setzero_si256(), products, 0xaa));
+}
+
+/* A 64-bit value times a 32-bit weight is a full product and the low half of another. */
+typedef struct weighted_sum {
+    __m256i low;
+    __m256i high;
+} weighted_sum;
+
+AVX2 static inline void add_weighted(weighted_sum *sum, eight_rows rows, __m256i highs,
+                                     const uint32_t *weights)
+{
+    const __m256i lanes = load_lanes(weights);
+    const __m256i even = _mm256_mul_epu32(rows.even, lanes);
+    const __m256i odd = _mm256_mul_epu32(rows.odd, _mm256_srli_epi64(lanes, 32));
+    sum->low = _mm256_add_epi64(sum->low, _mm256_add_epi64(even, odd));
+    sum->high = _mm256_add_epi32(sum->high, _mm256_mullo_epi32(highs, lanes));
+}
+
+AVX2 static inline void add_rows(weighted_sum sums[3], eight_rows rows,
+                                 const rtk_row_weights *weights, size_t row)
+{
+    const __m256i highs = _mm256_blend_epi32(_mm256_srli_epi64(rows.even, 32), rows.odd, 0xaa);
+    sums[0].low = _mm256_add_epi64(sums[0].low, _mm256_add_epi64(rows.even, rows.odd));
+    add_weighted(&sums[1], rows, highs, weights->first + row);
+    add_weighted(&sums[2], rows, highs, weights->second + row);
+}
+
+AVX2 static inline uint64_t total_of(weighted_sum sum)
+{
+    uint64_t lanes[4];
+    const __m256i highs = _mm256_add_epi32(sum.high, _mm256_srli_epi64(sum.high, 32));
+    store_lanes(lanes, _mm256_add_epi64(sum.low, _mm256_slli_epi64(highs, 32)));
+    return lanes[0] + lanes[1] + lanes[2] + lanes[3];
+}
+
+AVX2 static void avx2_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                             const rtk_row_weights *weights, uint64_t sums[3])
+{
+    const __m256i zero = _mm256_setzero_si256();
+    weighted_sum totals[3] = {{zero, zero}, {zero, zero}, {zero, zero}};
+    size_t row = 0;
+    for (; row + 32 <= count; row += 32) {
+        eight_rows first = {zero, zero};
+        eight_rows second = first;
+        eight_rows third = first;
+        eight_rows fourth = first;
+        for (const rtk_term *term = terms; term < terms + term_count; term++) {
+            const __m256i factor = _mm256_set1_epi32((int)term->factor);
+            if (term->high == NULL) {
+                weigh_narrow(&first, load_lanes(term->low + row), factor);
+                weigh_narrow(&second, load_lanes(term->low + row + 8), factor);
+                weigh_narrow(&third, load_lanes(term->low + row + 16), factor);
+                weigh_narrow(&fourth, load_lanes(term->low + row + 24), factor);
+            } else {
+                weigh_wide(&first, term, row, factor);
+                weigh_wide(&second, term, row + 8, factor);
+                weigh_wide(&third, term, row + 16, factor);
+                weigh_wide(&fourth, term, row + 24, factor);
+            }
+        }
+        add_rows(totals, first, weights, row);
+        add_rows(totals, second, weights, row + 8);
+        add_rows(totals, third, weights, row + 16);
+        add_rows(totals, fourth, weights, row + 24);
+    }
+    sums[0] += total_of(totals[0]);
+    sums[1] += total_of(totals[1]);
+    sums[2] += total_of(totals[2]);
+    for (; row < count; row++) {
+        rtk_sketch_row(terms, term_count, (uint32_t)row, weights, sums);
     }
 }
 
@@ -202,7 +311,7 @@ AVX2 static inline __m256i predict_floats(__m256i base, __m256i source, __m256i 
 
 AVX2 static uint32_t avx2_residuals(const rtk_predictor *predictor, const uint32_t *column,
                                     const uint32_t *base, const uint32_t *source, uint32_t count,
-                                    uint32_t *residuals)
+                                    size_t ahead, uint32_t *residuals)
 {
     const rtk_predictor_kind kind = predictor->kind;
     const __m256i factor = _mm256_set1_epi32((int)predictor->factor);
@@ -211,6 +320,8 @@ AVX2 static uint32_t avx2_residuals(const rtk_predictor *predictor, const uint32
     __m256i all = _mm256_setzero_si256();
     uint32_t row = 0;
     for (; row + RTK_LANES <= count; row += RTK_LANES) {
+        prefetch(column + row, ahead * sizeof *column);
+        prefetch(base + row, ahead * sizeof *base);
         __m256i guess = load_lanes(base + row);
         if (kind == RTK_PREDICT_AFFINE) {
             guess = _mm256_add_epi32(_mm256_mullo_epi32(guess, factor), bias);
@@ -271,7 +382,7 @@ static bool processor_has_avx2(void)
 
 const rtk_kernels *rtk_kernels_avx2(void)
 {
-    static const rtk_kernels kernels = {avx2_transpose,    avx2_hash_column, avx2_weigh,
+    static const rtk_kernels kernels = {avx2_transpose,    avx2_hash_column, avx2_sketch,
                                         avx2_mark_changed, avx2_residuals,   avx2_mark_wider,
                                         avx2_pack};
     return processor_has_avx2() ? &kernels : NULL;

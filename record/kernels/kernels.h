@@ -8,6 +8,42 @@
 
 enum { RTK_LANES = 8, RTK_MASK_BYTES = RTK_TILE_ROWS / 8 };
 
+/* One field of a tile, as the sketch weighs it. */
+typedef struct rtk_term {
+    const uint32_t *low;
+    const uint32_t *high; /* null for a 32-bit field */
+    uint32_t factor;
+} rtk_term;
+
+typedef struct rtk_row_weights {
+    uint32_t first[RTK_TILE_ROWS];
+    uint32_t second[RTK_TILE_ROWS];
+} rtk_row_weights;
+
+/* What the sketch weighs of a 64-bit value, and back again: it is its own inverse. A change to the
+ * high word alone must reach the low bits, or the sums would keep too little of it. */
+static inline uint64_t rtk_sketch_fold(uint64_t bits)
+{
+    return bits ^ bits >> 32;
+}
+
+static inline uint64_t rtk_term_bits(const rtk_term *term, uint32_t row)
+{
+    return term->low[row] | (term->high != NULL ? (uint64_t)term->high[row] << 32 : 0);
+}
+
+static inline void rtk_sketch_row(const rtk_term *terms, uint32_t term_count, uint32_t row,
+                                  const rtk_row_weights *weights, uint64_t sums[3])
+{
+    uint64_t value = 0;
+    for (uint32_t i = 0; i < term_count; i++) {
+        value += rtk_sketch_fold(rtk_term_bits(&terms[i], row)) * terms[i].factor;
+    }
+    sums[0] += value;
+    sums[1] += value * weights->first[row];
+    sums[2] += value * weights->second[row];
+}
+
 typedef struct rtk_kernels {
     /* Copies eight adjacent native words of each row into eight columns. */
     void (*transpose)(const uint8_t *rows, size_t stride, uint32_t count,
@@ -16,17 +52,20 @@ typedef struct rtk_kernels {
     /* XXH3 of the words in little-endian order. */
     uint64_t (*hash_column)(const uint32_t *column, uint32_t count);
 
-    /* sums[i] += column[i] * factor. It may also change sums past `count`. */
-    void (*weigh)(uint64_t *sums, const uint32_t *column, uint32_t count, uint32_t factor);
+    /* Adds the rows' weighed values to sums[0], and those times each row's two weights to sums[1]
+     * and sums[2], modulo 2^64. */
+    void (*sketch)(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                   const rtk_row_weights *weights, uint64_t sums[3]);
 
     /* Sets a bit for each of the 256 rows in which two tiles of `word_count` columns differ. */
     void (*mark_changed)(const uint32_t *left, const uint32_t *right, uint32_t word_count,
                          uint8_t mask[RTK_MASK_BYTES]);
 
-    /* The zigzagged errors of a predictor. Returns them all ORed together. */
+    /* The zigzagged errors of a predictor. Returns them all ORed together. `ahead` is a hint: the
+     * number of words from `column` and `base` to those that a later call will read. */
     uint32_t (*residuals)(const rtk_predictor *predictor, const uint32_t *column,
                           const uint32_t *base, const uint32_t *source, uint32_t count,
-                          uint32_t *residuals);
+                          size_t ahead, uint32_t *residuals);
 
     /* Sets a bit for each of 256 values that needs more than `width` bits; returns how many. */
     uint32_t (*mark_wider)(const uint32_t *values, uint32_t width, uint8_t mask[RTK_MASK_BYTES]);

@@ -25,10 +25,11 @@ static uint64_t plain_hash_column(const uint32_t *column, uint32_t count)
     return rtk_hash_bytes(bytes, count * sizeof *column);
 }
 
-static void plain_weigh(uint64_t *sums, const uint32_t *column, uint32_t count, uint32_t factor)
+static void plain_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                         const rtk_row_weights *weights, uint64_t sums[3])
 {
     for (uint32_t row = 0; row < count; row++) {
-        sums[row] += (uint64_t)column[row] * factor;
+        rtk_sketch_row(terms, term_count, row, weights, sums);
     }
 }
 
@@ -63,8 +64,9 @@ static void plain_mark_changed(const uint32_t *left, const uint32_t *right, uint
 
 static uint32_t plain_residuals(const rtk_predictor *predictor, const uint32_t *column,
                                 const uint32_t *base, const uint32_t *source, uint32_t count,
-                                uint32_t *residuals)
+                                size_t ahead, uint32_t *residuals)
 {
+    (void)ahead;
     const rtk_predictor local = *predictor;
     uint32_t all = 0;
     for (uint32_t row = 0; row < count; row++) {
@@ -96,7 +98,7 @@ static void plain_pack(const uint32_t *values, uint32_t width, uint8_t *out)
 
 const rtk_kernels *rtk_kernels_plain(void)
 {
-    static const rtk_kernels kernels = {plain_transpose,    plain_hash_column, plain_weigh,
+    static const rtk_kernels kernels = {plain_transpose,    plain_hash_column, plain_sketch,
                                         plain_mark_changed, plain_residuals,   plain_mark_wider,
                                         plain_pack};
     return &kernels;

@@ -20,9 +20,9 @@ static uint64_t tile_weight(const rtk_table *table, uint32_t tile, uint32_t whic
     return rtk_hash_pair(table->name_hash + which, tile) | 1;
 }
 
-static uint64_t place_weight(uint32_t place, uint32_t which)
+static uint32_t place_weight(uint32_t place, uint32_t which)
 {
-    return rtk_hash_pair(which, place) | 1;
+    return (uint32_t)rtk_hash_pair(which, place) | 1;
 }
 
 static uint64_t key_weight(const rtk_table *table, uint64_t key_hash, uint32_t which)
@@ -40,116 +40,108 @@ void rtk_sketch_weights(const rtk_rows *rows, uint32_t row, uint64_t weights[2])
     }
 }
 
-/* A field's words in one tile. Text stands in as its 64-bit hash. */
-typedef struct field_words {
-    const uint32_t *low;
-    const uint32_t *high; /* null for a 32-bit field */
-    uint32_t text_hashes[2][RTK_TILE_ROWS];
-} field_words;
+/* Text stands in as its 64-bit hash. */
+typedef struct text_hashes {
+    uint32_t low[RTK_TILE_ROWS];
+    uint32_t high[RTK_TILE_ROWS];
+} text_hashes;
 
-static void find_words(field_words *words, const rtk_rows *rows, uint32_t tile, uint32_t count,
+static void hash_texts(text_hashes *hashes, const rtk_rows *rows, uint32_t tile, uint32_t count,
                        const rtk_field *field)
 {
-    if (!rtk_type_is_text(field->type)) {
-        words->low = rtk_rows_column(rows, tile, field->word);
-        words->high = rtk_type_is_wide(field->type) ? words->low + RTK_TILE_ROWS : NULL;
-        return;
-    }
     for (uint32_t row = 0; row < count; row++) {
         const rtk_span text = rtk_rows_text(rows, tile * RTK_TILE_ROWS + row, field);
         const uint64_t hash = rtk_hash_bytes(text.data, text.size);
-        words->text_hashes[0][row] = (uint32_t)hash;
-        words->text_hashes[1][row] = (uint32_t)(hash >> 32);
+        hashes->low[row] = (uint32_t)hash;
+        hashes->high[row] = (uint32_t)(hash >> 32);
     }
-    words->low = words->text_hashes[0];
-    words->high = words->text_hashes[1];
 }
 
-static void weigh_field(rtk_hasher *hasher, const field_words *words, uint32_t count,
-                        const rtk_field *field)
+static inline rtk_term term_of(const rtk_rows *rows, uint32_t tile, uint32_t count,
+                               const rtk_field *field, text_hashes *scratch)
 {
-    const uint32_t factor = rtk_sketch_factor(field);
-    if (words->high == NULL) {
-        hasher->kernels->weigh(hasher->row_sums, words->low, count, factor);
-        return;
+    if (rtk_type_is_text(field->type)) {
+        hash_texts(scratch, rows, tile, count, field);
+        return (rtk_term){scratch->low, scratch->high, rtk_sketch_factor(field)};
     }
-    for (uint32_t row = 0; row < count; row++) {
-        const uint64_t bits = words->low[row] | (uint64_t)words->high[row] << 32;
-        hasher->row_sums[row] += rtk_sketch_fold(bits) * factor;
-    }
+    const uint32_t *low = rtk_rows_column(rows, tile, field->word);
+    return (rtk_term){low, rtk_type_is_wide(field->type) ? low + RTK_TILE_ROWS : NULL,
+                      rtk_sketch_factor(field)};
 }
 
 static void hash_ordered(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count)
 {
+    enum { BATCH = 32 };
     const rtk_table *table = rows->table;
+    const rtk_kernels *kernels = hasher->kernels;
     rtk_digest *digest = hasher->digest;
-    field_words words;
+    for (; hasher->weights_ready < count; hasher->weights_ready++) {
+        hasher->weights.first[hasher->weights_ready] = place_weight(hasher->weights_ready, 0);
+        hasher->weights.second[hasher->weights_ready] = place_weight(hasher->weights_ready, 1);
+    }
+    text_hashes scratch;
+    rtk_term terms[BATCH];
+    uint32_t term_count = 0;
+    uint64_t sums[RTK_SKETCH_SUMS] = {0};
     for (uint32_t i = 0; i < table->field_count; i++) {
         const rtk_field *field = &table->fields[i];
-        if (field->slot == RTK_NO_SLOT) {
-            continue;
+        if (field->slot != RTK_NO_SLOT) {
+            const rtk_term term = terms[term_count++] = term_of(rows, tile, count, field, &scratch);
+            uint64_t *hash = &digest->fields[field->slot];
+            *hash = rtk_hash_pair(*hash, kernels->hash_column(term.low, count));
+            if (term.high != NULL) {
+                *hash = rtk_hash_pair(*hash, kernels->hash_column(term.high, count));
+            }
         }
-        find_words(&words, rows, tile, count, field);
-        uint64_t *hash = &digest->fields[field->slot];
-        *hash = rtk_hash_pair(*hash, hasher->kernels->hash_column(words.low, count));
-        if (words.high != NULL) {
-            *hash = rtk_hash_pair(*hash, hasher->kernels->hash_column(words.high, count));
+        if (term_count == BATCH || rtk_type_is_text(field->type) || i + 1 == table->field_count) {
+            kernels->sketch(terms, term_count, count, &hasher->weights, sums);
+            term_count = 0;
         }
-        weigh_field(hasher, &words, count, field);
-    }
-    for (; hasher->weights_ready < count; hasher->weights_ready++) {
-        hasher->row_weights[hasher->weights_ready][0] = place_weight(hasher->weights_ready, 0);
-        hasher->row_weights[hasher->weights_ready][1] = place_weight(hasher->weights_ready, 1);
-    }
-    uint64_t plain = 0;
-    uint64_t first = 0;
-    uint64_t second = 0;
-    for (uint32_t row = 0; row < count; row++) {
-        plain += hasher->row_sums[row];
-        first += hasher->row_sums[row] * hasher->row_weights[row][0];
-        second += hasher->row_sums[row] * hasher->row_weights[row][1];
     }
     const uint32_t tile_number = digest->rows[table->index] / RTK_TILE_ROWS;
-    digest->sketch[0] += plain;
-    digest->sketch[1] += first * tile_weight(table, tile_number, 0);
-    digest->sketch[2] += second * tile_weight(table, tile_number, 1);
+    digest->sketch[0] += sums[0];
+    digest->sketch[1] += sums[1] * tile_weight(table, tile_number, 0);
+    digest->sketch[2] += sums[2] * tile_weight(table, tile_number, 1);
 }
 
 static void hash_unordered(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count)
 {
     const rtk_table *table = rows->table;
     rtk_digest *digest = hasher->digest;
-    uint64_t key_hashes[RTK_TILE_ROWS];
-    uint64_t row_hashes[RTK_TILE_ROWS];
+    struct {
+        uint64_t key;
+        uint64_t hash;
+        uint64_t weighed;
+    } each[RTK_TILE_ROWS];
     for (uint32_t row = 0; row < count; row++) {
-        key_hashes[row] = rtk_rows_key_hash(rows, tile * RTK_TILE_ROWS + row);
-        row_hashes[row] = 0;
+        each[row].key = rtk_rows_key_hash(rows, tile * RTK_TILE_ROWS + row);
+        each[row].hash = 0;
+        each[row].weighed = 0;
     }
-    field_words words;
+    text_hashes scratch;
     for (uint32_t i = 0; i < table->field_count; i++) {
         const rtk_field *field = &table->fields[table->by_name[i]];
         if (field->slot == RTK_NO_SLOT) {
             continue;
         }
-        find_words(&words, rows, tile, count, field);
+        const rtk_term term = term_of(rows, tile, count, field, &scratch);
         uint64_t sum = 0;
         for (uint32_t row = 0; row < count; row++) {
-            const uint64_t high = words.high != NULL ? words.high[row] : 0;
-            const uint64_t bits = words.low[row] | high << 32;
-            sum += rtk_hash_pair(key_hashes[row], bits);
-            row_hashes[row] = rtk_hash_pair(row_hashes[row], bits);
+            const uint64_t bits = rtk_term_bits(&term, row);
+            sum += rtk_hash_pair(each[row].key, bits);
+            each[row].hash = rtk_hash_pair(each[row].hash, bits);
+            each[row].weighed += rtk_sketch_fold(bits) * term.factor;
         }
         digest->fields[field->slot] += sum;
-        weigh_field(hasher, &words, count, field);
     }
     if (digest->rows[table->index] == 0) {
         hasher->row_hashes[table->index] = 0;
     }
     for (uint32_t row = 0; row < count; row++) {
-        hasher->row_hashes[table->index] += row_hashes[row];
-        digest->sketch[0] += hasher->row_sums[row];
-        digest->sketch[1] += hasher->row_sums[row] * key_weight(table, key_hashes[row], 0);
-        digest->sketch[2] += hasher->row_sums[row] * key_weight(table, key_hashes[row], 1);
+        hasher->row_hashes[table->index] += each[row].hash;
+        digest->sketch[0] += each[row].weighed;
+        digest->sketch[1] += each[row].weighed * key_weight(table, each[row].key, 0);
+        digest->sketch[2] += each[row].weighed * key_weight(table, each[row].key, 1);
     }
 }
 
@@ -158,7 +150,6 @@ void rtk_hasher_tile(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, ui
     if (count == 0 || rows->table->hashed_count == 0) {
         return;
     }
-    memset(hasher->row_sums, 0, count * sizeof *hasher->row_sums);
     if ((rows->table->flags & RETICK_UNORDERED) != 0) {
         hash_unordered(hasher, rows, tile, count);
     } else {

@@ -9,8 +9,7 @@ typedef struct rtk_hasher {
     const rtk_kernels *kernels;
     rtk_digest *digest;
     uint32_t weights_ready;
-    uint64_t row_weights[RTK_TILE_ROWS][2];
-    uint64_t row_sums[RTK_TILE_ROWS];    /* of the last tile: each row's weighed values */
+    rtk_row_weights weights;
     uint64_t row_hashes[RTK_MAX_TABLES]; /* summed, for unordered tables */
 } rtk_hasher;
 
@@ -36,13 +35,6 @@ uint64_t rtk_hash_traces(rtk_span traces, uint64_t *count);
 
 /* The odd factor by which a field's term is weighed. */
 uint32_t rtk_sketch_factor(const rtk_field *field);
-
-/* A 64-bit value's term, and back again: it is its own inverse. A change to the high word alone
- * must reach the low bits, or the sums would keep too little of it. */
-static inline uint64_t rtk_sketch_fold(uint64_t bits)
-{
-    return bits ^ bits >> 32;
-}
 
 /* A row's two weights. Both are zero in an unordered table without a key. */
 void rtk_sketch_weights(const rtk_rows *rows, uint32_t row, uint64_t weights[2]);

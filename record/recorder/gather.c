@@ -1,11 +1,24 @@
 /* Reads the game's rows into canonical columns. Padding and byte order end here. */
 #include "record/recorder/binding.h"
 
-#define GATHER_AS(member_type, word_of_value)                                                      \
-    for (uint32_t i = 0; i < count; i++, from += stride) {                                         \
+/* Four at a time, because the loop would otherwise cost as much as the copying. */
+#define GATHER_ONE(member_type, word_of_value)                                                     \
+    {                                                                                              \
         member_type value;                                                                         \
-        memcpy(&value, from, sizeof value);                                                        \
+        memcpy(&value, from + i * stride, sizeof value);                                           \
         low[i] = (uint32_t)(word_of_value);                                                        \
+        i++;                                                                                       \
+    }
+#define GATHER_AS(member_type, word_of_value)                                                      \
+    size_t i = 0;                                                                                  \
+    while (i + 4 <= count) {                                                                       \
+        GATHER_ONE(member_type, word_of_value)                                                     \
+        GATHER_ONE(member_type, word_of_value)                                                     \
+        GATHER_ONE(member_type, word_of_value)                                                     \
+        GATHER_ONE(member_type, word_of_value)                                                     \
+    }                                                                                              \
+    while (i < count) {                                                                            \
+        GATHER_ONE(member_type, word_of_value)                                                     \
     }
 
 static void gather_narrow(uint32_t *restrict low, const uint8_t *from, size_t stride,

@@ -17,16 +17,24 @@ bool rtk_keys_add(rtk_keys *keys, const rtk_rows *rows, uint32_t tile, uint32_t 
         return RTK_FAIL_MEMORY(error);
     }
     const rtk_field *number = number_key(rows->table);
-    const rtk_field field = number != NULL ? *number : (rtk_field){0};
     uint64_t *added = keys->keys + keys->count;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t row = tile * RTK_TILE_ROWS + i;
-        added[i] = number != NULL ? rtk_rows_bits(rows, row, &field) : rtk_rows_key_hash(rows, row);
+    if (number != NULL && !rtk_type_is_wide(number->type)) {
+        const uint32_t *restrict column = rtk_rows_column(rows, tile, number->word);
+        const uint64_t sign = rtk_type_is_signed(number->type) ? 0x80000000U : 0;
+        for (size_t i = 0; i < RTK_TILE_ROWS; i++) {
+            added[i] = (column[i] ^ sign) - sign;
+        }
+    } else {
+        for (uint32_t i = 0, row = tile * RTK_TILE_ROWS; i < count; i++, row++) {
+            added[i] =
+                number != NULL ? rtk_rows_bits(rows, row, number) : rtk_rows_key_hash(rows, row);
+        }
     }
-    for (size_t i = keys->count > 0 ? keys->count : 1; i < keys->count + count && !keys->unsorted;
-         i++) {
-        keys->unsorted = keys->keys[i] <= keys->keys[i - 1];
+    bool rising = !keys->unsorted;
+    for (size_t i = keys->count > 0 ? keys->count : 1; i < keys->count + count && rising; i++) {
+        rising = keys->keys[i] > keys->keys[i - 1];
     }
+    keys->unsorted = !rising;
     keys->count += count;
     return true;
 }

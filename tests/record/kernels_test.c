@@ -34,7 +34,12 @@ Test(kernels, transposing_and_weighing_match_the_plain_path)
     for (uint32_t round = 0; round < ROUNDS; round++) {
         static uint32_t rows[RTK_TILE_ROWS * 12];
         uint32_t columns[2][RTK_LANES][RTK_TILE_ROWS] = {{{0}}};
-        uint64_t sums[2][RTK_TILE_ROWS] = {{0}};
+        uint64_t sums[2][3] = {{0}};
+        rtk_row_weights weights;
+        fill(weights.first, RTK_TILE_ROWS, &seed);
+        fill(weights.second, RTK_TILE_ROWS, &seed);
+        const rtk_term terms[] = {{rows, NULL, next_random(&seed)},
+                                  {rows + 300, rows + 600, next_random(&seed)}};
         fill(rows, RETICK_COUNT(rows), &seed);
         const uint32_t count = next_random(&seed) % (RTK_TILE_ROWS + 1);
         const size_t stride = 32 + next_random(&seed) % 16;
@@ -44,10 +49,10 @@ Test(kernels, transposing_and_weighing_match_the_plain_path)
                 lanes[lane] = columns[side][lane];
             }
             both[side]->transpose((const uint8_t *)rows + 1, stride, count, lanes);
-            both[side]->weigh(sums[side], rows, count, 0xdeadbeefU);
+            both[side]->sketch(terms, 2, count, &weights, sums[side]);
         }
         cr_assert_eq(memcmp(columns[0], columns[1], sizeof columns[0]), 0);
-        cr_assert_eq(memcmp(sums[0], sums[1], count * sizeof(uint64_t)), 0);
+        cr_assert_eq(memcmp(sums[0], sums[1], sizeof sums[0]), 0);
     }
 }
 
@@ -73,7 +78,7 @@ Test(kernels, the_codec_kernels_match_the_plain_path)
         } out[2] = {{0}};
         for (size_t side = 0; side < 2; side++) {
             out[side].all = both[side]->residuals(&predictor, words[0], words[1], words[2], count,
-                                                  out[side].residuals);
+                                                  0, out[side].residuals);
             out[side].wider = both[side]->mark_wider(words[0], width, out[side].masks[0]);
             both[side]->mark_changed(words[0], words[1], 1, out[side].masks[1]);
             both[side]->pack(words[0], width, out[side].packed);
