@@ -155,8 +155,8 @@ static bool update_leftovers(const rtk_cell_write *left, const rtk_cell_write *r
 
 static bool is_uninitialised(const rtk_cell_history *const histories[2], retick_type type)
 {
-    const rtk_cell_history *left = histories[0] ? histories[0] : histories[1];
-    const rtk_cell_history *right = histories[1] ? histories[1] : histories[0];
+    const rtk_cell_history *left = histories[histories[0] == NULL];
+    const rtk_cell_history *right = histories[1] ? histories[1] : left;
     if (!left->born || !right->born) {
         return false;
     }
@@ -181,6 +181,9 @@ rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_
                              bool same_build)
 {
     const uint32_t side = histories[0] == NULL;
+    if (!histories[side]) {
+        return (rtk_culprit){0};
+    }
     if (is_uninitialised(histories, type)) {
         const rtk_cell_history *history = histories[side];
         return (rtk_culprit){RTK_CULPRIT_UNINITIALISED, side,

@@ -202,9 +202,6 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
     for (uint32_t i = 0; i < 2; i++) {
         histories[i] = sides[i].state == RTK_WATCH_DONE ? &sides[i].history : NULL;
     }
-    if (!histories[0] && !histories[1]) {
-        return (rtk_culprit){0};
-    }
     const bool same_build =
         histories[0] && histories[1] &&
         strcmp(probed[0].modules.items[0].path, probed[1].modules.items[0].path) == 0;

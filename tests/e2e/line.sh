@@ -44,6 +44,7 @@ needs_gdb() {
 without_gdb() {
     mkdir -p bin
     ln -sf "$BIN/retick" bin/
+    # shellcheck disable=SC2317
     retick() { PATH=$PWD/bin bin/retick "$@"; }
 }
 

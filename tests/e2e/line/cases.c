@@ -211,6 +211,7 @@ static void fragile(void)
 {
     static void *(*volatile allocate)(size_t size) = malloc;
     char *block = allocate(BIG_ARRAY);
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): this is the bug
     if (!block || block[BIG_ARRAY / 2] != 0) {
         abort();
     }
