@@ -132,29 +132,28 @@ void rtk_machine_unshare_clock(void)
     }
 }
 
-#if defined(__x86_64__) && !defined(__ILP32__)
+#if defined(__x86_64__) && !defined(__ILP32__) && __has_attribute(no_stack_protector)
 
-/* A frame made by the compiler would leave the top few bytes out, and a leaf keeps its locals
- * there.
- */
-__attribute__((naked)) int rtk_machine_scribble(int result __attribute__((unused)),
-                                                uint8_t byte __attribute__((unused)),
-                                                size_t size __attribute__((unused)))
+/* A frame made by the compiler would leave out the top bytes, where a leaf keeps its locals. A
+ * canary would be stored in the caller's frame. */
+__attribute__((naked, no_stack_protector, no_instrument_function)) int
+rtk_machine_scribble(int result __attribute__((unused)), uint8_t byte __attribute__((unused)),
+                     size_t size __attribute__((unused)))
 {
-    __asm__("mov %rdi, %r8\n"
+    __asm__("mov %edi, %r8d\n"
             "mov %esi, %eax\n"
             "mov %rdx, %rcx\n"
             "mov %rsp, %rdi\n"
             "sub %rdx, %rdi\n"
             "rep stosb\n"
-            "mov %r8, %rax\n"
+            "mov %r8d, %eax\n"
             "ret\n");
 }
 
 #else
 
-__attribute__((noinline, no_sanitize_address)) size_t rtk_machine_scribble(int result, uint8_t byte,
-                                                                           size_t size)
+__attribute__((noinline, no_sanitize_address)) int rtk_machine_scribble(int result, uint8_t byte,
+                                                                        size_t size)
 {
     uint8_t *below = __builtin_alloca(size);
     memset(below, byte, size);

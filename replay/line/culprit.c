@@ -153,10 +153,9 @@ static bool update_leftovers(const rtk_cell_write *left, const rtk_cell_write *r
     return same_bits || left->new_value - left->old_value == right->new_value - right->old_value;
 }
 
-static bool is_uninitialised(const rtk_cell_history *const histories[2], retick_type type)
+static bool is_uninitialised(const rtk_cell_history *left, const rtk_cell_history *right,
+                             retick_type type)
 {
-    const rtk_cell_history *left = histories[histories[0] == NULL];
-    const rtk_cell_history *right = histories[1] ? histories[1] : left;
     if (!left->born || !right->born) {
         return false;
     }
@@ -181,16 +180,16 @@ rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_
                              bool same_build)
 {
     const uint32_t side = histories[0] == NULL;
-    if (!histories[side]) {
+    const rtk_cell_history *history = histories[side];
+    if (!history) {
         return (rtk_culprit){0};
     }
-    if (is_uninitialised(histories, type)) {
-        const rtk_cell_history *history = histories[side];
+    if (is_uninitialised(history, histories[1] ? histories[1] : history, type)) {
         return (rtk_culprit){RTK_CULPRIT_UNINITIALISED, side,
                              history->birth_seen ? &history->birth : NULL, NULL};
     }
     if (!histories[0] || !histories[1]) {
-        return judge_alone(histories[side], side);
+        return judge_alone(history, side);
     }
     /* A side that joined from a snapshot made the row anew, and its last write is what it loaded.
      */
