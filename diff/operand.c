@@ -149,6 +149,9 @@ bool rtk_operands_adjust(rtk_operand operands[RTK_SIDES], rtk_compare_options *o
 {
     const size_t count = operands[RTK_LEFT].precision_count + operands[RTK_RIGHT].precision_count;
     options->from_text = operands[RTK_LEFT].is_text || operands[RTK_RIGHT].is_text;
+    if (!rtk_text_ignore_unprinted(operands, options, error)) {
+        return false;
+    }
     if (count == 0) {
         return true;
     }

@@ -26,6 +26,8 @@ typedef struct rtk_operand {
 
     /* For a text dump, whose rows carry their line numbers in RTK_LINE_FIELD. */
     bool is_text;
+    bool lacks_inputs; /* it was never meant to hold the other side's inputs, or its traces */
+    bool lacks_traces;
     rtk_finding remarks;             /* its notes, warnings and memory; nothing else is used */
     const rtk_precision *precisions; /* fields that it prints more coarsely than the other side */
     size_t precision_count;

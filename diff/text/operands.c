@@ -81,6 +81,8 @@ static bool read_dumps(opening *self, const rtk_window *window, rtk_error *error
     }
     const bool ok = rtk_study_survey(&study, error) && rtk_study_plan(&study, error) &&
                     write_logs(self, &study, error);
+    first->lacks_inputs = self->like != NULL;
+    first->lacks_traces = self->like != NULL && study.surveys[0].events == 0;
     first->precisions = study.precisions;
     first->precision_count = study.precision_count;
     rtk_study_free(&study);
@@ -154,6 +156,8 @@ static bool open_dump(opening *self, rtk_operand *operand, const char *path,
     }
     ok = ok && open_sink(operand, &sink, error) && rtk_restore(dump, manifest, true, sink, error) &&
          open_log(operand, error);
+    operand->lacks_inputs = manifest->is_partial;
+    operand->lacks_traces = manifest->without_traces;
     rtk_manifest_close(manifest);
     rtk_dump_close(dump);
     return ok;
@@ -195,4 +199,37 @@ bool rtk_text_operands_open(rtk_operand *operands, const char *const *paths, siz
         rtk_dump_close(&self.dumps[side]);
     }
     return ok;
+}
+
+bool rtk_text_ignore_unprinted(rtk_operand operands[RTK_SIDES], rtk_compare_options *options,
+                               rtk_error *error)
+{
+    rtk_finding *memory = &operands[RTK_LEFT].remarks;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        if (!operands[side].lacks_inputs) {
+            continue;
+        }
+        const rtk_schema *other = rtk_log_schema(operands[1 - side].log);
+        const char **ignore = rtk_finding_allocate(
+            memory, options->ignore_count + other->table_count + 1, sizeof *ignore);
+        if (ignore == NULL) {
+            return RTK_FAIL_MEMORY(error);
+        }
+        for (size_t i = 0; i < options->ignore_count; i++) {
+            ignore[i] = options->ignore[i];
+        }
+        for (uint32_t i = 0; i < other->table_count; i++) {
+            const rtk_table *table = other->tables[i];
+            /* A name with a wildcard in it would hide other tables too. */
+            if ((table->flags & RETICK_INPUT) != 0 && strpbrk(table->name, "*?") == NULL &&
+                rtk_schema_find(rtk_log_schema(operands[side].log), table->name) == NULL) {
+                ignore[options->ignore_count++] = table->name;
+            }
+        }
+        if (operands[side].lacks_traces && rtk_schema_find(other, "traces") == NULL) {
+            ignore[options->ignore_count++] = "traces";
+        }
+        options->ignore = ignore;
+    }
+    return true;
 }

@@ -11,6 +11,11 @@
 bool rtk_text_operands_open(rtk_operand *operands, const char *const *paths, size_t count,
                             const rtk_operand_options *options, rtk_error *error);
 
+/* Adds to what a comparison ignores the inputs and traces of a log that the text beside it does not
+ * print. The left operand owns the memory. */
+bool rtk_text_ignore_unprinted(rtk_operand operands[RTK_SIDES], rtk_compare_options *options,
+                               rtk_error *error);
+
 /* Adds to a finding between text dumps what only they can tell: each value's own line, and the time
  * or the file of its frame.
  */

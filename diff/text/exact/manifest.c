@@ -171,6 +171,8 @@ bool rtk_manifest_encode(const rtk_manifest *manifest, rtk_buffer *out, rtk_erro
     put_text(out, "failure_message", manifest->failure.message);
     put_integer(out, "final_through", manifest->final_through, RTK_NO_FRAME);
     put_integer(out, "unfinished", manifest->unfinished, RTK_NO_FRAME);
+    put_integer(out, "partial", manifest->is_partial, 0);
+    put_integer(out, "without_traces", manifest->without_traces, 0);
     put_text(out, "frame_column", manifest->frame_column);
     put_text(out, "table_column", manifest->table_column);
     put_text(out, "call_column", manifest->call_column);

@@ -41,6 +41,8 @@ typedef struct rtk_manifest {
     rtk_error failure;     /* with RTK_ENDING_FAILED */
     int64_t final_through; /* or RTK_NO_FRAME, as is the next */
     int64_t unfinished;
+    bool is_partial; /* only some of the log's tables */
+    bool without_traces;
     const char *frame_column;
     const char *table_column; /* empty if every row belongs to the first table */
     const char *call_column;  /* empty if each table has at most one input call a frame */

@@ -170,6 +170,8 @@ static bool decode(decoder *self, const json_t *root, bool add_lines, rtk_error 
              get_text(self, root, "failure_message"));
     manifest->final_through = get_integer(self, root, "final_through", RTK_NO_FRAME, RTK_MAX_FRAME);
     manifest->unfinished = get_integer(self, root, "unfinished", RTK_NO_FRAME, RTK_MAX_FRAME);
+    manifest->is_partial = get_integer(self, root, "partial", 0, 1) != 0;
+    manifest->without_traces = get_integer(self, root, "without_traces", 0, 1) != 0;
     manifest->frame_column = get_text(self, root, "frame_column");
     manifest->table_column = get_text(self, root, "table_column");
     manifest->call_column = get_text(self, root, "call_column");

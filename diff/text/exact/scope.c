@@ -43,6 +43,8 @@ static bool choose_tables(rtk_scope *scope, const rtk_log *log, const rtk_export
         }
     }
     scope->wants_dumps = scope->has_extra[RTK_EXTRA_TRACE];
+    scope->manifest->is_partial = !scope->is_whole;
+    scope->manifest->without_traces = !scope->has_extra[RTK_EXTRA_TRACE];
     for (uint32_t i = 0; i < schema->table_count; i++) {
         const rtk_table *table = schema->tables[i];
         const bool is_input = (table->flags & RETICK_INPUT) != 0;

@@ -99,17 +99,20 @@ void rtk_spell_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bo
 /* Null unless the value has a name that reads back as it. */
 static const char *enum_name(const rtk_field *field, int64_t value)
 {
-    const char *name = NULL;
-    for (uint32_t i = 0; i < field->name_count && name == NULL; i++) {
-        name = field->names[i].value == value ? field->names[i].name : NULL;
+    uint32_t own = 0;
+    while (own < field->name_count && field->names[own].value != value) {
+        own++;
     }
-    for (uint32_t i = 0; name != NULL && i < field->name_count; i++) {
+    if (own == field->name_count) {
+        return NULL;
+    }
+    const char *name = field->names[own].name;
+    for (uint32_t i = 0; i < own; i++) {
         if (strcmp(field->names[i].name, name) == 0) {
-            return field->names[i].value == value && !rtk_is_number(rtk_span_of(name)) ? name
-                                                                                       : NULL;
+            return NULL;
         }
     }
-    return NULL;
+    return rtk_is_number(rtk_span_of(name)) ? NULL : name;
 }
 
 /* A float always has a point or an exponent, so that other programs keep it one, and keep -0. */

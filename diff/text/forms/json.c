@@ -178,14 +178,12 @@ static rtk_found read_document(rtk_parser *parser, json_state *json)
     bool ok = true;
     json->past_first = true;
     parser->lines.give_pieces = true;
-    if (json->in_list) {
-        ok = scan_item(parser, json);
-    } else if (json->in_wrapper || (is_first && rtk_json_accept(scanner, '{'))) {
+    if (!json->in_list && (json->in_wrapper || (is_first && rtk_json_accept(scanner, '{')))) {
         ok = scan_members(parser, json);
+    } else if (json->in_list || rtk_json_peek(scanner) == '{') {
+        ok = scan_item(parser, json);
     } else if (rtk_json_accept(scanner, '[')) {
         json->in_list = true;
-    } else if (rtk_json_peek(scanner) == '{') {
-        ok = scan_item(parser, json);
     } else if (rtk_json_peek(scanner) == 0) {
         return scanner->failed ? RTK_FAILED : RTK_NONE;
     } else {

@@ -232,37 +232,52 @@ static bool advance(rtk_sorter *sorter, run *from, rtk_error *error)
     return true;
 }
 
-rtk_found rtk_sorter_next(rtk_sorter *sorter, rtk_entry *entry, rtk_error *error)
+static bool start(rtk_sorter *sorter, rtk_error *error)
 {
-    run *best = sorter->started ? &sorter->runs[sorter->current] : NULL;
-    const rtk_stamp last = best != NULL ? best->stamp : (rtk_stamp){0};
-    if (best != NULL && !advance(sorter, best, error)) {
-        return RTK_FAILED;
-    }
-    for (size_t i = 0; !sorter->started && i < sorter->run_count; i++) {
+    for (size_t i = 0; i < sorter->run_count; i++) {
         run *each = &sorter->runs[i];
         each->offset = each->start;
-        each->window.size = each->at = each->head.size = 0;
+        each->window.size = 0;
+        each->at = 0;
+        each->head.size = 0;
         if (!advance(sorter, each, error)) {
-            return RTK_FAILED;
+            return false;
         }
+    }
+    return true;
+}
+
+/* Of runs at the same frame, the first comes first. */
+static size_t earliest_run(const rtk_sorter *sorter)
+{
+    const run *runs = sorter->runs;
+    size_t best = 0;
+    for (size_t i = 1; i < sorter->run_count; i++) {
+        if (runs[i].head.size > 0 &&
+            (runs[best].head.size == 0 || compare_stamps(&runs[i].stamp, &runs[best].stamp) < 0)) {
+            best = i;
+        }
+    }
+    return best;
+}
+
+rtk_found rtk_sorter_next(rtk_sorter *sorter, rtk_entry *entry, rtk_error *error)
+{
+    run *current = &sorter->runs[sorter->current];
+    const rtk_stamp last = current->stamp;
+    if (!(sorter->started ? advance(sorter, current, error) : start(sorter, error))) {
+        return RTK_FAILED;
+    }
+    if (!sorter->started || current->head.size == 0 ||
+        compare_stamps(&current->stamp, &last) != 0) {
+        sorter->current = earliest_run(sorter);
+        current = &sorter->runs[sorter->current];
     }
     sorter->started = true;
-    if (best == NULL || best->head.size == 0 || compare_stamps(&best->stamp, &last) != 0) {
-        best = NULL;
-        for (size_t i = 0; i < sorter->run_count; i++) {
-            run *each = &sorter->runs[i];
-            if (each->head.size > 0 &&
-                (best == NULL || compare_stamps(&each->stamp, &best->stamp) < 0)) {
-                best = each;
-                sorter->current = i;
-            }
-        }
-    }
-    if (best == NULL) {
+    if (current->head.size == 0) {
         return RTK_NONE;
     }
-    return decode(sorter, best, entry, error) ? RTK_FOUND : RTK_FAILED;
+    return decode(sorter, current, entry, error) ? RTK_FOUND : RTK_FAILED;
 }
 
 void rtk_sorter_close(rtk_sorter *sorter)

@@ -121,8 +121,7 @@ Test(types, retyping_is_said_and_loses_no_difference)
 Test(types, numbers_in_a_display_format_are_refused_with_the_cause)
 {
     static const char *const shown[] = {"\"-1,234.5\"", "(1234.5)", "1234.5-", "\"-1.234,5\"",
-                                        "\"-1\xc2\xa0"
-                                        "234,5\""};
+                                        "\"-1\302\240234,5\""};
     for (size_t i = 0; i < RETICK_COUNT(shown); i++) {
         char text[64];
         snprintf(text, sizeof text, "t,x\n0,0.5\n1,%s\n", shown[i]);

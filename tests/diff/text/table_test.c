@@ -17,8 +17,8 @@ Test(table, any_dressing_of_a_table_equals_the_clean_one)
         "frame;id;x\r\n0;7;1,5\r\n0;9;-2,25\r\n1;7;1,75\r\n1;9;-2\r\n;;\r\n",
         "sep=;\nframe;id;x;\n0;7;1.5;\n0;9;-2.25;\n1;7;1.75;\n1;9;-2;",
         "# frame id x\n  0   7  1.5\n  0   9 -2.25\n\n  1   7  1.75\n  1   9 -2.0\n",
-        "| frame | id | x |\n|---|---|---|\n| 0 | 7 | 1.5 |\n| 0 | 9 | -2.25 |\n| 1 | 7 | 1.75 "
-        "|\n| 1 | 9 | -2 |\n",
+        ("| frame | id | x |\n|---|---|---|\n| 0 | 7 | 1.5 |\n| 0 | 9 | -2.25 |\n| 1 | 7 | 1.75 "
+         "|\n| 1 | 9 | -2 |\n"),
         "Run of 3 May, 2 ships\n\nframe,id,x\n,,m\n0,7,1.5\n# pause\n0,9,-2.25\n1,7,1.75\n1,9,-2\n",
         "\xef\xbb\xbf\"FRAME\", \"Id\" , X \r0, 7, 15e-1\r0, 9, -2.25\r1, 7, 1.75\r1, 9, -2\r",
         "frame,id,x\n0,9,-2.25\n0,7,1.5\nframe,id,x\n1,7,1.75\n1,9,-2\n",
