@@ -120,27 +120,12 @@ uint8_t *rtk_block_put_packed(const rtk_kernels *kernels, rtk_block *block, uint
     return put_exceptions(block->values, *width, mask, out + (size_t)*width * BYTES_PER_WIDTH);
 }
 
-static void unpack(const uint8_t *packed, uint32_t width, uint32_t *values)
-{
-    const uint32_t low_bits = (uint32_t)(((uint64_t)1 << width) - 1);
-    const size_t group = RTK_LANES * sizeof(uint32_t);
-    for (uint32_t row = 0, bit = 0; row < RTK_TILE_ROWS; row += RTK_LANES, bit += width) {
-        const uint32_t shift = bit % 32;
-        const uint8_t *first = packed + bit / 32 * group;
-        const uint8_t *second = shift + width > 32 ? first + group : first;
-        for (size_t lane = 0; lane < RTK_LANES; lane++) {
-            const uint64_t both =
-                rtk_load32(first + lane * 4) | (uint64_t)rtk_load32(second + lane * 4) << 32;
-            values[row + lane] = (uint32_t)(both >> shift) & low_bits;
-        }
-    }
-}
-
-static void get_packed(rtk_cursor *cursor, rtk_block *block, uint32_t width)
+static void get_packed(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_block *block,
+                       uint32_t width)
 {
     const uint8_t *packed = rtk_get_bytes(cursor, (size_t)width * BYTES_PER_WIDTH);
     if (packed != NULL && width > 0) {
-        unpack(packed, width, block->values);
+        kernels->unpack(packed, width, block->values);
     } else {
         memset(block->values, 0, sizeof block->values);
     }
@@ -151,11 +136,11 @@ static void get_packed(rtk_cursor *cursor, rtk_block *block, uint32_t width)
     }
 }
 
-bool rtk_block_get(rtk_cursor *cursor, rtk_block *block)
+bool rtk_block_get(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_block *block)
 {
     const uint32_t kind = rtk_get_u8(cursor);
     if (kind <= WIDEST) {
-        get_packed(cursor, block, kind);
+        get_packed(kernels, cursor, block, kind);
         return true;
     }
     if (kind == BLOCK_ZERO) {

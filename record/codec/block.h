@@ -22,6 +22,6 @@ uint8_t *rtk_block_put_packed(const rtk_kernels *kernels, rtk_block *block, uint
                               uint8_t *out);
 
 /* Reads `block->count` values. Returns false, and leaves the values alone, if all are zero. */
-bool rtk_block_get(rtk_cursor *cursor, rtk_block *block);
+bool rtk_block_get(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_block *block);
 
 #endif

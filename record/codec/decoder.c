@@ -17,37 +17,35 @@ void rtk_decoder_free(rtk_decoder *decoder)
     rtk_rows_free(&decoder->spare);
 }
 
-static void apply_block(rtk_predictor predictor, const rtk_block *block, const uint32_t *source,
-                        uint32_t *column)
+static void apply_block(const rtk_kernels *kernels, const rtk_predictor *predictor,
+                        const rtk_block *block, const uint32_t *source, uint32_t *column)
 {
-    if (predictor.kind == RTK_PREDICT_ABOVE) {
-        uint32_t above = 0;
-        for (uint32_t row = 0; row < block->count; row++) {
-            above += rtk_unzigzag(block->values[row]);
-            column[row] = above;
-        }
+    if (predictor->kind != RTK_PREDICT_ABOVE) {
+        kernels->restore(predictor, block->values, source, block->count, column);
         return;
     }
+    uint32_t above = 0;
     for (uint32_t row = 0; row < block->count; row++) {
-        column[row] =
-            rtk_predict(&predictor, column[row], source[row]) + rtk_unzigzag(block->values[row]);
+        above += rtk_unzigzag(block->values[row]);
+        column[row] = above;
     }
 }
 
-static void get_blocks(const rtk_plan *plan, rtk_cursor *cursor, rtk_rows *rows)
+static void get_blocks(const rtk_kernels *kernels, const rtk_plan *plan, rtk_cursor *cursor,
+                       rtk_rows *rows)
 {
     rtk_block block;
     for (uint32_t tile = 0; tile < rtk_tile_count(rows->count) && !cursor->failed; tile++) {
         block.count = rtk_tile_rows(rows->count, tile);
         for (uint32_t i = 0; i < plan->word_count; i++) {
             const rtk_predictor *predictor = &plan->words[plan->order[i]].predictor;
-            if (!rtk_block_get(cursor, &block)) {
+            if (!rtk_block_get(kernels, cursor, &block)) {
                 if (rtk_predicts_unchanged(predictor)) {
                     continue;
                 }
                 memset(block.values, 0, block.count * sizeof *block.values);
             }
-            apply_block(*predictor, &block, rtk_rows_column(rows, tile, predictor->source),
+            apply_block(kernels, predictor, &block, rtk_rows_column(rows, tile, predictor->source),
                         rtk_rows_column(rows, tile, plan->order[i]));
         }
     }
@@ -133,7 +131,7 @@ static bool get_table(rtk_decoder *decoder, rtk_cursor *cursor, rtk_rows *rows, 
     if ((flags & RTK_DUMP_PLAN) != 0) {
         rtk_plan_get(plan, cursor);
     }
-    get_blocks(plan, cursor, sparse ? &decoder->spare : rows);
+    get_blocks(decoder->kernels, plan, cursor, sparse ? &decoder->spare : rows);
     for (uint32_t row = UINT32_MAX, i = 0; sparse && next_listed(&list, count, &row); i++) {
         rtk_align_copy_row(rows, row, &decoder->spare, i);
     }
@@ -146,6 +144,9 @@ static bool get_table(rtk_decoder *decoder, rtk_cursor *cursor, rtk_rows *rows, 
 bool rtk_decode(rtk_decoder *decoder, const rtk_schema *schema, rtk_span encoded, rtk_state *state,
                 rtk_error *error)
 {
+    if (decoder->kernels == NULL) {
+        decoder->kernels = rtk_kernels_choose(true);
+    }
     rtk_cursor cursor = rtk_cursor_over(encoded);
     const rtk_span traces = rtk_get_span(&cursor);
     if (!rtk_traces_valid(traces)) {

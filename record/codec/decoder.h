@@ -3,10 +3,12 @@
 #define RTK_DECODER_H
 
 #include "record/codec/plan.h"
+#include "record/kernels/kernels.h"
 #include "record/model/state.h"
 
-/* Zeroed, it uses malloc. */
+/* Zeroed, it uses malloc and the fastest kernels. */
 typedef struct rtk_decoder {
+    const rtk_kernels *kernels;
     rtk_plan *plans; /* by table index */
     size_t plan_capacity;
     rtk_rows spare; /* its allocator serves the plans too */

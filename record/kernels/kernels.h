@@ -1,5 +1,5 @@
-/* The inner loops of capture, checksums and the codec. plain.c defines each result; avx2.c gives
- * the same bits. A column is up to 256 words, in storage for 256. */
+/* The inner loops of capture, checksums and the codec. plain.c defines each result, and the
+ * other files give the same bits. A column is up to 256 words, in storage for 256. */
 #ifndef RTK_KERNELS_H
 #define RTK_KERNELS_H
 
@@ -73,12 +73,20 @@ typedef struct rtk_kernels {
     /* Writes the low `width` bits of 256 values, in 32 * `width` bytes: value i goes into lane
      * i % 8, and the lanes' 32-bit words are interleaved. */
     void (*pack)(const uint32_t *values, uint32_t width, uint8_t *out);
+
+    /* The inverse of pack, for a width of at least 1. */
+    void (*unpack)(const uint8_t *packed, uint32_t width, uint32_t *values);
+
+    /* The inverse of residuals, in place: `column` holds the base. Not for RTK_PREDICT_ABOVE. */
+    void (*restore)(const rtk_predictor *predictor, const uint32_t *residuals,
+                    const uint32_t *source, uint32_t count, uint32_t *column);
 } rtk_kernels;
 
 const rtk_kernels *rtk_kernels_plain(void);
 
 /* Null unless this build and this processor have them. */
 const rtk_kernels *rtk_kernels_avx2(void);
+const rtk_kernels *rtk_kernels_avx512(void);
 
 /* The fastest that may be used. */
 const rtk_kernels *rtk_kernels_choose(bool simd);

@@ -96,16 +96,35 @@ static void plain_pack(const uint32_t *values, uint32_t width, uint8_t *out)
     }
 }
 
+static void plain_unpack(const uint8_t *packed, uint32_t width, uint32_t *values)
+{
+    const uint32_t low_bits = (uint32_t)(((uint64_t)1 << width) - 1);
+    const size_t group = RTK_LANES * sizeof(uint32_t);
+    for (uint32_t row = 0, bit = 0; row < RTK_TILE_ROWS; row += RTK_LANES, bit += width) {
+        const uint32_t shift = bit % 32;
+        const uint8_t *first = packed + bit / 32 * group;
+        const uint8_t *second = shift + width > 32 ? first + group : first;
+        for (size_t lane = 0; lane < RTK_LANES; lane++) {
+            const uint64_t both =
+                rtk_load32(first + lane * 4) | (uint64_t)rtk_load32(second + lane * 4) << 32;
+            values[row + lane] = (uint32_t)(both >> shift) & low_bits;
+        }
+    }
+}
+
+static void plain_restore(const rtk_predictor *predictor, const uint32_t *residuals,
+                          const uint32_t *source, uint32_t count, uint32_t *column)
+{
+    const rtk_predictor local = *predictor;
+    for (uint32_t row = 0; row < count; row++) {
+        column[row] = rtk_predict(&local, column[row], source[row]) + rtk_unzigzag(residuals[row]);
+    }
+}
+
 const rtk_kernels *rtk_kernels_plain(void)
 {
     static const rtk_kernels kernels = {plain_transpose,    plain_hash_column, plain_sketch,
                                         plain_mark_changed, plain_residuals,   plain_mark_wider,
-                                        plain_pack};
+                                        plain_pack,         plain_unpack,      plain_restore};
     return &kernels;
-}
-
-const rtk_kernels *rtk_kernels_choose(bool simd)
-{
-    const rtk_kernels *tuned = simd ? rtk_kernels_avx2() : NULL;
-    return tuned != NULL ? tuned : rtk_kernels_plain();
 }

@@ -164,6 +164,25 @@ static bool take_part(rtk_capture *capture, rtk_intake *intake, const rtk_gather
            rtk_gather_others(gather, from, rows->stride, row, count, error);
 }
 
+/* Lets the next rows take the quick way, but for one that starts or completes a tile. */
+static void allow_staging(const rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather)
+{
+    const rtk_binding *binding = intake->binding;
+    const uint32_t in_tile = intake->count % RTK_TILE_ROWS;
+    const bool only_numbers = binding->other_count == (binding->has_given_key ? 1U : 0U);
+    intake->stage_room = 0;
+    if (in_tile == 0 || intake->stage == NULL || !only_numbers) {
+        return;
+    }
+    const uint32_t tile_room = RTK_TILE_ROWS - 1 - in_tile;
+    const uint32_t stage_room = RTK_STAGE_ROWS - intake->staged;
+    intake->stage_room = stage_room < tile_room ? stage_room : tile_room;
+    if (binding->has_given_key) {
+        intake->next_key = rtk_rows_word(gather->rows, stored_row(capture, intake->count),
+                                         binding->table->fields[binding->others[0]].word);
+    }
+}
+
 bool rtk_capture_rows(rtk_capture *capture, rtk_intake *intake, const rtk_handover *rows,
                       uint64_t given_key, rtk_error *error)
 {
@@ -184,12 +203,7 @@ bool rtk_capture_rows(rtk_capture *capture, rtk_intake *intake, const rtk_handov
             return false;
         }
     }
-    /* The row that starts or completes a tile comes this way again. */
-    const uint32_t in_tile = intake->count % RTK_TILE_ROWS;
-    const uint32_t tile_room = in_tile > 0 ? RTK_TILE_ROWS - 1 - in_tile : 0;
-    const bool quick = intake->stage != NULL && intake->binding->other_count == 0;
-    const uint32_t stage_room = quick ? RTK_STAGE_ROWS - intake->staged : 0;
-    intake->stage_room = stage_room < tile_room ? stage_room : tile_room;
+    allow_staging(capture, intake, &gather);
     return true;
 }
 

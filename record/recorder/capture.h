@@ -28,6 +28,7 @@ typedef struct rtk_intake {
     uint32_t stage_size; /* of one row's numbers; zero if the table is not staged */
     uint32_t staged;
     uint32_t stage_room; /* rows that may be staged with no further check */
+    uint32_t *next_key; /* while there is room: the given key's low word in the next row, or null */
 } rtk_intake;
 
 typedef struct rtk_capture {
@@ -58,18 +59,39 @@ bool rtk_capture_begin(rtk_capture *capture, bool keep, rtk_key_check key_check,
 bool rtk_capture_rows(rtk_capture *capture, rtk_intake *intake, const rtk_handover *rows,
                       uint64_t given_key, rtk_error *error);
 
-/* The quick way for one row of numbers alone. False if it must go through rtk_capture_rows. */
-static inline bool rtk_capture_stage(rtk_intake *intake, const uint8_t *row)
+/* For rows too short to repay a call to memcpy. */
+static inline void rtk_copy_short(uint8_t *to, const uint8_t *from, size_t size)
 {
-    if (intake->stage_room == 0) {
-        return false;
+    enum { STEP = 16 };
+    if (size < STEP || size > 4 * STEP) {
+        memcpy(to, from, size);
+        return;
     }
+    memcpy(to, from, STEP);
+    if (size > 2 * STEP) {
+        memcpy(to + STEP, from + STEP, STEP);
+        memcpy(to + size - 2 * STEP, from + size - 2 * STEP, STEP);
+    }
+    memcpy(to + size - STEP, from + size - STEP, STEP);
+}
+
+/* The quick way for one row of numbers, while `stage_room` lasts. */
+static inline void rtk_capture_stage(rtk_intake *intake, const uint8_t *row)
+{
     uint8_t *slot = intake->stage + (size_t)intake->staged * intake->stage_size;
     intake->stage_room--;
     intake->staged++;
     intake->count++;
-    memcpy(slot, row + intake->binding->numbers_start, intake->stage_size);
-    return true;
+    rtk_copy_short(slot, row + intake->binding->numbers_start, intake->stage_size);
+}
+
+/* The same for a table with a given key. */
+static inline void rtk_capture_stage_keyed(rtk_intake *intake, uint64_t key, const uint8_t *row)
+{
+    intake->next_key[0] = (uint32_t)key;
+    intake->next_key[RTK_TILE_ROWS] = (uint32_t)(key >> 32);
+    intake->next_key++;
+    rtk_capture_stage(intake, row);
 }
 
 /* Completes `state.tables`, if it is kept, and `digest`. */

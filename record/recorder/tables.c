@@ -113,8 +113,15 @@ static void hand_over(retick_recorder *recorder, rtk_intake *intake, rtk_handove
     }
 }
 
-static void hand_over_rows(retick_recorder *recorder, retick_table table, const void *rows,
-                           size_t count, size_t stride)
+/* The slow ways stay out of line, so that the quick ones need no stack frame. */
+#if defined(__GNUC__)
+#define RTK_OUT_OF_LINE __attribute__((noinline))
+#else
+#define RTK_OUT_OF_LINE
+#endif
+
+RTK_OUT_OF_LINE static void hand_over_rows(retick_recorder *recorder, retick_table table,
+                                           const void *rows, size_t count, size_t stride)
 {
     rtk_intake *intake = open_intake(recorder, table, false, "retick_rows");
     if (intake != NULL &&
@@ -123,24 +130,45 @@ static void hand_over_rows(retick_recorder *recorder, retick_table table, const 
     }
 }
 
+/* Null unless the table's next row may take the quick way. */
+static inline rtk_intake *staging_intake(const retick_recorder *recorder, retick_table table,
+                                         const void *row)
+{
+    if (recorder == NULL || !recorder->frame.takes_rows || table - 1 >= RTK_MAX_TABLES ||
+        row == NULL) {
+        return NULL;
+    }
+    rtk_intake *intake = recorder->capture.intakes[table - 1];
+    return intake != NULL && intake->stage_room > 0 ? intake : NULL;
+}
+
 void retick_rows(retick_recorder *recorder, retick_table table, const void *rows, size_t count,
                  size_t stride)
 {
-    if (count == 1 && recorder != NULL && recorder->frame.takes_rows &&
-        table - 1 < RTK_MAX_TABLES && rows != NULL) {
-        rtk_intake *intake = recorder->capture.intakes[table - 1];
-        if (intake != NULL && rtk_capture_stage(intake, rows)) {
-            return;
-        }
+    rtk_intake *intake = count == 1 ? staging_intake(recorder, table, rows) : NULL;
+    if (intake != NULL && intake->next_key == NULL) {
+        rtk_capture_stage(intake, rows);
+    } else {
+        hand_over_rows(recorder, table, rows, count, stride);
     }
-    hand_over_rows(recorder, table, rows, count, stride);
 }
 
-void retick_row(retick_recorder *recorder, retick_table table, uint64_t key, const void *row)
+RTK_OUT_OF_LINE static void hand_over_keyed(retick_recorder *recorder, retick_table table,
+                                            uint64_t key, const void *row)
 {
     rtk_intake *intake = open_intake(recorder, table, true, "retick_row");
     if (intake != NULL && check_rows(recorder, intake->binding, row, 1, 0, "retick_row")) {
         hand_over(recorder, intake, (rtk_handover){.rows = row}, 1, key);
+    }
+}
+
+void retick_row(retick_recorder *recorder, retick_table table, uint64_t key, const void *row)
+{
+    rtk_intake *intake = staging_intake(recorder, table, row);
+    if (intake != NULL && intake->next_key != NULL) {
+        rtk_capture_stage_keyed(intake, key, row);
+    } else {
+        hand_over_keyed(recorder, table, key, row);
     }
 }
 

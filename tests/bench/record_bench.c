@@ -1,4 +1,5 @@
 /* What recording costs, in time and bytes, each against its baseline in the same run. */
+#include "record/kernels/kernels.h"
 #include "record/log/reader.h"
 #include "record/log/writer.h"
 #include "tests/bench/measure.h"
@@ -44,6 +45,8 @@ static const char *label(char text[LABEL_SIZE], const char *work, const char *wh
 
 static void bench_checksums(workload_kind kind, size_t count, const char *name)
 {
+    uint64_t (*const xxh3)(const void *, size_t) =
+        rtk_kernels_avx512() != NULL ? baseline_xxh3_avx512 : baseline_xxh3;
     double times[3][FRAMES];
     atomic_size_t bytes = 0;
     workload work;
@@ -52,7 +55,7 @@ static void bench_checksums(workload_kind kind, size_t count, const char *name)
     for (int64_t frame = 0; frame < FRAMES; frame++) {
         workload_step(&work);
         const double start = bench_wall_seconds();
-        sink_for_results = baseline_xxh3(work.rows, work.count * work.stride);
+        sink_for_results = xxh3(work.rows, work.count * work.stride);
         times[2][frame] = (bench_wall_seconds() - start) * milli;
         for (work.singly = 0; work.singly < 2; work.singly++) {
             workload_step(&work);
@@ -157,9 +160,13 @@ static void bench_codec(workload_kind kind, size_t count, const char *name, doub
                 faster > 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET, faster);
 }
 
+/* The worker has a count of its own, which nobody reads. */
+static _Thread_local size_t allocations;
+
 static void *allocate_counted(size_t size, void *user)
 {
-    ++*(atomic_size_t *)user;
+    (void)user;
+    allocations++;
     return aligned_alloc(64, (size + 63) / 64 * 64);
 }
 
@@ -176,13 +183,11 @@ static void bench_game_thread(workload_kind kind, size_t count, const char *name
     enum { MEASURED = 600, PAUSE_MICROSECONDS = 3000 };
     static double times[2][MEASURED];
     atomic_size_t bytes = 0;
-    atomic_size_t allocations = 0;
     workload work;
     workload_init(&work, kind, count);
-    workload_record(&work,
-                    (retick_desc){.history_frames = 60,
-                                  .allocator = {allocate_counted, release_counted, &allocations},
-                                  .io = {.write = count_bytes, .user = &bytes}});
+    workload_record(&work, (retick_desc){.history_frames = 60,
+                                         .allocator = {allocate_counted, release_counted, NULL},
+                                         .io = {.write = count_bytes, .user = &bytes}});
     char *copy = malloc(2 * count * work.stride);
     if (copy == NULL) {
         bench_fail("out of memory");

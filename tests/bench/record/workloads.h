@@ -38,5 +38,6 @@ void workload_free(workload *work);
 
 /* XXH3 inlined and built for the widest vectors that libretick uses (xxh3_avx2.c). */
 uint64_t baseline_xxh3(const void *bytes, size_t size);
+uint64_t baseline_xxh3_avx512(const void *bytes, size_t size);
 
 #endif

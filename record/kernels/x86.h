@@ -1,0 +1,83 @@
+/* The kernels for x86-64, and what their files share. kernels.h has their contracts. */
+#ifndef RTK_X86_H
+#define RTK_X86_H
+
+#include "record/base/hash.h"
+#include "record/kernels/kernels.h"
+
+#if (defined(__x86_64__) && defined(__GNUC__) && !defined(__TINYC__)) || defined(_M_X64)
+#define RTK_X86_KERNELS 1
+#else
+#define RTK_X86_KERNELS 0
+#endif
+
+#if RTK_X86_KERNELS
+
+#include <immintrin.h>
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#define RTK_AVX2
+#define RTK_AVX512
+#else
+#define RTK_AVX2 __attribute__((target("avx2,popcnt")))
+#define RTK_AVX512 __attribute__((target("avx512f,popcnt")))
+#endif
+
+RTK_AVX2 void rtk_avx2_transpose(const uint8_t *rows, size_t stride, uint32_t count,
+                                 uint32_t *const columns[RTK_LANES]);
+RTK_AVX2 uint64_t rtk_avx2_hash_column(const uint32_t *column, uint32_t count);
+RTK_AVX2 void rtk_avx2_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                              const rtk_row_weights *weights, uint64_t sums[3]);
+RTK_AVX2 void rtk_avx2_mark_changed(const uint32_t *left, const uint32_t *right,
+                                    uint32_t word_count, uint8_t mask[RTK_MASK_BYTES]);
+RTK_AVX2 uint32_t rtk_avx2_residuals(const rtk_predictor *predictor, const uint32_t *column,
+                                     const uint32_t *base, const uint32_t *source, uint32_t count,
+                                     size_t ahead, uint32_t *residuals);
+RTK_AVX2 uint32_t rtk_avx2_mark_wider(const uint32_t *values, uint32_t width,
+                                      uint8_t mask[RTK_MASK_BYTES]);
+RTK_AVX2 void rtk_avx2_pack(const uint32_t *values, uint32_t width, uint8_t *out);
+RTK_AVX2 void rtk_avx2_unpack(const uint8_t *packed, uint32_t width, uint32_t *values);
+RTK_AVX2 void rtk_avx2_restore(const rtk_predictor *predictor, const uint32_t *residuals,
+                               const uint32_t *source, uint32_t count, uint32_t *column);
+
+RTK_AVX512 void rtk_avx512_transpose(const uint8_t *rows, size_t stride, uint32_t count,
+                                     uint32_t *const columns[RTK_LANES]);
+RTK_AVX512 uint64_t rtk_avx512_hash_column(const uint32_t *column, uint32_t count);
+RTK_AVX512 void rtk_avx512_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                                  const rtk_row_weights *weights, uint64_t sums[3]);
+RTK_AVX512 uint32_t rtk_avx512_mark_wider(const uint32_t *values, uint32_t width,
+                                          uint8_t mask[RTK_MASK_BYTES]);
+
+RTK_AVX2 static inline __m256i rtk_load_lanes(const void *at)
+{
+    return _mm256_loadu_si256((const __m256i *)at);
+}
+
+RTK_AVX2 static inline void rtk_store_lanes(void *at, __m256i lanes)
+{
+    _mm256_storeu_si256((__m256i *)at, lanes);
+}
+
+/* XXH3 of a whole column, 1,024 bytes, is fifteen stripes, a last one with its own key, and no
+ * scrambling. It is spelled out here because xxHash picks its vector width at compile time. */
+enum {
+    RTK_XXH3_STRIPE = 64,
+    RTK_XXH3_STRIPES = 16,
+    RTK_XXH3_KEY_STEP = 8,
+    RTK_XXH3_LAST_KEY = 121,
+    RTK_XXH3_MERGE_KEY = 11
+};
+
+static inline uint64_t rtk_xxh3_merge(const uint64_t sums[8])
+{
+    uint64_t keys[8];
+    memcpy(keys, XXH3_kSecret + RTK_XXH3_MERGE_KEY, sizeof keys);
+    return XXH3_avalanche((uint64_t)RTK_XXH3_STRIPE * RTK_XXH3_STRIPES * XXH_PRIME64_1 +
+                          XXH3_mul128_fold64(sums[0] ^ keys[0], sums[1] ^ keys[1]) +
+                          XXH3_mul128_fold64(sums[2] ^ keys[2], sums[3] ^ keys[3]) +
+                          XXH3_mul128_fold64(sums[4] ^ keys[4], sums[5] ^ keys[5]) +
+                          XXH3_mul128_fold64(sums[6] ^ keys[6], sums[7] ^ keys[7]));
+}
+
+#endif
+#endif
