@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { UNFINISHED = 1, DUMPED = 2, HAS_SNAPSHOT = 4, HAS_DIGEST = 8, FULL_HASHES = 16 };
+enum { UNFINISHED = 1, CAPTURED = 2, HAS_SNAPSHOT = 4, HAS_DIGEST = 8, FULL_HASHES = 16 };
 enum { SMALLEST_FRAME = 5, LABEL_SIZE = 32 };
 
 typedef struct log_frame {
@@ -145,11 +145,6 @@ static const log_frame *frame_with_serial(const reader *log, int64_t serial)
     return bsearch(&serial, log->frames, log->frame_count, sizeof *log->frames, compare_serial);
 }
 
-static int stands(const log_frame *frame)
-{
-    return frame && !frame->is_void;
-}
-
 static void print_frame(const reader *log, const log_frame *frame)
 {
     char when[LABEL_SIZE];
@@ -178,7 +173,7 @@ static void take_dumps(reader *log, const log_chunk *chunk)
             check_digest(&log->schema, traces, frame->digest, (frame->flags & FULL_HASHES) != 0);
             log->digests_checked++;
         }
-        if (stands(frame)) {
+        if (frame && !frame->is_void) {
             char when[LABEL_SIZE];
             snprintf(when, sizeof when, "%" PRId64, frame->number);
             printf("dump %s\n", when);
@@ -197,7 +192,7 @@ static void print_snapshot(const reader *log, const log_chunk *chunk)
     }
     const cursor saved = take_span(&payload);
     const log_frame *frame = frame_with_serial(log, chunk->last);
-    if (stands(frame)) {
+    if (frame && !frame->is_void) {
         require(frame->number == chunk->first && (frame->flags & HAS_SNAPSHOT),
                 "a snapshot's frame");
         printf("snapshot %" PRId64 " traces=%zu size=%zu hash=%016" PRIx64 "%s\n", chunk->first,
@@ -275,7 +270,7 @@ int main(int argc, char **argv)
         read_all_but_state(&log, each);
     }
     for (size_t i = 0; i < log.frame_count; i++) {
-        if (stands(&log.frames[i])) {
+        if (!log.frames[i].is_void) {
             print_frame(&log, &log.frames[i]);
         }
     }

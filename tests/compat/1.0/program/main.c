@@ -170,7 +170,7 @@ static void describe(game *self, retick_desc *desc, int64_t *bytes_held)
     desc->program = "frozen";
     desc->build = "build-1";
     desc->match = "match-1";
-    desc->peer = "peer-1";
+    desc->peer = getenv("FROZEN_PEER") ? getenv("FROZEN_PEER") : "peer-1";
     desc->max_rollback = 16;
     desc->user = self;
     desc->capture = capture;

@@ -132,7 +132,7 @@ void world_capture(retick_recorder *recorder, const world_tables *tables, const 
     for (size_t i = 0; i < BAGS; i++) {
         retick_row(recorder, tables->bags, UINT64_MAX - i, &state->bags[i]);
     }
-    if (dust_count(state) > 0) {
+    if (tables->dust != 0 && dust_count(state) > 0) {
         retick_rows(recorder, tables->dust, state->samples[0].path, 2, sizeof(point));
     }
 }

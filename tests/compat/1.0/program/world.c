@@ -23,8 +23,8 @@ void world_create(world *state, uint32_t seed)
         each->depth = (float)(1100 + next_random(&state->random) % 800);
         each->drift = (float)((int32_t)(next_random(&state->random) % 2001) - 1000) / 64;
     }
-    for (uint16_t i = 0; i < STONES; i++) {
-        state->stone_ids[i] = i;
+    for (size_t i = 0; i < STONES; i++) {
+        state->stone_ids[i] = (uint16_t)i;
     }
     sample *low = &state->samples[0];
     sample *high = &state->samples[1];
@@ -57,6 +57,7 @@ size_t world_poll(int64_t frame, order orders[MOST_ORDERS])
 
 static void step_samples(world *state, int32_t push)
 {
+    state->samples[0].name[0] = (char)('a' + (state->frame + 8) / 4);
     for (size_t i = 0; i < SAMPLES; i++) {
         sample *each = &state->samples[i];
         each->f32 += (float)(push * (int32_t)i) / 4;
@@ -64,7 +65,6 @@ static void step_samples(world *state, int32_t push)
         each->fixed64 -= INT64_C(0x180000001);
         each->flag ^= 4;
         each->mood = (each->mood + 2) % 3 - 1 + (int32_t)i;
-        each->name[0] = i == 0 ? (char)('a' + (state->frame + 8) / 4) : each->name[0];
         each->blob[1] = (uint8_t)(state->frame / 3);
         each->title = (uint8_t)((state->frame + 9) % 3);
         each->ammo[i]++;
