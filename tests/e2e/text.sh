@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Text dumps through diff, triage, import and export.
+# shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
 
 # Five frames of two ships; with an argument, ship 9 has that health from frame 3.
@@ -30,9 +31,9 @@ test_gzip_zstd_and_pipes_are_told_by_content() {
     json .first.frame 3
     expect 0 retick diff - <(ships) <a.csv
     expect 1 retick diff a.csv - <packed
-    head -c -12 packed >cut
-    expect 2 retick diff a.csv cut
-    has err 'cut: its compressed data is cut short'
+    head -c -12 packed >clipped
+    expect 2 retick diff a.csv clipped
+    has err 'clipped: its compressed data is cut short'
     # One zstd frame that holds a raw block of 8 bytes.
     printf '\x28\xb5\x2f\xfd\x20\x08\x41\x00\x00t,x\n1,2\n' >small.zst
     expect 0 retick import small.zst -o small.rtk --json
