@@ -7,7 +7,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 include mk/config.mk
 # Each other file adds one part. A variable that several parts share belongs in config.mk.
-include $(filter-out mk/config.mk,$(sort $(wildcard mk/*.mk)))
+include $(filter-out mk/config.mk mk/install.mk,$(sort $(wildcard mk/*.mk)))
+# Last, since it installs whatever the parts found that they can build.
+include mk/install.mk
 
 .PHONY: all clean help
 

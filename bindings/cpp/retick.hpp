@@ -1,0 +1,407 @@
+// libretick for C++11: field types are inferred, rows are checked against their table, and the
+// recorder closes itself. retick.h has the contract of each call; docs/bindings.md has an example.
+// Nothing here throws, but for what the standard containers do.
+#ifndef RETICK_HPP
+#define RETICK_HPP
+
+#include <retick.h>
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+// A member, named as it is written: `hp`, `pos.x`, `guns[1].heat`.
+#define RETICK_MEMBER(row, member)                                                                 \
+    ::retick::member_at<row, decltype(static_cast<row *>(nullptr)->member)>(#member,               \
+                                                                            offsetof(row, member))
+
+// A value that `function(const row &)` returns, which is how a pointer becomes an id.
+#define RETICK_COMPUTED(row, name, function)                                                       \
+    ::retick::computed<row, decltype(function(std::declval<const row &>())), function>(name)
+
+namespace retick
+{
+
+// How a C++ type is logged. Specialise it for a type of your own that wraps one number:
+//     template <> struct retick::traits<fixed> : retick::number<RETICK_FIXED32, 12> {};
+template <class T, class = void> struct traits {
+    static_assert(sizeof(T) == 0, "retick cannot infer this type: describe its members, use "
+                                  "RETICK_COMPUTED, or specialise retick::traits");
+};
+
+template <retick_type Type, uint32_t FractionBits = 0> struct number {
+    static void describe(retick_field &field)
+    {
+        field.type = Type;
+        field.detail = FractionBits;
+    }
+};
+
+namespace detail
+{
+
+template <class T>
+using plain = typename std::remove_cv<typename std::remove_reference<T>::type>::type;
+template <bool Condition> using when = typename std::enable_if<Condition>::type;
+
+// `long` and plain `char` differ between platforms, so they get the type that fits them everywhere.
+template <class T> constexpr retick_type integer_type()
+{
+    return std::is_same<T, bool>::value            ? RETICK_BOOL
+           : std::is_same<T, char>::value          ? RETICK_U8
+           : std::is_same<T, wchar_t>::value       ? RETICK_U32
+           : std::is_same<T, long>::value          ? RETICK_I64
+           : std::is_same<T, unsigned long>::value ? RETICK_U64
+           : sizeof(T) == 1 ? (std::is_signed<T>::value ? RETICK_I8 : RETICK_U8)
+           : sizeof(T) == 2 ? (std::is_signed<T>::value ? RETICK_I16 : RETICK_U16)
+           : sizeof(T) == 4 ? (std::is_signed<T>::value ? RETICK_I32 : RETICK_U32)
+                            : (std::is_signed<T>::value ? RETICK_I64 : RETICK_U64);
+}
+
+template <class T, when<std::is_integral<T>::value || std::is_enum<T>::value> * = nullptr>
+void store(T from, retick_value &value)
+{
+    value.integer = static_cast<int64_t>(from);
+}
+
+inline void store(char from, retick_value &value)
+{
+    value.integer = static_cast<unsigned char>(from);
+}
+
+inline void store(double from, retick_value &value)
+{
+    value.real = from;
+}
+
+inline void store(const std::string &from, retick_value &value)
+{
+    value.bytes = from.data();
+    value.size = from.size();
+}
+
+inline void store(const char *from, retick_value &value)
+{
+    value.bytes = from;
+    value.size = from != nullptr ? std::char_traits<char>::length(from) : 0;
+}
+
+template <class T, size_t Count> struct elements {
+    static void describe(retick_field &field)
+    {
+        traits<plain<T>>::describe(field);
+        field.size = sizeof(T);
+        field.count = Count;
+    }
+    static_assert(!std::is_array<T>::value ||
+                      std::is_same<plain<typename std::remove_extent<T>::type>, char>::value,
+                  "describe each row of an array of arrays by itself: grid[0], grid[1]");
+};
+
+} // namespace detail
+
+template <class T>
+struct traits<T, detail::when<std::is_integral<T>::value>> : number<detail::integer_type<T>()> {
+};
+
+// Compilers disagree on whether a plain enum is signed, so one of 32 bits is always RETICK_ENUM.
+template <class T>
+struct traits<T, detail::when<std::is_enum<T>::value>>
+    : number<sizeof(T) == 4 ? RETICK_ENUM
+                            : detail::integer_type<typename std::underlying_type<T>::type>()> {
+};
+
+template <> struct traits<float> : number<RETICK_F32> {
+};
+template <> struct traits<double> : number<RETICK_F64> {
+};
+template <> struct traits<const char *> : number<RETICK_CSTRING> {
+};
+template <size_t Size> struct traits<char[Size]> : number<RETICK_STRING> {
+};
+template <class T, size_t Count> struct traits<T[Count]> : detail::elements<T, Count> {
+};
+template <class T, size_t Count> struct traits<std::array<T, Count>> : detail::elements<T, Count> {
+};
+
+// State tables only.
+template <> struct traits<std::string> {
+    static void describe(retick_field &field)
+    {
+        field.type = RETICK_STRING;
+        field.read = [](const void *member, retick_value *value, void *) {
+            detail::store(*static_cast<const std::string *>(member), *value);
+        };
+    }
+};
+
+// One field of a Row. Each method returns a changed copy, so that they chain.
+template <class Row> struct field {
+    retick_field raw;
+
+    field key() const
+    {
+        return flagged(RETICK_KEY);
+    }
+    field cosmetic() const
+    {
+        return flagged(RETICK_COSMETIC);
+    }
+    field rng() const
+    {
+        return flagged(RETICK_RNG);
+    }
+    field named(const char *name) const
+    {
+        field changed = *this;
+        changed.raw.name = name;
+        return changed;
+    }
+    // Overrides what was inferred: RETICK_U64 for a size_t, RETICK_FIX16 for an int32_t.
+    field as(retick_type type, uint32_t fraction_bits = 0) const
+    {
+        field changed = *this;
+        changed.raw.type = type;
+        changed.raw.detail = fraction_bits;
+        if (type == RETICK_BLOB && raw.count > 0) {
+            changed.raw.size *= raw.count;
+            changed.raw.count = 0;
+        }
+        return changed;
+    }
+    // Shows an enum by these names.
+    template <size_t Count> field names(const retick_enum_name (&list)[Count]) const
+    {
+        field changed = as(RETICK_ENUM, Count);
+        changed.raw.names = list;
+        return changed;
+    }
+
+  private:
+    field flagged(uint32_t flag) const
+    {
+        field changed = *this;
+        changed.raw.flags |= flag;
+        return changed;
+    }
+};
+
+template <class Row, class Member> field<Row> member_at(const char *name, size_t offset)
+{
+    retick_field raw{};
+    raw.name = name;
+    raw.offset = static_cast<uint32_t>(offset);
+    raw.size = sizeof(Member);
+    traits<detail::plain<Member>>::describe(raw);
+    return {raw};
+}
+
+template <class Row, class Result, Result (*Function)(const Row &)>
+field<Row> computed(const char *name)
+{
+    static_assert(!std::is_same<typename std::remove_cv<Result>::type, std::string>::value,
+                  "return a string by reference, since it is read after the call");
+    retick_field raw{};
+    raw.name = name;
+    traits<detail::plain<Result>>::describe(raw);
+    raw.type = raw.type == RETICK_CSTRING ? static_cast<uint32_t>(RETICK_STRING) : raw.type;
+    raw.read = [](const void *row, retick_value *value, void *) {
+        detail::store(Function(*static_cast<const Row *>(row)), *value);
+    };
+    return {raw};
+}
+
+// The key of a table whose rows do not hold one; see recorder::row.
+template <class Row> field<Row> given_key(const char *name)
+{
+    retick_field raw{};
+    raw.name = name;
+    raw.type = RETICK_U64;
+    raw.flags = static_cast<uint32_t>(RETICK_KEY) | static_cast<uint32_t>(RETICK_GIVEN);
+    return {raw};
+}
+
+template <class Row> struct table {
+    retick_table handle;
+
+    explicit table(retick_table defined = 0) : handle(defined)
+    {
+    }
+};
+
+class recorder;
+
+// The descriptor, zeroed and sized. Its callbacks are these, which may be lambdas; the C ones and
+// `user` are hidden. An exception that leaves a callback ends the program.
+struct options : retick_desc {
+    std::function<void(recorder &)> on_capture;
+    std::function<bool(recorder &)> on_save; // both return true on success
+    std::function<bool(int64_t frame, const void *bytes, size_t size)> on_load;
+    std::function<void(const retick_desync &)> on_desync;
+    std::function<void(int result, const char *message)> on_failure;
+
+    explicit options(const char *program_name = nullptr) : retick_desc()
+    {
+        size = sizeof(retick_desc);
+        program = program_name;
+    }
+
+  private:
+    using retick_desc::capture;
+    using retick_desc::desync;
+    using retick_desc::load;
+    using retick_desc::log;
+    using retick_desc::save;
+    using retick_desc::user;
+};
+
+// Owns a retick_recorder, and converts to one for RETICK_TRACE and the rest of the C interface.
+// It cannot move, since the library holds its address; keep it in a unique_ptr if it must.
+class recorder
+{
+  public:
+    explicit recorder(options chosen) : options_(std::move(chosen))
+    {
+        handle_ = open();
+    }
+    recorder(const recorder &) = delete;
+    recorder &operator=(const recorder &) = delete;
+    ~recorder()
+    {
+        close();
+    }
+
+    // Returns 0 or the first retick_result. Later calls on the recorder do nothing.
+    int close()
+    {
+        retick_recorder *const closing = handle_;
+        handle_ = nullptr;
+        return closing != nullptr ? retick_close(closing) : 0;
+    }
+    operator retick_recorder *() const
+    {
+        return handle_;
+    }
+
+    // `flags` are retick_table_flags.
+    template <class Row>
+    table<Row> define(const char *name, uint32_t flags, std::initializer_list<field<Row>> fields)
+    {
+        std::vector<retick_field> raw;
+        for (const field<Row> &each : fields) {
+            raw.push_back(each.raw);
+        }
+        return table<Row>(retick_define(handle_, name, flags, raw.data(), raw.size()));
+    }
+
+    template <class Row> void rows(table<Row> into, const Row *first, size_t count)
+    {
+        retick_rows(handle_, into.handle, first, count, sizeof(Row));
+    }
+    template <class Row, class Allocator>
+    void rows(table<Row> into, const std::vector<Row, Allocator> &all)
+    {
+        rows(into, all.data(), all.size());
+    }
+    // Any other range of rows: an array, a list, a deque.
+    template <class Row, class Range> void rows(table<Row> into, const Range &all)
+    {
+        for (const Row &each : all) {
+            row(into, each);
+        }
+    }
+    template <class Row> void row(table<Row> into, const Row &one)
+    {
+        rows(into, &one, 1);
+    }
+    template <class Row> void row(table<Row> into, uint64_t key, const Row &one)
+    {
+        retick_row(handle_, into.handle, key, &one);
+    }
+
+    template <class Row> size_t input(table<Row> from, Row *first, size_t count, size_t capacity)
+    {
+        return retick_input(handle_, from.handle, first, count, capacity, sizeof(Row));
+    }
+    // Logs the list, or in a replay replaces it with at most `capacity` logged rows.
+    template <class Row, class Allocator>
+    void input(table<Row> from, std::vector<Row, Allocator> &list, size_t capacity)
+    {
+        // Grown when recording too, so that a replay's heap is laid out alike.
+        const size_t count = list.size();
+        list.resize(count > capacity ? count : capacity);
+        list.resize(input(from, list.data(), count, list.size()));
+    }
+    // One row, such as the set-up.
+    template <class Row> void input(table<Row> from, Row &one)
+    {
+        input(from, &one, 1, 1);
+    }
+
+    bool begin(int64_t frame)
+    {
+        return retick_begin(handle_, frame) != 0;
+    }
+    void phase(const char *name)
+    {
+        retick_phase(handle_, name);
+    }
+    void end()
+    {
+        retick_end(handle_);
+    }
+    bool replaying() const
+    {
+        return retick_replaying(handle_) != 0;
+    }
+
+  private:
+    static recorder &of(void *user)
+    {
+        return *static_cast<recorder *>(user);
+    }
+
+    retick_recorder *open()
+    {
+        retick_desc desc = options_;
+        if (options_.on_capture) {
+            desc.capture = [](retick_recorder *, void *self) noexcept {
+                of(self).options_.on_capture(of(self));
+            };
+        }
+        if (options_.on_save) {
+            desc.save = [](retick_recorder *, void *self) noexcept {
+                return of(self).options_.on_save(of(self)) ? 0 : 1;
+            };
+        }
+        if (options_.on_load) {
+            desc.load = [](int64_t frame, const void *bytes, size_t size, void *self) noexcept {
+                return of(self).options_.on_load(frame, bytes, size) ? 0 : 1;
+            };
+        }
+        if (options_.on_desync) {
+            desc.desync = [](const retick_desync *found, void *self) noexcept {
+                of(self).options_.on_desync(*found);
+            };
+        }
+        if (options_.on_failure) {
+            desc.log = [](int result, const char *message, void *self) noexcept {
+                of(self).options_.on_failure(result, message);
+            };
+        }
+        desc.user = this;
+        return retick_open(&desc);
+    }
+
+    options options_;
+    retick_recorder *handle_ = nullptr;
+};
+
+} // namespace retick
+
+#endif

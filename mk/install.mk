@@ -1,0 +1,55 @@
+# `make install` and `make uninstall`; packaging/install has the list of files.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+OBJCOPY ?= objcopy
+
+INSTALLED_PROGRAMS := retick $(if $(HAVE_FIXMATH),retick-sim) $(if $(HAVE_WORLD),retick-world)
+quoted = '$(subst ','\'',$(1))'
+INSTALL_VARIABLES = $(foreach name,BUILD VERSION DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR \
+	MANDIR ZSHDIR,$(name)=$(call quoted,$($(name))))
+
+.PHONY: install uninstall installed-files
+install: installed-files ## install everything under PREFIX (/usr/local), within DESTDIR
+	@$(INSTALL_VARIABLES) PROGRAMS='$(INSTALLED_PROGRAMS)' packaging/install install
+
+uninstall: ## remove what install put there
+	@$(INSTALL_VARIABLES) PROGRAMS='retick retick-sim retick-world' packaging/install uninstall
+
+installed-files: all $(BUILD)/install/libretick.a $(addprefix $(BUILD)/install/completion.,bash zsh fish)
+plain-programs: installed-files
+installed-files: $(INSTALLED_PROGRAMS:%=$(BUILD)/install/%.1)
+
+# The tree's own archive shares internal names with the toolkit. This one keeps them to itself.
+$(BUILD)/install/libretick.a: $(call objects,$(call sources,record))
+	@mkdir -p $(@D)
+	$(QUIET)$(CC) $(CFLAGS) -r -nostdlib -o $(@D)/retick.o $^
+	$(QUIET)$(OBJCOPY) --wildcard --localize-symbol='rtk_*' $(@D)/retick.o
+	$(QUIET)rm -f $@ && $(AR) rcs $@ $(@D)/retick.o
+
+$(BUILD)/install/completion.%: $(BUILD)/retick
+	@mkdir -p $(@D)
+	$(QUIET)$< completion $* >$@
+
+$(BUILD)/install/retick.1: $(BUILD)/retick
+	@mkdir -p $(@D)
+	$(QUIET)$< help --man >$@
+
+help_to_man = awk -v name=$(<F) -v purpose='$(1)' -v version=$(VERSION) \
+	-f packaging/help-to-man.awk $@.help >$@
+
+$(BUILD)/install/retick-sim.1: $(BUILD)/retick-sim packaging/help-to-man.awk
+	@mkdir -p $(@D)
+	$(QUIET)$< --help >$@.help
+	$(QUIET)$(call help_to_man,run a deterministic fixed-point simulation)
+
+$(BUILD)/install/retick-world.1: $(BUILD)/retick-world packaging/help-to-man.awk
+	@mkdir -p $(@D)
+	$(QUIET)set -e; for command in '' $$($< --help | awk '/^  [a-z]/ { print $$1 }'); do \
+		$< $$command --help; echo; done >$@.help
+	$(QUIET)$(call help_to_man,make a world for retick-sim from a height map)
