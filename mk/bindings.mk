@@ -1,7 +1,7 @@
 # The examples of the C++ and C# bindings, and the programs of tests/e2e/bindings.sh.
 
 CSHARP_BINDING := $(wildcard bindings/csharp/*.cs)
-CXX_WARNINGS := $(filter-out -Wstrict-prototypes -Wmissing-prototypes,$(WARNINGS)) -Wold-style-cast
+CXX_WARNINGS := $(filter-out -Wstrict-prototypes -Wmissing-prototypes,$(WARNINGS))
 ASTEROIDS := $(BUILD)/examples/asteroids-gcc $(BUILD)/examples/asteroids-clang
 CXX_TYPES := $(BUILD)/bindings/types-gcc $(BUILD)/bindings/types-clang
 

@@ -25,6 +25,11 @@ installed-files: all $(BUILD)/install/libretick.a $(addprefix $(BUILD)/install/c
 plain-programs: installed-files
 installed-files: $(INSTALLED_PROGRAMS:%=$(BUILD)/install/%.1)
 
+# Made early, so that after `sudo make install` the user can still clean the tree.
+all: | $(BUILD)/install
+$(BUILD)/install:
+	@mkdir -p $@
+
 # The tree's own archive shares internal names with the toolkit. This one keeps them to itself.
 $(BUILD)/install/libretick.a: $(call objects,$(call sources,record))
 	@mkdir -p $(@D)

@@ -47,6 +47,8 @@ BEGIN {
     print "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif"
     print "#ifndef _FILE_OFFSET_BITS\n#define _FILE_OFFSET_BITS 64\n#endif"
     print "#ifndef _CRT_SECURE_NO_WARNINGS\n#define _CRT_SECURE_NO_WARNINGS\n#endif"
+    print "/* Headers have inline functions that only the tools use. */"
+    print "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wunused-function\"\n#endif"
     print "#include \"retick.h\""
     for (argument = 1; argument < ARGC; argument++) {
         paste(ARGV[argument], 0)

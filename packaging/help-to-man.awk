@@ -33,7 +33,7 @@ function put_literal(text) {
 }
 
 BEGIN {
-    print ".TH " toupper(name) " 1 \"" date "\" \"retick " version "\" \"User Commands\""
+    print ".TH " toupper(name) " 1 \"\" \"retick " version "\" \"User Commands\""
     print ".SH NAME\n" name " \\- " purpose
 }
 

@@ -195,7 +195,7 @@ static bool take_in(rtk_log *log, rtk_error *error)
     return true;
 }
 
-static void give_allocator(rtk_log *log, const retick_allocator *allocator)
+static void share_allocator(rtk_log *log, const retick_allocator *allocator)
 {
     rtk_buffer *const buffers[] = {&log->header_bytes,   &log->setup_bytes,
                                    &log->scratch,        &log->note_bytes,
@@ -222,7 +222,7 @@ rtk_log *rtk_log_open_source(rtk_source source, const char *name, const retick_a
         rtk_error_set(error, RETICK_ERROR_MEMORY, "%s: out of memory", name);
         return NULL;
     }
-    give_allocator(log, allocator);
+    share_allocator(log, allocator);
     rtk_chunk_reader_open(&log->input, source, allocator);
     log->end = first_chunk;
     log->info.name = rtk_arena_copy(&log->schema.arena, name, strlen(name));

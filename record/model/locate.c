@@ -8,8 +8,8 @@
 /* A difference with this many low zero bits leaves too few to tell rows apart safely. */
 enum { MOST_LOW_ZEROS = 36 };
 
-static void find_row(const rtk_schema *schema, const rtk_state *state,
-                     const uint64_t change[RTK_SKETCH_SUMS], rtk_location *location)
+static void locate_row(const rtk_schema *schema, const rtk_state *state,
+                       const uint64_t change[RTK_SKETCH_SUMS], rtk_location *location)
 {
     uint32_t matches = 0;
     for (uint32_t i = 0; i < schema->table_count; i++) {
@@ -86,7 +86,7 @@ bool rtk_locate(const rtk_schema *schema, const rtk_state *state, const rtk_dige
     if (!computed || change[0] << (64 - MOST_LOW_ZEROS) == 0) {
         return computed;
     }
-    find_row(schema, state, change, location);
+    locate_row(schema, state, change, location);
     if (location->table == NULL) {
         return true;
     }

@@ -37,7 +37,7 @@ struct rtk_probe {
     rtk_unwatched unwatched;
 };
 
-static bool take_number(const char *name, int64_t limit, int64_t *number, rtk_error *error)
+static bool take_probe_number(const char *name, int64_t limit, int64_t *number, rtk_error *error)
 {
     char text[NUMBER_SIZE];
     *number = NOT_ASKED;
@@ -66,10 +66,10 @@ static bool take_settings(probe_settings *settings, rtk_error *error)
     take_text(RTK_VARIABLE_WATCH, settings->watch, sizeof settings->watch);
     take_text(RTK_VARIABLE_DEBUGGER, settings->debugger_file, sizeof settings->debugger_file);
     bool valid =
-        take_number(RTK_VARIABLE_STOP_AT_TRACE, INT32_MAX, &settings->stop_at_trace, error);
-    valid &= take_number(RTK_VARIABLE_SCRIBBLE, UINT8_MAX, &settings->scribble, error);
-    valid &= take_number(RTK_VARIABLE_UNWATCHED, 1, &settings->unwatched, error);
-    valid &= take_number(RTK_VARIABLE_PRIVATE_CLOCK, 1, &settings->private_clock, error);
+        take_probe_number(RTK_VARIABLE_STOP_AT_TRACE, INT32_MAX, &settings->stop_at_trace, error);
+    valid &= take_probe_number(RTK_VARIABLE_SCRIBBLE, UINT8_MAX, &settings->scribble, error);
+    valid &= take_probe_number(RTK_VARIABLE_UNWATCHED, 1, &settings->unwatched, error);
+    valid &= take_probe_number(RTK_VARIABLE_PRIVATE_CLOCK, 1, &settings->private_clock, error);
     return valid;
 }
 

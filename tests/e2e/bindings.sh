@@ -106,7 +106,7 @@ test_csharp_explains_what_it_cannot_log_and_carries_exceptions_across() {
 
 test_csharp_makes_no_garbage_in_a_frame() {
     expect 0 "${CSHARP[@]}" garbage
-    has out '^0 bytes, Ok$'
+    has out '^0 bytes, True, Ok$'
 }
 
 test_bisect_finds_the_csharp_examples_desync() {

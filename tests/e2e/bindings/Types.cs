@@ -172,7 +172,9 @@ internal static class Types
                 recorder.End();
             }
             long garbage = GC.GetAllocatedBytesForCurrentThread() - before;
-            Console.WriteLine("{0} bytes, {1}", garbage, recorder.Close());
+            GC.KeepAlive(new byte[100]);
+            bool counterWorks = GC.GetAllocatedBytesForCurrentThread() > before + garbage;
+            Console.WriteLine("{0} bytes, {1}, {2}", garbage, counterWorks, recorder.Close());
         }
     }
 
