@@ -17,8 +17,7 @@
 
 // A member, named as it is written: `hp`, `pos.x`, `guns[1].heat`.
 #define RETICK_MEMBER(row, member)                                                                 \
-    ::retick::member_at<row, decltype(static_cast<row *>(nullptr)->member)>(#member,               \
-                                                                            offsetof(row, member))
+    ::retick::member_at<row, decltype(std::declval<row>().member)>(#member, offsetof(row, member))
 
 // A value that `function(const row &)` returns, which is how a pointer becomes an id.
 #define RETICK_COMPUTED(row, name, function)                                                       \

@@ -86,7 +86,8 @@ namespace Retick
         {
             try
             {
-                return Of(user).options.Load(frame, Native.Copy(bytes, (int)size.ToUInt32())) ? 0 : 1;
+                byte[] saved = Native.Copy(bytes, (int)size.ToUInt32());
+                return Of(user).options.Load(frame, saved) ? 0 : 1;
             }
             catch (Exception exception)
             {

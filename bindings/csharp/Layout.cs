@@ -185,13 +185,14 @@ namespace Retick
             {
                 throw Refusal(marks, type, "whose size and value differ between machines");
             }
+            object probe = type.IsEnum ? Enum.ToObject(type, primitive.Probe) : primitive.Probe;
             var field = new Native.Field
             {
                 Name = pins.Text(marks.Name),
                 Type = primitive.Type,
                 Flags = marks.Flags,
                 Size = primitive.Size,
-                Offset = FindOffset(type.IsEnum ? Enum.ToObject(type, primitive.Probe) : primitive.Probe),
+                Offset = FindOffset(probe),
             };
             if (marks.Fixed != null)
             {
@@ -199,7 +200,8 @@ namespace Retick
                 {
                     throw Refusal(marks, type, "but [RetickFixed] is for signed integers");
                 }
-                field.Type = primitive.Size == 8 ? Native.FieldType.Fixed64 : Native.FieldType.Fixed32;
+                field.Type =
+                    primitive.Size == 8 ? Native.FieldType.Fixed64 : Native.FieldType.Fixed32;
                 field.Detail = marks.Fixed.FractionBits;
             }
             else if (type.IsEnum && primitive.Size <= 4)
@@ -229,8 +231,8 @@ namespace Retick
             field.Names = names.Count > 0 ? pins.Pin(names.ToArray()) : IntPtr.Zero;
         }
 
-        // Marshal.OffsetOf gives the marshalled layout, in which a bool takes four bytes. The real one
-        // is found by setting the field in a row of zeros and looking for it.
+        // Marshal.OffsetOf gives the marshalled layout, in which a bool takes four bytes. The real
+        // one is found by setting the field in a row of zeros and looking for it.
         private uint FindOffset(object probe)
         {
             var row = new[] { (TRow)WithProbe(default(TRow), 0, probe) };
@@ -255,48 +257,8 @@ namespace Retick
 
         private static ArgumentException Refusal(Marks marks, Type type, string reason)
         {
-            return new ArgumentException("retick: " + typeof(TRow).Name + "." + marks.Name + " is " +
-                type.Name + ", " + reason + "; change it, or mark it [RetickIgnore]");
-        }
-    }
-
-    internal sealed class Primitive
-    {
-        private const long Ones = 0x0101010101010101;
-
-        private static readonly Primitive[] All =
-        {
-            new Primitive(true, Native.FieldType.Bool, 1),
-            new Primitive('\u0101', Native.FieldType.U16, 2),
-            new Primitive((sbyte)1, Native.FieldType.I8, 1),
-            new Primitive((byte)1, Native.FieldType.U8, 1),
-            new Primitive((short)0x0101, Native.FieldType.I16, 2),
-            new Primitive((ushort)0x0101, Native.FieldType.U16, 2),
-            new Primitive(0x01010101, Native.FieldType.I32, 4),
-            new Primitive(0x01010101U, Native.FieldType.U32, 4),
-            new Primitive(Ones, Native.FieldType.I64, 8),
-            new Primitive((ulong)Ones, Native.FieldType.U64, 8),
-            new Primitive(BitConverter.ToSingle(BitConverter.GetBytes(Ones), 0), Native.FieldType.F32, 4),
-            new Primitive(BitConverter.Int64BitsToDouble(Ones), Native.FieldType.F64, 8),
-        };
-
-        public readonly object Probe; // a value with no byte of zero
-        public readonly Native.FieldType Type;
-        public readonly uint Size;
-
-        private Primitive(object probe, Native.FieldType type, uint size)
-        {
-            Probe = probe;
-            Type = type;
-            Size = size;
-        }
-
-        public bool IsSignedInteger => Probe is sbyte || Probe is short || Probe is int || Probe is long;
-
-        // Null for a pointer or a native integer.
-        public static Primitive Of(Type type)
-        {
-            return Array.Find(All, each => each.Probe.GetType() == type);
+            return new ArgumentException("retick: " + typeof(TRow).Name + "." + marks.Name +
+                " is " + type.Name + ", " + reason + "; change it, or mark it [RetickIgnore]");
         }
     }
 }

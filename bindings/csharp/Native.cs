@@ -1,6 +1,5 @@
 // retick.h as P/Invoke. Every argument is blittable, so no runtime needs to marshal anything.
 using System;
-using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -33,7 +32,7 @@ namespace Retick
         internal enum FieldFlags : uint { None = 0, Key = 1, Cosmetic = 2, Rng = 4, Given = 8 }
 
         [Flags]
-        internal enum TableFlags : uint { None = 0, State = 1, Input = 2, Unordered = 4, Copies = 8 }
+        internal enum TableFlags : uint { State = 1, Input = 2, Unordered = 4, Copies = 8 }
 
         [StructLayout(LayoutKind.Sequential)]
         internal struct EnumName
@@ -95,7 +94,8 @@ namespace Retick
         internal static extern void retick_rows(IntPtr recorder, uint table, ref byte rows,
             UIntPtr count, UIntPtr stride);
         [DllImport(Library, CallingConvention = Cdecl)]
-        internal static extern void retick_row(IntPtr recorder, uint table, ulong key, ref byte row);
+        internal static extern void retick_row(IntPtr recorder, uint table, ulong key,
+            ref byte row);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int retick_wants_state(IntPtr recorder);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -147,33 +147,6 @@ namespace Retick
                 Marshal.Copy(bytes, copy, 0, length);
             }
             return copy;
-        }
-    }
-
-    // Holds arrays still for the length of one native call.
-    internal sealed class Pins : IDisposable
-    {
-        private readonly List<GCHandle> handles = new List<GCHandle>();
-
-        public IntPtr Pin(Array array)
-        {
-            GCHandle handle = GCHandle.Alloc(array, GCHandleType.Pinned);
-            handles.Add(handle);
-            return handle.AddrOfPinnedObject();
-        }
-
-        public IntPtr Text(string text)
-        {
-            return text == null ? IntPtr.Zero : Pin(Native.ToUtf8(text));
-        }
-
-        public void Dispose()
-        {
-            foreach (GCHandle handle in handles)
-            {
-                handle.Free();
-            }
-            handles.Clear();
         }
     }
 }

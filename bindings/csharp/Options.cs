@@ -44,9 +44,9 @@ namespace Retick
 
         /// <summary>Hands over all state with Rows and Row, without changing the game.</summary>
         public Action<Recorder> Capture;
-        /// <summary>Returns the state before the frame that is beginning, or null on failure.</summary>
+        /// <summary>Returns the state before the frame now beginning; null on failure.</summary>
         public Func<byte[]> Save;
-        /// <summary>Restores the state before that frame from a log's bytes; true on success.</summary>
+        /// <summary>Restores the state before that frame; true on success.</summary>
         public Func<long, byte[], bool> Load;
         /// <summary>A peer's checksum differs from ours. Called once.</summary>
         public Action<Desync> Desync;

@@ -96,21 +96,22 @@ namespace Retick
             Close();
         }
 
-        /// <summary>For an unhandled exception: writes what is in memory, and stops recording.</summary>
+        /// <summary>For an unhandled exception: writes what is in memory, and stops.</summary>
         public void Crash()
         {
             Native.retick_crash(handle);
         }
 
-        /// <summary>Describes every field of TRow, private ones too. With givenKey, the table has a key
-        /// of that name which each call of Row supplies.</summary>
+        /// <summary>Describes every field of TRow, private ones too. With givenKey, the table has
+        /// a key of that name, which each call of Row supplies.</summary>
         /// <exception cref="ArgumentException">TRow has a field that cannot be logged.</exception>
-        public Table<TRow> DefineState<TRow>(string name, bool unordered = false, string givenKey = null)
-            where TRow : struct
+        public Table<TRow> DefineState<TRow>(string name, bool unordered = false,
+            string givenKey = null) where TRow : struct
         {
             // The collector moves rows, so a watchpoint could not follow them.
             Native.TableFlags flags = Native.TableFlags.State | Native.TableFlags.Copies;
-            return Define<TRow>(name, unordered ? flags | Native.TableFlags.Unordered : flags, givenKey);
+            flags |= unordered ? Native.TableFlags.Unordered : 0;
+            return Define<TRow>(name, flags, givenKey);
         }
 
         /// <exception cref="ArgumentException">TRow has a field that cannot be logged.</exception>
@@ -147,8 +148,8 @@ namespace Retick
             ThrowDeferred();
         }
 
-        /// <summary>Logs the first count rows and returns count. In a replay, overwrites rows with the
-        /// logged ones and returns how many there are.</summary>
+        /// <summary>Logs the first count rows and returns count. In a replay, overwrites rows with
+        /// the logged ones and returns how many there are.</summary>
         public int Input<TRow>(Table<TRow> table, Span<TRow> rows, int count) where TRow : struct
         {
             if (count < 0 || count > rows.Length)

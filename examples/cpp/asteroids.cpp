@@ -1,11 +1,10 @@
 // A small game in C++ with one real desync: split() draws two random numbers in the arguments of
-// one call, and C++ leaves their order to the compiler. On x86-64, gcc and clang choose
-// differently.
+// one call, and C++ leaves their order to the compiler. On x86-64, gcc and clang disagree.
 //
 //     make examples
-//     retick record -o run.rtk -- build/examples/asteroids-gcc
-//     retick bisect run.rtk --left build/examples/asteroids-gcc --right
-//     build/examples/asteroids-clang
+//     cd build/examples
+//     ../retick record -o run.rtk -- ./asteroids-gcc
+//     ../retick bisect run.rtk --left ./asteroids-gcc --right ./asteroids-clang
 #include <retick.hpp>
 
 #include <cstdio>

@@ -2,10 +2,11 @@
 // and a German machine takes that for 15.
 //
 //     make examples
-//     export LD_LIBRARY_PATH=build
-//     retick record -o run.rtk -- mono build/examples/towers.exe
-//     retick bisect run.rtk --left 'LC_ALL=en_US mono build/examples/towers.exe' \
-//                          --right 'LC_ALL=de_DE mono build/examples/towers.exe'
+//     cd build/examples
+//     export LD_LIBRARY_PATH=..
+//     ../retick record -o run.rtk -- mono towers.exe
+//     ../retick bisect run.rtk --left 'LC_ALL=en_US mono towers.exe' \
+//                              --right 'LC_ALL=de_DE mono towers.exe'
 using System;
 using System.Collections.Generic;
 using Retick;
@@ -77,7 +78,7 @@ internal sealed class Game
     {
         Tower tower = towers[upgrade.Tower];
         tower.Upgraded = true;
-        tower.Damage *= float.Parse(UpgradeFactor); // the bug: it lacks CultureInfo.InvariantCulture
+        tower.Damage *= float.Parse(UpgradeFactor); // the bug: no CultureInfo.InvariantCulture
         tower.Glow = 1;
         towers[upgrade.Tower] = tower;
     }

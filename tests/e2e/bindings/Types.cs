@@ -100,7 +100,8 @@ internal static class Types
             {
                 orders[0] = orders[1] = new Order { Urgent = true, Local = 1, Amount = 5 };
                 orders[1].Amount = recorder.Replaying ? 0 : 6;
-                int count = recorder.Input(orderTable, orders, recorder.Replaying ? 0 : (int)frame % 3);
+                int live = recorder.Replaying ? 0 : (int)frame % 3;
+                int count = recorder.Input(orderTable, orders, live);
                 for (int i = 0; i < count; i++)
                 {
                     total += orders[i].Amount * orders[i].Local;
@@ -125,7 +126,8 @@ internal static class Types
         {
             action();
         }
-        catch (Exception exception) when (exception is ArgumentException || exception is FormatException)
+        catch (Exception exception)
+            when (exception is ArgumentException || exception is FormatException)
         {
             Console.WriteLine(exception.Message);
         }
@@ -149,7 +151,8 @@ internal static class Types
         recorder.End();
         string message;
         Console.WriteLine("status {0} {1}", recorder.Status(out message), message.Length > 0);
-        Console.WriteLine("closed {0} {1} {2}", recorder.Close(), recorder.Close(), recorder.Begin(1));
+        Console.WriteLine("closed {0} {1} {2}", recorder.Close(), recorder.Close(),
+            recorder.Begin(1));
     }
 
     private static void CountGarbage()
