@@ -221,9 +221,11 @@ static rtk_coverage judge_end(const walk *state, const rtk_mark *start, const rt
     if (state->places[last].cell != end->cell_value) {
         return RTK_COVERAGE_LOST;
     }
-    /* That nothing wrote the cell means something only if the row's making was seen. */
+    /* That nothing wrote the cell means something only if the row was made here: its key was seen
+     * to be written, or it has none to write, as in a pool whose slots keep their ids. */
+    const bool keeps_key = !state->keyed || start->values[rtk_key_slot(last)] == state->key;
     const bool made_here =
-        state->keyed ? state->history->birth_seen : start->sighting == RTK_ROW_ABSENT;
+        state->history->birth_seen || (keeps_key && start->sighting == RTK_ROW_ABSENT);
     return made_here ? RTK_COVERED : RTK_COVERAGE_EARLIER;
 }
 

@@ -115,6 +115,21 @@ test_what_the_last_tenant_of_a_slot_wrote_is_no_initialisation() {
     done
 }
 
+test_a_slot_that_keeps_its_id_and_is_only_revived_is_not_initialised() {
+    bisect revive
+    json '[.first.phase, .first.write.never_initialised]' '["revive",true]'
+}
+
+test_debug_information_is_found_through_a_link_unless_it_is_stale() {
+    objcopy --only-keep-debug "$GAME" game.debug
+    objcopy --strip-debug --add-gnu-debuglink=game.debug "$GAME" game
+    bisect second_write ./game
+    at second_of_three
+    objcopy --only-keep-debug "$GAME-debug" game.debug
+    bisect second_write ./game
+    json '.first.stack[0].line' null
+}
+
 test_writes_of_new_and_of_waiting_threads_are_seen() {
     bisect new_worker
     at worker

@@ -125,6 +125,14 @@ static void reuse_and_update(void)
     warm(&units[2], 1);
 }
 
+static void revive(void)
+{
+    units[unit_count].id = 79;
+    units[unit_count].heat = bad;
+    retick_phase(recorder, "revive");
+    unit_count++;
+}
+
 static void *work(void *blocks_signals)
 {
     sigset_t all;
@@ -264,6 +272,7 @@ case_function find_case(const char *name)
                  CASE(hide),
                  CASE(fragile),
                  CASE(stall),
+                 CASE(revive),
                  CASE(addresses)};
     for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
         if (strcmp(cases[i].name, name) == 0) {
