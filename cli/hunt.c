@@ -40,7 +40,11 @@ static void print_place(const rtk_divergence *first)
     } else if (first->state.change_count > 0) {
         rtk_print(RTK_PLAIN, ", %s.%s", first->state.changes->table, first->state.changes->field);
     }
-    for (size_t i = 0; i < first->stack_count; i++) {
+    if (first->source.file) {
+        rtk_print(RTK_PLAIN, ", %s:%d", rtk_base_name(first->source.file),
+                  (int)first->source.marked_line);
+    }
+    for (size_t i = 0; !first->source.file && i < first->stack_count; i++) {
         if (first->stack[i].file && first->stack[i].line > 0) {
             rtk_print(RTK_PLAIN, ", %s:%d", rtk_base_name(first->stack[i].file),
                       (int)first->stack[i].line);

@@ -41,9 +41,9 @@ rtk_watchpoints *rtk_watchpoints_open(const retick_allocator *allocator, const c
 void rtk_watchpoints_close(rtk_watchpoints *watchpoints);
 
 /* Watches these regions on all threads, in place of the last ones. Where a region is not aligned,
- * the part of it that holds `byte` is watched. */
+ * the part of it that holds `byte` is watched. The witnesses are only read, at each hit. */
 void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RTK_SLOTS],
-                         uint32_t byte);
+                         uint32_t byte, const rtk_region witnesses[RTK_WITNESSES]);
 
 /* The region's bytes, or zero if they cannot be read. */
 uint64_t rtk_watchpoints_read(const rtk_watchpoints *watchpoints, rtk_region region);

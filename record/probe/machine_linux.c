@@ -99,7 +99,7 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
 {
     anchors[0] = (uintptr_t)__builtin_frame_address(0);
     anchors[1] = (uintptr_t)sbrk(0);
-    anchors[2] = getauxval(AT_PHDR);
+    anchors[RTK_ANCHOR_PROGRAM] = getauxval(AT_PHDR);
     anchors[3] = (uintptr_t)mapped;
 }
 

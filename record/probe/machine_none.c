@@ -50,11 +50,12 @@ void rtk_watchpoints_close(rtk_watchpoints *watchpoints)
 }
 
 void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RTK_SLOTS],
-                         uint32_t byte)
+                         uint32_t byte, const rtk_region witnesses[RTK_WITNESSES])
 {
     (void)watchpoints;
     (void)slots;
     (void)byte;
+    (void)witnesses;
 }
 
 uint64_t rtk_watchpoints_read(const rtk_watchpoints *watchpoints, rtk_region region)

@@ -30,6 +30,12 @@ bool rtk_watch_request_format(const rtk_watch_request *request, char text[RTK_WA
     rtk_put_u8(&bytes, request->from_open);
     put_hint(&bytes, &request->cell);
     put_hint(&bytes, &request->key_cell);
+    rtk_put_varint(&bytes, request->witness_count);
+    for (uint32_t i = 0; i < request->witness_count; i++) {
+        rtk_put_text(&bytes, request->witnesses[i].table, RTK_MAX_NAME);
+        rtk_put_text(&bytes, request->witnesses[i].field, RTK_MAX_NAME);
+        rtk_put_varint(&bytes, request->witnesses[i].row);
+    }
     const bool fits = !bytes.failed && 2 * bytes.size < RTK_WATCH_REQUEST_SIZE;
     for (size_t i = 0; fits && i < bytes.size; i++) {
         *text++ = HEX_DIGITS[bytes.data[i] >> 4];
@@ -63,6 +69,12 @@ bool rtk_watch_request_parse(rtk_watch_request *request, char *text)
     request->from_open = rtk_get_u8(&cursor) != 0;
     get_hint(&cursor, &request->cell);
     get_hint(&cursor, &request->key_cell);
+    request->witness_count = rtk_get_count(&cursor, RTK_WITNESSES);
+    for (uint32_t i = 0; i < request->witness_count; i++) {
+        request->witnesses[i].table = rtk_get_text(&cursor, RTK_MAX_NAME);
+        request->witnesses[i].field = rtk_get_text(&cursor, RTK_MAX_NAME);
+        request->witnesses[i].row = rtk_get_count(&cursor, RTK_MAX_ROWS);
+    }
     return !cursor.failed;
 }
 
@@ -83,13 +95,26 @@ uint32_t rtk_stack_decode(uint64_t stack[RTK_MAX_DEPTH], rtk_cursor *cursor)
     return depth;
 }
 
+static void put_values(rtk_buffer *out, const uint64_t *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        rtk_put_varint(out, values[i]);
+    }
+}
+
+static void get_values(rtk_cursor *cursor, uint64_t *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = rtk_get_varint(cursor);
+    }
+}
+
 void rtk_hit_encode(const rtk_hit *hit, rtk_buffer *out)
 {
     rtk_put_varint(out, hit->slot);
     rtk_put_u8(out, hit->on_worker != 0);
-    for (uint32_t slot = 0; slot < RTK_SLOTS; slot++) {
-        rtk_put_varint(out, hit->values[slot]);
-    }
+    put_values(out, hit->values, RTK_SLOTS);
+    put_values(out, hit->witnesses, RTK_WITNESSES);
     rtk_stack_encode(hit->stack, hit->depth < RTK_MAX_DEPTH ? (uint32_t)hit->depth : RTK_MAX_DEPTH,
                      out);
 }
@@ -98,9 +123,8 @@ void rtk_hit_decode(rtk_hit *hit, rtk_cursor *cursor)
 {
     hit->slot = rtk_get_count(cursor, RTK_SLOTS);
     hit->on_worker = rtk_get_u8(cursor);
-    for (uint32_t slot = 0; slot < RTK_SLOTS; slot++) {
-        hit->values[slot] = rtk_get_varint(cursor);
-    }
+    get_values(cursor, hit->values, RTK_SLOTS);
+    get_values(cursor, hit->witnesses, RTK_WITNESSES);
     hit->depth = rtk_stack_decode(hit->stack, cursor);
 }
 
@@ -129,6 +153,7 @@ void rtk_mark_encode(const rtk_mark *mark, rtk_buffer *out)
         put_region(out, mark->slots[slot], mark->values[slot]);
     }
     rtk_put_u8(out, mark->other_row);
+    put_values(out, mark->witnesses, RTK_WITNESSES);
 }
 
 void rtk_mark_decode(rtk_mark *mark, rtk_cursor *cursor)
@@ -142,4 +167,5 @@ void rtk_mark_decode(rtk_mark *mark, rtk_cursor *cursor)
         get_region(cursor, &mark->slots[slot], &mark->values[slot]);
     }
     mark->other_row = rtk_get_u8(cursor) != 0;
+    get_values(cursor, mark->witnesses, RTK_WITNESSES);
 }

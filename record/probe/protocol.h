@@ -24,10 +24,13 @@ enum {
     RTK_MAX_MARKS = 4096,   /* captures kept in a frame */
     RTK_MAX_MODULES = 1024, /* the program and its libraries */
     RTK_MAX_MODULE_PATH = 4095,
-    RTK_PLACES = 2,               /* where the row is, and where it is expected to be */
-    RTK_SLOTS = 2 * RTK_PLACES,   /* the cell and the key of each: all that x86 can watch */
-    RTK_ANCHORS = 4,              /* the stack, the heap, the program and mapped pages */
-    RTK_WATCH_REQUEST_SIZE = 2048 /* of the variable's text */
+    RTK_PLACES = 2,             /* where the row is, and where it is expected to be */
+    RTK_SLOTS = 2 * RTK_PLACES, /* the cell and the key of each: all that x86 can watch */
+    RTK_ANCHORS = 4,            /* the stack, the heap, the program and mapped pages */
+    RTK_ANCHOR_PROGRAM = 2,
+    RTK_WITNESSES = 12,           /* other cells that are read at each write */
+    RTK_WITNESS_NAME_BYTES = 768, /* of all their tables and fields together */
+    RTK_WATCH_REQUEST_SIZE = 4096 /* of the variable's text */
 };
 
 /* Slots are numbered by place, the cell before the key. */
@@ -54,6 +57,13 @@ typedef struct rtk_hint {
     uint32_t size;
 } rtk_hint;
 
+/* Another cell that comes to differ. Its value at each write tells which of the two did first. */
+typedef struct rtk_witness {
+    const char *table;
+    const char *field;
+    uint32_t row;
+} rtk_witness;
+
 typedef struct rtk_watch_request {
     const char *table;
     const char *field;
@@ -65,6 +75,8 @@ typedef struct rtk_watch_request {
     bool from_open;    /* watch the hints from retick_open on */
     rtk_hint cell;     /* where an earlier run found the row */
     rtk_hint key_cell;
+    uint32_t witness_count;
+    rtk_witness witnesses[RTK_WITNESSES];
 } rtk_watch_request;
 
 /* The values are stored. */
@@ -91,6 +103,7 @@ typedef struct rtk_hit {
     uint64_t slot; /* that fired, or RTK_SLOTS if that is not known */
     uint64_t on_worker;
     uint64_t values[RTK_SLOTS]; /* after the write */
+    uint64_t witnesses[RTK_WITNESSES];
     uint64_t depth;
     uint64_t stack[RTK_MAX_DEPTH];
 } rtk_hit;
@@ -107,6 +120,7 @@ typedef struct rtk_mark {
     rtk_region slots[RTK_SLOTS]; /* watched from here on */
     uint64_t values[RTK_SLOTS];
     bool other_row; /* the second place holds another row of the table */
+    uint64_t witnesses[RTK_WITNESSES];
 } rtk_mark;
 
 /* What the probe shares with a debugger. The values of `request` are the protocol. */
@@ -118,6 +132,7 @@ typedef struct rtk_mailbox {
     uint64_t hit_count;
     uint64_t hits; /* the address of RTK_MAX_HITS of rtk_hit */
     rtk_region slots[RTK_SLOTS];
+    rtk_region witnesses[RTK_WITNESSES];
 } rtk_mailbox;
 
 /* The variable's text, which is the request's bytes in hexadecimal. False without memory. */

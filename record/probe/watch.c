@@ -63,8 +63,28 @@ static rtk_strip strip_of(const rtk_handover *handover, const rtk_field *field, 
     return strip.size <= sizeof(uint64_t) ? strip : (rtk_strip){0};
 }
 
+static rtk_region region_in(rtk_strip strip, uint32_t index)
+{
+    return (rtk_region){strip.address + index * strip.stride, strip.size};
+}
+
+/* A row that is not there yet is expected after the last one. */
+static void find_witnesses(rtk_watch *watch, const rtk_handover *handover)
+{
+    for (uint32_t i = 0; i < watch->request.witness_count; i++) {
+        const rtk_witness *witness = &watch->request.witnesses[i];
+        if (witness->row >= handover->first_row &&
+            strcmp(witness->table, handover->table->name) == 0) {
+            const rtk_field *field = rtk_table_find(handover->table, witness->field);
+            watch->witnesses[i] =
+                region_in(strip_of(handover, field, 0), witness->row - handover->first_row);
+        }
+    }
+}
+
 void rtk_watch_rows(rtk_watch *watch, const rtk_handover *handover)
 {
+    find_witnesses(watch, handover);
     if (!watch->watchpoints || !find_table(watch) || handover->table != watch->table) {
         return;
     }
@@ -93,7 +113,7 @@ static const rtk_batch *batch_of(const rtk_watch *watch, uint32_t row)
 
 static rtk_region region_of(const rtk_batch *batch, rtk_strip strip, uint32_t row)
 {
-    return (rtk_region){strip.address + (row - batch->first_row) * strip.stride, strip.size};
+    return region_in(strip, row - batch->first_row);
 }
 
 /* How many rows of the capture have their cell at this address. */
@@ -192,6 +212,21 @@ static void expect_row(rtk_watch *watch)
     mark->other_row = cell->size > 0 && rows_at(watch, cell->address) > 0;
 }
 
+/* The witnesses in a row that is yet to be born lie where its cell is expected. */
+static void expect_witnesses(rtk_watch *watch)
+{
+    const rtk_watch_request *request = &watch->request;
+    const rtk_batch *batch = batch_of(watch, request->row);
+    const uint64_t shift =
+        hinted(watch, request->cell).address - region_of(batch, batch->cells, request->row).address;
+    for (uint32_t i = 0; request->cell.size > 0 && i < request->witness_count; i++) {
+        if (request->witnesses[i].row == request->row &&
+            strcmp(request->witnesses[i].table, request->table) == 0) {
+            watch->witnesses[i].address += shift;
+        }
+    }
+}
+
 /* A row is often born at the end of its array, and moved from there within the phase. */
 static void expect_birth(rtk_watch *watch)
 {
@@ -221,6 +256,7 @@ void rtk_watch_captured(rtk_watch *watch, const rtk_tables *tables)
         expect_row(watch);
         if (watch->next.sighting == RTK_ROW_ABSENT && watch->batch_count > 0) {
             expect_birth(watch);
+            expect_witnesses(watch);
         }
     }
     watch->batch_count = 0;
@@ -248,8 +284,12 @@ void rtk_watch_mark(rtk_watch *watch, const char *phase)
         watch->next.values[slot] =
             rtk_watchpoints_read(watch->watchpoints, watch->next.slots[slot]);
     }
+    for (uint32_t i = 0; i < watch->request.witness_count; i++) {
+        watch->next.witnesses[i] = rtk_watchpoints_read(watch->watchpoints, watch->witnesses[i]);
+    }
     put_mark(watch, phase);
-    rtk_watchpoints_set(watch->watchpoints, watch->next.slots, watch->request.byte);
+    rtk_watchpoints_set(watch->watchpoints, watch->next.slots, watch->request.byte,
+                        watch->witnesses);
 }
 
 static void write_note(const rtk_watch *watch)

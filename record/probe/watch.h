@@ -34,6 +34,7 @@ typedef struct rtk_watch {
     uint64_t deepest_stack; /* during a handover */
     bool sighted;           /* `next` holds a capture that no mark has taken */
     rtk_mark next;
+    rtk_region witnesses[RTK_WITNESSES]; /* where the latest capture has them, or would */
     rtk_buffer marks;
     uint32_t mark_count;
 } rtk_watch;

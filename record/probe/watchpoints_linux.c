@@ -61,6 +61,9 @@ static void record_hit(rtk_watchpoints *watchpoints, uint64_t address, uint64_t 
             hit->slot = slot;
         }
     }
+    for (uint32_t i = 0; i < RTK_WITNESSES; i++) {
+        hit->witnesses[i] = rtk_watchpoints_read(watchpoints, watchpoints->mailbox.witnesses[i]);
+    }
     hit->on_worker = syscall(SYS_gettid) != watchpoints->game_thread;
     hit->depth = rtk_machine_stack(instruction, hit->stack);
 }
@@ -198,7 +201,7 @@ static rtk_region aligned_part(rtk_region region, uint64_t byte)
 }
 
 void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RTK_SLOTS],
-                         uint32_t byte)
+                         uint32_t byte, const rtk_region witnesses[RTK_WITNESSES])
 {
     const int saved_errno = errno;
     if (rtk_perf_disarm(&watchpoints->perf) >
@@ -210,6 +213,9 @@ void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RT
         watchpoints->slots[slot] = slots[slot];
         watchpoints->aligned[slot] = aligned_part(slots[slot], slot % 2 == 0 ? byte : 0);
         watchpoints->mailbox.slots[slot] = slots[slot];
+    }
+    for (uint32_t i = 0; i < RTK_WITNESSES; i++) {
+        watchpoints->mailbox.witnesses[i] = witnesses[i];
     }
     if (watchpoints->debugger_file && watchpoints->status != RTK_WATCH_UNSUPPORTED) {
         ask_debugger(watchpoints, RTK_DEBUGGER_WATCH);

@@ -11,6 +11,13 @@ typedef struct phase_reader {
     rtk_state state;
 } phase_reader;
 
+/* The cells among which the first to differ is looked for. */
+typedef struct choice {
+    rtk_change cells[RTK_LINE_CELLS];
+    uint32_t count;
+    rtk_line_cell lone_row;
+} choice;
+
 static bool open_reader(phase_reader *reader, const char *path, int64_t frame, rtk_error *error)
 {
     reader->log = rtk_log_open(path, error);
@@ -68,7 +75,7 @@ static const rtk_change *choose_change(const rtk_differences *after_phase,
 }
 
 /* Without a field if only the rows differ, and without a table if nothing does. */
-static rtk_change choose(const rtk_differences *differences, const rtk_differences *at_end)
+static rtk_change choose_first(const rtk_differences *differences, const rtk_differences *at_end)
 {
     const rtk_change *change = choose_change(differences, at_end);
     if (change != NULL) {
@@ -81,10 +88,47 @@ static rtk_change choose(const rtk_differences *differences, const rtk_differenc
                             differences->reordered_count > 0 ? differences->reordered[0] : NULL};
 }
 
+static bool is_chosen(const choice *chosen, const rtk_change *change, bool in_any_row)
+{
+    for (uint32_t i = 0; i < chosen->count; i++) {
+        const rtk_change *other = &chosen->cells[i];
+        if (strcmp(other->table, change->table) == 0 && strcmp(other->field, change->field) == 0 &&
+            (in_any_row || other->row[RTK_LEFT] == change->row[RTK_LEFT])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void choose_more(choice *chosen, const rtk_differences *differences, bool new_fields_only)
+{
+    for (size_t i = 0; i < differences->change_count && chosen->count < RTK_LINE_CELLS; i++) {
+        if (!is_chosen(chosen, &differences->changes[i], new_fields_only)) {
+            chosen->cells[chosen->count++] = differences->changes[i];
+        }
+    }
+}
+
+/* One cell of each field comes before a second of any. */
+static void choose(choice *chosen, const rtk_differences *differences,
+                   const rtk_differences *at_end)
+{
+    chosen->cells[0] = choose_first(differences, at_end);
+    chosen->count = 1;
+    choose_more(chosen, differences, true);
+    choose_more(chosen, differences, false);
+    chosen->lone_row = (rtk_line_cell){0};
+    if (differences->change_count == 0 && differences->lone_row_count > 0) {
+        const rtk_lone_row *row = &differences->lone_rows[0];
+        chosen->lone_row = (rtk_line_cell){row->table, NULL, {UINT32_MAX, UINT32_MAX}, true};
+        chosen->lone_row.rows[row->side] = row->row;
+    }
+}
+
 /* A cell that differs only at the frame's end may have been equal after the first bad phase, where
  * its write would not be found. */
-static bool cell_after_phase(rtk_bisection *bisection, phase_reader readers[RTK_SIDES],
-                             const rtk_pairing *pairing, rtk_change *cell, rtk_error *error)
+static bool cells_after_phase(rtk_bisection *bisection, phase_reader readers[RTK_SIDES],
+                              const rtk_pairing *pairing, choice *chosen, rtk_error *error)
 {
     const rtk_divergence *first = &bisection->finding.first;
     for (;;) {
@@ -99,31 +143,31 @@ static bool cell_after_phase(rtk_bisection *bisection, phase_reader readers[RTK_
                                   &readers[RTK_RIGHT].state.tables, &bisection->finding, error)) {
             return false;
         }
-        const rtk_change chosen = choose(&differences, &first->state);
-        if (chosen.table != NULL) {
-            *cell = chosen;
+        if (choose_first(&differences, &first->state).table != NULL) {
+            choose(chosen, &differences, &first->state);
             return true;
         }
     }
 }
 
-static bool pick_cell(rtk_bisection *bisection, rtk_change *cell, rtk_error *error)
+static bool pick_cells(rtk_bisection *bisection, choice *chosen, rtk_error *error)
 {
     const rtk_divergence *first = &bisection->finding.first;
     phase_reader readers[RTK_SIDES] = {{0}, {0}};
     rtk_pairing pairing = {0};
-    *cell = choose(&first->state, &first->state);
+    choose(chosen, &first->state, &first->state);
     bool picked = true;
     for (size_t side = 0; side < RTK_SIDES; side++) {
         rtk_state_init(&readers[side].state, NULL);
         picked = picked &&
                  open_reader(&readers[side], bisection->dump_logs[side].text, first->frame, error);
     }
-    picked = picked &&
-             rtk_pairing_init(&pairing, rtk_log_schema(readers[RTK_LEFT].log),
-                              rtk_log_schema(readers[RTK_RIGHT].log), &bisection->options.compare,
-                              error) &&
-             (first->phase == NULL || cell_after_phase(bisection, readers, &pairing, cell, error));
+    picked =
+        picked &&
+        rtk_pairing_init(&pairing, rtk_log_schema(readers[RTK_LEFT].log),
+                         rtk_log_schema(readers[RTK_RIGHT].log), &bisection->options.compare,
+                         error) &&
+        (first->phase == NULL || cells_after_phase(bisection, readers, &pairing, chosen, error));
     bisection->query.ignore_traces = pairing.ignore_traces;
     rtk_pairing_free(&pairing);
     for (size_t side = 0; side < RTK_SIDES; side++) {
@@ -224,8 +268,8 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     const rtk_control *control = &bisection->options.control;
     rtk_finding *finding = &bisection->finding;
     rtk_line_query *query = &bisection->query;
-    rtk_change cell;
-    if (!pick_cell(bisection, &cell, error)) {
+    choice chosen;
+    if (!pick_cells(bisection, &chosen, error)) {
         return false;
     }
     for (size_t side = 0; side < RTK_SIDES; side++) {
@@ -233,8 +277,12 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
         query->steering[side] = bisection->reruns[side].steering;
         query->probe_logs[side] = bisection->dump_logs[side].text;
     }
-    query->cell =
-        (rtk_line_cell){cell.table, cell.field, {cell.row[RTK_LEFT], cell.row[RTK_RIGHT]}};
+    for (query->cell_count = 0; query->cell_count < chosen.count; query->cell_count++) {
+        const rtk_change *cell = &chosen.cells[query->cell_count];
+        query->cells[query->cell_count] = (rtk_line_cell){
+            cell->table, cell->field, {cell->row[RTK_LEFT], cell->row[RTK_RIGHT]}, false};
+    }
+    query->lone_row = chosen.lone_row;
     query->phase = finding->first.phase;
     query->frame = finding->first.frame;
     query->suspect = suspect_side(bisection, query->frame);
@@ -251,6 +299,6 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     if (!rtk_line_find(query, &bisection->line, error)) {
         return false;
     }
-    copy_line(finding, &bisection->line, &cell);
+    copy_line(finding, &bisection->line, &chosen.cells[bisection->line.cell]);
     return true;
 }

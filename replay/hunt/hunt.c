@@ -152,6 +152,11 @@ static bool same_text(const char *one, const char *other)
 
 static bool same_place(const rtk_divergence *one, const rtk_divergence *other)
 {
+    /* The innermost call can be a library's, which all writes pass through. */
+    if (one->source.line_count > 0 && other->source.line_count > 0) {
+        return one->source.marked_line == other->source.marked_line &&
+               same_text(one->source.file, other->source.file);
+    }
     if (one->stack_count > 0 && other->stack_count > 0 && one->stack[0].line > 0) {
         return one->stack[0].line == other->stack[0].line &&
                same_text(one->stack[0].file, other->stack[0].file);
@@ -172,7 +177,8 @@ static bool explains(const rtk_experiment *root, const rtk_experiment *other)
         !same_place(&root->finding.first, &other->finding.first)) {
         return false;
     }
-    if (other->result == RTK_EXPERIMENT_UNCONFIRMED) {
+    if (other->result == RTK_EXPERIMENT_UNCONFIRMED ||
+        root->finding.first.write.never_initialised) {
         return true;
     }
     return root < other &&
@@ -273,6 +279,11 @@ static bool add_remarks(const rtk_ground *ground, rtk_finding *verdict, rtk_erro
         rtk_finding_note(verdict,
                          "the program starts threads, and even one CPU does not always run "
                          "them in the same order, so suspect a race first");
+    }
+    if (verdict->symptom == RTK_SYMPTOM_ON_SPAWN && verdict->first.no_line_reason &&
+        !same_text(verdict->cause, RTK_CAUSE_UNINITIALISED)) {
+        rtk_finding_note(verdict, "the row is new, and without a watchpoint a field that was never "
+                                  "initialised cannot be ruled out");
     }
     if (!ground->options->unwatched) {
         return rtk_finding_check(verdict, error);

@@ -17,12 +17,6 @@ static bool same_text(const char *one, const char *other)
     return one == other || (one && other && strcmp(one, other) == 0);
 }
 
-static bool share_function(const rtk_cell_write *one, const rtk_cell_write *other)
-{
-    return same_text(rtk_stack_site(&one->stack)->function,
-                     rtk_stack_site(&other->stack)->function);
-}
-
 static bool share_line(const rtk_call *one, const rtk_call *other)
 {
     return one->line == other->line && same_text(one->function, other->function);
@@ -67,7 +61,8 @@ static bool rejoin(rest sides[2])
     for (size_t left = 0; left < sides[0].count && left < LOOKAHEAD; left++) {
         for (size_t right = 0; right < sides[1].count && right < LOOKAHEAD; right++) {
             const rtk_cell_write *pair[2] = {&sides[0].writes[left], &sides[1].writes[right]};
-            if (pair[0]->new_value == pair[1]->new_value && share_function(pair[0], pair[1])) {
+            if (pair[0]->new_value == pair[1]->new_value &&
+                rtk_writes_share_function(pair[0], pair[1])) {
                 skip(&sides[0], left + 1);
                 skip(&sides[1], right + 1);
                 return true;
@@ -90,7 +85,7 @@ static int side_with_extra(const rest sides[2], bool same_build)
 static bool is_step(rest side, const rtk_cell_write *others)
 {
     const rtk_cell_write *after = &side.writes[1];
-    return side.count > 1 && share_function(side.writes, others) &&
+    return side.count > 1 && rtk_writes_share_function(side.writes, others) &&
            after->new_value - after->old_value != others->new_value - others->old_value;
 }
 

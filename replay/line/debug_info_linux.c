@@ -185,6 +185,17 @@ static bool find_functions(scope_chain *chain, Dwarf_Die *parent, uint32_t depth
     return false;
 }
 
+/* With -gsplit-dwarf the program keeps only the lines, and the functions are in a .dwo file. */
+static Dwarf_Die whole_unit(Dwarf_Die *unit)
+{
+    Dwarf_Die split = {0};
+    uint8_t type = 0;
+    const bool is_split =
+        dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+        type == DW_UT_skeleton && split.addr != NULL;
+    return is_split ? split : *unit;
+}
+
 static void locate_address(rtk_call *call, Dwarf_Die *unit, Dwarf_Addr address, rtk_arena *arena)
 {
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
@@ -226,7 +237,8 @@ uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t address, rtk_arena 
     scope_chain chain = {.address = address - bias};
     if (unit) {
         locate_address(&calls[0], unit, chain.address, arena);
-        find_functions(&chain, unit, 0);
+        Dwarf_Die whole = whole_unit(unit);
+        find_functions(&chain, &whole, 0);
     }
     for (uint32_t i = 0; i < chain.count; i++) {
         Dwarf_Die *function = &chain.functions[chain.count - 1 - i];

@@ -105,12 +105,27 @@ static void put_definitions(rtk_buffer *script, const invitation *invited)
                    invited->mailbox, invited->rendezvous, RTK_SLOTS, slots, slots + 1);
 }
 
-/* `frame apply 1 -s` lets a read of unmapped memory fail quietly. The frames of inlined calls
- * repeat an address, which is kept once. */
+/* Reads regions of the mailbox into values of the hit. `frame apply 1 -s` lets a read of unmapped
+ * memory fail quietly. */
+static void put_readings(rtk_buffer *script, size_t values, size_t regions, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const size_t value = values + i;
+        const size_t size = regions + 2 * i + 1;
+        rtk_put_format(script,
+                       "  set var $hit[%zu] = 0\n"
+                       "  if $box[%zu] != 0\n"
+                       "    frame apply 1 -q -s eval \"set var *(char (*)[%%llu]) ($hit + %zu) = "
+                       "*(char (*)[%%llu]) %%llu\", $box[%zu], $box[%zu], $box[%zu]\n"
+                       "  end\n",
+                       value, size, value, size, size, size - 1);
+    }
+}
+
+/* The frames of inlined calls repeat an address, which is kept once. */
 static void put_recording(rtk_buffer *script)
 {
     const size_t count = WORD_OF(rtk_mailbox, hit_count);
-    const size_t slots = WORD_OF(rtk_mailbox, slots);
     rtk_put_format(script,
                    "define retick-hit\n"
                    "  set $hit = (unsigned long long *) ($box[%zu] + $box[%zu] * %zu)\n"
@@ -130,17 +145,9 @@ static void put_recording(rtk_buffer *script)
                    "  set var $hit[%zu] = $kept\n",
                    WORD_OF(rtk_mailbox, hits), count, sizeof(rtk_hit), RTK_MAX_DEPTH,
                    WORD_OF(rtk_hit, stack), WORD_OF(rtk_hit, depth));
-    for (size_t slot = 0; slot < RTK_SLOTS; slot++) {
-        const size_t value = WORD_OF(rtk_hit, values) + slot;
-        const size_t size = slots + 2 * slot + 1;
-        rtk_put_format(script,
-                       "  set var $hit[%zu] = 0\n"
-                       "  if $box[%zu] != 0\n"
-                       "    frame apply 1 -q -s eval \"set var *(char (*)[%%llu]) ($hit + %zu) = "
-                       "*(char (*)[%%llu]) %%llu\", $box[%zu], $box[%zu], $box[%zu]\n"
-                       "  end\n",
-                       value, size, value, size, size, size - 1);
-    }
+    put_readings(script, WORD_OF(rtk_hit, values), WORD_OF(rtk_mailbox, slots), RTK_SLOTS);
+    put_readings(script, WORD_OF(rtk_hit, witnesses), WORD_OF(rtk_mailbox, witnesses),
+                 RTK_WITNESSES);
     rtk_put_format(script,
                    "  set var $hit[%zu] = %d\n"
                    "  set var $hit[%zu] = $_thread != $game\n"

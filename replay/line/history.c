@@ -8,10 +8,13 @@ typedef struct place {
     bool watched;
     bool holds_row;
     bool had_tenant; /* another live row was here */
+    bool had_passer; /* another key was written here, as when rows are sorted */
     uint64_t cell;
     uint64_t key;
     rtk_cell_write early[MAX_EARLY_WRITES]; /* the last ones while the row was not here */
     uint32_t early_count;
+    bool doubtful;          /* the last write came before the key */
+    rtk_cell_write arrival; /* the write of that key */
 } place;
 
 /* The walk from one mark to the next. */
@@ -67,6 +70,13 @@ static bool goes_with(const rtk_cell_write *write, const rtk_cell_write *key_wri
     return !function || rtk_stack_includes(&write->stack, function);
 }
 
+bool rtk_writes_share_function(const rtk_cell_write *one, const rtk_cell_write *other)
+{
+    const char *names[2] = {rtk_stack_site(&one->stack)->function,
+                            rtk_stack_site(&other->stack)->function};
+    return names[0] == names[1] || (names[0] && names[1] && strcmp(names[0], names[1]) == 0);
+}
+
 /* One memset or memcpy can store the same bytes several times. */
 static bool continues(const rtk_cell_write *before, const rtk_cell_write *write)
 {
@@ -83,7 +93,10 @@ static bool add_write(walk *state, rtk_cell_write write, uint32_t at)
         return true;
     }
     write.old_value = state->has_value ? state->value : write.old_value;
-    write.moved = state->has_value && at != state->last_place;
+    /* A new row that takes another's place may have been made elsewhere. */
+    const bool displaces = history->birth_seen && write.hit <= history->birth.hit + 1 &&
+                           (state->places[at].had_tenant || state->places[at].had_passer);
+    write.moved = displaces || (state->has_value && at != state->last_place);
     state->has_value = true;
     state->value = write.new_value;
     state->last_place = at;
@@ -106,6 +119,26 @@ static void keep_early(place *here, const rtk_cell_write *write)
     here->early[here->early_count++] = *write;
 }
 
+/* 2 for one line, 1 for one function. */
+static int nearness(const rtk_cell_write *one, const rtk_cell_write *other)
+{
+    const bool one_line = rtk_stack_site(&one->stack)->line == rtk_stack_site(&other->stack)->line;
+    return rtk_writes_share_function(one, other) ? 1 + one_line : 0;
+}
+
+/* A buffer may be cleared before rows are copied into it. If the code that brought the key goes on
+ * to bring the cell, the earlier write was not the row's. */
+static void settle_doubt(walk *state, place *here, const rtk_cell_write *write)
+{
+    rtk_cell_history *history = state->history;
+    if (here->doubtful && history->count > 0 &&
+        nearness(write, &here->arrival) >
+            nearness(&history->writes[history->count - 1], &here->arrival)) {
+        state->value = history->writes[--history->count].old_value;
+    }
+    here->doubtful = false;
+}
+
 static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
 {
     rtk_cell_history *history = state->history;
@@ -116,6 +149,7 @@ static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
         history->birth_seen = true;
         history->birth = *key_write;
     }
+    const size_t count_before = history->count;
     /* Of a row that is copied in, only the last write before the key can be part of the copy. */
     const uint32_t first = is_birth || here->early_count == 0 ? 0 : here->early_count - 1;
     for (uint32_t i = first; i < here->early_count; i++) {
@@ -127,6 +161,8 @@ static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
             return false;
         }
     }
+    here->arrival = *key_write;
+    here->doubtful = !is_birth && history->count > count_before;
     if (state->has_value && here->cell == state->value) {
         state->last_place = at;
     }
@@ -166,12 +202,20 @@ static bool take_hit(walk *state, uint32_t at, const rtk_hit *hit, rtk_cell_writ
     if (key_written && key != state->key && here->holds_row) {
         leave(state, at, &write);
     }
+    if (key_written && is_allocators(&write.stack)) {
+        here->early_count = 0;
+    } else if (key_written && key != state->key && key != 0) {
+        here->had_passer = true;
+    }
     if (cell_written && is_allocators(&write.stack)) {
         here->early_count = 0;
     } else if (cell_written && !here->holds_row) {
         keep_early(here, &write);
-    } else if (cell_written && !add_write(state, write, at)) {
-        return false;
+    } else if (cell_written) {
+        settle_doubt(state, here, &write);
+        if (!add_write(state, write, at)) {
+            return false;
+        }
     }
     const bool arrives = key_written && key == state->key && (!here->holds_row || awaits_birth);
     return !arrives || arrive(state, at, &write);
@@ -270,7 +314,9 @@ bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *re
 {
     const rtk_mark *marks = report->marks;
     walk state = {.history = history, .error = error};
-    *history = (rtk_cell_history){.present = marks[last_mark].sighting != RTK_ROW_ABSENT,
+    *history = (rtk_cell_history){.start = &marks[first_mark],
+                                  .end = &marks[last_mark],
+                                  .present = marks[last_mark].sighting != RTK_ROW_ABSENT,
                                   .first_value = marks[first_mark].cell_value,
                                   .last_value = marks[last_mark].cell_value};
     for (uint32_t i = first_mark; i < last_mark && history->coverage == RTK_COVERED; i++) {

@@ -26,6 +26,8 @@ typedef enum rtk_coverage {
 typedef struct rtk_cell_history {
     rtk_coverage coverage;
     const rtk_mark *astray;
+    const rtk_mark *start;
+    const rtk_mark *end;
     bool present; /* at the end */
     bool born;    /* it was not there at the start */
     uint64_t first_value;
@@ -42,5 +44,7 @@ bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *re
                            uint32_t first_mark, uint32_t last_mark, rtk_symbols *symbols,
                            rtk_error *error);
 void rtk_cell_history_free(rtk_cell_history *history);
+
+bool rtk_writes_share_function(const rtk_cell_write *one, const rtk_cell_write *other);
 
 #endif

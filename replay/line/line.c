@@ -3,8 +3,8 @@
 
 #include "diff/traces.h"
 #include "replay/line/debugger.h"
+#include "replay/line/earliest.h"
 #include "replay/line/source.h"
-#include "replay/line/write_line.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -129,7 +129,7 @@ static bool find_line(rtk_line *line, const rtk_line_query *query, const rtk_pro
                       const rtk_trace_change *change, rtk_error *error)
 {
     rtk_target target;
-    if (!rtk_target_init(&target, query, probed, &line->arena, error)) {
+    if (!rtk_target_init(&target, query, &query->cells[0], probed, &line->arena, error)) {
         return false;
     }
     const rtk_found write_first =
@@ -140,7 +140,7 @@ static bool find_line(rtk_line *line, const rtk_line_query *query, const rtk_pro
     if (target.obstacle) {
         return rtk_line_explain(line, error, "%s", target.obstacle);
     }
-    if (!rtk_line_of_write(line, query, &target, probed, error)) {
+    if (!rtk_line_of_earliest_write(line, query, &target, probed, error)) {
         return false;
     }
     if (line->kind != RTK_LINE_UNKNOWN || !change) {

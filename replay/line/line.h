@@ -52,14 +52,18 @@ typedef struct rtk_line {
     uint32_t depth;
     rtk_excerpt excerpt; /* around the innermost call whose source could be read */
     rtk_line_stop stop;
+    uint32_t cell; /* which of the query's cells the write is to */
     rtk_arena arena;
 } rtk_line;
 
-/* The first cell that differs. Sides are indexed 0 left, 1 right. */
+enum { RTK_LINE_CELLS = 13 };
+
+/* A cell that differs. Sides are indexed 0 left, 1 right. */
 typedef struct rtk_line_cell {
     const char *table; /* null if only traces differ */
     const char *field; /* null if the table differs only in which rows it has, or their order */
     uint32_t rows[2];  /* the row's index on each side, in the state after the query's phase */
+    bool is_lone_row;  /* no field, and the index on the side that lacks the row is UINT32_MAX */
 } rtk_line_cell;
 
 typedef struct rtk_line_query {
@@ -68,7 +72,9 @@ typedef struct rtk_line_query {
     const char *probe_logs[2];  /* just made with `probe_frame` set: their stacks are trusted */
     const char *phase;          /* first after which state differs; null for the frame's end */
     int64_t frame;
-    rtk_line_cell cell;
+    rtk_line_cell cells[RTK_LINE_CELLS]; /* the one that came to differ first is shown */
+    uint32_t cell_count;                 /* at least one; only the first may lack a field */
+    rtk_line_cell lone_row; /* if no field differs: a row that only one side has, or zero */
     bool ignore_traces;
     uint32_t suspect;        /* the side to show where both wrote the cell, with different values */
     const char *source_root; /* source files are read only beneath it; null for "." */

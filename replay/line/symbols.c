@@ -139,11 +139,17 @@ bool rtk_stack_includes(const rtk_stack *stack, const char *function)
     return false;
 }
 
+static bool is_in_system_header(const rtk_call *call)
+{
+    return starts_with(call->file, "/usr/include/") || strstr(call->file, "/include/c++/");
+}
+
 const rtk_call *rtk_stack_site(const rtk_stack *stack)
 {
     for (uint32_t i = 0; i < stack->depth; i++) {
-        if (stack->calls[i].line > 0 && !rtk_call_is_in_c_library(&stack->calls[i])) {
-            return &stack->calls[i];
+        const rtk_call *call = &stack->calls[i];
+        if (call->line > 0 && !rtk_call_is_in_c_library(call) && !is_in_system_header(call)) {
+            return call;
         }
     }
     return &stack->calls[0];

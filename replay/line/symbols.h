@@ -30,7 +30,8 @@ void rtk_symbols_free(rtk_symbols *symbols);
 /* Whether a function of this name is on the stack. */
 bool rtk_stack_includes(const rtk_stack *stack, const char *function);
 
-/* The innermost call that has a line and is not the C library's; or else the innermost. */
+/* The innermost call that has a line and is neither the C library's nor in a system header; or else
+ * the innermost. */
 const rtk_call *rtk_stack_site(const rtk_stack *stack);
 
 bool rtk_call_is_in_c_library(const rtk_call *call);

@@ -43,15 +43,21 @@ static bool cell_differs(const rtk_target *target, const spot *at, uint32_t *byt
     return differing != 0;
 }
 
-static bool find_spot(const rtk_target *target, const rtk_line_query *query,
-                      const rtk_state *const states[2], spot *at, uint32_t *byte)
+/* Whether to follow whichever row has an index, and not one row. */
+static bool goes_by_index(const rtk_target *target)
+{
+    return !target->cell->field && !target->cell->is_lone_row;
+}
+
+static bool find_spot(const rtk_target *target, const rtk_state *const states[2], spot *at,
+                      uint32_t *byte)
 {
     for (uint32_t side = 0; side < 2; side++) {
         at->rows[side] = rtk_tables_get(&states[side]->tables, target->table[side]);
-        at->row[side] = query->cell.field ? query->cell.rows[side] : 0;
+        at->row[side] = goes_by_index(target) ? 0 : target->cell->rows[side];
     }
     while (!cell_differs(target, at, byte)) {
-        if (query->cell.field || at->row[0] >= at->rows[0]->count) {
+        if (!goes_by_index(target) || at->row[0] >= at->rows[0]->count) {
             return false;
         }
         at->row[1] = ++at->row[0];
@@ -88,7 +94,7 @@ static void aim(rtk_target *target, uint32_t side, const spot *at, uint32_t byte
     *request = (rtk_watch_request){.table = target->table[side]->name,
                                    .field = field->name,
                                    .key = "",
-                                   .row = row,
+                                   .row = row < rows->count ? row : rows->count,
                                    .byte = byte,
                                    .by_index = by_index || target->table[side]->key_count == 0};
     target->has_row[side] = row < rows->count;
@@ -125,18 +131,19 @@ static bool name_cell(rtk_target *target, const spot *at, bool by_index, rtk_are
 }
 
 /* RTK_NONE if the cell does not differ in these states. */
-static rtk_found aim_at(rtk_target *target, const rtk_line_query *query,
-                        const rtk_state *const states[2], rtk_arena *arena, rtk_error *error)
+static rtk_found aim_at(rtk_target *target, const rtk_state *const states[2], rtk_arena *arena,
+                        rtk_error *error)
 {
     spot at;
     uint32_t byte = 0;
-    if (!find_spot(target, query, states, &at, &byte)) {
+    if (!find_spot(target, states, &at, &byte)) {
         return RTK_NONE;
     }
-    aim(target, 0, &at, byte, !query->cell.field);
-    aim(target, 1, &at, byte, !query->cell.field);
-    return name_cell(target, &at, !query->cell.field, arena) || RTK_FAIL_MEMORY(error) ? RTK_FOUND
-                                                                                       : RTK_FAILED;
+    aim(target, 0, &at, byte, goes_by_index(target));
+    aim(target, 1, &at, byte, goes_by_index(target));
+    return name_cell(target, &at, goes_by_index(target), arena) || RTK_FAIL_MEMORY(error)
+               ? RTK_FOUND
+               : RTK_FAILED;
 }
 
 /* A frame can run a phase many times, as a physics substep does. */
@@ -154,7 +161,7 @@ static rtk_found aim_in_phase(rtk_target *target, const rtk_line_query *query,
         if (found == RTK_FOUND) {
             found = rtk_probed_phase(&probed[0], query->phase, i, &left, &target->position, error);
         }
-        aimed = found == RTK_FOUND ? aim_at(target, query, states, arena, error) : found;
+        aimed = found == RTK_FOUND ? aim_at(target, states, arena, error) : found;
     }
     rtk_state_free(&left);
     rtk_state_free(&right);
@@ -168,18 +175,24 @@ static bool find_field(rtk_target *target, uint32_t side, const rtk_probed *prob
     target->table[side] = table;
     if (table && cell->field) {
         target->field[side] = rtk_table_find(table, cell->field);
+    } else if (table && cell->is_lone_row) {
+        for (uint32_t i = table->field_count; i-- > 0;) {
+            const rtk_field *field = &table->fields[i];
+            target->field[side] =
+                (field->flags & (RETICK_KEY | RETICK_COSMETIC)) == 0 ? field : target->field[side];
+        }
     } else if (table && table->field_count > 0) {
         target->field[side] = &table->fields[table->key_count > 0 ? table->keys[0] : 0];
     }
     return target->field[side] != NULL;
 }
 
-bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_probed probed[2],
-                     rtk_arena *arena, rtk_error *error)
+bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_line_cell *cell,
+                     const rtk_probed probed[2], rtk_arena *arena, rtk_error *error)
 {
-    *target = (rtk_target){0};
-    if (!query->cell.table || !find_field(target, 0, &probed[0], &query->cell) ||
-        !find_field(target, 1, &probed[1], &query->cell) ||
+    *target = (rtk_target){.cell = cell};
+    if (!cell->table || !find_field(target, 0, &probed[0], cell) ||
+        !find_field(target, 1, &probed[1], cell) ||
         rtk_type_is_text(target->field[0]->type) != rtk_type_is_text(target->field[1]->type)) {
         target->obstacle = "no single cell differs, so there is nothing to watch";
         return true;
@@ -189,7 +202,7 @@ bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_
         target->phase = query->phase;
     } else if (aimed == RTK_NONE) {
         const rtk_state *const states[2] = {&probed[0].end, &probed[1].end};
-        aimed = aim_at(target, query, states, arena, error);
+        aimed = aim_at(target, states, arena, error);
     }
     if (aimed == RTK_NONE) {
         target->obstacle = "the cell does not differ in the re-runs, so there is nothing to watch";

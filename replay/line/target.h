@@ -6,6 +6,7 @@
 
 /* Sides are indexed 0 left, 1 right. It points into the probe logs. */
 typedef struct rtk_target {
+    const rtk_line_cell *cell;
     const char *obstacle; /* why there is nothing to watch, or null */
     const char *phase;    /* null for the whole frame */
     uint32_t occurrence;  /* among the frame's phases of that name */
@@ -18,7 +19,7 @@ typedef struct rtk_target {
     const char *name; /* "units[17].heat", in the arena */
 } rtk_target;
 
-bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_probed probed[2],
-                     rtk_arena *arena, rtk_error *error);
+bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_line_cell *cell,
+                     const rtk_probed probed[2], rtk_arena *arena, rtk_error *error);
 
 #endif

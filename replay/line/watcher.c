@@ -55,14 +55,19 @@ static const char *describe_refusal(int system_error)
     }
 }
 
-static rtk_hint hint_for(const rtk_watch_report *report, rtk_region region)
+/* The heap starts a random distance after the program, so which of the two is nearer says nothing.
+ */
+static rtk_hint hint_for(const rtk_watched *side, rtk_region region)
 {
+    const rtk_modules *modules = &side->symbols.modules;
+    const bool in_program = modules->count > 0 && region.address >= modules->items[0].start &&
+                            region.address < modules->items[0].end;
     rtk_hint hint = {.size = (uint32_t)region.size};
     uint64_t nearest = UINT64_MAX;
     for (uint32_t anchor = 0; region.size > 0 && anchor < RTK_ANCHORS; anchor++) {
-        const uint64_t at = report->anchors[anchor];
+        const uint64_t at = side->report.anchors[anchor];
         const uint64_t distance = at > region.address ? at - region.address : region.address - at;
-        if (distance < nearest) {
+        if (distance < nearest && in_program == (anchor == RTK_ANCHOR_PROGRAM)) {
             nearest = distance;
             hint.anchor = anchor;
             hint.offset = (int64_t)(region.address - at);
@@ -75,8 +80,8 @@ static void follow_stray(rtk_watched *side)
 {
     const rtk_process_setup fixed = {.fixed_addresses = true};
     rtk_error ignored;
-    side->request.cell = hint_for(&side->report, side->history.astray->cell);
-    side->request.key_cell = hint_for(&side->report, side->history.astray->key);
+    side->request.cell = hint_for(side, side->history.astray->cell);
+    side->request.key_cell = hint_for(side, side->history.astray->key);
     if (++side->strays == STRAYS_BEFORE_FIXING) {
         side->rerun.fixed_addresses = rtk_process_setup_works(&fixed, &ignored);
     } else if (side->strays == MAX_STRAYS) {
@@ -97,11 +102,15 @@ static void judge_history(rtk_watched *side)
         give_up(side, "the rows that it hands over are copies; hand over the live ones");
         break;
     case RTK_COVERAGE_COMPUTED:
-        give_up(side, "the field is computed, so it has no address to watch");
+        give_up(side, "the field is computed, or is a key given to retick_row, so it has no "
+                      "address to watch");
         break;
     case RTK_COVERAGE_LOST:
-        give_up(side, "the cell changed without a write that a watchpoint sees, as when the kernel "
-                      "or another process writes it");
+        give_up(side, side->request.by_index
+                          ? "another row took that place without a write to it, as in a list or "
+                            "an array of pointers; add a RETICK_TRACE where rows are linked"
+                          : "the cell changed without a write that a watchpoint sees, as when the "
+                            "kernel or another process writes it");
         break;
     case RTK_COVERAGE_FLOODED:
         give_up(side, "the cell is written more than 16,384 times in the frame");

@@ -125,6 +125,10 @@ static bool explain_write(rtk_line *line, const evidence *found, rtk_error *erro
                    found->target->name, line->old_value, line->new_value,
                    culprit->write->moved ? " as it put the row at a new address" : "");
     put_other_side(&text, line, found);
+    if (culprit->write->moved) {
+        rtk_put_string(&text, ". If this line only copies the row, the value was changed at an "
+                              "address that was not watched: put a retick_phase before the copy");
+    }
     const bool explained = rtk_line_explain(line, error, "%s", rtk_buffer_string(&text));
     rtk_buffer_free(&text);
     return explained;
@@ -206,6 +210,10 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
         histories[0] && histories[1] &&
         strcmp(probed[0].modules.items[0].path, probed[1].modules.items[0].path) == 0;
     const rtk_culprit culprit = rtk_culprit_find(histories, target->field[0]->type, same_build);
+    /* Writes to a row that the other side removed are not the reason why it did. */
+    if (target->cell->is_lone_row && (!histories[culprit.side] || !histories[culprit.side]->born)) {
+        return (rtk_culprit){0};
+    }
     if (culprit.kind == RTK_CULPRIT_BOTH && culprit.side != suspect &&
         rtk_stack_site(&culprit.counterpart->stack)->line > 0) {
         return (rtk_culprit){RTK_CULPRIT_BOTH, suspect, culprit.counterpart, culprit.write};
@@ -217,8 +225,44 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
     return culprit.kind == RTK_CULPRIT_UNINITIALISED && unproven ? (rtk_culprit){0} : culprit;
 }
 
+typedef struct testimony {
+    uint64_t value; /* at the write */
+    bool changed;
+    bool final;
+} testimony;
+
+static testimony hear(const rtk_watched *side, const rtk_cell_write *write, uint32_t witness)
+{
+    const uint64_t value = side->report.hits[write->hit].witnesses[witness];
+    return (testimony){value, value != side->history.start->witnesses[witness],
+                       value == side->history.end->witnesses[witness]};
+}
+
+/* Two builds may order their stores differently, so it is not enough that the values differ. */
+static bool differed_already(const evidence *found, uint32_t witness)
+{
+    const rtk_culprit *culprit = &found->culprit;
+    const testimony here = hear(&found->sides[culprit->side], culprit->write, witness);
+    if (!culprit->counterpart) {
+        return here.changed && here.final;
+    }
+    const testimony there = hear(&found->sides[1 - culprit->side], culprit->counterpart, witness);
+    return here.value != there.value &&
+           ((here.changed && there.changed) || (here.final && there.final));
+}
+
+static uint32_t earlier_witnesses(const evidence *found)
+{
+    const bool has_write = found->culprit.write && found->culprit.kind != RTK_CULPRIT_UNINITIALISED;
+    uint32_t earlier = 0;
+    for (uint32_t i = 0; has_write && i < found->target->request[0].witness_count; i++) {
+        earlier |= (uint32_t)differed_already(found, i) << i;
+    }
+    return earlier;
+}
+
 bool rtk_line_of_write(rtk_line *line, const rtk_line_query *query, const rtk_target *target,
-                       const rtk_probed probed[2], rtk_error *error)
+                       const rtk_probed probed[2], uint32_t *earlier, rtk_error *error)
 {
     rtk_watched *sides = rtk_allocate(NULL, 2 * sizeof *sides);
     if (!sides) {
@@ -228,6 +272,7 @@ bool rtk_line_of_write(rtk_line *line, const rtk_line_query *query, const rtk_ta
     if (done) {
         const evidence found = {query, target, sides,
                                 choose(sides, target, probed, query->suspect)};
+        *earlier = earlier_witnesses(&found);
         done = report(line, &found, error);
     }
     rtk_watched_free(&sides[0]);

@@ -2,6 +2,7 @@
 # retick bisect.
 # shellcheck source=tests/support/faulty.bash
 source "$(dirname "$0")/../support/faulty.bash"
+source "$ROOT/tests/support/watch.bash"
 
 test_bisect_names_frame_phase_row_field_and_line() {
     RETICK_LEVEL=inputs recorded run.rtk
@@ -9,6 +10,7 @@ test_bisect_names_frame_phase_row_field_and_line() {
     json '[.frames_compared, .complete, .cause, .warnings]' '[78,true,null,[]]'
     json '.first | [.frame, .last_equal_frame, .phase, .cells]' '[77,76,"cool",1]'
     json '.first.changes[0] | [.table, .key, .field, .left, .right]' '["units","103","heat","0","1"]'
+    needs_watchpoints
     json '.first | [.stack_side, .stack[0].function, .stack[0].line]' \
         "[\"right\",\"cool\",$(grep -n 'the bump \*/' "$ROOT/tests/replay/faulty/game.c" | cut -d: -f1)]"
     expect 1 retick diff kept/left.rtk kept/right.rtk --json
@@ -54,7 +56,8 @@ test_a_divergence_before_a_crash_is_still_reported() {
 test_reruns_start_from_snapshots() {
     recorded run.rtk --frames 3000
     expect 1 retick bisect run.rtk --left faulty --right 'faulty --bump-at 2900 --count count' --json
-    json '[.first.frame, .frames_compared, .first.stack[0].function]' '[2900,2901,"cool"]'
+    json '[.first.frame, .frames_compared]' '[2900,2901]'
+    json '.first.stack[0].function' "$(if_watched cool)"
     (($(awk '$1 > 100' count | wc -l) <= 1)) || fail "long re-runs: $(cat count)"
 }
 
@@ -108,8 +111,8 @@ test_a_game_that_rolls_back_and_confirms_late_is_bisected() {
     for frame in 72 77; do
         expect 1 retick bisect run.rtk --json --left 'faulty --rollback' \
             --right "faulty --rollback --bump-at $frame"
-        json '.first | [.frame, .phase, .changes[0].key, .stack[0].function]' \
-            "[$frame,\"cool\",\"103\",\"cool\"]"
+        json '.first | [.frame, .phase, .changes[0].key]' "[$frame,\"cool\",\"103\"]"
+        json '.first.stack[0].function' "$(if_watched cool)"
     done
     expect 1 retick replay run.rtk --json -- faulty --rollback --bump-at 72
     json '[.first.frame, .first.changes[0].key]' '[72,"103"]'

@@ -2,6 +2,7 @@
 # A real desync: libm's sine and cosine, with and without FMA, under the unmodified Chipmunk2D.
 # shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
+source "$ROOT/tests/support/watch.bash"
 
 PATH=$PATH:$BUILD/examples
 NO_FMA=GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA
@@ -26,6 +27,7 @@ test_bisect_agrees_with_a_printed_dump() {
     json '.first.changes[0] | [.table, .key, .field]' "[\"bodies\",\"$body\",\"$field\"]"
     json ".first.changes[0] | [(.left | tonumber) == $left, (.right | tonumber) == $right]" '[true,true]'
     json .symptom float-drift
+    needs_watchpoints
     json '.first.stack[0].module | startswith("libchipmunk")' true
 }
 

@@ -2,6 +2,7 @@
 # Every program of corpora/desyncs must be explained as its note says; clean ones raise nothing.
 # shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
+source "$ROOT/tests/support/watch.bash"
 
 CORPUS=$ROOT/corpora/desyncs
 PATH=$PATH:$BUILD/desyncs
@@ -12,6 +13,15 @@ check_needs() {
     x86_64) [[ $(uname -m) == x86_64 ]] || skip "gcc and clang agree on this processor" ;;
     cpus) (($(nproc) > 1)) || skip "there is only one CPU" ;;
     esac
+}
+
+# The cause that hunt can show on this machine.
+expected_cause() {
+    if ! can_watch && [[ $(note .cause_unwatched) != null ]]; then
+        note .cause_unwatched
+    else
+        note .cause
+    fi
 }
 
 check_program() {
@@ -34,10 +44,11 @@ check_program() {
         mapfile -t words < <(note '.hunt[]')
         expect 1 retick hunt run.rtk "${words[@]}" --source-root "$CORPUS" --json -- "$name"
         json '[.experiments[] | select(.finding) | .cause] | unique | map(tostring) | join(" ")' \
-            "$(note .cause)"
-        json .cause "$(note .cause)"
+            "$(expected_cause)"
+        json .cause "$(expected_cause)"
     fi
     json .first.frame "$(note .frame)"
+    [[ $(jq '.first.traces | length' out) != 0 ]] || needs_watchpoints
     json '.first | .write // .changes[0] // .one_sided_rows[0] // {table: .reordered[0]}
           | [.table, .field // empty] | join(".")' "$(note .field)"
     # The bug is at the write or the trace, or in the call just outside it.
@@ -59,6 +70,7 @@ test_the_chipmunk_example_differs_by_cpu_features_inside_the_library() {
     json '[.cause, [.experiments[].result]]' '["cpu-features",["identical","identical","diverged"]]'
     expect 1 retick bisect run.rtk --left "$example" \
         --right "GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA $example" --json
+    needs_watchpoints
     json '.first.stack[0].module | startswith("libchipmunk")' true
     json '.first.stack[-1].function' main
 }

@@ -3,6 +3,7 @@
 # without sanitizers.
 # shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
+source "$ROOT/tests/support/watch.bash"
 
 SIM=$BUILD/retick-sim
 
@@ -15,6 +16,7 @@ lands_in() {
     record
     expect 1 retick bisect run.rtk --json --left "$SIM" --right "$SIM --threads 2 --hazard $1"
     json .first.phase "$2"
+    needs_watchpoints
     json .first.write.table "$3"
     stack_is_in "$1"
 }
@@ -50,6 +52,7 @@ test_bisect_lands_in_the_view_hazard() {
 test_the_side_that_departs_from_the_log_is_shown() {
     record
     expect 1 retick bisect run.rtk --json --left "$SIM --hazard float" --right "$SIM"
+    needs_watchpoints
     json .first.stack_side left
     stack_is_in float
     RETICK_LEVEL=inputs record

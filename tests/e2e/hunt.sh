@@ -2,6 +2,7 @@
 # retick hunt: its table, and what it says of runs that fail, hang or never agree.
 # shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
+source "$ROOT/tests/support/watch.bash"
 
 PROGRAMS=$BUILD/desyncs
 

@@ -2,9 +2,10 @@
 # From the cell to the line: watchpoints, stacks of traces, and what is said where there are none.
 # shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
+source "$ROOT/tests/support/watch.bash"
 
 GAME=$BUILD/line/game
-WITHOUT_PERF=$BUILD/line/without_perf
+WITHOUT_PERF="$BUILD/line/forbid perf"
 
 marked() {
     grep -n "at:$1 " "$ROOT/tests/e2e/line/cases.c" | cut -d: -f1
@@ -14,11 +15,17 @@ record() {
     expect 0 retick record -o run.rtk -- "$GAME" "$1"
 }
 
-# bisect CASE [LEFT [RIGHT]]: the case, against itself gone bad.
-bisect() {
+# compare CASE [LEFT [RIGHT]]: the case, against itself gone bad.
+compare() {
     record "$1"
     expect 1 retick bisect run.rtk --left "${2:-$GAME} $1" --right "${3:-${2:-$GAME}} $1 bad" \
         --source-root "$ROOT" --json
+}
+
+# The same, for a test that goes on to look at a write.
+bisect() {
+    compare "$@"
+    needs_watchpoints
 }
 
 # at MARK [INDEX]: the stack's innermost call in the cases, or a later one, is at the mark.
@@ -37,7 +44,7 @@ no_line() {
 }
 
 needs_gdb() {
-    command -v gdb >/dev/null || skip "gdb is not installed"
+    has_gdb || skip "gdb is not installed, or may not watch"
 }
 
 # A PATH on which there is no gdb.
@@ -58,9 +65,9 @@ test_a_write_comes_with_its_values_and_inlined_calls() {
     wrote 100 111 110
 }
 
-test_builds_by_clang_and_without_optimisation_give_the_same_stack() {
+test_clang_debug_and_split_dwarf_builds_give_the_same_stack() {
     local build
-    for build in "$GAME-clang" "$GAME-debug"; do
+    for build in "$GAME-clang" "$GAME-debug" "$GAME-split"; do
         bisect one_write "$build"
         at warm
         at one_write 1
@@ -71,6 +78,32 @@ test_the_first_write_that_differs_is_named_not_the_first_or_the_last() {
     bisect second_write
     at second_of_three
     wrote 103 114 113
+}
+
+test_of_cells_that_differ_the_one_that_went_wrong_first_is_shown() {
+    bisect cascade
+    json '[.first.cells, .first.write.key, .first.write.field]' '[3,"3","tilt"]'
+    at root
+    bisect born_cascade
+    at born_root
+    bisect leftover_cascade
+    json '.first.write | [.field, .never_initialised]' '["tilt",true]'
+}
+
+test_a_new_row_without_a_key_in_it_is_shown_where_it_is_made() {
+    STYLE=given-keys bisect one_more
+    json .symptom row-missing
+    at one_more
+}
+
+test_a_line_that_only_copies_the_row_is_not_passed_off_as_the_change() {
+    bisect third_address
+    has out 'If this line only copies the row'
+}
+
+test_clearing_a_second_buffer_is_no_write_to_the_row() {
+    bisect second_buffer
+    at warm
 }
 
 test_a_write_that_one_side_alone_makes_is_named_though_the_values_line_up() {
@@ -200,13 +233,17 @@ test_too_many_writes_get_a_reason_and_no_line() {
 }
 
 test_a_trace_that_differs_comes_before_the_write() {
-    bisect traced
+    compare traced
     at trace
     json '.first.stack[0].function' traced
 }
 
 test_a_write_in_an_earlier_phase_comes_before_the_trace() {
-    bisect write_then_trace
+    compare write_then_trace
+    if ! can_watch; then
+        has out 'The state differed in an earlier phase, but neither side could be watched'
+        return
+    fi
     at before_trace
 }
 
@@ -219,7 +256,7 @@ test_without_debug_information_the_function_is_named_and_no_line() {
 }
 
 test_source_is_shown_only_from_beneath_the_source_root() {
-    record one_write
+    bisect one_write
     local -a sides=(--left "$GAME one_write" --right "$GAME one_write bad")
     expect 1 retick bisect run.rtk "${sides[@]}" --source-root "$ROOT"
     has out 'target->heat \+= amount'
@@ -235,21 +272,29 @@ test_gdb_stands_in_where_perf_is_forbidden() {
     at after_move
     wrote 100 111 110
     json '.first.stack[-1].function' main
+    bisect cascade "$WITHOUT_PERF $GAME"
+    at root
+}
+
+test_without_perf_or_ptrace_the_phase_stays_and_the_reason_is_given() {
+    record one_write
+    ASAN_OPTIONS=detect_leaks=0 expect 1 "$BUILD/line/forbid" perf,ptrace retick bisect run.rtk --left "$GAME one_write" \
+        --right "$GAME one_write bad" --json
+    json .first.phase act
+    no_line 'perf is forbidden.*gdb (failed|is not installed)'
 }
 
 test_without_perf_or_gdb_the_phase_stays_and_the_reason_is_given() {
     without_gdb
-    bisect one_write "$WITHOUT_PERF $GAME"
+    compare one_write "$WITHOUT_PERF $GAME"
     json .first.phase act
     no_line 'perf is forbidden.*gdb is not installed'
 }
 
 test_one_watched_side_names_a_line_only_if_no_other_could_be_it() {
+    has_perf || skip "this machine forbids perf"
     without_gdb
     bisect one_write "$WITHOUT_PERF $GAME" "$GAME"
-    if grep -q 'neither side' out; then
-        skip "this machine forbids perf"
-    fi
     json .first.stack_side right
     at warm
     bisect second_write "$GAME" "$WITHOUT_PERF $GAME"
@@ -274,6 +319,7 @@ test_the_probe_leaves_the_heap_where_it_was() {
     record traced
     expect 1 retick bisect run.rtk --left "$game >>heaps" --right "$game bad >>heaps" \
         --ignore traces --json
+    needs_watchpoints
     json .first.write.field heat
     $game >>heaps
     (($(wc -l <heaps) >= 5)) || fail "the re-runs did not print"

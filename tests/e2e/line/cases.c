@@ -133,6 +133,78 @@ static void revive(void)
     unit_count++;
 }
 
+/* The cell that is listed first is not the one that went wrong first. */
+static void cascade(void)
+{
+    units[2].tilt = (int8_t)(3 + bad); /* at:root */
+    BARRIER();
+    units[2].heat += units[2].tilt;
+    BARRIER();
+    units[0].heat += units[2].heat;
+}
+
+static void born_cascade(void)
+{
+    unit *born = &units[unit_count++];
+    born->id = 80;
+    born->tilt = (int8_t)(3 + bad); /* at:born_root */
+    BARRIER();
+    born->heat = 2 * born->tilt;
+}
+
+static void leftover_cascade(void)
+{
+    units[unit_count].tilt = (int8_t)bad;
+    retick_phase(recorder, "make");
+    unit *born = &units[unit_count++];
+    born->id = 81;
+    BARRIER();
+    born->heat = 2 * born->tilt;
+}
+
+static void one_more(void)
+{
+    if (bad) {
+        units[unit_count++].heat = 5; /* at:one_more */
+    }
+}
+
+static void third_address(void)
+{
+    remove_first();
+    units[0].heat += 10 + bad;
+    BARRIER();
+    const unit moved = units[0];
+    units[0] = units[1];
+    BARRIER();
+    units[1] = moved;
+}
+
+static void copy_key_first(unit *to, const unit *from)
+{
+    BARRIER();
+    to->id = from->id;
+    BARRIER();
+    *to = *from;
+}
+
+/* Only the bad side clears the buffer, as when an optimiser drops the clearing from one build. */
+static void second_buffer(void)
+{
+    unit *next = malloc(unit_count * sizeof *next);
+    if (!next) {
+        abort();
+    }
+    if (bad) {
+        next[1].heat = 0;
+    }
+    for (size_t i = 0; i < unit_count; i++) {
+        copy_key_first(&next[i], &units[i]);
+    }
+    units = next;
+    one_write();
+}
+
 static void *work(void *blocks_signals)
 {
     sigset_t all;
@@ -273,6 +345,12 @@ case_function find_case(const char *name)
                  CASE(fragile),
                  CASE(stall),
                  CASE(revive),
+                 CASE(cascade),
+                 CASE(born_cascade),
+                 CASE(leftover_cascade),
+                 CASE(one_more),
+                 CASE(third_address),
+                 CASE(second_buffer),
                  CASE(addresses)};
     for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
         if (strcmp(cases[i].name, name) == 0) {

@@ -38,6 +38,10 @@ static void capture(retick_recorder *capturing, void *user)
         /* The heat of the first units, seen as one array of integers. */
         const void *const columns[] = {units};
         retick_columns(capturing, table, columns, 2 * sizeof *units / sizeof units->heat);
+    } else if (styled("given-keys")) {
+        for (size_t i = 0; i < unit_count; i++) {
+            retick_row(capturing, table, i, &rows[i]);
+        }
     } else {
         retick_rows(capturing, table, rows, unit_count, sizeof *rows);
     }
@@ -61,6 +65,7 @@ static void define_table(void)
     };
     const uint32_t flags = RETICK_STATE | (styled("declared-copies") ? RETICK_COPIES : 0);
     fields[0] = styled("computed") ? computed : fields[0];
+    fields[1] = styled("given-keys") ? (retick_field)RETICK_GIVEN_KEY("id") : fields[1];
     table = styled("columns")
                 ? retick_define(recorder, "units", flags, column, RETICK_COUNT(column))
                 : retick_define(recorder, "units", flags, fields, RETICK_COUNT(fields));
