@@ -26,13 +26,16 @@ void rtk_line_free(rtk_line *line)
     *line = (rtk_line){0};
 }
 
-/* The side that made the trace; of two, one that has call stacks. */
-static uint32_t side_of(const rtk_trace_change *change, const rtk_probed probed[2])
+/* The side that made the trace; of two, the suspect, unless only the other has call stacks. */
+static uint32_t side_of(const rtk_trace_change *change, const rtk_probed probed[2],
+                        uint32_t suspect)
 {
     if (!change->trace[0].label || !change->trace[1].label) {
         return change->trace[0].label == NULL;
     }
-    return probed[0].modules.count == 0 && probed[1].modules.count > 0;
+    const bool only_other =
+        probed[suspect].modules.count == 0 && probed[1 - suspect].modules.count > 0;
+    return only_other ? 1 - suspect : suspect;
 }
 
 static uint64_t count_traces(const rtk_state *state)
@@ -90,7 +93,7 @@ static bool set_trace_stack(rtk_line *line, const rtk_line_query *query, const r
 static bool line_of_trace(rtk_line *line, const rtk_line_query *query, const rtk_probed probed[2],
                           const rtk_trace_change *change, rtk_error *error)
 {
-    const uint32_t side = side_of(change, probed);
+    const uint32_t side = side_of(change, probed, query->suspect);
     const rtk_trace *trace = &change->trace[side];
     const rtk_trace *other = &change->trace[1 - side];
     const char *names[2] = {rtk_side_name((rtk_side)side), rtk_side_name((rtk_side)(1 - side))};
@@ -113,7 +116,7 @@ static bool line_of_trace(rtk_line *line, const rtk_line_query *query, const rtk
 static rtk_found write_comes_first(const rtk_target *target, const rtk_probed probed[2],
                                    const rtk_trace_change *change, rtk_error *error)
 {
-    const uint32_t side = side_of(change, probed);
+    const uint32_t side = side_of(change, probed, 0);
     if (target->obstacle || !target->phase) {
         return RTK_NONE;
     }

@@ -15,12 +15,15 @@ check_needs() {
     esac
 }
 
-# The cause that hunt can show on this machine.
+# The cause that hunt can show on this machine. A leftover pointer needs a watchpoint to be told
+# from an address that was meant.
 expected_cause() {
-    if ! can_watch && [[ $(note .cause_unwatched) != null ]]; then
-        note .cause_unwatched
-    else
+    if can_watch || [[ $(note .leftover) != pointer ]]; then
         note .cause
+    elif can_fix_addresses; then
+        echo address-order
+    else
+        echo unstable
     fi
 }
 

@@ -24,10 +24,15 @@ test_the_table_has_a_row_an_experiment_and_then_the_line() {
     record save_gap
     expect 1 retick hunt run.rtk --source-root "$ROOT" -- "$PROGRAMS/save_gap"
     has out '^pinned +nothing +identical$'
-    has out '^save-load .* diverged +save-load: frame 12, wizards.cooldown, save_gap.c:[0-9]+$'
+    has out '^save-load .* diverged +save-load: frame 12, wizards\.'
     has out '^rejoin .* diverged +save-load: .*joined at frame'
     has out '^rollback .* diverged +save-load: .*the same fault as save-load'
-    has out 'mana = mana'
+    if can_watch; then
+        has out '^save-load .*, wizards.cooldown, save_gap.c:[0-9]+$'
+        has out 'mana = mana'
+    else
+        has out '^No line +neither side could be watched'
+    fi
 }
 
 test_an_experiment_that_cannot_run_is_skipped_not_passed() {
@@ -65,7 +70,12 @@ test_addresses_stay_put_from_the_first_run_to_the_watchpoint() {
     local -ar game=("$BUILD/line/game" addresses)
     expect 0 retick record -o run.rtk -- "${game[@]}"
     expect 1 retick hunt run.rtk --only locale --vary BAD=1 --json -- "${game[@]}"
+    if ! can_fix_addresses; then
+        json '[.experiment, .cause]' '["pinned","unstable"]'
+        return
+    fi
     json '[.experiments[].result]' '["identical","identical","diverged"]'
+    needs_watchpoints
     json '.first.write | (.other | tonumber) - (.new | tonumber) | fabs' 1
 }
 

@@ -235,7 +235,7 @@ test_too_many_writes_get_a_reason_and_no_line() {
 test_a_trace_that_differs_comes_before_the_write() {
     compare traced
     at trace
-    json '.first.stack[0].function' traced
+    json '.first | [.stack_side, .stack[0].function]' '["right","traced"]'
 }
 
 test_a_write_in_an_earlier_phase_comes_before_the_trace() {
