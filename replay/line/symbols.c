@@ -141,7 +141,8 @@ bool rtk_stack_includes(const rtk_stack *stack, const char *function)
 
 static bool is_in_system_header(const rtk_call *call)
 {
-    return starts_with(call->file, "/usr/include/") || strstr(call->file, "/include/c++/");
+    return call->file &&
+           (starts_with(call->file, "/usr/include/") || strstr(call->file, "/include/c++/"));
 }
 
 const rtk_call *rtk_stack_site(const rtk_stack *stack)

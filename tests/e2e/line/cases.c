@@ -136,7 +136,7 @@ static void revive(void)
 /* The cell that is listed first is not the one that went wrong first. */
 static void cascade(void)
 {
-    units[2].tilt = (int8_t)(3 + bad); /* at:root */
+    units[2].tilt = (int16_t)(3 + bad); /* at:root */
     BARRIER();
     units[2].heat += units[2].tilt;
     BARRIER();
@@ -147,14 +147,14 @@ static void born_cascade(void)
 {
     unit *born = &units[unit_count++];
     born->id = 80;
-    born->tilt = (int8_t)(3 + bad); /* at:born_root */
+    born->tilt = (int16_t)(3 + bad); /* at:born_root */
     BARRIER();
     born->heat = 2 * born->tilt;
 }
 
 static void leftover_cascade(void)
 {
-    units[unit_count].tilt = (int8_t)bad;
+    units[unit_count].tilt = (int16_t)bad;
     retick_phase(recorder, "make");
     unit *born = &units[unit_count++];
     born->id = 81;
