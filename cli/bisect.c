@@ -6,6 +6,7 @@
 #include "cli/shared_options.h"
 #include "diff/escape.h"
 #include "diff/files.h"
+#include "tui/tui.h"
 
 /* clang-format off */
 static const rtk_option options[] = {
@@ -19,6 +20,7 @@ static const rtk_option options[] = {
     {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
     {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
     {"break", 0, RTK_OPTION_FLAG, NULL, 0, "then stop in gdb at the write or the trace"},
+    {"tui", 0, RTK_OPTION_FLAG, NULL, 0, "follow it in the terminal UI; the report comes on quitting"},
     RTK_FINDING_OPTIONS,
 };
 /* clang-format on */
@@ -63,6 +65,15 @@ static int show(const rtk_arguments *arguments, const rtk_bisection *bisection)
     return rtk_line_break(&bisection->query, &bisection->line, &error) ? code : rtk_trouble(&error);
 }
 
+static bool bisect_on_screen(rtk_operand *log, const rtk_bisect_options *chosen,
+                             rtk_bisection *bisection, rtk_error *error)
+{
+    const rtk_tui_options screen = {log, 1, chosen->compare, chosen, bisection};
+    bool has_finding = false;
+    return rtk_tui_run(&screen, &has_finding, error) &&
+           (has_finding || RTK_FAIL(error, RETICK_ERROR_IO, "the bisection was not finished"));
+}
+
 static int run(const rtk_arguments *arguments)
 {
     rtk_operand log;
@@ -70,7 +81,9 @@ static int run(const rtk_arguments *arguments)
     if (rtk_argument_given(arguments, "break") && rtk_argument_given(arguments, "no-line")) {
         return rtk_complain("--break needs the line, so it does not go with --no-line");
     }
-    if (!rtk_operand_open_log(&log, arguments->operands[0], &error)) {
+    const bool has_screen = rtk_argument_given(arguments, "tui");
+    if ((has_screen && !rtk_tui_check(&error)) ||
+        !rtk_operand_open_log(&log, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
     rtk_progress bar;
@@ -88,9 +101,10 @@ static int run(const rtk_arguments *arguments)
         .unwatched = rtk_argument_given(arguments, "unwatched"),
         .source_root = rtk_argument_text(arguments, "source-root")};
     rtk_bisection bisection;
-    const int code = rtk_bisect(&chosen, &bisection, &error)
-                         ? show(arguments, &bisection)
-                         : rtk_run_trouble(&error, &bisection.failure);
+    const bool found = has_screen ? bisect_on_screen(&log, &chosen, &bisection, &error)
+                                  : rtk_bisect(&chosen, &bisection, &error);
+    const int code =
+        found ? show(arguments, &bisection) : rtk_run_trouble(&error, &bisection.failure);
     rtk_bisection_free(&bisection);
     rtk_operand_close(&log);
     return code;

@@ -7,6 +7,7 @@ RTK_COMMAND(verify)
 
 /* Comparing */
 RTK_COMMAND(diff)
+RTK_COMMAND(tui)
 
 /* Finding the cause */
 RTK_COMMAND(bisect)

@@ -1,0 +1,70 @@
+/* A line of input on the status line. */
+#include "tui/app.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <wchar.h>
+
+void tui_ask(tui_app *app, const char *label, const char *suggestion,
+             void (*accept)(tui_app *app, const char *text))
+{
+    app->prompt.label = label;
+    app->prompt.accept = accept;
+    app->prompt.is_suggestion = suggestion[0] != '\0';
+    snprintf(app->prompt.text, sizeof app->prompt.text, "%s", suggestion);
+}
+
+static void erase_character(char *text, size_t size)
+{
+    while (size > 0 && (text[--size] & 0xc0) == 0x80) {
+    }
+    text[size] = '\0';
+}
+
+static void erase_word(char *text, size_t size)
+{
+    while (size > 0 && text[size - 1] == ' ') {
+        size--;
+    }
+    while (size > 0 && text[size - 1] != ' ') {
+        size--;
+    }
+    text[size] = '\0';
+}
+
+static void type(tui_prompt *prompt, uint32_t key)
+{
+    char bytes[MB_LEN_MAX];
+    mbstate_t state = {0};
+    const size_t used = prompt->is_suggestion ? 0 : strlen(prompt->text);
+    const size_t size = wcrtomb(bytes, (wchar_t)key, &state);
+    if (size <= sizeof bytes && used + size < sizeof prompt->text) {
+        memcpy(prompt->text + used, bytes, size);
+        prompt->text[used + size] = '\0';
+    }
+}
+
+void tui_prompt_handle(tui_app *app, uint32_t key)
+{
+    tui_prompt *prompt = &app->prompt;
+    const size_t size = strlen(prompt->text);
+    if (key == TUI_KEY_ENTER) {
+        /* A copy, since the answer may open another prompt. */
+        const tui_prompt answered = *prompt;
+        prompt->accept = NULL;
+        answered.accept(app, answered.text);
+        return;
+    }
+    if (key == TUI_KEY_ESCAPE || (key == TUI_KEY_BACKSPACE && size == 0)) {
+        prompt->accept = NULL;
+    } else if (key == TUI_KEY_BACKSPACE) {
+        erase_character(prompt->text, size);
+    } else if (key == TUI_CONTROL('w')) {
+        erase_word(prompt->text, size);
+    } else if (key == TUI_CONTROL('u')) {
+        prompt->text[0] = '\0';
+    } else if (key >= ' ' && key < TUI_KEY_UP) {
+        type(prompt, key);
+    }
+    prompt->is_suggestion = false;
+}

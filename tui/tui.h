@@ -1,0 +1,27 @@
+/* The terminal UI. This is all that the rest of retick knows of it, or of ncurses. */
+#ifndef RTK_TUI_H
+#define RTK_TUI_H
+
+#include "diff/operand.h"
+#include "replay/bisect/bisect.h"
+
+/* Whatever it points to must outlive the run. */
+typedef struct rtk_tui_options {
+    rtk_operand *operands; /* open; one or two, and one with `bisect` */
+    size_t operand_count;
+    rtk_compare_options compare; /* its progress is not used */
+
+    /* Both null, or a bisection to run behind the screen and where to keep it. Its comparison and
+     * callbacks are replaced. The caller frees `bisection` whatever the result. */
+    const rtk_bisect_options *bisect;
+    rtk_bisection *bisection;
+} rtk_tui_options;
+
+/* Fails if there is no terminal to draw on. */
+bool rtk_tui_check(rtk_error *error);
+
+/* Returns once the user quits, with the terminal restored. It fails if the screen could not be had,
+ * or if the comparison or the bisection failed. `*has_finding` is whether that ran to its end. */
+bool rtk_tui_run(const rtk_tui_options *options, bool *has_finding, rtk_error *error);
+
+#endif

@@ -1,0 +1,177 @@
+/* Why: the finding in the report's own words, its cause first. For one log, what the log is. */
+#include "diff/outline.h"
+#include "tui/actions.h"
+#include "tui/views/view.h"
+
+#include <inttypes.h>
+
+enum { LABEL_WIDTH = 9, MOST_LISTED = 5 };
+
+/* The entries of the outline that come before the rest, in this order. */
+static const char *const leading[] = {"Symptom", "Cause",  "Write", "Line",
+                                      "No line", "Source", "Next"};
+
+static size_t rank_of(const char *label)
+{
+    size_t rank = 0;
+    while (rank < RETICK_COUNT(leading) && strcmp(label, leading[rank]) != 0) {
+        rank++;
+    }
+    return rank;
+}
+
+static void add_line(tui_page *page, const rtk_outline_line *line)
+{
+    const char *const *text = line->text;
+    if (line->kind == RTK_OUTLINE_CHANGE) {
+        tui_page_add(page, "", TUI_PLAIN, "%s  left %s  right %s  %s", text[0], text[1], text[2],
+                     text[3]);
+    } else if (line->kind == RTK_OUTLINE_CODE && page->call >= 0) {
+        tui_page_add_line(page, "", line->marked ? TUI_WARNING : TUI_PLAIN, text[0]);
+    } else {
+        tui_page_add(page, line->label, page->call == 0 ? TUI_BOLD : TUI_PLAIN, "%s", text[0]);
+    }
+}
+
+/* The call whose source the finding quotes. */
+static int quoted_call(const rtk_divergence *first)
+{
+    for (size_t i = 0; i < first->stack_count; i++) {
+        if (first->stack[i].file != NULL && first->stack[i].line == first->source.marked_line &&
+            strcmp(first->stack[i].file, first->source.file) == 0) {
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
+static void add_entries(tui_page *page, const rtk_outline *outline, const rtk_finding *finding,
+                        size_t rank)
+{
+    const char *label = "";
+    int item = 0;
+    for (size_t i = 1; i < outline->count; i++) {
+        const rtk_outline_line *line = &outline->lines[i];
+        item = *line->label != '\0' ? 0 : item + 1;
+        label = *line->label != '\0' ? line->label : label;
+        if (rank_of(label) == rank) {
+            page->call = strcmp(label, "Line") == 0     ? item
+                         : strcmp(label, "Source") == 0 ? quoted_call(&finding->first)
+                                                        : -1;
+            add_line(page, line);
+        }
+    }
+    page->call = -1;
+}
+
+static void shorten(size_t *count)
+{
+    *count = *count < MOST_LISTED ? *count : MOST_LISTED;
+}
+
+static void add_finding(tui_app *app, tui_page *page)
+{
+    /* The other views list the differences in full. */
+    rtk_finding brief = *app->session.finding;
+    rtk_differences *kinds[] = {&brief.first.state, &brief.first.inputs, &brief.first.setup};
+    for (size_t i = 0; i < RETICK_COUNT(kinds); i++) {
+        if (kinds[i]->cells != RTK_UNKNOWN) {
+            shorten(&kinds[i]->change_count);
+        }
+        shorten(&kinds[i]->lone_row_count);
+    }
+    rtk_outline outline;
+    if (rtk_outline_init(&outline, &brief, RTK_MAX_LISTED)) {
+        tui_page_add(page, "Finding", TUI_BOLD, "%s", outline.lines[0].text[0]);
+        for (size_t i = 0; i < brief.warnings.count; i++) {
+            tui_page_add(page, "Warning", TUI_WARNING, "%s", brief.warnings.items[i]);
+        }
+        for (size_t rank = 0; rank < RETICK_COUNT(leading); rank++) {
+            add_entries(page, &outline, &brief, rank);
+        }
+        if (brief.result == RTK_DIVERGED && app->session.options.bisect == NULL) {
+            tui_page_add(page, "No line", TUI_PLAIN,
+                         "logs hold no stack. For the phase, the line and its source, name the two "
+                         "programs:");
+            tui_add_bisect_advice(app, page);
+        }
+        tui_page_skip(page);
+        add_entries(page, &outline, &brief, RETICK_COUNT(leading));
+    }
+    rtk_outline_free(&outline);
+}
+
+static void add_problem(const tui_session *session, tui_page *page)
+{
+    const char *label = "Output";
+    tui_page_add(page, "Trouble", TUI_BAD, "%s", session->problem.message);
+    for (const char *line = session->rerun_output; *line != '\0'; label = "") {
+        const size_t size = strcspn(line, "\n");
+        tui_page_add(page, label, TUI_PLAIN, "%.*s", (int)size, line);
+        line += size + (line[size] == '\n');
+    }
+}
+
+static void add_log(const rtk_log *log, tui_page *page)
+{
+    const rtk_log_info *info = rtk_log_describe(log);
+    const rtk_header *header = &info->header;
+    const char *const facts[][2] = {
+        {"Program", header->program},   {"Build", header->build},
+        {"Match", header->match},       {"Peer", header->peer},
+        {"Platform", header->platform}, {"Compiler", header->compiler},
+        {"Floats", header->float_mode}, {"Level", rtk_level_name(header->level)},
+        {"Damage", info->damage},       {"Failure", info->failure_message}};
+    for (size_t i = 0; i < RETICK_COUNT(facts); i++) {
+        if (facts[i][1] != NULL && *facts[i][1] != '\0') {
+            tui_page_add(page, facts[i][0], TUI_PLAIN, "%s", facts[i][1]);
+        }
+    }
+    tui_page_add(page, "Frames", TUI_PLAIN, "%" PRId64 " to %" PRId64, info->first_frame,
+                 info->last_frame);
+    tui_page_add(page, "Size", TUI_PLAIN, "%" PRIu64 " bytes", info->size);
+    const rtk_schema *schema = rtk_log_schema(log);
+    for (uint32_t i = 0; i < schema->table_count; i++) {
+        const rtk_table *table = schema->tables[i];
+        tui_page_add(page, i == 0 ? "Tables" : "", TUI_PLAIN, "%s: %s, %" PRIu32 " field%s",
+                     table->name, (table->flags & RETICK_INPUT) != 0 ? "input" : "state",
+                     table->field_count, rtk_plural(table->field_count));
+    }
+}
+
+static void compose(tui_app *app, tui_page *page, int width)
+{
+    const tui_session *session = &app->session;
+    tui_page_init(page, &app->canvas, width, LABEL_WIDTH);
+    if (session->stand == TUI_FOUND) {
+        add_finding(app, page);
+    } else if (session->stand == TUI_FAILED) {
+        add_problem(session, page);
+    } else if (session->stand == TUI_ONE_LOG) {
+        add_log(session->options.operands[0].log, page);
+    } else {
+        tui_page_add(page, "Finding", TUI_DIM, "none yet");
+    }
+}
+
+static void draw(tui_app *app, tui_box box)
+{
+    tui_reader_draw(app, box, compose);
+}
+
+static bool act(tui_app *app, tui_request request, int step)
+{
+    if (request == TUI_EDIT || request == TUI_OPEN) {
+        tui_edit(app, tui_reader_call(app, compose));
+        return true;
+    }
+    return tui_reader_move(app, request, step, compose);
+}
+
+static void search(tui_app *app, const char *query, bool forward)
+{
+    tui_reader_search(app, query, forward, compose);
+}
+
+const tui_view tui_why_view = {
+    .name = "Why", .draw = draw, .act = act, .click = tui_reader_click, .search = search};

@@ -1,0 +1,240 @@
+/* Opens and closes a session, and starts it over when the comparison changes. */
+#include "tui/work/jobs.h"
+
+#include <inttypes.h>
+
+static bool find_range(tui_session *session, rtk_error *error)
+{
+    const rtk_tui_options *options = &session->options;
+    tui_range whole = {RTK_MAX_FRAME, RTK_NO_FRAME};
+    for (size_t i = 0; i < options->operand_count; i++) {
+        const rtk_log_info *info = rtk_log_describe(options->operands[i].log);
+        if (info->first_frame == RTK_NO_FRAME) {
+            return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                            "%s has no frames to show; retick info says what it holds",
+                            options->operands[i].name);
+        }
+        whole.from = info->first_frame < whole.from ? info->first_frame : whole.from;
+        whole.to = info->last_frame > whole.to ? info->last_frame : whole.to;
+    }
+    const rtk_compare_options *compare = &options->compare;
+    session->range.from =
+        compare->has_from && compare->from > whole.from ? compare->from : whole.from;
+    session->range.to = compare->has_to && compare->to < whole.to ? compare->to : whole.to;
+    return session->range.from <= session->range.to ||
+           RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                    "--from and --to leave none of the frames %" PRId64 " to %" PRId64, whole.from,
+                    whole.to);
+}
+
+/* Drops all that was found. No task may be running. */
+static void forget(tui_session *session)
+{
+    tui_sight_clear(&session->sight);
+    rtk_release(NULL, session->series);
+    session->series = NULL;
+    rtk_timeline_free(&session->timeline);
+    rtk_finding_free(&session->jobs->runs.finding);
+    while (session->logs != NULL) {
+        tui_logs *older = session->logs->older;
+        rtk_release(NULL, session->logs);
+        session->logs = older;
+    }
+    memset(session->jobs, 0, sizeof *session->jobs);
+    session->jobs->runs.asked = TUI_NO_RANGE;
+    session->jobs->runs.held_frame = RTK_NO_FRAME;
+    session->finding = NULL;
+    session->rerun = session->failed_rerun = session->proven = TUI_NO_RANGE;
+    session->narrowing =
+        rtk_narrowing_of(RTK_STAGE_CHECKSUMS, session->range.from, session->range.to);
+    session->must_search = false;
+}
+
+static bool prepare(tui_session *session, rtk_error *error)
+{
+    const rtk_tui_options *options = &session->options;
+    const size_t count = session->ignored_count;
+    const char **ignored = rtk_arena_allocate(&session->arena, (count + 1) * sizeof *ignored);
+    session->logs = rtk_allocate(NULL, sizeof *session->logs);
+    if (ignored == NULL || session->logs == NULL) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        ignored[i] = session->ignored[i];
+    }
+    session->jobs->runs.ignored = ignored;
+    session->jobs->runs.ignored_count = count;
+    session->compare = options->compare;
+    session->compare.ignore = ignored;
+    session->compare.ignore_count = count;
+
+    tui_logs *logs = session->logs;
+    logs->origin = options->bisect != NULL ? TUI_REPLAYED : TUI_GIVEN;
+    const tui_range dumps = options->bisect != NULL ? TUI_NO_RANGE : session->range;
+    logs->pair = (rtk_log_pair){.from = dumps.from, .to = dumps.to};
+    logs->last_frame = session->range.to;
+    for (size_t i = 0; i < options->operand_count; i++) {
+        logs->pair.paths[i] = options->operands[i].log_path;
+        logs->pair.names[i] = options->operands[i].name;
+    }
+    return options->operand_count == 1 ||
+           rtk_operands_adjust(options->operands, &session->compare, error);
+}
+
+static void restart(tui_session *session)
+{
+    forget(session);
+    session->must_restart = false;
+    session->news |= TUI_NEWS_STAND | TUI_NEWS_SIGHT;
+    if (!prepare(session, &session->problem)) {
+        forget(session);
+        session->stand = TUI_FAILED;
+    } else if (session->options.operand_count == 1 && session->options.bisect == NULL) {
+        session->stand = TUI_ONE_LOG;
+    } else {
+        tui_start_comparing(session);
+    }
+}
+
+static void request_restart(tui_session *session)
+{
+    session->must_restart = true;
+    for (int lane = 0; lane < TUI_LANES; lane++) {
+        tui_task_cancel(&session->tasks[lane]);
+    }
+}
+
+bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_error *error)
+{
+    memset(session, 0, sizeof *session);
+    session->options = *options;
+    session->options.compare.progress = (rtk_progress){0};
+    session->focus.frame = RTK_NO_FRAME;
+    session->focus.history = TUI_NO_RANGE;
+    if (!find_range(session, error) || !tui_bell_open(&session->bell, error)) {
+        return false;
+    }
+    pthread_mutex_init(&session->lock, NULL);
+    for (int lane = 0; lane < TUI_LANES; lane++) {
+        tui_task_init(&session->tasks[lane], &session->bell);
+    }
+    session->jobs = rtk_allocate(NULL, sizeof *session->jobs);
+    bool ok = session->jobs != NULL;
+    for (size_t i = 0; ok && i < options->compare.ignore_count; i++) {
+        ok = tui_session_ignore(session, options->compare.ignore[i]);
+    }
+    if (!ok) {
+        tui_session_close(session);
+        return RTK_FAIL_MEMORY(error);
+    }
+    restart(session);
+    return true;
+}
+
+static void step(tui_session *session, bool may_start)
+{
+    tui_step_runs(session, may_start);
+    tui_step_survey(session, may_start);
+    tui_step_frame(session, may_start);
+    tui_step_history(session, may_start);
+}
+
+void tui_session_close(tui_session *session)
+{
+    request_restart(session);
+    while (tui_session_is_busy(session)) {
+        tui_bell_wait(&session->bell, -1);
+        step(session, false);
+    }
+    if (session->jobs != NULL) {
+        forget(session);
+    }
+    for (int lane = 0; lane < TUI_LANES; lane++) {
+        tui_task_free(&session->tasks[lane]);
+    }
+    tui_bell_close(&session->bell);
+    pthread_mutex_destroy(&session->lock);
+    rtk_release(NULL, session->jobs);
+    rtk_release(NULL, (void *)session->ignored);
+    rtk_arena_free(&session->arena);
+}
+
+uint32_t tui_session_advance(tui_session *session)
+{
+    if (session->must_restart) {
+        step(session, false);
+        if (tui_session_is_busy(session)) {
+            return 0;
+        }
+        restart(session);
+    } else {
+        step(session, session->logs != NULL);
+    }
+    const uint32_t news = session->news;
+    session->news = 0;
+    return news;
+}
+
+bool tui_session_is_busy(const tui_session *session)
+{
+    for (int lane = 0; lane < TUI_LANES; lane++) {
+        if (session->tasks[lane].is_running) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tui_session_ignore(tui_session *session, const char *pattern)
+{
+    const char *copy = rtk_arena_copy(&session->arena, pattern, strlen(pattern));
+    if (copy == NULL || !rtk_reserve(NULL, (void *)&session->ignored, &session->ignored_capacity,
+                                     session->ignored_count + 1, sizeof copy)) {
+        return false;
+    }
+    session->ignored[session->ignored_count++] = copy;
+    request_restart(session);
+    return true;
+}
+
+void tui_session_heed(tui_session *session)
+{
+    if (session->ignored_count > 0) {
+        session->ignored_count--;
+        request_restart(session);
+    }
+}
+
+bool tui_session_cancel(tui_session *session)
+{
+    tui_task *tasks = session->tasks;
+    if (tasks[TUI_LANE_FRAME].is_running && session->jobs->frame.is_search) {
+        tui_task_cancel(&tasks[TUI_LANE_FRAME]);
+    } else if (tasks[TUI_LANE_RUNS].is_running) {
+        session->jobs->runs.held_frame = session->focus.frame;
+        tui_task_cancel(&tasks[TUI_LANE_RUNS]);
+    } else if (tasks[TUI_LANE_HISTORY].is_running) {
+        tui_task_cancel(&tasks[TUI_LANE_HISTORY]);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void tui_session_retry(tui_session *session, tui_range frames)
+{
+    if (session->stand == TUI_FAILED || session->stand == TUI_CANCELLED) {
+        request_restart(session);
+        return;
+    }
+    session->failed_rerun = TUI_NO_RANGE;
+    session->jobs->history.range = TUI_NO_RANGE;
+    session->jobs->runs.held_frame = RTK_NO_FRAME;
+    session->jobs->runs.asked = frames;
+}
+
+void tui_session_remark(tui_session *session, const rtk_error *error)
+{
+    session->remark = *error;
+    session->news |= TUI_NEWS_REMARK;
+}

@@ -1,0 +1,156 @@
+/* What the screen shows, kept up to date behind it. The screen says what it wants in `focus` and
+ * calls tui_session_advance, which collects finished tasks and starts those that are needed.
+ * Nothing here blocks, and all of it belongs to the screen's thread unless it says otherwise. */
+#ifndef TUI_SESSION_H
+#define TUI_SESSION_H
+
+#include "diff/browse/listing.h"
+#include "diff/browse/scatter.h"
+#include "diff/browse/timeline.h"
+#include "tui/range.h"
+#include "tui/tui.h"
+#include "tui/work/task.h"
+
+typedef enum tui_origin {
+    TUI_GIVEN,      /* the user's logs */
+    TUI_REPLAYED,   /* the log whose inputs a bisection uses */
+    TUI_FIRST_RUNS, /* its checksums */
+    TUI_NARROWED,   /* its dumps of the first divergence */
+    TUI_RERUN       /* dumps of frames that the user moved to */
+} tui_origin;
+
+/* A list, newest first. Only `surveys` changes once it is linked, so tasks may read the rest. */
+typedef struct tui_logs {
+    struct tui_logs *older;
+    tui_origin origin;
+    rtk_log_pair pair;
+    rtk_path paths[RTK_SIDES];
+    int64_t last_frame; /* that both sides reached */
+    int surveys;        /* passes made over it for the timeline */
+} tui_logs;
+
+typedef struct tui_focus {
+    int64_t frame;       /* RTK_NO_FRAME for none */
+    rtk_subject subject; /* if empty, it becomes the frame's first difference */
+    rtk_listing_options listing;
+    rtk_scatter_options map; /* without a size, no map is made */
+    tui_range history;
+    bool wants_surroundings; /* dumps of many frames around this one, even if it has its own */
+} tui_focus;
+
+/* One frame, ready to draw. It lags behind the focus while the next is being read. */
+typedef struct tui_sight {
+    tui_focus focus;
+    const tui_logs *logs;
+    int64_t before;
+    rtk_browser *browser;
+    rtk_inspection *inspection; /* null if there is no frame, or with `has_failed` */
+    rtk_listing state;
+    rtk_listing events;
+    rtk_scatter map;
+    rtk_spot spot; /* of the subject */
+    bool has_failed;
+} tui_sight;
+
+typedef struct tui_search {
+    char query[RTK_QUERY_SIZE];
+    bool in_events;
+    bool forward;
+    size_t line; /* where to start, and then the match */
+    bool is_found;
+} tui_search;
+
+/* At most one task runs in each. */
+typedef enum tui_lane {
+    TUI_LANE_RUNS, /* the comparison or bisection, and re-runs */
+    TUI_LANE_FRAME,
+    TUI_LANE_HISTORY,
+    TUI_LANE_SURVEY,
+    TUI_LANES
+} tui_lane;
+
+typedef enum tui_stand {
+    TUI_SEARCHING,
+    TUI_FOUND,
+    TUI_FAILED,
+    TUI_CANCELLED,
+    TUI_ONE_LOG /* there is nothing to compare */
+} tui_stand;
+
+/* What tui_session_advance has to tell. */
+enum { TUI_NEWS_STAND = 1, TUI_NEWS_SIGHT = 2, TUI_NEWS_SEARCH = 4, TUI_NEWS_REMARK = 8 };
+
+typedef struct tui_jobs tui_jobs;
+
+typedef struct tui_session {
+    rtk_tui_options options;
+    tui_focus focus;
+
+    tui_range range; /* of the whole run */
+    tui_stand stand;
+    const rtk_finding *finding; /* with TUI_FOUND */
+    rtk_error problem;          /* with TUI_FAILED */
+    tui_sight sight;
+    rtk_error sight_problem;
+    rtk_series *series; /* the last history that was read, or null */
+    tui_search search;
+    rtk_error remark;
+    tui_range rerun;        /* being re-run */
+    tui_range failed_rerun; /* not tried again unless the user asks */
+    rtk_error rerun_problem;
+    char rerun_output[RTK_OUTPUT_TAIL];
+    const char **ignored; /* the command line's patterns, then the user's */
+    size_t ignored_count;
+    tui_bell bell;
+    tui_task tasks[TUI_LANES];
+
+    /* Private to tui/work. */
+    tui_jobs *jobs;
+    tui_logs *logs;
+    rtk_compare_options compare;
+    rtk_arena arena;
+    size_t ignored_capacity;
+    bool must_restart;
+    bool must_search;
+    uint32_t news;
+    pthread_mutex_t lock; /* over the next three, which tasks write */
+    rtk_timeline timeline;
+    rtk_narrowing narrowing;
+    tui_range proven; /* equal by the runs' own account, before the timeline says so */
+} tui_session;
+
+/* The session must not move. On failure there is nothing to close. */
+bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_error *error);
+void tui_session_close(tui_session *session);
+
+/* Returns the news since the last call. */
+uint32_t tui_session_advance(tui_session *session);
+bool tui_session_is_busy(const tui_session *session);
+
+/* Makes a cell or a row of the present sight the subject. */
+void tui_session_select(tui_session *session, const rtk_spot *spot);
+
+/* Ends with TUI_NEWS_SEARCH, unless the focus moves first. */
+void tui_session_search(tui_session *session, const tui_search *search);
+
+/* Each compares again from the start. The second takes back the last pattern. */
+bool tui_session_ignore(tui_session *session, const char *pattern);
+void tui_session_heed(tui_session *session);
+
+/* Stops the bisection, a re-run, a search or a history. False if none was going on. */
+bool tui_session_cancel(tui_session *session);
+
+/* Starts again what was cancelled or failed; or else re-runs for dumps of `frames`. */
+void tui_session_retry(tui_session *session, tui_range frames);
+
+/* ---- The timeline, as far as it has been read ---- */
+
+rtk_moment tui_session_sum(tui_session *session, tui_range range);
+int64_t tui_session_find(tui_session *session, int64_t frame, bool forward, uint32_t marks);
+int64_t tui_session_find_onset(tui_session *session, int64_t frame, bool forward);
+rtk_narrowing tui_session_narrowing(tui_session *session);
+
+/* Whether every frame's marks are in; the counts of cells may still be coming. */
+bool tui_session_is_surveyed(const tui_session *session);
+
+#endif
