@@ -153,7 +153,10 @@ void rtk_writer_final_through(rtk_writer *writer, int64_t frame)
 bool rtk_writer_dump(rtk_writer *writer, int64_t number, uint64_t serial, rtk_state *state,
                      rtk_error *error)
 {
-    return rtk_dump_writer_add(&writer->dumps, number, serial, state, error);
+    /* Dumps are of no use without their frames, so those follow each chunk of them at once. */
+    const uint32_t chunks = writer->output.next.number;
+    return rtk_dump_writer_add(&writer->dumps, number, serial, state, error) &&
+           (writer->output.next.number == chunks || flush_frames(writer, error));
 }
 
 bool rtk_writer_snapshot(rtk_writer *writer, const rtk_snapshot *snapshot, uint64_t serial,
