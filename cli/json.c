@@ -20,6 +20,7 @@ static void *allocate(size_t size)
 
 void rtk_json_install(void)
 {
+    out_of_memory = false;
     json_set_alloc_funcs(allocate, free);
 }
 

@@ -219,7 +219,10 @@ int rtk_print_finish(int code)
     if (fflush(stdout) != 0 || ferror(stdout)) {
         note_failure(errno);
     }
-    const int cause = atomic_load(&write_failure);
+    if (rtk_take_text_loss()) {
+        note_failure(ENOMEM);
+    }
+    const int cause = atomic_exchange(&write_failure, 0);
     if (cause != 0) {
         fprintf(stderr, "retick: cannot write the output: %s\n", strerror(cause));
         return RTK_EXIT_TROUBLE;

@@ -54,7 +54,7 @@ static const rtk_rows *rows_of(const view *shown, const rtk_table *table)
 static bool read_frame(view *shown, int64_t number, rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(shown->log);
-    if (info->first_frame == RTK_NO_FRAME) {
+    if (info->first_frame == RTK_NO_FRAME && info->condition != RTK_LOG_DAMAGED) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s: has no frames", info->name);
     }
     rtk_log_seek(shown->log, number);

@@ -1,6 +1,7 @@
 /* Zips, through libzip. */
 #include "diff/archive.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <zip.h>
 
@@ -8,6 +9,12 @@ enum { BLOCK_SIZE = 32768, FREE_BYTES = 16 << 20, FAST_DEFLATE = 1, REGULAR_FILE
 
 #define LOG_SUFFIX ".rtk"
 #define MAC_METADATA "__MACOSX/"
+
+/* libzip can report a lack of memory as damage, or as no error at all; errno knows better. */
+static bool blame_memory(bool ok, rtk_error *error)
+{
+    return ok || (errno == ENOMEM && RTK_FAIL_MEMORY(error));
+}
 
 static bool add_entry(zip_t *zip, const rtk_archive_entry *entry)
 {
@@ -59,6 +66,7 @@ bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_
         return RTK_FAIL_MEMORY(error);
     }
     zip_source_keep(memory);
+    errno = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         ok = add_entry(zip, &entries[i]) ||
@@ -67,7 +75,7 @@ bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_
     }
     ok = ok && (zip_close(zip) == 0 ||
                 RTK_FAIL(error, RETICK_ERROR_IO, "cannot make the zip: %s", zip_strerror(zip)));
-    if (!ok) {
+    if (!blame_memory(ok, error)) {
         zip_discard(zip);
     }
     ok = ok && save(memory, path, error);
@@ -207,6 +215,7 @@ bool rtk_archive_extract_log(const rtk_source *source, const rtk_sink *sink, rtk
     zip_error_t failure;
     zip_error_init(&state.failure);
     zip_error_init(&failure);
+    errno = 0;
     zip_source_t *adapter = zip_source_function_create(serve, &state, &failure);
     zip_t *zip = adapter != NULL ? zip_open_from_source(adapter, ZIP_RDONLY, &failure) : NULL;
     bool ok = zip != NULL;
@@ -221,5 +230,5 @@ bool rtk_archive_extract_log(const rtk_source *source, const rtk_sink *sink, rtk
     }
     zip_error_fini(&failure);
     zip_error_fini(&state.failure);
-    return ok;
+    return blame_memory(ok, error);
 }

@@ -1,7 +1,15 @@
 /* Formatting into a buffer, and the escapes of each kind of output. */
 #include "diff/escape.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+
+static atomic_bool text_was_lost;
+
+bool rtk_take_text_loss(void)
+{
+    return atomic_exchange(&text_was_lost, false);
+}
 
 void rtk_put_string(rtk_buffer *out, const char *text)
 {
@@ -42,6 +50,7 @@ const char *rtk_buffer_string(rtk_buffer *buffer)
 {
     uint8_t *end = rtk_buffer_room(buffer, 1);
     if (end == NULL) {
+        atomic_store(&text_was_lost, true);
         return "";
     }
     *end = 0;
@@ -184,8 +193,8 @@ size_t rtk_text_width(const char *text)
     rtk_buffer shown = {0};
     put_characters(&shown, rtk_span_of(text), RTK_ESCAPE_TERMINAL);
     size_t width = 0;
-    for (size_t i = 0; i < shown.size; i++) {
-        width += (shown.data[i] & 0xc0) != 0x80;
+    for (const char *at = rtk_buffer_string(&shown); *at != '\0'; at++) {
+        width += (*at & 0xc0) != 0x80;
     }
     rtk_buffer_free(&shown);
     return width;

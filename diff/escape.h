@@ -30,6 +30,10 @@ void rtk_put_format_list(rtk_buffer *out, const char *format, va_list values) RT
 /* The contents as a string, valid until the buffer changes; "" if memory ran out. */
 const char *rtk_buffer_string(rtk_buffer *buffer);
 
+/* Whether that has happened, on any thread, since the last call. The program asks before it exits,
+ * so that a result with a gap in it is never taken for a whole one. */
+bool rtk_take_text_loss(void);
+
 /* How many characters `text` is once escaped for a terminal. */
 size_t rtk_text_width(const char *text);
 

@@ -119,7 +119,7 @@ static bool compare_with_reference(ballot *vote, rtk_error *error)
 }
 
 /* Puts a peer that differs from the reference with the first such peer that it agrees with. */
-static void find_camp(ballot *vote, size_t peer)
+static bool find_camp(ballot *vote, size_t peer, rtk_error *error)
 {
     relation *own = &vote->relations[peer];
     own->camp = (int64_t)peer;
@@ -129,21 +129,25 @@ static void find_camp(ballot *vote, size_t peer)
             continue;
         }
         rtk_finding finding;
-        rtk_error error;
         const int64_t through = own->frame > leader->frame ? own->frame : leader->frame;
-        const bool agrees = compare_peers(vote, other, peer, through, &finding, &error) &&
-                            finding.result == RTK_IDENTICAL &&
+        const bool compared = compare_peers(vote, other, peer, through, &finding, error);
+        const bool agrees = compared && finding.result == RTK_IDENTICAL &&
                             finding.last_compared >= vote->match->frame;
         rtk_finding_free(&finding);
+        /* This machine's trouble says nothing about the peers, so it must not sway the vote. */
+        if (!compared && (error->code == RETICK_ERROR_MEMORY || error->code == RETICK_ERROR_IO)) {
+            return false;
+        }
         if (agrees) {
             own->camp = (int64_t)other;
-            return;
+            return true;
         }
         tried++;
     }
+    return true;
 }
 
-static void form_camps(ballot *vote)
+static bool form_camps(ballot *vote, rtk_error *error)
 {
     const rtk_played_match *match = vote->match;
     for (size_t peer = 0; peer < match->peer_count; peer++) {
@@ -152,10 +156,12 @@ static void form_camps(ballot *vote)
         own->camp = NO_CAMP;
         if (peer == vote->reference || (was_there && own->equal_through >= match->frame)) {
             own->camp = (int64_t)vote->reference;
-        } else if (was_there && own->diverged && own->earliest <= match->frame) {
-            find_camp(vote, peer);
+        } else if (was_there && own->diverged && own->earliest <= match->frame &&
+                   !find_camp(vote, peer, error)) {
+            return false;
         }
     }
+    return true;
 }
 
 /* The peers outside the largest camp are odd, unless another camp is as large. */
@@ -222,8 +228,7 @@ bool rtk_triage_judge(rtk_triage *triage, rtk_played_match *match,
     bool ok =
         vote.relations != NULL ? compare_with_reference(&vote, error) : RTK_FAIL_MEMORY(error);
     if (ok && match->frame != RTK_NO_FRAME) {
-        form_camps(&vote);
-        ok = mark_odd_peers(&vote, error);
+        ok = form_camps(&vote, error) && mark_odd_peers(&vote, error);
     }
     set_outcome(match, vote.reference);
     triage->unproven_matches += vote.is_unproven && match->outcome == RTK_MATCH_IN_SYNC;

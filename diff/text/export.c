@@ -174,6 +174,12 @@ static bool put_extra(exporter *self, rtk_extra extra, const rtk_span *texts,
                       const uint64_t *numbers, rtk_error *error)
 {
     const rtk_table *table = self->scope.manifest->extras.tables[extra];
+    if (!self->scope.has_extra[extra]) {
+        /* The columns were chosen in a first pass, which a forged index can mislead. */
+        return RTK_FAIL(error, RETICK_ERROR_DAMAGED,
+                        "%s: damaged: frame %" PRId64 " reads differently a second time",
+                        rtk_log_describe(self->log)->name, self->frame);
+    }
     rtk_tables_clear(&self->extras);
     rtk_rows *rows = rtk_tables_edit(&self->extras, table, error);
     bool ok = rows != NULL && rtk_rows_append(rows, error);

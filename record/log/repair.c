@@ -46,7 +46,7 @@ static uint64_t whole_size(const rtk_chunk *chunk)
 static bool fail_lost_table(const rtk_chunk *chunk, rtk_error *error)
 {
     return rtk_fail_damaged(error, chunk->offset,
-                            "the definition of a table that this needs is lost");
+                            "it does not fit the log's tables; the definition of one may be lost");
 }
 
 static bool take_header(repair *work, const rtk_chunk *chunk, rtk_error *error)

@@ -4,6 +4,7 @@
 #include "diff/options.h"
 #include "diff/text/exact/spelling.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
 
@@ -203,7 +204,13 @@ bool rtk_manifest_decode(rtk_manifest *manifest, rtk_span json, bool add_lines, 
     if (json.size > LARGEST) {
         return RTK_FAIL(error, RETICK_ERROR_LIMIT, "it is over %d MiB", LARGEST >> 20);
     }
+    /* Without memory jansson blames the text, or leaves characters out of it. */
+    errno = 0;
     json_t *root = json_loadb((const char *)json.data, json.size, 0, &fault);
+    if (errno == ENOMEM) {
+        json_decref(root);
+        return RTK_FAIL_MEMORY(error);
+    }
     if (root == NULL) {
         return RTK_FAIL(error, RETICK_ERROR_DAMAGED, "%s", fault.text);
     }

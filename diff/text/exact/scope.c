@@ -74,6 +74,7 @@ static bool note_inputs(rtk_scope *scope, const rtk_log *log, rtk_span encoded, 
                         bool *has_calls, rtk_error *error)
 {
     if (!rtk_inputs_decode(inputs, rtk_log_schema(log), encoded, error)) {
+        rtk_error_prefix(error, "%s", rtk_log_describe(log)->name);
         return false;
     }
     for (size_t i = 0; i < inputs->call_count; i++) {
