@@ -11,5 +11,5 @@ all: $(if $(HAVE_WORLD),$(BUILD)/retick-world,$(if $(HEADLESS),,world-skipped))
 
 world-picture: $(BUILD)/retick-world ## redraw docs/world.png
 	rm -rf $(BUILD)/pictured-world
-	$(BUILD)/retick-world prove --seed 7 --picture 900 -o $(BUILD)/pictured-world
+	$(BUILD)/retick-world prove --seed 7 --size 640x480 --cell 300 --picture 840 -o $(BUILD)/pictured-world
 	cp $(BUILD)/pictured-world/map.png docs/world.png

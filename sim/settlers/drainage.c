@@ -6,7 +6,13 @@
 
 #include "sim/settlers/noise.h"
 
-enum { UNSEEN = 0x80, WORD_BITS = 64, ROWS_A_JOB = 16 };
+#if defined(__GNUC__) && !defined(__TINYC__)
+#define HAS_BUILTINS 1
+#else
+#define HAS_BUILTINS 0
+#endif
+
+enum { UNSEEN = 0x80, WORD_BITS = 64, ROWS_A_JOB = 16, LOOK_AHEAD = 12 };
 
 typedef struct bucket {
     uint32_t head;
@@ -23,7 +29,7 @@ typedef struct height_queue {
 
 static inline uint32_t lowest_bit(uint64_t bits)
 {
-#if defined(__GNUC__) && !defined(__TINYC__)
+#if HAS_BUILTINS
     return (uint32_t)__builtin_ctzll(bits);
 #else
     uint32_t index = 0;
@@ -106,7 +112,7 @@ static bool queue_init(height_queue *queue, world_land *land, size_t *land_count
         start += size;
     }
     *land_count = start;
-    queue->cells = malloc(((size_t)start + 1) * sizeof *queue->cells);
+    queue->cells = calloc((size_t)start + LOOK_AHEAD + 1, sizeof *queue->cells);
     return queue->cells != NULL;
 }
 
@@ -157,6 +163,32 @@ static inline uint32_t unseen_around(const world_land *land, uint32_t cell)
     return unseen;
 }
 
+/* The flood leaps about the map, but the cells that come next lie side by side in the queue, so
+ * their surroundings can be fetched early. A slot that is not filled yet holds zero. */
+#if HAS_BUILTINS
+/* Unless it is inlined first, gcc finds that it has no effect and drops the call. */
+__attribute__((always_inline))
+#endif
+static inline void
+fetch_ahead(const height_queue *queue, const world_land *land)
+{
+#if HAS_BUILTINS
+    const uint32_t width = land->width;
+    const uint32_t cell = queue->cells[queue->buckets[queue->lowest].head + LOOK_AHEAD];
+    const uint32_t above = cell >= width ? cell - width : cell;
+    const uint32_t below = cell + width < land_cells(land) ? cell + width : cell;
+    __builtin_prefetch(land->flow + above);
+    __builtin_prefetch(land->flow + cell);
+    __builtin_prefetch(land->flow + below);
+    __builtin_prefetch(land->altitude + above);
+    __builtin_prefetch(land->altitude + cell);
+    __builtin_prefetch(land->altitude + below);
+#else
+    (void)queue;
+    (void)land;
+#endif
+}
+
 bool drainage_flood(world_land *land, drainage_order *order)
 {
     height_queue queue = {0};
@@ -182,6 +214,7 @@ bool drainage_flood(world_land *land, drainage_order *order)
     for (size_t index = 0; index < taken.count; index++) {
         const uint32_t cell = pop(&waiting);
         taken.cells[index] = cell;
+        fetch_ahead(&waiting, &rasters);
         if (waiting.lowest < water) {
             rasters.discharge[cell] = water - waiting.lowest;
             rasters.altitude[cell] = (int32_t)water;
