@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "sim/core/fixed.h"
 #include "sim/settlers/noise.h"
 
 #if defined(__GNUC__) && !defined(__TINYC__)
@@ -237,36 +238,76 @@ typedef struct steepening {
     uint32_t seed;
 } steepening;
 
-/* A diagonal's length is drawn at random, so that rivers on an even slope follow it on average
- * instead of the nearest of eight directions. It is never the shorter, so rivers never cross. */
+static bool is_on_edge(const world_land *land, int64_t x, int64_t y)
+{
+    return x == 0 || y == 0 || x + 1 == land->width || y + 1 == land->height;
+}
+
+/* The way down that is steepest, once the water's lean has favoured one side. The lean changes
+ * every few cells, so that a river winds down an even slope instead of taking one of eight
+ * directions. It cannot leave a valley, since only lower cells can be chosen. */
+static void steepen_cell(world_land *land, uint32_t seed, uint32_t x, uint32_t y)
+{
+    enum { STRAIGHT = 256, DIAGONAL = 181, CELLS_A_LEAN = 3, LEAN_ONE = 256, MOST_LEAN = 128 };
+    const uint32_t cell = y * land->width + x;
+    const int64_t u = (int64_t)x * NOISE_ONE / CELLS_A_LEAN;
+    const int64_t v = (int64_t)y * NOISE_ONE / CELLS_A_LEAN;
+    const int32_t east =
+        sim_clamp(noise_smooth(seed + 10, u + NOISE_ONE / 3, v) * 2 * LEAN_ONE / NOISE_ONE,
+                  -MOST_LEAN, MOST_LEAN);
+    const int32_t south =
+        sim_clamp(noise_smooth(seed + 11, u, v + NOISE_ONE / 3) * 2 * LEAN_ONE / NOISE_ONE,
+                  -MOST_LEAN, MOST_LEAN);
+    int64_t steepest = 0;
+    for (uint32_t direction = 0; direction < LAND_DIRECTIONS; direction++) {
+        const int64_t next_x = (int64_t)x + land_step_x[direction];
+        const int64_t next_y = (int64_t)y + land_step_y[direction];
+        /* Water leaves the map instead of running along its edge. */
+        if (!land_contains(land, next_x, next_y) ||
+            (is_on_edge(land, x, y) && is_on_edge(land, next_x, next_y) &&
+             land->altitude[land_neighbour(land, cell, direction)] != 0)) {
+            continue;
+        }
+        const int32_t weight = direction % 2 == 1 ? DIAGONAL : STRAIGHT;
+        const int32_t lean =
+            (east * land_step_x[direction] + south * land_step_y[direction]) * weight / STRAIGHT;
+        const int64_t drop =
+            land->altitude[cell] - land->altitude[land_neighbour(land, cell, direction)];
+        const int64_t slope = drop * weight * (LEAN_ONE + lean) * (LEAN_ONE + lean);
+        if (slope > steepest) {
+            steepest = slope;
+            land->flow[cell] = (uint8_t)direction;
+        }
+    }
+}
+
 static void steepen_rows(void *context, size_t begin, size_t end, uint32_t worker)
 {
-    enum { STRAIGHT = 256, LEAST_DIAGONAL = 128 };
     const steepening *job = context;
     world_land *land = job->land;
     (void)worker;
     for (uint32_t y = (uint32_t)begin; y < end; y++) {
         for (uint32_t x = 0; x < land->width; x++) {
-            const uint32_t cell = y * land->width + x;
-            if (land->altitude[cell] == 0) {
-                continue;
+            if (land->altitude[y * land->width + x] != 0) {
+                steepen_cell(land, job->seed, x, y);
             }
-            const int64_t diagonal = LEAST_DIAGONAL + noise_below(noise_hash(job->seed, x, y),
-                                                                  STRAIGHT - LEAST_DIAGONAL);
-            int64_t steepest = 0;
-            for (uint32_t direction = 0; direction < LAND_DIRECTIONS; direction++) {
-                if (!land_contains(land, (int64_t)x + land_step_x[direction],
-                                   (int64_t)y + land_step_y[direction])) {
-                    continue;
-                }
-                const int64_t drop =
-                    land->altitude[cell] - land->altitude[land_neighbour(land, cell, direction)];
-                const int64_t slope = drop * (direction % 2 == 1 ? diagonal : STRAIGHT);
-                if (slope > steepest) {
-                    steepest = slope;
-                    land->flow[cell] = (uint8_t)direction;
-                }
-            }
+        }
+    }
+}
+
+/* Where two diagonals would cross, the one that was bound for higher ground joins the other. */
+static void uncross(world_land *land, uint32_t cell)
+{
+    const uint32_t direction = land->flow[cell];
+    const uint32_t target = land_neighbour(land, cell, direction);
+    for (uint32_t turn = 1; turn < LAND_DIRECTIONS; turn += LAND_DIRECTIONS - 2) {
+        const uint32_t aside = (direction + turn) % LAND_DIRECTIONS;
+        const uint32_t back = (direction + LAND_DIRECTIONS - turn) % LAND_DIRECTIONS;
+        const uint32_t rival = land_neighbour(land, cell, back);
+        const int32_t rival_target = land->altitude[land_neighbour(land, cell, aside)];
+        if (land->flow[rival] == (direction + 2 * turn) % LAND_DIRECTIONS &&
+            rival_target <= land->altitude[target] && rival_target < land->altitude[cell]) {
+            land->flow[cell] = (uint8_t)aside;
         }
     }
 }
@@ -275,6 +316,11 @@ void drainage_steepen(world_land *land, uint32_t seed, sim_pool *pool)
 {
     steepening job = {land, seed};
     sim_pool_run(pool, land->height, ROWS_A_JOB, steepen_rows, &job);
+    for (uint32_t cell = 0; cell < land_cells(land); cell++) {
+        if (land->flow[cell] % 2 == 1) {
+            uncross(land, cell);
+        }
+    }
 }
 
 void drainage_accumulate(world_land *land, const drainage_order *order)

@@ -16,7 +16,8 @@ typedef struct drainage_order {
  * the drowned valleys within a hollow. False if there is no memory. */
 bool drainage_flood(world_land *land, drainage_order *order);
 
-/* After the flood: turns each cell that has a lower neighbour towards the steepest descent. */
+/* After the flood: turns each cell that has a lower neighbour down a steep way, such that rivers
+ * wind and never cross. */
 void drainage_steepen(world_land *land, uint32_t seed, sim_pool *pool);
 
 /* Given each cell's own water in `discharge`, adds that of all the cells upstream. */

@@ -54,24 +54,87 @@ static int32_t push_of(uint32_t seed, ground_point at)
                      sim_isqrt((uint64_t)(noise * noise) + (uint64_t)SIM_HALF * SIM_HALF / 2));
 }
 
+/* The edge's cells go on beyond the map. */
+static uint8_t biome_at(const world_land *land, int64_t x, int64_t y)
+{
+    return land->biome[(uint32_t)sim_clamp(y, 0, (int32_t)land->height - 1) * land->width +
+                       (uint32_t)sim_clamp(x, 0, (int32_t)land->width - 1)];
+}
+
+/* Whether a push could bring the point within reach of a cell of water. */
+static bool is_near_water(const world_land *land, ground_point at)
+{
+    const int64_t column = (at.x + SIM_HALF) >> SIM_FRACTION_BITS;
+    const int64_t row = (at.y + SIM_HALF) >> SIM_FRACTION_BITS;
+    bool wet = false;
+    for (int64_t near = 0; near < 9; near++) {
+        wet = wet || biome_is_water(biome_at(land, column + near % 3 - 1, row + near / 3 - 1));
+    }
+    return wet;
+}
+
+/* How strongly a biome presses outwards here. The most is 256 times the least. */
+static int64_t vigour_of(uint32_t seed, uint32_t biome, ground_point at)
+{
+    enum { OCTAVES = 6, SEEDS_APART = 16, WEAKEST = 64, STRONGEST = 256 };
+    const int64_t noise = noise_fractal(seed + (biome + 1) * SEEDS_APART * SEEDS_APART,
+                                        at.x * 4 / 5 + SIM_ONE / 5, at.y * 4 / 5, OCTAVES);
+    const int64_t root = sim_clamp((WEAKEST + STRONGEST) / 2 + noise * STRONGEST / 2 / NOISE_ONE,
+                                   WEAKEST, STRONGEST);
+    return root * root * root * root / (WEAKEST * WEAKEST * WEAKEST * WEAKEST / 64);
+}
+
+/* Each dry cell within a cell and a half counts for more the nearer it is, alike in all directions,
+ * and for nearly all at its own centre. */
+static void weigh_dry_biomes(const world_land *land, uint32_t seed, ground_point at,
+                             int64_t weights[BIOME_COUNT])
+{
+    enum { UNIT = 256, REACH_SQUARED = UNIT * UNIT * 9 / 4, CORE = 4 };
+    const int64_t column = (at.x + SIM_HALF) >> SIM_FRACTION_BITS;
+    const int64_t row = (at.y + SIM_HALF) >> SIM_FRACTION_BITS;
+    uint32_t kinds = 0;
+    for (int64_t y = row - 1; y <= row + 1; y++) {
+        for (int64_t x = column - 1; x <= column + 1; x++) {
+            const uint8_t biome = biome_at(land, x, y);
+            const int64_t east = (at.x - x * SIM_ONE) * UNIT / SIM_ONE;
+            const int64_t south = (at.y - y * SIM_ONE) * UNIT / SIM_ONE;
+            const int64_t square = east * east + south * south;
+            const int64_t room = square < REACH_SQUARED ? REACH_SQUARED - square : 0;
+            if (!biome_is_water(biome)) {
+                kinds += weights[biome] == 0;
+                weights[biome] += 1 + room * room / (square + CORE);
+            }
+        }
+    }
+    for (uint32_t biome = 0; kinds > 1 && biome < BIOME_COUNT; biome++) {
+        weights[biome] *= weights[biome] > 0 ? vigour_of(seed, biome, at) : 0;
+    }
+}
+
 land_biome ground_blend(const world_land *land, uint32_t seed, ground_point point,
                         uint8_t blend[BIOME_COUNT])
 {
     enum { OTHER_AXIS = 100 };
     const ground_point at = in_cells(land, point);
-    const ground_point pushed = {at.x + push_of(seed, at), at.y + push_of(seed + OTHER_AXIS, at)};
-    int32_t weights[BIOME_COUNT] = {0};
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        int32_t weight = 0;
-        const uint32_t cell = corner_of(land, pushed, corner, &weight);
-        weights[land->biome[cell]] += weight;
+    int64_t weights[BIOME_COUNT] = {0};
+    if (is_near_water(land, at)) {
+        const ground_point pushed = {at.x + push_of(seed, at),
+                                     at.y + push_of(seed + OTHER_AXIS, at)};
+        for (uint32_t corner = 0; corner < 4; corner++) {
+            int32_t weight = 0;
+            const uint8_t biome = land->biome[corner_of(land, pushed, corner, &weight)];
+            weights[biome] += biome_is_water(biome) ? weight : 0;
+        }
     }
     /* Water does not blend with land: a point is wholly one or the other. */
-    const bool wet = weights[BIOME_SEA] + weights[BIOME_LAKE] > SIM_HALF;
-    uint32_t winner = wet ? BIOME_SEA : BIOME_MARSH;
-    int32_t total = 0;
+    if (weights[BIOME_SEA] + weights[BIOME_LAKE] <= SIM_HALF) {
+        weights[BIOME_SEA] = 0;
+        weights[BIOME_LAKE] = 0;
+        weigh_dry_biomes(land, seed, at, weights);
+    }
+    uint32_t winner = 0;
+    int64_t total = 0;
     for (uint32_t biome = 0; biome < BIOME_COUNT; biome++) {
-        weights[biome] = biome_is_water(biome) == wet ? weights[biome] : 0;
         total += weights[biome];
         winner = weights[biome] > weights[winner] ? biome : winner;
     }
@@ -117,32 +180,59 @@ static int64_t distance_to_piece(ground_point point, ground_point from, ground_p
                                                  from.y + (to.y - from.y) * foot / length});
 }
 
-/* The line from a cell's centre to its neighbour's winds by up to `sway` percent of its length. */
-static int64_t distance_to_step(const world_land *land, uint32_t seed, ground_point point,
-                                uint32_t cell, uint32_t direction, int32_t sway, int64_t nearest)
+/* A river or a road from a cell's centre to its neighbour's. */
+typedef struct course {
+    uint32_t cell;
+    uint32_t direction;
+    uint32_t before; /* the directions of the steps that it continues, or else its own */
+    uint32_t after;
+    int32_t sway; /* how far it winds, as a percentage of its length */
+} course;
+
+static ground_point step_of(const world_land *land, uint32_t direction)
 {
-    enum { PIECES = 16 };
-    static const int8_t sines[PIECES] = {0, 38,  71,  92,  100,  92,  71,  38,
-                                         0, -38, -71, -92, -100, -92, -71, -38};
-    static const int8_t arch[PIECES] = {0,   20, 38, 56, 71, 83, 92, 98,
-                                        100, 98, 92, 83, 71, 56, 38, 20};
-    const ground_point from = ground_centre(land, cell);
-    const ground_point to = ground_centre(land, land_neighbour(land, cell, direction));
+    return (ground_point){land_step_x[direction] * (int64_t)land->cell_width_mm / 10,
+                          land_step_y[direction] * (int64_t)land->cell_height_mm / 10};
+}
+
+/* A Catmull-Rom curve, so that one step runs into the next without a corner, with bends on it that
+ * die out at its ends. */
+static int64_t distance_to_course(const world_land *land, uint32_t seed, ground_point point,
+                                  course line, int64_t nearest)
+{
+    enum { PIECES = 32, CUBE = PIECES * PIECES * PIECES, CURVE_PERCENT = 25 };
+    static const int8_t sines[PIECES] = {0,   20,  38,   56,  71,  83,  92,  98,  100, 98,  92,
+                                         83,  71,  56,   38,  20,  0,   -20, -38, -56, -71, -83,
+                                         -92, -98, -100, -98, -92, -83, -71, -56, -38, -20};
+    const ground_point from = ground_centre(land, line.cell);
+    const ground_point to = ground_centre(land, land_neighbour(land, line.cell, line.direction));
     const int64_t straight = distance_to_piece(point, from, to);
-    if (straight - ground_distance(from, to) * sway / 50 > nearest) {
+    if (straight - (int64_t)land_step_mm(land, 1) * (CURVE_PERCENT + 2 * line.sway) / 1000 >
+        nearest) {
         return straight;
     }
-    const uint32_t dice = noise_hash(seed, cell, direction);
-    const int64_t bow = (int64_t)(dice % 201) - 100;
-    const int64_t twist = (int64_t)(dice / 201 % 201) - 100;
+    const ground_point span = {to.x - from.x, to.y - from.y};
+    const ground_point before = step_of(land, line.before);
+    const ground_point after = step_of(land, line.after);
+    const uint32_t dice = noise_hash(seed, line.cell, line.direction);
+    const int64_t twist = (int64_t)(dice % 201) - 100;
+    const int64_t wiggle = (int64_t)(dice / 201 % 121) - 60;
+    const int64_t ripple = (int64_t)(dice / 201 / 121 % 61) - 30;
     int64_t least = GROUND_FAR;
     ground_point last = from;
-    for (int32_t piece = 1; piece <= PIECES; piece++) {
-        const int64_t aside =
-            (bow * arch[piece % PIECES] + twist * sines[piece % PIECES] / 2) * sway;
+    for (int64_t piece = 1; piece <= PIECES; piece++) {
+        const int64_t rest = PIECES - piece;
+        const int64_t leaving = piece * rest * rest;
+        const int64_t arriving = piece * piece * rest;
+        const int64_t bends = twist * sines[piece % PIECES] + wiggle * sines[2 * piece % PIECES] +
+                              ripple * sines[(3 * piece + PIECES / 4) % PIECES] * piece * rest /
+                                  (PIECES * PIECES / 4);
+        const int64_t aside = bends * line.sway * piece * rest / (PIECES * PIECES / 4);
         const ground_point next = {
-            from.x + (to.x - from.x) * piece / PIECES - (to.y - from.y) * aside / 1000000,
-            from.y + (to.y - from.y) * piece / PIECES + (to.x - from.x) * aside / 1000000};
+            from.x + span.x * piece / PIECES - span.y * aside / 1000000 +
+                ((before.x - span.x) * leaving - (after.x - span.x) * arriving) / (2 * CUBE),
+            from.y + span.y * piece / PIECES + span.x * aside / 1000000 +
+                ((before.y - span.y) * leaving - (after.y - span.y) * arriving) / (2 * CUBE)};
         const int64_t distance = distance_to_piece(point, last, next);
         least = distance < least ? distance : least;
         last = next;
@@ -150,19 +240,52 @@ static int64_t distance_to_step(const world_land *land, uint32_t seed, ground_po
     return least;
 }
 
+/* The wider a river is, the less it can wind within a cell. */
+static course river_course(const world_land *land, uint32_t cell)
+{
+    enum { MOST_SWAY = 11, WIDTHS_A_SWAY = 50 };
+    const uint32_t direction = land->flow[cell];
+    const uint32_t next = land_neighbour(land, cell, direction);
+    const uint32_t source = land_main_inflow(land, cell);
+    const bool goes_on = land->flow[next] != LAND_OUTLET && land_main_inflow(land, next) == cell;
+    const int64_t cramp =
+        (int64_t)land_river_width_cm(land, cell) * 10 * WIDTHS_A_SWAY / land_cell_mm(land);
+    return (course){cell, direction, source == WORLD_NONE ? direction : land->flow[source],
+                    goes_on ? land->flow[next] : direction,
+                    sim_clamp(MOST_SWAY - cramp, 0, MOST_SWAY)};
+}
+
+/* The way on from a cell that was entered in `direction`, unless it is a junction or an end. */
+static uint32_t way_on(const world_land *land, uint32_t cell, uint32_t direction)
+{
+    const uint32_t others = land->ways[cell] & ~(1U << land_opposite(direction));
+    for (uint32_t onward = 0; onward < LAND_DIRECTIONS; onward++) {
+        if (others == 1U << onward) {
+            return onward;
+        }
+    }
+    return direction;
+}
+
+static course road_course(const world_land *land, uint32_t cell, uint32_t direction)
+{
+    enum { SWAY = 3 };
+    return (course){cell, direction, land_opposite(way_on(land, cell, land_opposite(direction))),
+                    way_on(land, land_neighbour(land, cell, direction), direction), SWAY};
+}
+
 /* `reach` is how near a thing must be for its exact distance to matter. */
 static void look_at_cell(const world_land *land, uint32_t seed, ground_point point, uint32_t cell,
                          int64_t reach, ground_nearest *nearest)
 {
-    enum { RIVER_SWAY = 16, ROAD_SWAY = 6 };
     static const int32_t half_width_cm[WAY_COUNT] = {
         [WAY_PATH] = 80, [WAY_TRACK] = 160, [WAY_ROAD] = 300};
     if (land_is_river(land, cell) && land->flow[cell] != LAND_OUTLET) {
         const int64_t half_width = land_river_width_cm(land, cell) / 2;
         const int64_t limit = nearest->river < reach ? nearest->river : reach;
-        const int64_t distance = distance_to_step(land, seed, point, cell, land->flow[cell],
-                                                  RIVER_SWAY, limit + half_width) -
-                                 half_width;
+        const int64_t distance =
+            distance_to_course(land, seed, point, river_course(land, cell), limit + half_width) -
+            half_width;
         nearest->river = distance < nearest->river ? distance : nearest->river;
     }
     /* Each step of a road is looked at from one of its two cells. */
@@ -174,9 +297,10 @@ static void look_at_cell(const world_land *land, uint32_t seed, ground_point poi
         const world_way way = way_of_wear(
             (uint32_t)sim_min(land->wear[cell], land->wear[land_neighbour(land, cell, direction)]));
         const int64_t limit = nearest->road < reach ? nearest->road : reach;
-        const int64_t distance = distance_to_step(land, seed + 1, point, cell, direction, ROAD_SWAY,
-                                                  limit + half_width_cm[way]) -
-                                 half_width_cm[way];
+        const int64_t distance =
+            distance_to_course(land, seed + 1, point, road_course(land, cell, direction),
+                               limit + half_width_cm[way]) -
+            half_width_cm[way];
         if (distance < nearest->road) {
             nearest->road = distance;
             nearest->way = way;

@@ -15,9 +15,8 @@ typedef struct ground_point {
 ground_point ground_centre(const world_land *land, uint32_t cell);
 int64_t ground_distance(ground_point a, ground_point b);
 
-/* Mixes the four cells around a point, after pushing the point about so that no border follows the
- * grid. Fills in percentages and returns the biome that wins; at a cell's centre that is its own.
- */
+/* Mixes the cells around a point, with noise so that no border follows the grid. Fills in
+ * percentages and returns the biome that wins; at a cell's centre that is its own. */
 land_biome ground_blend(const world_land *land, uint32_t seed, ground_point point,
                         uint8_t blend[BIOME_COUNT]);
 

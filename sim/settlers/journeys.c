@@ -12,6 +12,7 @@ enum {
     ROUTES_A_BATCH = 32,
     MARKET_GAP_PERCENT = 270, /* of the spacing: how far apart market towns stand */
     MARKET_CUSTOM = 40,       /* households in and next to a settlement that make a market */
+    MARKET_LIVINGS = 8,       /* households with a trade in the settlement itself */
     GREAT_TOWNS = 10,         /* that trade with every market */
     VILLAGE_PEOPLE = 90
 };
@@ -112,6 +113,16 @@ static uint32_t custom_of(const proving *state, uint32_t settlement)
                 : 0);
 }
 
+/* Wanderers who crowd a place that cannot feed them do not make it a town. */
+static bool can_keep_a_market(const world_settlement *place)
+{
+    uint32_t livings = 0;
+    for (uint32_t trade = TRADE_FARMER; trade < TRADE_COUNT; trade++) {
+        livings += place->households[trade];
+    }
+    return livings >= MARKET_LIVINGS;
+}
+
 /* A charter is for good. It goes to the places with the most custom that have no market near, once
  * the land around them is settled; and the first goes to the best place that there is. */
 static void charter_markets(proving *state, uint64_t *ranking)
@@ -133,8 +144,8 @@ static void charter_markets(proving *state, uint64_t *ranking)
     for (uint32_t index = 0; index < count; index++) {
         world_settlement *place = &w->settlements[(uint32_t)ranking[index]];
         const uint32_t custom = ~(uint32_t)(ranking[index] >> 32);
-        if (markets > 0 &&
-            (custom < MARKET_CUSTOM || place->founded + SETTLING_GENERATIONS > w->generations)) {
+        if (markets > 0 && (custom < MARKET_CUSTOM || !can_keep_a_market(place) ||
+                            place->founded + SETTLING_GENERATIONS > w->generations)) {
             continue;
         }
         site_search_from(state, proving_site_of(state, (uint32_t)ranking[index]), OVER_LINKS,

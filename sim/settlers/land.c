@@ -67,6 +67,22 @@ bool land_is_coast(const world_land *land, uint32_t cell)
     return false;
 }
 
+uint32_t land_main_inflow(const world_land *land, uint32_t cell)
+{
+    const int64_t x = cell % land->width;
+    const int64_t y = cell / land->width;
+    uint32_t greatest = WORLD_NONE;
+    for (uint32_t direction = 0; direction < LAND_DIRECTIONS; direction++) {
+        const uint32_t near = land_neighbour(land, cell, direction);
+        if (land_contains(land, x + land_step_x[direction], y + land_step_y[direction]) &&
+            land->flow[near] == land_opposite(direction) && land_is_river(land, near) &&
+            (greatest == WORLD_NONE || land->discharge[near] > land->discharge[greatest])) {
+            greatest = near;
+        }
+    }
+    return greatest;
+}
+
 uint32_t land_river_width_cm(const world_land *land, uint32_t cell)
 {
     /* A river is about a metre wide for each kilometre of the side of its catchment. */

@@ -116,6 +116,9 @@ bool land_is_coast(const world_land *land, uint32_t cell);
 /* How steep the ground is, in thousandths. */
 uint32_t land_slope(const world_land *land, uint32_t cell);
 
+/* The greatest river that flows into the cell, or WORLD_NONE. */
+uint32_t land_main_inflow(const world_land *land, uint32_t cell);
+
 /* The width of the river in a cell. */
 uint32_t land_river_width_cm(const world_land *land, uint32_t cell);
 

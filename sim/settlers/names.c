@@ -82,7 +82,13 @@ static const tongue_sounds tongues[WORLD_TONGUES] = {
      "ites ani "},
 };
 
-/* Appends one word of the list, and spends some of the dice on it. */
+static bool is_vowel(char letter)
+{
+    return strchr("aeiou", letter) != NULL;
+}
+
+/* Appends one word of the list, and spends some of the dice on it. A letter is not doubled at the
+ * joint, and a consonant parts two vowels. */
 static void append_word(char name[WORLD_NAME_SIZE], const char *list, uint32_t *dice)
 {
     uint32_t words = 0;
@@ -94,7 +100,10 @@ static void append_word(char name[WORLD_NAME_SIZE], const char *list, uint32_t *
         list = strchr(list, ' ') + 1;
     }
     size_t length = strlen(name);
-    if (length > 0 && name[length - 1] == list[0]) {
+    if (length > 0 && length + 1 < WORLD_NAME_SIZE && is_vowel(name[length - 1]) &&
+        is_vowel(list[0])) {
+        name[length++] = "lnr"[*dice % 3];
+    } else if (length > 0 && name[length - 1] == list[0]) {
         list++;
     }
     for (; *list != ' ' && length + 1 < WORLD_NAME_SIZE; list++) {

@@ -191,17 +191,35 @@ static const char *house_kind(const world_settlement *place, uint32_t dice)
     return (place->rank == RANK_MARKET_TOWN ? town : country)[dice % (sizeof town / sizeof *town)];
 }
 
-/* Houses crowd around the middle and along the roads. */
+/* A point's offset from a house by a road: along the road, and away from it. */
+static ground_point beside_road(const survey_area *area, ground_point house, int64_t road,
+                                ground_point point)
+{
+    enum { PROBE = 300 };
+    const world_land *land = &area->w->land;
+    const ground_point away = {
+        ground_look_around(land, area->seed, (ground_point){house.x + PROBE, house.y}).road - road,
+        ground_look_around(land, area->seed, (ground_point){house.x, house.y + PROBE}).road - road};
+    const int64_t length = ground_distance(away, (ground_point){0, 0});
+    const int64_t x = point.x - house.x;
+    const int64_t y = point.y - house.y;
+    if (length == 0) {
+        return (ground_point){x, y};
+    }
+    return (ground_point){(x * away.y - y * away.x) / length, (x * away.x + y * away.y) / length};
+}
+
+/* Houses crowd around the middle, and line the roads, which they face. */
 static bool find_house(const survey_area *area, const layout *plan, ground_point point,
                        survey_spot *spot)
 {
     enum {
-        PLOT = 1700,
-        SHORT_HALF = 280,
-        LONG_HALF = 450,
-        PLAY = 200,
-        CLEARANCE = 800,
-        ROADSIDE = 2600
+        PLOT = 1600,
+        SHORT_HALF = 300,
+        LONG_HALF = 440,
+        PLAY = 130,
+        CLEARANCE = 650, /* no corner is further from a house's middle */
+        ROADSIDE = 2400
     };
     const world_settlement *place = &area->w->settlements[spot->settlement];
     const ground_point local = into_layout(plan, point);
@@ -210,64 +228,129 @@ static bool find_house(const survey_area *area, const layout *plan, ground_point
     const uint32_t dice = noise_hash(plan->seed, (uint32_t)column, (uint32_t)row);
     const ground_point middle = {column * PLOT + PLOT / 2 - PLAY + dice % (2 * PLAY),
                                  row * PLOT + PLOT / 2 - PLAY + (dice >> 9) % (2 * PLAY)};
-    const bool lengthwise = (dice >> 18 & 1) != 0;
-    const int64_t along = lengthwise ? local.x - middle.x : local.y - middle.y;
-    const int64_t across = lengthwise ? local.y - middle.y : local.x - middle.x;
-    if (llabs(along) > LONG_HALF + (dice >> 19) % PLAY || llabs(across) > SHORT_HALF) {
+    if (ground_distance(local, middle) > CLEARANCE) {
         return false;
     }
     const ground_point site = out_of_layout(plan, middle);
     const int64_t outwards = ground_distance(site, plan->origin) / world_settlement_radius(place);
-    const bool roadside = ground_look_around(&area->w->land, area->seed, site).road < ROADSIDE;
+    const int64_t road = ground_look_around(&area->w->land, area->seed, site).road;
+    const bool roadside = road < ROADSIDE;
     const uint32_t luck = noise_hash(dice, 0, 0);
     if (outwards > 95 ||
-        noise_below(luck, 100) + outwards * (roadside ? 40 : 75) / 100 > (roadside ? 95 : 70) ||
+        noise_below(luck, 100) + outwards * (roadside ? 25 : 100) / 100 > (roadside ? 105 : 85)) {
+        return false;
+    }
+    ground_point offset = {local.x - middle.x, local.y - middle.y};
+    if (roadside) {
+        offset = beside_road(area, site, road, point);
+    } else if ((dice >> 18 & 1) != 0) {
+        offset = (ground_point){offset.y, offset.x};
+    }
+    if (llabs(offset.x) > LONG_HALF + (dice >> 19) % PLAY || llabs(offset.y) > SHORT_HALF ||
         !is_clear(area, site, CLEARANCE)) {
         return false;
     }
     spot->house = house_kind(place, luck);
-    spot->tone = (uint8_t)(MIDDLE_TONE + (across < 0 ? 22 : -22) + (int32_t)(luck >> 8 & 31) - 16);
+    spot->tone =
+        (uint8_t)(MIDDLE_TONE + (offset.y < 0 ? 22 : -22) + (int32_t)(luck >> 8 & 31) - 16);
     return true;
 }
 
-/* A field is the land nearest to one point of a lattice. Returns how far the point is within it. */
-static int64_t find_field(const layout *plan, ground_point point, uint32_t *number)
-{
-    enum { FURLONG = 15000, PLAY = FURLONG * 6 / 10 };
-    const ground_point local = into_layout(plan, point);
-    int64_t least[2] = {GROUND_FAR, GROUND_FAR};
-    for (int64_t near = 0; near < 9; near++) {
-        const int64_t column = floor_divide(local.x, FURLONG) + near % 3 - 1;
-        const int64_t row = floor_divide(local.y, FURLONG) + near / 3 - 1;
-        const uint32_t dice = noise_hash(plan->seed + 1, (uint32_t)column, (uint32_t)row);
-        const ground_point seed = {column * FURLONG + (FURLONG - PLAY) / 2 + dice % PLAY,
-                                   row * FURLONG + (FURLONG - PLAY) / 2 + (dice >> 16) % PLAY};
-        const int64_t distance = ground_distance(local, seed);
-        if (distance < least[0]) {
-            least[1] = least[0];
-            least[0] = distance;
-            *number = dice >> 8;
+/* One of the stretches that an axis is cut into, each of about `pitch`. */
+typedef struct stretch {
+    int64_t index;
+    int64_t start;
+    int64_t end;
+} stretch;
 
-        } else if (distance < least[1]) {
-            least[1] = distance;
-        }
-    }
-    return (least[1] - least[0]) / 2;
+static int64_t cut_at(uint32_t seed, int64_t index, int64_t pitch)
+{
+    return index * pitch + noise_hash(seed, (uint32_t)index, 0) % (uint32_t)(pitch * 6 / 10);
 }
 
-static void enclose(const layout *plan, ground_point point, survey_spot *spot)
+static stretch stretch_at(uint32_t seed, int64_t position, int64_t pitch)
 {
-    enum { HEDGE = 110 };
+    int64_t index = floor_divide(position, pitch);
+    index -= position < cut_at(seed, index, pitch);
+    return (stretch){index, cut_at(seed, index, pitch), cut_at(seed, index + 1, pitch)};
+}
+
+static int64_t depth_within(stretch part, int64_t position)
+{
+    return position - part.start < part.end - position ? position - part.start
+                                                       : part.end - position;
+}
+
+typedef struct enclosure {
+    uint32_t number;
+    ground_point middle;
+    ground_point offset; /* of the point from the middle, in the layout */
+    int64_t within;      /* how far the point is from the border */
+} enclosure;
+
+/* Fields lie side by side in furlongs, which bend gently. */
+static enclosure find_field(const layout *plan, ground_point point)
+{
+    enum { FURLONG = 17000, BREADTH = 12000, BEND = 5500, BEND_LENGTH = 52000 };
+    const ground_point local = into_layout(plan, point);
+    const int64_t x = local.x + (int64_t)BEND *
+                                    noise_smooth(plan->seed + 2, local.x * NOISE_ONE / BEND_LENGTH,
+                                                 local.y * NOISE_ONE / BEND_LENGTH) /
+                                    NOISE_ONE;
+    const int64_t y =
+        local.y + (int64_t)BEND *
+                      noise_smooth(plan->seed + 3, local.x * NOISE_ONE / BEND_LENGTH, 0) /
+                      NOISE_ONE;
+    const stretch row = stretch_at(plan->seed + 1, y, FURLONG);
+    const uint32_t row_seed = noise_hash(plan->seed + 1, (uint32_t)row.index, 1);
+    const stretch column = stretch_at(row_seed, x, BREADTH + row_seed % (BREADTH / 2));
+    const ground_point middle = {(column.start + column.end) / 2, (row.start + row.end) / 2};
+    const int64_t across = depth_within(column, x);
+    const int64_t down = depth_within(row, y);
+    return (enclosure){noise_hash(row_seed, (uint32_t)column.index, 2) >> 8,
+                       out_of_layout(plan, middle),
+                       {x - middle.x, y - middle.y},
+                       across < down ? across : down};
+}
+
+static bool is_farmed(land_biome biome)
+{
+    return biome == BIOME_FIELD || biome == BIOME_PASTURE || biome == BIOME_TOWN;
+}
+
+/* A field is put to the use of the biome at its middle, so that hedges bound the farmland. But deep
+ * in a biome that one decides, so that a cell smaller than a field still shows. */
+static void enclose(const survey_area *area, const layout *plan, ground_point point,
+                    survey_spot *spot)
+{
+    enum { HEDGE = 110, DECISIVE_PERCENT = 97, FURROW = 500 };
     static const char *const crops[] = {"wheat", "barley", "oats", "rye", "beans", "flax"};
-    const int64_t within = find_field(plan, point, &spot->field);
-    spot->crop =
-        spot->biome == BIOME_FIELD ? crops[spot->field % (sizeof crops / sizeof *crops)] : "grass";
-    spot->tone = (uint8_t)(MIDDLE_TONE - 16 + (spot->field >> 4) % 32);
-    if (within < HEDGE) {
+    const enclosure field = find_field(plan, point);
+    uint8_t blend[BIOME_COUNT];
+    const land_biome use = spot->blend[spot->biome] >= DECISIVE_PERCENT
+                               ? spot->biome
+                               : ground_blend(&area->w->land, area->seed, field.middle, blend);
+    if (!is_farmed(use) && !(biome_is_water(use) && is_farmed(spot->biome))) {
+        return;
+    }
+    const bool tilled = use == BIOME_FIELD;
+    const int64_t furrow =
+        floor_divide((field.number & 8) != 0 ? field.offset.x : field.offset.y, FURROW);
+    spot->field = field.number;
+    spot->crop = tilled ? crops[spot->field % (sizeof crops / sizeof *crops)] : "grass";
+    spot->tilled = tilled;
+    spot->tone =
+        (uint8_t)(MIDDLE_TONE - 14 + (spot->field >> 4) % 24 + (tilled && furrow % 2 == 0 ? 5 : 0));
+    if (field.within < HEDGE) {
         spot->cover = COVER_HEDGE;
         spot->plant = "hawthorn";
-    } else if (spot->biome == BIOME_FIELD) {
-        spot->plant = spot->crop;
+    } else {
+        spot->plant =
+            tilled
+                ? spot->crop
+                : floras[BIOME_PASTURE].herbs[noise_hash(field.number, (uint32_t)(point.x / METRE),
+                                                         (uint32_t)(point.y / METRE)) %
+                                              KINDS];
     }
 }
 
@@ -289,7 +372,27 @@ static const flora *draw_flora(const uint8_t blend[BIOME_COUNT], uint32_t dice)
     return &floras[biome];
 }
 
-static bool find_tree(const survey_area *area, ground_point point, survey_spot *spot)
+/* The plants around a trunk. Farmland keeps its trees in the hedges, and a few in the pasture. */
+static const flora *flora_at(const survey_area *area, const layout *plan, ground_point trunk,
+                             const survey_spot *spot, uint32_t dice)
+{
+    enum { HEDGEROW = 160 };
+    static const flora hedgerow = {35, {"oak", "ash", "elm", "holly"}, {NULL}};
+    if (spot->in_settlement) {
+        return &floras[BIOME_TOWN];
+    }
+    if (spot->crop != NULL) {
+        return find_field(plan, trunk).within < HEDGEROW
+                   ? &hedgerow
+                   : &floras[spot->tilled ? BIOME_FIELD : BIOME_PASTURE];
+    }
+    uint8_t blend[BIOME_COUNT];
+    ground_blend(&area->w->land, area->seed, trunk, blend);
+    return draw_flora(blend, dice);
+}
+
+static bool find_tree(const survey_area *area, const layout *plan, ground_point point,
+                      survey_spot *spot)
 {
     enum { GAP = 700, SMALLEST_CROWN = 240, CROWN_PLAY = 200, GROVE = 9000 };
     for (int64_t near = 0; near < 9; near++) {
@@ -301,9 +404,7 @@ static bool find_tree(const survey_area *area, ground_point point, survey_spot *
         if (ground_distance(point, trunk) > crown) {
             continue;
         }
-        uint8_t blend[BIOME_COUNT];
-        ground_blend(&area->w->land, area->seed, trunk, blend);
-        const flora *plants = draw_flora(blend, noise_hash(dice, 1, 0));
+        const flora *plants = flora_at(area, plan, trunk, spot, noise_hash(dice, 1, 0));
         if (noise_below(noise_hash(dice, 2, 0), 100) < plants->tree_percent &&
             is_clear(area, trunk, crown)) {
             const int32_t grove = noise_smooth(area->seed + 3, trunk.x * NOISE_ONE / GROVE,
@@ -329,10 +430,10 @@ static void cover_dry_ground(const survey_area *area, ground_point point, survey
     }
     spot->plant = (spot->in_settlement ? &floras[BIOME_TOWN] : draw_flora(spot->blend, dice))
                       ->herbs[dice % KINDS];
-    if (!spot->in_settlement && (spot->biome == BIOME_FIELD || spot->biome == BIOME_PASTURE)) {
-        enclose(&plan, point, spot);
+    if (!spot->in_settlement) {
+        enclose(area, &plan, point, spot);
     }
-    if (spot->cover == COVER_GROUND && find_tree(area, point, spot)) {
+    if (find_tree(area, &plan, point, spot)) {
         spot->cover = COVER_TREE;
     }
 }
@@ -362,6 +463,8 @@ void survey_glance(const survey_area *area, uint32_t x, uint32_t y, survey_spot 
     spot->in_settlement = !biome_is_water(spot->biome) && is_within(area, spot->settlement, point);
     spot->building = building_near(area, point, 0);
     const ground_nearest nearest = ground_look_around(&w->land, area->seed, point);
+    spot->river_cm = nearest.river;
+    spot->road_cm = nearest.road;
     const bool wet = biome_is_water(spot->biome) || nearest.river <= 0;
     if (spot->building != WORLD_NONE) {
         spot->cover = COVER_BUILDING;

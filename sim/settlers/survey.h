@@ -28,12 +28,17 @@ typedef struct survey_spot {
     bool in_settlement;
     const char *crop; /* of the field that it lies in */
     uint32_t field;   /* a number for that field */
+    bool tilled;      /* and not pasture */
     const char *plant;
     const char *house; /* a procedural building, such as "cottage" */
     uint32_t building; /* a designed one, or WORLD_NONE */
     uint32_t crossing; /* or WORLD_NONE */
     survey_cover cover;
-    uint8_t tone; /* how light the cover is here, around 128, for drawing */
+
+    /* For drawing. */
+    uint8_t tone;     /* how light the cover is here, around 128 */
+    int64_t river_cm; /* to the edge of a river that is close by: negative within it */
+    int64_t road_cm;
 } survey_spot;
 
 /* The map's size in whole metres. */

@@ -159,16 +159,26 @@ static uint32_t next_site(proving *state, uint32_t site)
     return choice;
 }
 
+static void take_up(proving *state, world_household *household, uint32_t site, world_trade trade)
+{
+    world *w = &state->world;
+    const uint32_t market = w->settlements[household->settlement].market;
+    household->settlement = settle(state, site, household->culture, market);
+    household->trade = (uint8_t)trade;
+    household->holding = choose_holding(state, site, trade == TRADE_NONE ? TRADE_LAIRD : trade);
+    w->settlements[household->settlement].households[trade]++;
+}
+
 /* Returns whether it passed a site that was said to have room, and had none. An unsettled site
  * always has room, so nobody walks past one. */
 static bool wander(proving *state, world_household *household)
 {
     world *w = &state->world;
-    const uint32_t market = w->settlements[household->settlement].market;
     const uint32_t leaning = draw(state, TRADE_COUNT);
     uint32_t site = proving_site_of(state, household->settlement);
     world_trade trade = vacancy_at(state, site, leaning);
     uint32_t letdowns = 0;
+    w->settlements[household->settlement].households[TRADE_NONE]--;
     for (uint32_t step = 0; step < LONGEST_WALK && letdowns < MOST_LETDOWNS && trade == TRADE_NONE;
          step++) {
         letdowns += state->search.cost[site] == 0 || state->search.cost[site] == WORLD_NONE;
@@ -176,10 +186,7 @@ static bool wander(proving *state, world_household *household)
         /* They stop only where they have heard of room. */
         trade = state->search.cost[site] == 0 ? vacancy_at(state, site, leaning) : TRADE_NONE;
     }
-    household->settlement = settle(state, site, household->culture, market);
-    household->trade = (uint8_t)trade;
-    household->holding = choose_holding(state, site, trade == TRADE_NONE ? TRADE_LAIRD : trade);
-    w->settlements[household->settlement].households[trade]++;
+    take_up(state, household, site, trade);
     return letdowns > 0 && trade == TRADE_NONE;
 }
 
@@ -243,6 +250,85 @@ static void send_out(proving *state, const uint8_t *working, bool pioneers)
     }
 }
 
+static uint32_t households_at(const world_settlement *place)
+{
+    uint32_t sum = 0;
+    for (uint32_t trade = 0; trade < TRADE_COUNT; trade++) {
+        sum += place->households[trade];
+    }
+    return sum;
+}
+
+/* The households that are still without a living, as a list for each settlement. */
+typedef struct idle_lists {
+    uint32_t *first; /* by settlement */
+    uint32_t *next;  /* by household */
+} idle_lists;
+
+/* Takes the nearest one that leaves no empty place behind, or gives WORLD_NONE. */
+static uint32_t take_nearest_idle(proving *state, const idle_lists *idle, uint32_t site)
+{
+    enum { WIDENING = 4 };
+    const world *w = &state->world;
+    for (uint64_t reach = state->spacing_metres; reach < WORLD_NONE; reach *= WIDENING) {
+        site_search_from(state, site, OVER_LINKS, (uint32_t)reach);
+        for (uint32_t index = 0; index < state->search.reached_count; index++) {
+            const uint32_t from = state->sites[state->search.reached[index]].settlement;
+            if (from != WORLD_NONE && idle->first[from] != WORLD_NONE &&
+                households_at(&w->settlements[from]) > 1) {
+                const uint32_t household = idle->first[from];
+                idle->first[from] = idle->next[household];
+                return household;
+            }
+        }
+    }
+    return WORLD_NONE;
+}
+
+static bool is_dwindling(const proving *state, uint32_t settlement)
+{
+    enum { SMALLEST_TOWN = 16 /* households */ };
+    const world_settlement *place = &state->world.settlements[settlement];
+    const uint32_t households = households_at(place);
+    return households == 0 ||
+           (place->rank == RANK_MARKET_TOWN && households < SMALLEST_TOWN &&
+            vacancy_at(state, proving_site_of(state, settlement), 0) != TRADE_NONE);
+}
+
+/* Word of houses that stand empty goes further than any other, so no place stays deserted, and no
+ * town dwindles away, while somebody lacks a living. */
+static bool resettle(proving *state, const uint8_t *working)
+{
+    world *w = &state->world;
+    const idle_lists idle = {malloc(((size_t)w->settlement_count + 1) * sizeof *idle.first),
+                             malloc(((size_t)w->household_count + 1) * sizeof *idle.next)};
+    const bool allocated = idle.first != NULL && idle.next != NULL;
+    for (uint32_t index = 0; allocated && index < w->settlement_count; index++) {
+        idle.first[index] = WORLD_NONE;
+    }
+    for (uint32_t index = 0; allocated && index < w->household_count; index++) {
+        if (w->households[index].trade == TRADE_NONE && working[index]) {
+            idle.next[index] = idle.first[w->households[index].settlement];
+            idle.first[w->households[index].settlement] = index;
+        }
+    }
+    bool idlers = allocated;
+    for (uint32_t index = 0; idlers && index < w->settlement_count; index++) {
+        const uint32_t site = proving_site_of(state, index);
+        while (idlers && is_dwindling(state, index)) {
+            const uint32_t taken = take_nearest_idle(state, &idle, site);
+            idlers = taken != WORLD_NONE;
+            if (idlers) {
+                w->settlements[w->households[taken].settlement].households[TRADE_NONE]--;
+                take_up(state, &w->households[taken], site, vacancy_at(state, site, 0));
+            }
+        }
+    }
+    free(idle.first);
+    free(idle.next);
+    return allocated;
+}
+
 bool wandering_find_livings(proving *state)
 {
     world *w = &state->world;
@@ -262,10 +348,12 @@ bool wandering_find_livings(proving *state)
             (!working[index] || *taken > site->niches[household->trade])) {
             (*taken)--;
             household->trade = TRADE_NONE;
+            w->settlements[household->settlement].households[TRADE_NONE]++;
         }
     }
     send_out(state, working, true);
     send_out(state, working, false);
+    const bool resettled = resettle(state, working);
     free(working);
-    return vote_on_cultures(w);
+    return resettled && vote_on_cultures(w);
 }

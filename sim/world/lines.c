@@ -6,23 +6,6 @@
 
 #include "sim/settlers/ways.h"
 
-/* The greatest river that flows into the cell, or WORLD_NONE. */
-static uint32_t main_inflow(const world_land *land, uint32_t cell)
-{
-    const int64_t x = cell % land->width;
-    const int64_t y = cell / land->width;
-    uint32_t greatest = WORLD_NONE;
-    for (uint32_t direction = 0; direction < LAND_DIRECTIONS; direction++) {
-        const uint32_t near = land_neighbour(land, cell, direction);
-        if (land_contains(land, x + land_step_x[direction], y + land_step_y[direction]) &&
-            land->flow[near] == land_opposite(direction) && land_is_river(land, near) &&
-            (greatest == WORLD_NONE || land->discharge[near] > land->discharge[greatest])) {
-            greatest = near;
-        }
-    }
-    return greatest;
-}
-
 bool lines_trace_rivers(const world_land *land, line_visitor visit, void *user)
 {
     size_t river_cells = 0;
@@ -34,7 +17,7 @@ bool lines_trace_rivers(const world_land *land, line_visitor visit, void *user)
         return false;
     }
     for (uint32_t source = 0; source < land_cells(land); source++) {
-        if (!land_is_river(land, source) || main_inflow(land, source) != WORLD_NONE) {
+        if (!land_is_river(land, source) || land_main_inflow(land, source) != WORLD_NONE) {
             continue;
         }
         world_line line = {.cells = cells};
@@ -42,7 +25,7 @@ bool lines_trace_rivers(const world_land *land, line_visitor visit, void *user)
         for (uint32_t cell = source; land->flow[cell] != LAND_OUTLET;) {
             const uint32_t next = land_neighbour(land, cell, land->flow[cell]);
             cells[line.count++] = next;
-            if (!land_is_river(land, next) || main_inflow(land, next) != cell) {
+            if (!land_is_river(land, next) || land_main_inflow(land, next) != cell) {
                 break;
             }
             cell = next;

@@ -1,8 +1,9 @@
 /* The strip below the map: a key to its tints and marks, and a scale bar. */
 #include "sim/world/draw/chart.h"
 
-#include <inttypes.h>
 #include <math.h>
+
+#include "sim/world/draw/scale_bar.h"
 
 enum { MARGIN = 16, LINE_HEIGHT = 21, SAMPLE_WIDTH = 20, TEXT_SIZE = 9, ENTRY_GAP = 16 };
 
@@ -73,29 +74,12 @@ static void add_marks(key_layout *key)
     }
 }
 
-/* The longest round distance that fits in an eighth of the picture. */
 static void add_scale_bar(key_layout *key)
 {
     chart *map = key->map;
     const float pixels_a_metre = map->scale_x * 1000 / (float)map->w->land.cell_width_mm;
-    uint32_t metres = 1;
-    for (uint32_t step = 0; (float)metres * 2.5F * pixels_a_metre < (float)map->image.width / 8 &&
-                            metres < INT32_MAX / 4;
-         step++) {
-        metres = step % 3 == 1 ? metres * 5 / 2 : metres * 2;
-    }
-    char text[WORLD_NAME_SIZE];
-    snprintf(text, sizeof text, "%" PRIu32 " %s", metres < 1000 ? metres : metres / 1000,
-             metres < 1000 ? "m" : "km");
-    const float half = (float)metres * pixels_a_metre / 2;
-    const picture_point at = add_entry(key, text, 2 * half);
-    picture_trace(&map->image, (picture_point){at.x - half, at.y},
-                  (picture_point){at.x + half, at.y}, 1.6F * map->pen);
-    for (int32_t end = -1; end <= 1; end++) {
-        const float x = at.x + (float)end * half;
-        picture_trace(&map->image, (picture_point){x, at.y - 4 * map->pen},
-                      (picture_point){x, at.y}, 1.3F * map->pen);
-    }
+    const scale_bar bar = scale_bar_within((float)map->image.width / 8, pixels_a_metre);
+    scale_bar_trace(&map->image, &bar, add_entry(key, bar.text, bar.pixels), map->pen);
     picture_ink(&map->image, CHART_INK, 1);
 }
 

@@ -13,6 +13,7 @@ Test(people, the_land_feeds_about_as_many_as_were_asked_for)
     uint32_t counted = 0;
     uint32_t ranks[RANK_COUNT] = {0};
     for (uint32_t index = 0; index < w.settlement_count; index++) {
+        cr_assert_gt(w.settlements[index].population, 0);
         counted += w.settlements[index].population;
         ranks[w.settlements[index].rank]++;
         cr_assert_not(biome_is_water(w.land.biome[world_settlement_cell(&w, index)]));

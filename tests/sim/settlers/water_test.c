@@ -133,25 +133,63 @@ static int32_t plain(int32_t x, int32_t y)
     return y == 0 || y == 159 || x == 159 ? 50 : 10;
 }
 
-Test(water, rivers_wind_across_flats)
+static int32_t ramp(int32_t x, int32_t y)
 {
-    world w = fixture_prove(fixture_relief(160, plain), fixture_settings(1));
+    (void)y;
+    return 2 * x;
+}
+
+static int32_t slanted_ramp(int32_t x, int32_t y)
+{
+    return sim_max(3 * (x + y - 8), 0);
+}
+
+static uint32_t longest_straight_river(const world_land *land)
+{
     uint32_t rivers = 0;
     uint32_t longest = 0;
-    for (uint32_t start = 0; start < land_cells(&w.land); start++) {
+    for (uint32_t start = 0; start < land_cells(land); start++) {
         uint32_t run = 0;
-        rivers += land_is_river(&w.land, start);
-        for (uint32_t cell = start;
-             land_is_river(&w.land, cell) && w.land.flow[cell] != LAND_OUTLET &&
-             w.land.flow[cell] == w.land.flow[start];
+        rivers += land_is_river(land, start);
+        for (uint32_t cell = start; land_is_river(land, cell) && land->flow[cell] != LAND_OUTLET &&
+                                    land->flow[cell] == land->flow[start];
              run++) {
-            cell = land_neighbour(&w.land, cell, w.land.flow[cell]);
+            cell = land_neighbour(land, cell, land->flow[cell]);
         }
         longest = run > longest ? run : longest;
     }
     cr_assert_gt(rivers, 1000);
-    cr_assert_lt(longest, 14);
-    world_free(&w);
+    return longest;
+}
+
+Test(water, rivers_wind_across_flats_and_down_even_slopes)
+{
+    const fixture_shape shapes[] = {plain, ramp, slanted_ramp};
+    const uint32_t limits[] = {14, 25, 18};
+    for (size_t index = 0; index < sizeof shapes / sizeof *shapes; index++) {
+        world w = fixture_prove(fixture_relief(160, shapes[index]), fixture_settings(1));
+        const uint32_t longest = longest_straight_river(&w.land);
+        cr_assert_lt(longest, limits[index], "shape %zu has a straight of %u cells", index,
+                     longest);
+        world_free(&w);
+    }
+}
+
+Test(water, rivers_never_cross)
+{
+    enum { SOUTH_EAST = 1, SOUTH_WEST = 3, NORTH_WEST = 5, NORTH_EAST = 7 };
+    const fixture_shape shapes[] = {rubble, ramp, crater};
+    for (size_t index = 0; index < sizeof shapes / sizeof *shapes; index++) {
+        world w = fixture_prove(fixture_relief(SIDE, shapes[index]), fixture_settings(1));
+        uint32_t crossings = 0;
+        for (const uint8_t *flow = w.land.flow; flow < w.land.flow + SIDE * (SIDE - 1) - 1;
+             flow++) {
+            crossings += (flow[0] == SOUTH_EAST || flow[SIDE + 1] == NORTH_WEST) &&
+                         (flow[1] == SOUTH_WEST || flow[SIDE] == NORTH_EAST);
+        }
+        cr_assert_eq(crossings, 0);
+        world_free(&w);
+    }
 }
 
 Test(water, resampling_keeps_the_coast_and_the_heights_and_adds_detail)
