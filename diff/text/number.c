@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EXACT_POWERS = 22, LONGEST_NUMBER = 1100, LARGEST_EXPONENT = 9999 };
+enum { EXACT_POWERS = 22, LONGEST_NUMBER = 1100, LARGEST_EXPONENT = 9999, DOUBLE_DIGITS = 17 };
 
 double rtk_decimal_value(uint64_t mantissa, int32_t exponent)
 {
@@ -171,6 +171,34 @@ bool rtk_is_displayed_number(rtk_span text)
         end += mark_size(text, end, edges);
     }
     return end == text.size && rtk_span_skip(text, 0, rtk_is_digit) < text.size;
+}
+
+size_t rtk_number_digits(rtk_span text, char *digits, size_t room)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size && count < room && rtk_lower(text.data[i]) != 'e'; i++) {
+        if (rtk_is_digit(text.data[i]) && (count > 0 || text.data[i] != '0')) {
+            digits[count++] = (char)text.data[i];
+        }
+    }
+    return count;
+}
+
+bool rtk_number_exceeds_double(const rtk_number *number, rtk_span text)
+{
+    if (number->kind != RTK_NUMBER_REAL || number->digits <= DOUBLE_DIGITS) {
+        return false;
+    }
+    char written[LONGEST_NUMBER];
+    char held[LONGEST_NUMBER + RTK_NUMBER_SIZE];
+    size_t count = rtk_number_digits(text, written, sizeof written);
+    /* Some C libraries print zeros past the seventeenth digit. */
+    while (count > DOUBLE_DIGITS && written[count - 1] == '0') {
+        count--;
+    }
+    snprintf(held, sizeof held, "%.*e", (int)count - 1, number->real);
+    return count > DOUBLE_DIGITS && (rtk_number_digits(rtk_span_of(held), held, count) != count ||
+                                     memcmp(held, written, count) != 0);
 }
 
 bool rtk_number_to_integer(const rtk_number *number, int64_t *integer)

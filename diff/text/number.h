@@ -38,6 +38,12 @@ static inline bool rtk_is_number(rtk_span text)
  */
 bool rtk_is_displayed_number(rtk_span text);
 
+/* The significant digits of a number's text, without sign, point or exponent. Gives their count. */
+size_t rtk_number_digits(rtk_span text, char *digits, size_t room);
+
+/* Whether it has digits that its double lacks, as a long double or a decimal type prints them. */
+bool rtk_number_exceeds_double(const rtk_number *number, rtk_span text);
+
 /* Whether it is an integer of 64 signed bits, however it is spelled. */
 bool rtk_number_to_integer(const rtk_number *number, int64_t *integer);
 

@@ -21,10 +21,11 @@
 #define RTK_TEXT_WORDS "text"
 
 typedef enum rtk_record_kind {
-    RTK_RECORD_ROW,    /* it may name its frame; with nothing else it only starts that frame */
-    RTK_RECORD_CHILD,  /* a row of the frame in force, whatever its fields are called */
-    RTK_RECORD_EVENT,  /* one cell: a label, and a whole number or nothing */
-    RTK_RECORD_UNREAD, /* one cell: a line that was not understood */
+    RTK_RECORD_ROW,      /* it may name its frame; with nothing else it only starts that frame */
+    RTK_RECORD_CHILD,    /* a row of the frame in force, whatever its fields are called */
+    RTK_RECORD_EVENT,    /* one cell: a label, and a whole number or nothing */
+    RTK_RECORD_CHECKSUM, /* one cell: what the game made of the frame's other records */
+    RTK_RECORD_UNREAD,   /* one cell: a line that was not understood */
     RTK_RECORD_ASIDE /* one cell: a title, a comment or units, which is counted and not compared */
 } rtk_record_kind;
 

@@ -144,6 +144,13 @@ static void add_event(rtk_batch *batch, rtk_span line, uint64_t number)
     rtk_batch_add(batch, label, value, false);
 }
 
+/* The count and the CRC of a BEGIN line. */
+static void add_checksum(rtk_batch *batch, rtk_span text, uint64_t number)
+{
+    rtk_batch_begin(batch, RTK_RECORD_CHECKSUM, rtk_span_of(""), number);
+    rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), rtk_span_strip(text, "=, "), true);
+}
+
 static rtk_found read_events(rtk_parser *parser, rtk_error *error)
 {
     rtk_span line;
@@ -159,8 +166,8 @@ static rtk_found read_events(rtk_parser *parser, rtk_error *error)
         add_frame(parser, rtk_span_part(line, 0, rtk_span_find(line, 0, ':')));
         add_event(&parser->batch, rtk_span_trim(rtk_span_from(line, counter)), number);
     } else if (is_banner(line, "BEGIN ") && rtk_marker_parse(line, "gameTime", &marker)) {
-        /* Its count and CRC follow from the lines, and would make two differences of one. */
         add_frame(parser, marker.value);
+        add_checksum(&parser->batch, marker.rest, number);
     } else if (tag_size(line) == 0 && !is_banner(line, "END ") && rtk_parser_marker(parser, line)) {
         return RTK_FOUND;
     } else if (is_banner(line, "END ") || rtk_span_starts(line, "[BT]") ||

@@ -129,8 +129,9 @@ static void add_row(const flattener *flat, uint32_t node, setting parent, size_t
     }
     if (id.size > 0) {
         rtk_batch_add(batch, rtk_span_of("id"), id, false);
-    } else if (flat->nodes[node].kind != RTK_JSON_OBJECT &&
-               !rtk_span_is(flat->nodes[node].text, "null")) {
+    } else if (flat->nodes[node].kind == RTK_JSON_OBJECT
+                   ? flat->nodes[node].end == node + 1
+                   : !rtk_span_is(flat->nodes[node].text, "null")) {
         rtk_batch_add(batch, rtk_span_of("index"), rtk_batch_integer(batch, index), false);
     }
     add_fields(flat, node, rtk_span_of(""));

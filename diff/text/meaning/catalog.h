@@ -39,6 +39,7 @@ typedef struct rtk_column {
 
     rtk_field planned;
     rtk_spelling spelling;
+    bool marks_quotes;                 /* it has both 1 and "1" */
     bool marks_absence;                /* it has empty text too, so a missing value needs a word */
     const rtk_field *field[RTK_SIDES]; /* null on a side that leaves it out */
 } rtk_column;
@@ -101,7 +102,7 @@ static inline rtk_column *rtk_sheet_column(const rtk_sheet *sheet, size_t index)
 static inline bool rtk_entry_is_row(const rtk_entry *entry)
 {
     return entry->record.cell_count > 0 && entry->record.kind != RTK_RECORD_EVENT &&
-           entry->record.kind != RTK_RECORD_ASIDE;
+           entry->record.kind != RTK_RECORD_CHECKSUM && entry->record.kind != RTK_RECORD_ASIDE;
 }
 
 /* Finds or adds a row's table and columns. A name that a record repeats becomes name[1]. */

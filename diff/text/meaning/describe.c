@@ -90,8 +90,9 @@ static void describe_lines(rtk_study *study, size_t side)
     }
     if (side == RTK_RIGHT && asides->count > 0 && study->surveys[0].asides.count > 0 &&
         asides->hash != study->surveys[0].asides.hash) {
-        rtk_finding_note(study->remarks,
-                         "the lines that were left out are not the same on both sides");
+        rtk_finding_warn(
+            study->remarks,
+            "the titles, units or comments that were left out are not the same on both sides");
     }
 }
 

@@ -1,13 +1,17 @@
 /* Tells a dump that rounds its floats from one whose floats happen to be short.
  *
  * A rounding dump has a cap on digits that its values keep reaching. The other dump seldom stops at
- * just that many in the same column, and mostly goes on. */
+ * just that many in the same column, and mostly goes on. If it goes on only by a hair, as 0.5000001
+ * does, that may be a drift, and more proof is asked for. */
 #include "diff/text/meaning/study.h"
 
 #include <inttypes.h>
 
 /* Values with fewer digits than this are often exact, so they prove less. */
 enum { TELLING_DIGITS = 5, FULL_DIGITS = 17, LEAST_EVIDENCE = 2 };
+
+/* What printf's %g and C++ streams print unless told otherwise. */
+enum { DEFAULT_DIGITS = 6 };
 
 typedef struct cap {
     int32_t digits;
@@ -35,6 +39,24 @@ static void raise_caps(cap caps[RTK_DIGIT_KINDS], const rtk_digit_counts *digits
     }
 }
 
+/* Whether the cap is the printer's doing, and not just the length of exact values. */
+static bool shows_cap(const rtk_column *column, size_t coarse, rtk_digit_kind kind,
+                      const cap caps[RTK_DIGIT_KINDS])
+{
+    const rtk_digit_counts *fine = column->values[1 - coarse].digits;
+    const int32_t digits = caps[kind].digits;
+    return column->values[coarse].digits->has_fixed_width ||
+           fine->by_a_hair[kind][digits] * 2 < fine->sampled[kind][digits];
+}
+
+/* One dump pads every value with zeros to its cap, and the other never pads. */
+static bool has_other_printer(const rtk_column *column, size_t coarse, uint64_t reached)
+{
+    const rtk_values *own = &column->values[coarse];
+    return own->digits->has_fixed_width && reached == own->reals &&
+           !column->values[1 - coarse].digits->has_fixed_width;
+}
+
 static bool shows_rounding(const rtk_column *column, size_t coarse, rtk_digit_kind kind,
                            const cap caps[RTK_DIGIT_KINDS])
 {
@@ -46,11 +68,17 @@ static bool shows_rounding(const rtk_column *column, size_t coarse, rtk_digit_ki
     for (int32_t count = digits + 1; count < RTK_DIGIT_COUNTS; count++) {
         longer += fine->count[kind][count];
     }
+    if (has_other_printer(column, coarse, reached)) {
+        return longer >= LEAST_EVIDENCE && stopped * 4 <= reached;
+    }
     /* Short values that are alike at first and grow longer later are a drift. */
     const bool began_alike = stopped > 0 && !fine->came_after_longer[kind][digits];
+    const bool may_be_drift =
+        shows_cap(column, coarse, kind, caps)
+            ? began_alike && caps[RTK_SIGNIFICANT].digits < TELLING_DIGITS
+            : began_alike || fine->shorter_first[caps[RTK_SIGNIFICANT].digits] >= LEAST_EVIDENCE;
     return column->values[coarse].reals > 0 && reached >= LEAST_EVIDENCE && longer * 2 >= reached &&
-           longer >= LEAST_EVIDENCE && stopped * 4 <= reached &&
-           (caps[RTK_SIGNIFICANT].digits >= TELLING_DIGITS || !began_alike);
+           longer >= LEAST_EVIDENCE && stopped * 4 <= reached && !may_be_drift;
 }
 
 /* Many values that stop at the cap on both sides mean that both print alike. */
@@ -93,6 +121,10 @@ static bool is_coarser(const rtk_catalog *catalog, size_t coarse, rtk_precision 
     const rtk_digit_kind kind =
         caps[RTK_DECIMALS].reached > caps[RTK_SIGNIFICANT].reached ? RTK_DECIMALS : RTK_SIGNIFICANT;
     *precision = (rtk_precision){.digits = caps[kind].digits, .after_point = kind == RTK_DECIMALS};
+    if (!any_column(catalog, shows_cap, coarse, kind, caps)) {
+        const int32_t digits = caps[RTK_SIGNIFICANT].digits;
+        *precision = (rtk_precision){.digits = digits > DEFAULT_DIGITS ? digits : DEFAULT_DIGITS};
+    }
     return caps[kind].digits > 0 && caps[kind].digits < FULL_DIGITS - 1 &&
            any_column(catalog, shows_rounding, coarse, kind, caps) &&
            !any_column(catalog, shows_same_printing, coarse, kind, caps);

@@ -104,7 +104,8 @@ static retick_type number_type(rtk_study *study, const rtk_sheet *sheet, const r
     const bool is_real = is_key ? all->has_fraction
                                 : all->reals > 0 || all->has_negative_zero ||
                                       (like != NULL && rtk_type_is_float(like->type));
-    if (is_real ? all->has_inexact : all->has_huge && all->has_negative) {
+    if (is_real ? all->has_inexact || (all->has_long && !study->has_precision)
+                : all->has_huge && all->has_negative) {
         explain(study, sheet, column,
                 "is read as text, since no type of number holds all its values exactly");
         return RETICK_STRING;
@@ -119,6 +120,13 @@ static retick_type number_type(rtk_study *study, const rtk_sheet *sheet, const r
     return RETICK_F32;
 }
 
+/* Only JSON tells a string from a number on purpose. */
+static bool is_all_json(const rtk_study *study)
+{
+    return study->dumps[0]->layout.form == &rtk_form_json &&
+           study->dumps[study->count - 1]->layout.form == &rtk_form_json;
+}
+
 void rtk_study_choose_type(rtk_study *study, const rtk_sheet *sheet, rtk_column *column,
                            const rtk_field *like)
 {
@@ -131,6 +139,7 @@ void rtk_study_choose_type(rtk_study *study, const rtk_sheet *sheet, rtk_column 
     const bool has_absent = all.present < rows;
     const int kinds_of_gap = (int)has_absent + (int)all.has_empty + (int)all.has_null;
     column->marks_absence = has_absent && all.has_empty;
+    column->marks_quotes = all.has_quoted && all.has_bare && is_all_json(study) && like == NULL;
     column->planned.type = RETICK_STRING;
     if (!all.has_non_boolean && (all.boolean_cases & (all.boolean_cases - 1)) != 0) {
         column->spelling = RTK_SPELL_CAPITALS;

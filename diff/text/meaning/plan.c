@@ -48,6 +48,9 @@ static void plan_column(rtk_study *study, const rtk_sheet *sheet, rtk_column *co
     planned->name = like != NULL ? like->name : (const char *)column->name.data;
     /* An export of an imported dump holds these; they are replaced by this dump's own. */
     if (rtk_span_is(column->name, RTK_LINE_FIELD) || rtk_span_is(column->name, RTK_TEXT_FILE)) {
+        rtk_finding_note(study->remarks,
+                         "%s.%s is retick's own name for a row's place, and is not compared",
+                         (const char *)sheet->name.data, planned->name);
         planned->name = rtk_finding_format(study->remarks, "%s_before", planned->name);
         planned->flags = RETICK_COSMETIC;
     } else if (sheet->is_setup && rtk_name_is_provenance(column->name)) {

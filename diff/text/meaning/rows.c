@@ -40,14 +40,18 @@ static rtk_span spell(rtk_row_builder *builder, const rtk_column *column, const 
         column->spelling == RTK_SPELL_NUMBERS ? rtk_cell_number(cell) : (rtk_number){0};
     char text[RTK_NUMBER_SIZE];
     out->size = 0;
-    if (column->spelling == RTK_SPELL_CAPITALS) {
+    if (column->marks_quotes && rtk_cell_is_quoted_value(cell)) {
+        rtk_put_format(out, "\"%.*s\"", (int)cell->value.size, (const char *)cell->value.data);
+    } else if (column->spelling == RTK_SPELL_CAPITALS) {
         for (size_t i = 0; i < cell->value.size; i++) {
             const uint8_t byte = rtk_lower(cell->value.data[i]);
             rtk_put_u8(out, byte >= 'a' && byte < 'x' ? (uint8_t)(byte - ('a' - 'A')) : byte);
         }
     } else if (number.kind == RTK_NUMBER_WHOLE) {
         rtk_put_format(out, "%s%" PRIu64, number.negative ? "-" : "", number.magnitude);
-    } else if (number.kind != RTK_NOT_A_NUMBER) {
+    } else if (number.kind != RTK_NOT_A_NUMBER &&
+               (builder->study->has_precision ||
+                !rtk_number_exceeds_double(&number, cell->value))) {
         const bool rounds = builder->study->has_precision && number.kind == RTK_NUMBER_REAL;
         const rtk_span printed = rtk_number_print(
             rounds ? round_to(&builder->study->precision, number.real) : number.real, false, text);
@@ -228,8 +232,51 @@ static bool add_event(rtk_row_builder *builder, const rtk_entry *entry, rtk_erro
     return rtk_trace_append(&builder->state.traces, &trace, error);
 }
 
+static void note_checksum(rtk_row_builder *builder, const rtk_entry *entry)
+{
+    const rtk_record *record = &entry->record;
+    if (record->kind == RTK_RECORD_CHECKSUM) {
+        builder->checksum.size = 0;
+        rtk_put_format(&builder->checksum, "the same events, but %.*s",
+                       RTK_QUOTED(record->cells[0].value));
+        builder->checksum_entry = *entry;
+        builder->checked_hash = 0;
+    } else if (builder->checksum.size > 0 && record->kind != RTK_RECORD_ASIDE) {
+        for (size_t i = 0; i < record->cell_count; i++) {
+            const rtk_text_cell *cell = &record->cells[i];
+            const uint64_t hash = rtk_hash_pair(rtk_hash_bytes(cell->name.data, cell->name.size),
+                                                rtk_hash_bytes(cell->value.data, cell->value.size));
+            builder->checked_hash = rtk_hash_pair(builder->checked_hash, hash);
+        }
+    }
+}
+
+static bool add_checksum(rtk_row_builder *builder, rtk_error *error)
+{
+    rtk_text_cell cell = {.name = rtk_buffer_span(&builder->checksum), .value = rtk_span_of("")};
+    builder->checksum_entry.record.cells = &cell;
+    const bool added = add_event(builder, &builder->checksum_entry, error);
+    builder->checksum_entry.record.cells = NULL;
+    return added;
+}
+
+bool rtk_row_builders_check(rtk_row_builder *left, rtk_row_builder *right, rtk_error *error)
+{
+    const bool only_difference =
+        left->checksum.size > 0 && right->checksum.size > 0 &&
+        left->checked_hash == right->checked_hash &&
+        !rtk_span_alike(rtk_buffer_span(&left->checksum), rtk_buffer_span(&right->checksum));
+    const bool ok =
+        (!(left->checksum.failed || right->checksum.failed) || RTK_FAIL_MEMORY(error)) &&
+        (!only_difference || (add_checksum(left, error) && add_checksum(right, error)));
+    left->checksum.size = 0;
+    right->checksum.size = 0;
+    return ok;
+}
+
 bool rtk_row_builder_add(rtk_row_builder *builder, const rtk_entry *entry, rtk_error *error)
 {
+    note_checksum(builder, entry);
     const bool ok = entry->record.kind == RTK_RECORD_EVENT
                         ? add_event(builder, entry, error)
                         : !rtk_entry_is_row(entry) || add_row(builder, entry, error);
@@ -244,4 +291,5 @@ void rtk_row_builder_free(rtk_row_builder *builder)
     rtk_state_free(&builder->state);
     rtk_inputs_free(&builder->setup);
     rtk_buffer_free(&builder->scratch);
+    rtk_buffer_free(&builder->checksum);
 }

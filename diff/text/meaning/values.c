@@ -4,7 +4,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { SINGLE_DIGITS = 9, SAFE_DIGITS = 6 };
+enum { SINGLE_DIGITS = 9, SAFE_DIGITS = 6, SAMPLES_OF_A_LENGTH = 256 };
 
 static uint8_t ways_ruled_out(const rtk_number *number, uint8_t already)
 {
@@ -46,7 +46,39 @@ static void count_digits(rtk_digit_counts *digits, rtk_digit_kind kind, int32_t 
     }
 }
 
-static bool add_number(rtk_values *values, const rtk_number *number, rtk_arena *arena)
+static void sample_digits(rtk_digit_counts *counts, const rtk_number *number, rtk_span text)
+{
+    char digits[RTK_DIGIT_COUNTS + 1];
+    memset(digits, '0', sizeof digits);
+    const size_t count = rtk_number_digits(text, digits, sizeof digits);
+    for (size_t kept = 1; kept < count && kept < RTK_DIGIT_COUNTS; kept++) {
+        const int32_t next = (digits[kept] - '0') * 10 + (digits[kept + 1] - '0');
+        const int32_t at[RTK_DIGIT_KINDS] = {(int32_t)kept,
+                                             (int32_t)kept - number->digits + number->decimals};
+        for (int kind = 0; kind < RTK_DIGIT_KINDS; kind++) {
+            if (at[kind] >= 0 && at[kind] < RTK_DIGIT_COUNTS) {
+                counts->sampled[kind][at[kind]]++;
+                counts->by_a_hair[kind][at[kind]] += (uint16_t)(next <= 1 || next >= 98);
+            }
+        }
+    }
+}
+
+static void note_fraction(rtk_digit_counts *counts, const rtk_number *number, rtk_span text)
+{
+    const int32_t length =
+        number->digits < RTK_DIGIT_COUNTS ? number->digits : RTK_DIGIT_COUNTS - 1;
+    if (counts->count[RTK_SIGNIFICANT][length] > SAMPLES_OF_A_LENGTH) {
+        return;
+    }
+    sample_digits(counts, number, text);
+    for (size_t most = counts->longest[RTK_SIGNIFICANT]; most < RTK_DIGIT_COUNTS; most++) {
+        counts->shorter_first[most]++;
+    }
+}
+
+static bool add_number(rtk_values *values, const rtk_number *number, rtk_span text,
+                       rtk_arena *arena)
 {
     int64_t integer = 0;
     const bool is_whole = number->kind == RTK_NUMBER_WHOLE;
@@ -60,6 +92,7 @@ static bool add_number(rtk_values *values, const rtk_number *number, rtk_arena *
     values->has_huge |= is_whole && !is_integer;
     values->has_inexact |= is_whole && number->magnitude > RTK_EXACT_IN_DOUBLE;
     values->has_fraction |= !is_whole && !is_integer;
+    values->has_long = values->has_long || rtk_number_exceeds_double(number, text);
     if (number->kind == RTK_NUMBER_SPECIAL) {
         return true;
     }
@@ -75,6 +108,11 @@ static bool add_number(rtk_values *values, const rtk_number *number, rtk_arena *
     if (values->digits != NULL) {
         count_digits(values->digits, RTK_SIGNIFICANT, number->digits);
         count_digits(values->digits, RTK_DECIMALS, number->decimals);
+        values->digits->has_fixed_width |= number->decimals > 1 && number->magnitude % 10 == 0 &&
+                                           number->digits < RTK_DIGIT_COUNTS;
+        if (!is_whole && !is_integer) {
+            note_fraction(values->digits, number, text);
+        }
     }
     return values->digits != NULL;
 }
@@ -101,12 +139,23 @@ static void note_boolean(rtk_values *values, rtk_span text)
     }
 }
 
+bool rtk_cell_is_quoted_value(const rtk_text_cell *cell)
+{
+    const rtk_span text = cell->value;
+    const rtk_number_kind kind = cell->is_string ? rtk_number_parse(text).kind : RTK_NOT_A_NUMBER;
+    return kind == RTK_NUMBER_WHOLE || kind == RTK_NUMBER_REAL ||
+           (cell->is_string &&
+            (rtk_span_is(text, "null") || rtk_span_is(text, "true") || rtk_span_is(text, "false")));
+}
+
 bool rtk_values_add(rtk_values *values, const rtk_text_cell *cell, const rtk_number *number,
                     rtk_arena *arena)
 {
     const bool is_null =
         number->kind == RTK_NOT_A_NUMBER && !cell->is_string && rtk_span_is(cell->value, "null");
     values->present++;
+    values->has_bare |= !cell->is_string;
+    values->has_quoted = values->has_quoted || rtk_cell_is_quoted_value(cell);
     if (cell->value.size == 0 || is_null) {
         values->first_blank_line = values->blanks++ == 0 ? cell->line : values->first_blank_line;
         values->has_null |= is_null;
@@ -120,7 +169,7 @@ bool rtk_values_add(rtk_values *values, const rtk_text_cell *cell, const rtk_num
         note_hex(values, cell);
     }
     if (number->kind != RTK_NOT_A_NUMBER) {
-        return add_number(values, number, arena);
+        return add_number(values, number, cell->value, arena);
     }
     values->displayed += values->displayed == values->words && rtk_is_displayed_number(cell->value);
     values->first_word_line = values->words++ == 0 ? cell->line : values->first_word_line;
@@ -142,7 +191,10 @@ void rtk_values_merge(rtk_values *values, const rtk_values *from)
     values->has_huge |= from->has_huge;
     values->has_inexact |= from->has_inexact;
     values->has_fraction |= from->has_fraction;
+    values->has_long |= from->has_long;
     values->has_padded |= from->has_padded;
+    values->has_quoted |= from->has_quoted;
+    values->has_bare |= from->has_bare;
     values->has_non_hex |= from->has_non_hex;
     values->has_lower |= from->has_lower;
     values->has_upper |= from->has_upper;

@@ -14,6 +14,12 @@ typedef struct rtk_digit_counts {
     uint64_t count[RTK_DIGIT_KINDS][RTK_DIGIT_COUNTS];
     bool came_after_longer[RTK_DIGIT_KINDS][RTK_DIGIT_COUNTS]; /* when it first came */
     uint8_t longest[RTK_DIGIT_KINDS];
+    /* Of a sample of the values that go on past each count: those that do so by a hair, as 0.5001
+     * and 0.4999 go past one decimal. */
+    uint16_t sampled[RTK_DIGIT_KINDS][RTK_DIGIT_COUNTS];
+    uint16_t by_a_hair[RTK_DIGIT_KINDS][RTK_DIGIT_COUNTS];
+    uint16_t shorter_first[RTK_DIGIT_COUNTS]; /* sampled fractions before any of more digits */
+    bool has_fixed_width;                     /* decimals end in a zero, as in 0.250 */
 } rtk_digit_counts;
 
 /* Ways of printing 32-bit floats. Under each, different numbers are different floats. */
@@ -36,7 +42,10 @@ typedef struct rtk_values {
     bool has_huge;     /* a whole number past 63 bits */
     bool has_inexact;  /* one that no double holds */
     bool has_fraction; /* a real number that is not an integer */
+    bool has_long;     /* one with more digits than its double has */
     bool has_padded;
+    bool has_quoted; /* in JSON, a string that spells a number, a boolean or null */
+    bool has_bare;
     bool has_non_hex;
     bool has_lower;
     bool has_upper;
@@ -53,6 +62,9 @@ bool rtk_values_add(rtk_values *values, const rtk_text_cell *cell, const rtk_num
 
 /* Adds all but the digit counts of `from`. */
 void rtk_values_merge(rtk_values *values, const rtk_values *from);
+
+/* Whether a string would be a value of another type without its quotes. */
+bool rtk_cell_is_quoted_value(const rtk_text_cell *cell);
 
 static inline rtk_number rtk_cell_number(const rtk_text_cell *cell)
 {

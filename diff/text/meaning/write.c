@@ -121,6 +121,29 @@ static bool lost_frame(const rtk_study *study, size_t side, const output *out)
     return out->frames > 0 && out->has_next && !is_sampled;
 }
 
+static bool write_sides(rtk_study *study, output *outs, const rtk_stamp *now, int64_t number,
+                        rtk_error *error)
+{
+    bool due[RTK_SIDES] = {false, false};
+    for (size_t side = 0; side < study->count; side++) {
+        due[side] = is_due(study, &outs[side], now);
+        if (due[side] && !fill_frame(&outs[side], error)) {
+            return false;
+        }
+    }
+    if (study->count == RTK_SIDES &&
+        !rtk_row_builders_check(&outs[0].builder, &outs[1].builder, error)) {
+        return false;
+    }
+    for (size_t side = 0; side < study->count; side++) {
+        if ((due[side] || lost_frame(study, side, &outs[side])) &&
+            !write_frame(&outs[side], study->schemas[side], number, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool write_frames(rtk_study *study, output *outs, rtk_error *error)
 {
     for (int64_t ordinal = study->first_ordinal;; ordinal++) {
@@ -134,14 +157,8 @@ static bool write_frames(rtk_study *study, output *outs, rtk_error *error)
         if (!now.known) {
             return true;
         }
-        const int64_t number = study->fractional ? ordinal : now.integer;
-        for (size_t side = 0; side < study->count; side++) {
-            const bool due = is_due(study, &outs[side], &now);
-            if ((due && !fill_frame(&outs[side], error)) ||
-                ((due || lost_frame(study, side, &outs[side])) &&
-                 !write_frame(&outs[side], study->schemas[side], number, error))) {
-                return false;
-            }
+        if (!write_sides(study, outs, &now, study->fractional ? ordinal : now.integer, error)) {
+            return false;
         }
     }
 }

@@ -106,6 +106,68 @@ Test(precision, short_values_that_begin_to_drift_are_compared_exactly)
                 "identical 8");
 }
 
+Test(precision, long_exact_values_that_begin_to_drift_are_compared_exactly)
+{
+    char exact[1024] = "t,x\n";
+    char drifting[1024] = "t,x\n";
+    for (int frame = 0; frame < 30; frame++) {
+        snprintf(exact + strlen(exact), 32, "%d,%d.25\n", frame, 1000 + frame);
+        snprintf(drifting + strlen(drifting), 32, "%d,%d.25%s\n", frame, 1000 + frame,
+                 frame < 3 ? "" : "00001");
+    }
+    expect_part(compared(exact, drifting), "frame 3");
+}
+
+Test(precision, short_values_do_not_make_a_coarse_precision)
+{
+    const char *const fine = "t,x\n0,0.100000001\n1,0.100000001\n2,0.100000001\n3,0.100000001\n";
+    expect_text(compared("t,x\n0,0.1\n1,0.1\n2,0.1\n3,0.1\n", fine), "identical 4");
+    expect_part(remarks(), "compared at 6 significant digits");
+    expect_part(compared("t,x\n0,0.1\n1,0.1\n2,0.1\n3,0.1\n",
+                         "t,x\n0,0.100000001\n1,0.100000001\n2,0.100000001\n3,0.140000001\n"),
+                "frame 3");
+}
+
+Test(precision, padded_values_against_shortest_ones_are_a_precision)
+{
+    const char *const padded = "t,x\n0,0.100\n1,0.200\n2,0.300\n3,0.400\n4,0.500\n5,0.600\n";
+    expect_text(compared(padded, "t,x\n0,0.1\n1,0.2\n2,0.30000000000000004\n3,0.4\n4,0.5\n"
+                                 "5,0.6000000000000001\n"),
+                "identical 6");
+    expect_part(compared(padded, "t,x\n0,0.100\n1,0.200\n2,0.300\n3,0.400\n4,0.5001\n5,0.6001\n"),
+                "frame 4");
+}
+
+Test(types, digits_that_a_double_lacks_are_compared)
+{
+    expect_part(compared("t,x\n0,1.5\n1,0.100000000000000000001\n",
+                         "t,x\n0,1.50\n1,0.100000000000000000002\n"),
+                "frame 1");
+    expect_text(compared("t,x\n0,0.10000000000000000555\n1,0.10000000000000001000\n",
+                         "t,x\n0,0.10000000000000001\n1,0.10000000000000001\n"),
+                "identical 2");
+}
+
+Test(types, a_json_string_is_not_the_value_that_it_spells)
+{
+    expect_part(compared("{\"t\":0,\"v\":1}\n{\"t\":1,\"v\":1}\n",
+                         "{\"t\":0,\"v\":1}\n{\"t\":1,\"v\":\"1\"}\n"),
+                "frame 1");
+    expect_part(compared("{\"t\":0,\"v\":null}\n", "{\"t\":0,\"v\":\"null\"}\n"), "frame 0");
+    expect_part(compared("{\"t\":0,\"v\":1,\"w\":[{}]}\n", "{\"t\":0,\"v\":1,\"w\":[{},{}]}\n"),
+                "frame 0");
+    expect_text(compared("t,v\n0,1\n1,2\n", "{\"t\":0,\"v\":\"1\"}\n{\"t\":1,\"v\":\"2\"}\n"),
+                "identical 2");
+}
+
+Test(events, a_checksum_is_a_difference_only_where_no_event_is)
+{
+    const char *const left = "===== BEGIN gameTime=3, 1 entries, CRC 0x11 =====\n[go] a = 1\n";
+    expect_part(compared(left, "===== BEGIN gameTime=3, 1 entries, CRC 0x12 =====\n[go] a = 1\n"),
+                "frame 3");
+    expect_text(compared(left, left), "identical 1");
+}
+
 Test(types, retyping_is_said_and_loses_no_difference)
 {
     expect_part(compared("t,x\n0,1.0\n1,n/a\n2,3\n", "t,x\n0,1\n1,n/a\n2,4\n"),
