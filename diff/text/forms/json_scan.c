@@ -77,8 +77,8 @@ bool rtk_json_accept(rtk_json_scanner *scanner, uint8_t byte)
 
 static bool scan_escape(rtk_json_scanner *scanner, uint32_t *high)
 {
-    static const char letters[] = "\"\\/bfnrt";
-    static const char meanings[] = "\"\\/\b\f\n\r\t";
+    static const char letters[] = "'\"\\/bfnrt";
+    static const char meanings[] = "'\"\\/\b\f\n\r\t";
     const uint8_t letter = refill(scanner, true) ? take(scanner, 1) : 0;
     uint32_t unit = 0;
     if (rtk_is_one_of(letter, letters)) {
@@ -98,7 +98,7 @@ static bool scan_escape(rtk_json_scanner *scanner, uint32_t *high)
 
 static bool is_string_byte(uint8_t byte)
 {
-    return byte != '"' && byte != '\\';
+    return byte != '"' && byte != '\'' && byte != '\\';
 }
 
 static bool is_word_byte(uint8_t byte)
@@ -129,9 +129,16 @@ static rtk_span keep_string(rtk_json_scanner *scanner)
     return rtk_batch_keep(&scanner->parser->batch, rtk_buffer_span(&scanner->string));
 }
 
-/* After the opening quote. */
+/* Python prints its dictionaries with single quotes. */
+static bool is_quote(uint8_t byte)
+{
+    return byte == '"' || byte == '\'';
+}
+
+/* From the opening quote. */
 static bool scan_string(rtk_json_scanner *scanner, rtk_span *text)
 {
+    const uint8_t quote = take(scanner, 1);
     uint32_t high = 0;
     scanner->string.size = 0;
     for (;;) {
@@ -142,11 +149,14 @@ static bool scan_string(rtk_json_scanner *scanner, rtk_span *text)
         if (!gather(scanner, is_string_byte) || scanner->rest.size == 0) {
             return rtk_json_expected(scanner, "a closing quote");
         }
-        if (take(scanner, 1) == '"') {
+        const uint8_t byte = take(scanner, 1);
+        if (byte == quote) {
             *text = keep_string(scanner);
             return true;
         }
-        if (!scan_escape(scanner, &high)) {
+        if (is_quote(byte)) {
+            rtk_put_u8(&scanner->string, byte);
+        } else if (!scan_escape(scanner, &high)) {
             return false;
         }
     }
@@ -159,15 +169,17 @@ static bool scan_word(rtk_json_scanner *scanner, rtk_span *text)
         return false;
     }
     *text = keep_string(scanner);
+    *text = rtk_span_is(*text, "None") ? rtk_span_of("null") : *text;
     const bool numeric = text->size > 0 && (rtk_is_digit(text->data[0]) || text->data[0] == '-');
-    return numeric || rtk_span_is(*text, "true") || rtk_span_is(*text, "false") ||
-           rtk_span_is(*text, "null") || rtk_is_number(*text) || scanner->parser->batch.failed ||
+    return numeric || rtk_span_alike(*text, rtk_span_of("true")) ||
+           rtk_span_alike(*text, rtk_span_of("false")) || rtk_span_is(*text, "null") ||
+           rtk_is_number(*text) || scanner->parser->batch.failed ||
            rtk_json_expected(scanner, "a value");
 }
 
 bool rtk_json_scan_key(rtk_json_scanner *scanner, rtk_span *key)
 {
-    return (rtk_json_accept(scanner, '"') || rtk_json_expected(scanner, "a name in quotes")) &&
+    return (is_quote(rtk_json_peek(scanner)) || rtk_json_expected(scanner, "a name in quotes")) &&
            scan_string(scanner, key) &&
            (rtk_json_accept(scanner, ':') || rtk_json_expected(scanner, "a colon"));
 }
@@ -247,7 +259,7 @@ bool rtk_json_scan_value(rtk_json_scanner *scanner, rtk_span key, size_t depth)
         take(scanner, 1);
         return scan_container(scanner, key, first == '{', depth);
     }
-    const bool is_string = rtk_json_accept(scanner, '"');
+    const bool is_string = is_quote(first);
     rtk_json_node *node =
         rtk_json_add_node(scanner, is_string ? RTK_JSON_STRING : RTK_JSON_WORD, key);
     return node != NULL && (is_string ? scan_string : scan_word)(scanner, &node->text);

@@ -1,6 +1,7 @@
 /* Keys and values within a line, and the tuples among those values. */
 #include "diff/text/forms/split.h"
 
+#include "diff/text/names.h"
 #include "diff/text/number.h"
 
 #include <math.h>
@@ -197,6 +198,22 @@ static void add_pair(rtk_batch *batch, rtk_span prefix, rtk_span key, rtk_span v
     }
 }
 
+/* In "tick=5 spawned id=7" the word is no part of the frame's number; nor would it be of an id. */
+static bool add_number_and_words(rtk_batch *batch, rtk_span key, rtk_span value, uint64_t number)
+{
+    const rtk_span first = rtk_span_word(&value);
+    value = rtk_span_trim(value);
+    if (value.size == 0 || !rtk_is_number(first) ||
+        (rtk_name_frame_rank(key) == RTK_NOT_A_FRAME &&
+         rtk_name_key_rank(key) != RTK_KEY_BY_NAME)) {
+        return false;
+    }
+    const rtk_span words = rtk_batch_join(batch, key, ".", rtk_span_of(RTK_TEXT_WORDS));
+    rtk_batch_add_cell(batch, (rtk_text_cell){key, first, number, false});
+    rtk_batch_add_cell(batch, (rtk_text_cell){words, value, number, true});
+    return true;
+}
+
 void rtk_pairs_add(rtk_batch *batch, rtk_span prefix, rtk_span line, uint64_t number)
 {
     const bool loose = is_loose(line);
@@ -205,6 +222,10 @@ void rtk_pairs_add(rtk_batch *batch, rtk_span prefix, rtk_span line, uint64_t nu
         rtk_pair next = {.start = line.size};
         more = rtk_pair_find(line, pair.value, loose, &next);
         const rtk_span value = tidy_value(rtk_span_part(line, pair.value, next.start), more);
+        if (prefix.size == 0 && add_number_and_words(batch, pair.key, value, number)) {
+            pair = next;
+            continue;
+        }
         if (loose || prefix.size > 0 || !(value.size > 0 && rtk_is_hex(value.data[0]))) {
             add_pair(batch, prefix, pair.key, value, number);
         } else {

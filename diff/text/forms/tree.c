@@ -362,7 +362,7 @@ static rtk_found read_tree(rtk_parser *parser, rtk_error *error)
             add_marker(parser, &line, &marker);
             continue;
         }
-        if (rtk_line_is_comment(line.text)) {
+        if (rtk_line_is_comment(line.text) || rtk_span_is(line.text, "---")) {
             add_comment(parser, &line);
             continue;
         }

@@ -80,6 +80,20 @@ Test(json, a_broken_line_is_kept_but_a_broken_document_is_refused)
                 "levels of nesting");
 }
 
+Test(json, python_dictionaries_are_read_too)
+{
+    expect_text(
+        imported("{'tick': 1, 'say': 'a\"b\\'c', 'also': \"it's\", 'ok': True, 'foe': None}\n"),
+        "1 rows 1: say=a\"b'c also=it's ok=True foe=null\n");
+}
+
+Test(pairs, words_after_a_frame_or_an_id_are_no_part_of_it)
+{
+    expect_text(imported("tick=5 moved id=7 slowly x=1\ntick=6 moved id=7 fast x=2\n"),
+                "5 rows 1: tick.text=moved *id=7 id.text=slowly x=1\n"
+                "6 rows 2: tick.text=moved *id=7 id.text=fast x=2\n");
+}
+
 Test(pairs, an_emulator_trace_has_a_frame_a_line_and_keeps_hex_as_written)
 {
     expect_text(
