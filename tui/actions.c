@@ -99,43 +99,19 @@ static void heed(tui_app *app)
     compare_again(app);
 }
 
-/* The path is made absolute, so that no editor takes it for an option. */
-static bool find_source(const tui_app *app, const rtk_stack_entry *call, rtk_path *path)
-{
-    if (call->file == NULL || call->line <= 0) {
-        return false;
-    }
-    const char *root = app->session.options.bisect->source_root;
-    rtk_buffer named = {0};
-    rtk_error error;
-    if (call->file[0] != '/') {
-        rtk_put_format(&named, "%s/", root != NULL ? root : ".");
-    }
-    rtk_put_string(&named, call->file);
-    const bool found = rtk_path_absolute(path, rtk_buffer_string(&named), &error) &&
-                       rtk_path_kind_of(path->text) == RTK_PATH_FILE;
-    rtk_buffer_free(&named);
-    return found;
-}
-
 void tui_edit(tui_app *app, int call)
 {
     const rtk_finding *finding = app->session.finding;
-    if (finding == NULL || finding->first.stack_count == 0) {
+    const rtk_stack_entry *entry = tui_find_source(app, call, &app->edit_file);
+    if (entry != NULL) {
+        app->edit_line = entry->line;
+    } else if (finding == NULL || finding->first.stack_count == 0) {
         tui_notify(app, "No line is known%s",
                    app->session.options.bisect == NULL ? "; that takes --left and --right" : "");
-        return;
+    } else {
+        tui_notify(app, "No source was found for %s; it takes -g, and perhaps --source-root",
+                   call >= 0 ? "that call" : "the stack");
     }
-    const rtk_divergence *first = &finding->first;
-    const size_t end = call >= 0 ? (size_t)call + 1 : first->stack_count;
-    for (size_t i = call >= 0 ? (size_t)call : 0; i < end; i++) {
-        if (find_source(app, &first->stack[i], &app->edit_file)) {
-            app->edit_line = first->stack[i].line;
-            return;
-        }
-    }
-    tui_notify(app, "No source was found for %s; it takes -g, and perhaps --source-root",
-               call >= 0 ? "that call" : "the stack");
 }
 
 static void accept_report(tui_app *app, const char *path)

@@ -152,7 +152,7 @@ static tui_view_id view_of_finding(const tui_session *session)
     const bool state_differs =
         state->change_count > 0 || state->lone_row_count > 0 || state->reordered_count > 0;
     if (finding->result != RTK_DIVERGED) {
-        return session->options.bisect != NULL ? TUI_WHY : TUI_STATE;
+        return TUI_TIMELINE;
     }
     if (finding->symptom == RTK_SYMPTOM_SETUP_DIFFERS ||
         finding->symptom == RTK_SYMPTOM_INPUTS_DIFFER ||

@@ -172,6 +172,20 @@ static void draw_status(tui_app *app, tui_pen pen)
     }
 }
 
+static const char *label_of(const tui_app *app, const tui_binding *binding)
+{
+    if (binding->request == TUI_QUIT && app->view == TUI_HELP) {
+        return "close";
+    }
+    if (binding->request == TUI_PLAY && app->is_playing) {
+        return "pause";
+    }
+    if (binding->request == TUI_DIVERGENCE && !tui_has_two_sides(app)) {
+        return "input";
+    }
+    return binding->label != NULL ? binding->label : tui_views[app->view]->line_label;
+}
+
 static void draw_key(tui_app *app, tui_pen *pen, const tui_binding *binding)
 {
     rtk_buffer name = {0};
@@ -183,12 +197,7 @@ static void draw_key(tui_app *app, tui_pen *pen, const tui_binding *binding)
         tui_put_key(&name, binding->keys[way]);
         tui_write(pen, TUI_BOLD, rtk_buffer_string(&name));
         if (way + 1 == binding->ways) {
-            const bool closes = binding->request == TUI_QUIT && app->view == TUI_HELP;
-            const bool finds_inputs = binding->request == TUI_DIVERGENCE && !tui_has_two_sides(app);
-            tui_print(pen, TUI_LABEL, " %s",
-                      closes         ? "close"
-                      : finds_inputs ? "input"
-                                     : binding->label);
+            tui_print(pen, TUI_LABEL, " %s", label_of(app, binding));
         }
         add_button(app, pen, start, is_run ? TUI_KEY_TAB : binding->keys[way]);
     }

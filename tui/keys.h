@@ -64,7 +64,7 @@ typedef struct tui_binding {
     uint32_t keys[TUI_MOST_KEYS]; /* one for each way, and then the same for other keys */
     uint32_t views;               /* a bit for each in which it works */
     uint32_t bar_views;           /* and for each whose key bar shows it */
-    const char *label;
+    const char *label;            /* on the bar; null for the view's own word */
     const char *help;
 } tui_binding;
 

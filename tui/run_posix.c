@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* A resize can slip in between the last read and the wait, so even an idle screen looks again. */
-enum { IDLE_MILLISECONDS = 1000, CATCH_UP_MILLISECONDS = 20, MOST_KEYS_UNDRAWN = 16 };
+enum { IDLE_MILLISECONDS = 1000, CATCH_UP_MILLISECONDS = 20 };
 
 static const char *editor_command(void)
 {
@@ -80,14 +80,15 @@ static void catch_up(tui_app *app)
 }
 
 /* False if more keys may be waiting. */
-static bool take_keys(tui_app *app)
+static bool take_keys(tui_app *app, bool are_typed_ahead)
 {
-    tui_event event;
-    for (int count = 0; count < MOST_KEYS_UNDRAWN && !app->wants_quit; count++) {
+    const double deadline = rtk_clock_seconds() + CATCH_UP_MILLISECONDS / 1000.0;
+    for (; !app->wants_quit && rtk_clock_seconds() < deadline; are_typed_ahead = true) {
+        tui_event event;
         if (!tui_terminal_read(&event)) {
             return true;
         }
-        if (count == 1) {
+        if (are_typed_ahead) {
             catch_up(app);
         }
         tui_app_handle(app, event);
@@ -102,8 +103,8 @@ static bool take_keys(tui_app *app)
 static bool loop(tui_app *app, rtk_error *error)
 {
     tui_terminal_fit(&app->canvas);
-    while (!app->wants_quit) {
-        const bool is_drained = take_keys(app);
+    for (bool is_drained = true; !app->wants_quit;) {
+        is_drained = take_keys(app, !is_drained);
         if (app->wants_redraw) {
             app->wants_redraw = false;
             tui_terminal_resume();

@@ -19,6 +19,8 @@ static void look_for_difference(tui_app *app)
 {
     app->session.focus.subject = (rtk_subject){0};
     app->heading = TUI_NO_TABLE;
+    app->lists[TUI_STATE].cursor = 0;
+    app->lists[TUI_STATE].top = 0;
 }
 
 void tui_go_to(tui_app *app, int64_t frame)
@@ -82,7 +84,9 @@ static void go_to_divergence(tui_app *app, int step)
                      RTK_MARK_NOT_RUN) != 0;
     if (onset != RTK_NO_FRAME) {
         tui_go_to(app, onset);
-        look_for_difference(app);
+        if (app->view != TUI_HISTORY && app->view != TUI_MAP) {
+            look_for_difference(app);
+        }
     } else if (next != RTK_NO_FRAME) {
         tui_go_to(app, next);
         tui_notify(app, "No later divergence %s, so this is the next frame of this one",

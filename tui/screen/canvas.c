@@ -19,7 +19,7 @@ static const struct {
     [TUI_GLYPH_UNCHECKED] = {0x254c, '-'}, [TUI_GLYPH_MISSING] = {0x00d7, 'x'},
     [TUI_GLYPH_NOT_RUN] = {0x00b7, '.'},   [TUI_GLYPH_INPUT] = {0x2022, 'i'},
     [TUI_GLYPH_SNAPSHOT] = {0x25c6, 'S'},  [TUI_GLYPH_DUMP] = {0x25aa, 'd'},
-    [TUI_GLYPH_ROW] = {0x2802, '.'},       [TUI_GLYPH_BAD_ROW] = {0x25cf, 'X'},
+    [TUI_GLYPH_ROW] = {0x2022, '.'},
 };
 
 static int fit(int size, int room)

@@ -41,7 +41,6 @@ typedef enum tui_glyph {
     TUI_GLYPH_SNAPSHOT,
     TUI_GLYPH_DUMP,
     TUI_GLYPH_ROW,
-    TUI_GLYPH_BAD_ROW,
     TUI_GLYPHS
 } tui_glyph;
 

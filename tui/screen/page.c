@@ -20,8 +20,10 @@ void tui_page_free(tui_page *page)
 
 static void add(tui_page *page, const char *label, tui_style style, rtk_span text)
 {
+    const bool is_title = label == NULL;
+    label = is_title ? "" : label;
     const tui_page_line line = {rtk_arena_copy(&page->arena, label, strlen(label)),
-                                rtk_arena_copy(&page->arena, text.data, text.size), style,
+                                rtk_arena_copy(&page->arena, text.data, text.size), style, is_title,
                                 page->call};
     if (line.label != NULL && line.text != NULL &&
         rtk_reserve(NULL, (void *)&page->lines, &page->capacity, page->count + 1, sizeof line)) {
@@ -84,7 +86,7 @@ void tui_page_draw(const tui_page *page, tui_box box, size_t top)
     for (int row = 0; row < box.height && top + (size_t)row < page->count; row++) {
         const tui_page_line *line = &page->lines[top + (size_t)row];
         tui_pen pen = tui_pen_at(page->canvas, box, row);
-        tui_pen label = tui_take(&pen, page->label_width);
+        tui_pen label = tui_take(&pen, line->is_title ? 0 : page->label_width);
         tui_write(&label, TUI_LABEL, line->label);
         tui_write(&pen, line->style, line->text);
     }

@@ -8,6 +8,7 @@ typedef struct tui_page_line {
     const char *label;
     const char *text;
     tui_style style;
+    bool is_title;
     int call; /* the entry of the finding's stack that it shows, or -1 */
 } tui_page_line;
 
@@ -29,7 +30,7 @@ void tui_page_free(tui_page *page);
 
 void tui_page_add(tui_page *page, const char *label, tui_style style, const char *format, ...)
     RTK_PRINTF(4, 5);
-/* One line, cut if it is too long. */
+/* One line, cut if it is too long. With a null label it is a title, and starts at the margin. */
 void tui_page_add_line(tui_page *page, const char *label, tui_style style, const char *text);
 /* An empty line, unless the page is empty or ends in one. */
 void tui_page_skip(tui_page *page);

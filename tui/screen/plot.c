@@ -13,7 +13,8 @@ enum {
     FEWEST_FRAMES = 4,
     FEWEST_DIGITS = 4,
     MOST_DIGITS = 17,
-    LABEL_GAP = 6
+    LABEL_GAP = 6,
+    LABEL_ROWS = 5
 };
 
 static int64_t column_start(tui_range range, int width, int column)
@@ -195,19 +196,32 @@ void tui_format_number(char text[TUI_NUMBER_SIZE], double value, double other, i
     }
 }
 
-void tui_draw_scale(tui_canvas *canvas, tui_box box, double low, double high)
+static double value_on_row(int row, int height, double low, double high, bool is_logarithmic)
 {
+    if (row == 0 || row == height - 1 || low == high) {
+        return row == 0 ? high : low;
+    }
+    const double part = (height - row - 0.5) / height;
+    return is_logarithmic ? round(expm1(part * log1p(high))) : low * (1 - part) + high * part;
+}
+
+void tui_draw_scale(tui_canvas *canvas, tui_box box, double low, double high, bool is_logarithmic)
+{
+    double last = NAN;
     for (int row = 0; row < box.height; row++) {
-        const bool is_flat = low == high;
-        const bool has_number =
-            is_flat ? row == (box.height - 1) / 2 : row == 0 || row == box.height - 1;
+        const double value = value_on_row(row, box.height, low, high, is_logarithmic);
+        const bool is_between = row % LABEL_ROWS == 0 && box.height - row > LABEL_ROWS / 2 + 1 &&
+                                value != last && value != low;
+        const bool has_number = low == high ? row == (box.height - 1) / 2
+                                            : row == 0 || row == box.height - 1 || is_between;
         tui_pen pen = tui_pen_at(canvas, box, row);
         tui_pen wall = tui_take_end(&pen, 1);
         tui_symbol(&wall, TUI_DIM, has_number ? TUI_GLYPH_TICK : TUI_GLYPH_WALL);
         if (has_number) {
             char text[TUI_NUMBER_SIZE];
-            tui_format_number(text, row == 0 ? high : low, row == 0 ? low : high, box.width - 1);
+            tui_format_number(text, value, row == 0 ? low : high, box.width - 1);
             tui_write_right(&pen, TUI_DIM, text);
+            last = value;
         }
     }
 }

@@ -36,7 +36,7 @@ void tui_plot_cursor(tui_canvas *canvas, tui_box box, int column);
 
 /* With few digits, but enough to tell it from `other` if `width` allows. */
 void tui_format_number(char text[TUI_NUMBER_SIZE], double value, double other, int width);
-/* Numbers for the top and bottom of a plot, in the box to its left. */
-void tui_draw_scale(tui_canvas *canvas, tui_box box, double low, double high);
+/* Numbers up the side of a plot, in the box to its left. */
+void tui_draw_scale(tui_canvas *canvas, tui_box box, double low, double high, bool is_logarithmic);
 
 #endif

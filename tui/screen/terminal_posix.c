@@ -73,6 +73,7 @@ static struct {
     struct termios modes;
     char farewell[FAREWELL_SIZE]; /* what endwin would send, which is not safe in a handler */
     size_t farewell_size;
+    struct sigaction stop_action;
     struct sigaction fault_actions[RETICK_COUNT(faults)];
 } terminal;
 
@@ -292,10 +293,15 @@ void tui_terminal_leave(void)
 {
     endwin();
     terminal.is_ours = false;
+    /* After Ctrl-Z in the other program, ncurses would draw over it. */
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &terminal.stop_action);
 }
 
 void tui_terminal_resume(void)
 {
+    if (!terminal.is_ours) {
+        sigaction(SIGTSTP, &terminal.stop_action, NULL);
+    }
     terminal.is_ours = true;
     clearok(curscr, TRUE);
     refresh();

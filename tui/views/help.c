@@ -1,7 +1,7 @@
 /* The help: the table of keys, and what the signs mean. */
 #include "tui/views/view.h"
 
-enum { KEYS_WIDTH = 21 };
+enum { KEYS_WIDTH = 20 };
 
 static void compose(tui_app *app, tui_page *page, int width)
 {
@@ -17,7 +17,7 @@ static void compose(tui_app *app, tui_page *page, int width)
         const tui_binding *binding = &tui_bindings[i];
         if (binding->group != NULL) {
             tui_page_skip(page);
-            tui_page_add_line(page, "", TUI_BOLD, binding->group);
+            tui_page_add_line(page, NULL, TUI_BOLD, binding->group);
         }
         keys.size = 0;
         tui_put_binding_keys(&keys, binding, "");
@@ -25,7 +25,7 @@ static void compose(tui_app *app, tui_page *page, int width)
     }
     rtk_buffer_free(&keys);
     tui_page_skip(page);
-    tui_page_add_line(page, "", TUI_BOLD, "Signs and the mouse");
+    tui_page_add_line(page, NULL, TUI_BOLD, "Signs and the mouse");
     for (size_t i = 0; i < RETICK_COUNT(signs); i++) {
         tui_page_add(page, signs[i][0], TUI_PLAIN, "%s", signs[i][1]);
     }
@@ -46,5 +46,9 @@ static void search(tui_app *app, const char *query, bool forward)
     tui_reader_search(app, query, forward, compose);
 }
 
-const tui_view tui_help_view = {
-    .name = "Help", .draw = draw, .act = act, .click = tui_reader_click, .search = search};
+const tui_view tui_help_view = {.name = "Help",
+                                .line_label = "scroll",
+                                .draw = draw,
+                                .act = act,
+                                .click = tui_reader_click,
+                                .search = search};

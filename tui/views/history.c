@@ -110,7 +110,7 @@ static void draw_panels(tui_app *app, tui_box box, tui_range range)
             tui_write(&pen, TUI_DIM, "no finite value was dumped in these frames");
             continue;
         }
-        tui_draw_scale(&app->canvas, gutter, scale->low, scale->high);
+        tui_draw_scale(&app->canvas, gutter, scale->low, scale->high, false);
         draw_curve(app, panel, range, curve, scale);
         if (tui_range_holds(range, app->session.focus.frame)) {
             tui_plot_cursor(&app->canvas, panel,
@@ -201,7 +201,7 @@ static bool act(tui_app *app, tui_request request, int step)
     } else if (request == TUI_LINE) {
         tui_state_step(app, step, false);
     } else if (request == TUI_OPEN) {
-        tui_show_view(app, TUI_STATE);
+        tui_state_reveal(app);
     } else if (request == TUI_IGNORE && subject->has_row) {
         tui_ignore(app, subject->table, subject->field);
     } else {
@@ -218,5 +218,9 @@ static void click(tui_app *app, int x, int y)
     }
 }
 
-const tui_view tui_history_view = {
-    .name = "History", .prepare = prepare, .draw = draw, .act = act, .click = click};
+const tui_view tui_history_view = {.name = "History",
+                                   .line_label = "field",
+                                   .prepare = prepare,
+                                   .draw = draw,
+                                   .act = act,
+                                   .click = click};

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { GUTTER = 9, ROWS_FOR_FRAME = 8, MOST_ZOOM = 40, CLICK_REACH = 3 };
+enum { GUTTER = 9, ROWS_FOR_FRAME = 8, MOST_ZOOM = 40, CLICK_REACH = 3, SPARSE_CELLS = 8 };
 
 typedef struct layout {
     tui_box title;
@@ -38,6 +38,12 @@ static void prepare(tui_app *app, tui_box box)
     focus->wants_surroundings = true;
 }
 
+/* A few single dots would hardly be seen. */
+static bool is_sparse(const rtk_scatter *map)
+{
+    return map->table->row_count[RTK_LEFT] < (uint32_t)(map->width * map->height / SPARSE_CELLS);
+}
+
 static void draw_grid(tui_app *app, tui_box box)
 {
     const tui_sight *sight = &app->session.sight;
@@ -51,9 +57,11 @@ static void draw_grid(tui_app *app, tui_box box)
             if (index == chosen) {
                 tui_mark(&pen, TUI_CURSOR, '@');
             } else if (cell->diverged > 0 || cell->lone == (1 << RTK_LEFT | 1 << RTK_RIGHT)) {
-                tui_symbol(&pen, TUI_BAD, TUI_GLYPH_BAD_ROW);
+                tui_mark(&pen, TUI_BAD, 2 * cell->diverged >= cell->rows ? 'X' : 'x');
             } else if (cell->lone != 0) {
                 tui_mark(&pen, TUI_BAD, cell->lone == 1 << RTK_LEFT ? '<' : '>');
+            } else if (cell->rows > 0 && is_sparse(map)) {
+                tui_symbol(&pen, TUI_GOOD, TUI_GLYPH_ROW);
             } else if (cell->rows > 0) {
                 tui_dots(&pen, TUI_GOOD, cell->dots);
             } else {
@@ -82,11 +90,13 @@ static void draw_legend(const tui_app *app, tui_pen pen)
     tui_take(&pen, GUTTER);
     if (session->sight.map.table->is_compared) {
         tui_symbol(&pen, TUI_GOOD, TUI_GLYPH_ROW);
-        tui_write(&pen, TUI_DIM, " equal   ");
-        tui_symbol(&pen, TUI_BAD, TUI_GLYPH_BAD_ROW);
-        tui_write(&pen, TUI_DIM, " diverged   ");
+        tui_write(&pen, TUI_DIM, " equal  ");
+        tui_write(&pen, TUI_BAD, "X");
+        tui_write(&pen, TUI_DIM, " diverged  ");
+        tui_write(&pen, TUI_BAD, "x");
+        tui_write(&pen, TUI_DIM, " some did  ");
         tui_write(&pen, TUI_BAD, "< >");
-        tui_write(&pen, TUI_DIM, " on one side   ");
+        tui_write(&pen, TUI_DIM, " on one side  ");
     }
     if (subject->has_row && session->sight.spot.table == session->sight.map.table) {
         tui_mark(&pen, TUI_CURSOR, '@');
@@ -120,7 +130,7 @@ static void draw(tui_app *app, tui_box box)
     }
     tui_write_table_summary(&title, sight->inspection, map->table);
     app->plot = parts.grid;
-    tui_draw_scale(&app->canvas, parts.scale, map->shown[1].low, map->shown[1].high);
+    tui_draw_scale(&app->canvas, parts.scale, map->shown[1].low, map->shown[1].high, false);
     draw_grid(app, parts.grid);
     draw_axis(tui_pen_at(&app->canvas, parts.axis, 0), map);
     draw_legend(app, tui_pen_at(&app->canvas, parts.legend, 0));
@@ -247,5 +257,9 @@ static void click(tui_app *app, int x, int y)
     }
 }
 
-const tui_view tui_map_view = {
-    .name = "Map", .prepare = prepare, .draw = draw, .act = act, .click = click};
+const tui_view tui_map_view = {.name = "Map",
+                               .line_label = "row",
+                               .prepare = prepare,
+                               .draw = draw,
+                               .act = act,
+                               .click = click};

@@ -1,16 +1,17 @@
 /* Scrolls and searches a view that is one page of prose. The page is composed anew each time. */
-#include "tui/chrome.h"
 #include "tui/views/view.h"
 
 static void open_page(tui_app *app, tui_page *page, tui_compose compose)
 {
-    compose(app, page, tui_chrome_body(&app->canvas).width - 2);
+    const int drawn = app->lists[app->view].box.width;
+    compose(app, page, (drawn > 0 ? drawn : app->canvas.width) - 2);
 }
 
 void tui_reader_draw(tui_app *app, tui_box box, tui_compose compose)
 {
     tui_list *list = &app->lists[app->view];
     tui_page page;
+    list->box = box;
     open_page(app, &page, compose);
     tui_list_fit(list, page.count, box);
     tui_box text = box;

@@ -240,6 +240,7 @@ static void draw_values(drawing *view, tui_box box, const rtk_spot *spot)
             add_notation(view, pens, spot, other, was_width - SIDE_LABEL_WIDTH + GAP);
         }
     }
+    const int values_end = pens[RTK_LEFT].x;
     for (int side = 0; side < sides; side++) {
         if (pens[side].end - pens[side].x < LEAST_VALUE) {
             continue;
@@ -252,6 +253,11 @@ static void draw_values(drawing *view, tui_box box, const rtk_spot *spot)
         }
     }
     tui_draw_carets(&view->app->canvas, box, RTK_SIDES);
+    static const char hint[] = "Enter plots its history ";
+    tui_pen carets = tui_pen_at(&view->app->canvas, box, RTK_SIDES);
+    if (!rtk_spot_differs(spot) || values_end + (int)strlen(hint) <= carets.end) {
+        tui_write_right(&carets, TUI_DIM, hint);
+    }
 }
 
 static void draw_detail(drawing *view, tui_box box, const tui_list *list)

@@ -22,7 +22,10 @@ void tui_state_follow(tui_app *app)
     const tui_sight *sight = &app->session.sight;
     const rtk_listing *listing = &sight->state;
     tui_list *list = &app->lists[TUI_STATE];
-    if (listing->count == 0) {
+    /* A sight that was begun before the user's last move would take the cursor back. */
+    const rtk_subject *wanted = &app->session.focus.subject;
+    if (listing->count == 0 || !rtk_subject_equal(&sight->focus.subject, wanted)) {
+        list->cursor = list->cursor < listing->count ? list->cursor : 0;
         return;
     }
     const size_t before = list->cursor;
@@ -41,7 +44,7 @@ void tui_state_follow(tui_app *app)
     list->cursor = list->cursor < listing->count ? list->cursor : listing->count - 1;
     /* The line keeps its place on the screen as others come and go. */
     const size_t offset = before > list->top ? before - list->top : 0;
-    list->top = list->cursor > offset ? list->cursor - offset : 0;
+    list->top = before > 0 && list->cursor > offset ? list->cursor - offset : 0;
 }
 
 void tui_state_select(tui_app *app)

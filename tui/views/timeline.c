@@ -102,7 +102,7 @@ static void draw_plot(tui_app *app, tui_box box, tui_range range)
               : has_cells ? ", on a log scale"
                           : ", by the checksums");
     const tui_box scale = tui_cut_left(&box, GUTTER);
-    tui_draw_scale(&app->canvas, scale, 0, top > 0 ? top : 1);
+    tui_draw_scale(&app->canvas, scale, 0, top > 0 ? top : 1, compares && has_cells);
     bool has_uncounted = false;
     for (int column = 0; column < box.width; column++) {
         const rtk_moment sum =

@@ -7,6 +7,7 @@
 
 typedef struct tui_view {
     const char *name;
+    const char *line_label;                     /* what the key bar calls up and down */
     void (*prepare)(tui_app *app, tui_box box); /* says in the focus what it needs; may be null */
     void (*draw)(tui_app *app, tui_box box);
     bool (*act)(tui_app *app, tui_request request, int step); /* false leaves it to the app */
@@ -80,6 +81,14 @@ typedef struct tui_look {
 tui_look tui_look_of(const tui_app *app, uint32_t marks);
 void tui_draw_verdicts(tui_app *app, tui_pen pen, tui_range range);
 tui_range tui_timeline_range(tui_app *app);
+
+/* ---- Source files (source.c) ---- */
+
+/* A call of the finding's stack, or with -1 the innermost, if its file is here; or else null. The
+ * path is absolute, so that no editor takes it for an option. */
+const rtk_stack_entry *tui_find_source(const tui_app *app, int call, rtk_path *path);
+/* The lines around that call. False if there are none to show. */
+bool tui_draw_source(tui_app *app, tui_box box, int call);
 
 /* ---- Views that are one page (reader.c) ---- */
 

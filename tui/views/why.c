@@ -5,11 +5,11 @@
 
 #include <inttypes.h>
 
-enum { LABEL_WIDTH = 9, MOST_LISTED = 5 };
+enum { LABEL_WIDTH = 9, MOST_LISTED = 5, WIDTH_FOR_SOURCE = 160 };
 
 /* The entries of the outline that come before the rest, in this order. */
-static const char *const leading[] = {"Symptom", "Cause",  "Write", "Line",
-                                      "No line", "Source", "Next"};
+static const char *const leading[] = {"Symptom", "Cause",   "Write", "Source",
+                                      "Line",    "No line", "Next"};
 
 static size_t rank_of(const char *label)
 {
@@ -69,6 +69,12 @@ static void shorten(size_t *count)
     *count = *count < MOST_LISTED ? *count : MOST_LISTED;
 }
 
+static bool has_source_pane(const tui_app *app)
+{
+    return app->canvas.width >= WIDTH_FOR_SOURCE && app->session.finding != NULL &&
+           app->session.finding->first.source.file != NULL;
+}
+
 static void add_finding(tui_app *app, tui_page *page)
 {
     /* The other views list the differences in full. */
@@ -87,7 +93,9 @@ static void add_finding(tui_app *app, tui_page *page)
             tui_page_add(page, "Warning", TUI_WARNING, "%s", brief.warnings.items[i]);
         }
         for (size_t rank = 0; rank < RETICK_COUNT(leading); rank++) {
-            add_entries(page, &outline, &brief, rank);
+            if (!has_source_pane(app) || strcmp(leading[rank], "Source") != 0) {
+                add_entries(page, &outline, &brief, rank);
+            }
         }
         if (brief.result == RTK_DIVERGED && app->session.options.bisect == NULL) {
             tui_page_add(page, "No line", TUI_PLAIN,
@@ -156,7 +164,11 @@ static void compose(tui_app *app, tui_page *page, int width)
 
 static void draw(tui_app *app, tui_box box)
 {
+    const tui_box source = tui_cut_right(&box, has_source_pane(app) ? box.width * 11 / 20 : 0);
     tui_reader_draw(app, box, compose);
+    if (source.width > 0 && !tui_draw_source(app, source, tui_reader_call(app, compose))) {
+        tui_draw_source(app, source, quoted_call(&app->session.finding->first));
+    }
 }
 
 static bool act(tui_app *app, tui_request request, int step)
@@ -173,5 +185,9 @@ static void search(tui_app *app, const char *query, bool forward)
     tui_reader_search(app, query, forward, compose);
 }
 
-const tui_view tui_why_view = {
-    .name = "Why", .draw = draw, .act = act, .click = tui_reader_click, .search = search};
+const tui_view tui_why_view = {.name = "Why",
+                               .line_label = "line",
+                               .draw = draw,
+                               .act = act,
+                               .click = tui_reader_click,
+                               .search = search};

@@ -41,13 +41,17 @@ static bool inspect(tui_frame_job *job, rtk_error *error)
            rtk_listing_init_events(&next->events, next->inspection, error);
 }
 
-/* The first cell that differs, or else the first that is listed. */
+/* The first cell that differs, or else the first that is listed; a key would make a dull plot. */
 static void choose_subject(tui_sight *sight)
 {
     const rtk_listing *listing = &sight->state;
     for (size_t line = listing->first_difference; line < listing->count; line++) {
-        if (listing->items[line].kind == RTK_ITEM_CELL) {
-            const rtk_spot spot = rtk_listing_spot(listing, line);
+        if (listing->items[line].kind != RTK_ITEM_CELL) {
+            continue;
+        }
+        const rtk_spot spot = rtk_listing_spot(listing, line);
+        const rtk_field *field = spot.field->side[rtk_spot_side(&spot)];
+        if (field != NULL && (field->flags & RETICK_KEY) == 0) {
             rtk_subject_init(&sight->focus.subject, &spot);
             return;
         }

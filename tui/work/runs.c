@@ -60,7 +60,7 @@ static void take_narrowing(const rtk_narrowing *narrowing, void *user)
                     (uint64_t)(narrowing->last_frame - first + 1));
 }
 
-static tui_logs *new_logs(tui_origin origin, const rtk_path paths[RTK_SIDES], tui_range dumps)
+static tui_logs *new_logs(tui_origin origin, const rtk_path *paths, tui_range dumps)
 {
     tui_logs *logs = rtk_allocate(NULL, sizeof *logs);
     if (logs == NULL) {
