@@ -30,6 +30,13 @@ static ground_point in_cells(const world_land *land, ground_point point)
                           point.y * 10 * SIM_ONE / land->cell_height_mm - SIM_HALF};
 }
 
+/* The edge's cells go on beyond the map. */
+static uint32_t cell_at(const world_land *land, int64_t x, int64_t y)
+{
+    return (uint32_t)sim_clamp(y, 0, (int32_t)land->height - 1) * land->width +
+           (uint32_t)sim_clamp(x, 0, (int32_t)land->width - 1);
+}
+
 /* One of the four cells around a position in cells, and its Q16.16 weight. */
 static uint32_t corner_of(const world_land *land, ground_point at, uint32_t corner, int32_t *weight)
 {
@@ -37,11 +44,8 @@ static uint32_t corner_of(const world_land *land, ground_point at, uint32_t corn
     const int32_t down = (int32_t)(at.y & (SIM_ONE - 1));
     *weight = sim_mul(corner % 2 == 1 ? across : SIM_ONE - across,
                       corner / 2 == 1 ? down : SIM_ONE - down);
-    const int32_t x =
-        sim_clamp((at.x >> SIM_FRACTION_BITS) + corner % 2, 0, (int32_t)land->width - 1);
-    const int32_t y =
-        sim_clamp((at.y >> SIM_FRACTION_BITS) + corner / 2, 0, (int32_t)land->height - 1);
-    return (uint32_t)y * land->width + (uint32_t)x;
+    return cell_at(land, (at.x >> SIM_FRACTION_BITS) + corner % 2,
+                   (at.y >> SIM_FRACTION_BITS) + corner / 2);
 }
 
 static int32_t push_of(uint32_t seed, ground_point at)
@@ -54,13 +58,6 @@ static int32_t push_of(uint32_t seed, ground_point at)
                      sim_isqrt((uint64_t)(noise * noise) + (uint64_t)SIM_HALF * SIM_HALF / 2));
 }
 
-/* The edge's cells go on beyond the map. */
-static uint8_t biome_at(const world_land *land, int64_t x, int64_t y)
-{
-    return land->biome[(uint32_t)sim_clamp(y, 0, (int32_t)land->height - 1) * land->width +
-                       (uint32_t)sim_clamp(x, 0, (int32_t)land->width - 1)];
-}
-
 /* Whether a push could bring the point within reach of a cell of water. */
 static bool is_near_water(const world_land *land, ground_point at)
 {
@@ -68,7 +65,8 @@ static bool is_near_water(const world_land *land, ground_point at)
     const int64_t row = (at.y + SIM_HALF) >> SIM_FRACTION_BITS;
     bool wet = false;
     for (int64_t near = 0; near < 9; near++) {
-        wet = wet || biome_is_water(biome_at(land, column + near % 3 - 1, row + near / 3 - 1));
+        wet = wet ||
+              biome_is_water(land->biome[cell_at(land, column + near % 3 - 1, row + near / 3 - 1)]);
     }
     return wet;
 }
@@ -95,7 +93,7 @@ static void weigh_dry_biomes(const world_land *land, uint32_t seed, ground_point
     uint32_t kinds = 0;
     for (int64_t y = row - 1; y <= row + 1; y++) {
         for (int64_t x = column - 1; x <= column + 1; x++) {
-            const uint8_t biome = biome_at(land, x, y);
+            const uint8_t biome = land->biome[cell_at(land, x, y)];
             const int64_t east = (at.x - x * SIM_ONE) * UNIT / SIM_ONE;
             const int64_t south = (at.y - y * SIM_ONE) * UNIT / SIM_ONE;
             const int64_t square = east * east + south * south;
@@ -147,26 +145,40 @@ land_biome ground_blend(const world_land *land, uint32_t seed, ground_point poin
     return (land_biome)winner;
 }
 
+/* Q16.16: zero and level at a whole number of cells, and one half way between two. */
+static int32_t hump_at(int64_t position)
+{
+    const int32_t fraction = (int32_t)(position & (SIM_ONE - 1));
+    const int32_t arch = 4 * sim_mul(fraction, SIM_ONE - fraction);
+    return sim_mul(arch, arch);
+}
+
 int32_t ground_altitude(const world_land *land, uint32_t seed, ground_point point)
 {
-    enum { OCTAVES = 4, DETAIL = 200 };
+    enum { OCTAVES = 4, DETAIL = 200, HEIGHTS_A_HUMMOCK = 24, MM_OF_CELL_A_CM = 800 };
     const ground_point at = in_cells(land, point);
-    int64_t sum = 0;
+    int64_t rows[4];
     int32_t lowest = INT32_MAX;
     int32_t highest = 0;
-    int32_t heaviest = 0;
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        int32_t weight = 0;
-        const int32_t altitude = land->altitude[corner_of(land, at, corner, &weight)];
-        sum += (int64_t)altitude * weight;
-        lowest = sim_min(lowest, altitude);
-        highest = sim_max(highest, altitude);
-        heaviest = sim_max(heaviest, weight);
+    for (int64_t row = 0; row < 4; row++) {
+        int64_t points[4];
+        for (int64_t column = 0; column < 4; column++) {
+            const int32_t altitude =
+                land->altitude[cell_at(land, (at.x >> SIM_FRACTION_BITS) + column - 1,
+                                       (at.y >> SIM_FRACTION_BITS) + row - 1)];
+            points[column] = altitude;
+            lowest = sim_min(lowest, altitude);
+            highest = sim_max(highest, altitude);
+        }
+        rows[row] = noise_spline(points, at.x & (SIM_ONE - 1));
     }
-    /* Hummocks grow with the relief, and fade out at the cells' centres, which were measured. */
-    const int64_t hummocks = (int64_t)(highest - lowest) * (SIM_ONE - heaviest) / SIM_ONE / 8;
-    return sim_clamp((sum + hummocks * noise_fractal(seed + DETAIL, at.x * 3, at.y * 3, OCTAVES)) /
-                         SIM_ONE,
+    const int64_t smooth = noise_spline(rows, at.y & (SIM_ONE - 1));
+    /* Hummocks grow with the height, and fade out at the cells' centres, which were measured. */
+    const int64_t hummocks = (int64_t)sim_clamp(smooth / HEIGHTS_A_HUMMOCK, 0,
+                                                (int32_t)(land_cell_mm(land) / MM_OF_CELL_A_CM)) *
+                             (hump_at(at.x) + hump_at(at.y)) / (2 * SIM_ONE);
+    return sim_clamp(smooth + hummocks * noise_fractal(seed + DETAIL, at.x * 3, at.y * 3, OCTAVES) /
+                                  NOISE_ONE,
                      lowest, highest);
 }
 
@@ -269,7 +281,7 @@ static uint32_t way_on(const world_land *land, uint32_t cell, uint32_t direction
 
 static course road_course(const world_land *land, uint32_t cell, uint32_t direction)
 {
-    enum { SWAY = 3 };
+    enum { SWAY = 6 };
     return (course){cell, direction, land_opposite(way_on(land, cell, land_opposite(direction))),
                     way_on(land, land_neighbour(land, cell, direction), direction), SWAY};
 }

@@ -233,7 +233,7 @@ static void trade_with(proving *state, traffic_count *count, uint32_t town, uint
 
 static void trade_between_towns(proving *state, traffic_count *count, uint64_t *ranking)
 {
-    enum { NEAR_SPACINGS = 5, PEOPLE_A_NEAR_JOURNEY = 14, TOWNS_A_GREAT_TOWN = 25 };
+    enum { NEAR_SPACINGS = 5, PEOPLE_A_NEAR_JOURNEY = 6, TOWNS_A_GREAT_TOWN = 25 };
     const world *w = &state->world;
     uint32_t towns = 0;
     for (uint32_t index = 0; index < w->settlement_count; index++) {

@@ -51,3 +51,13 @@ int32_t noise_fractal(uint32_t seed, int64_t x, int64_t y, uint32_t octaves)
     }
     return sum;
 }
+
+int64_t noise_spline(const int64_t points[4], int64_t fraction)
+{
+    const int64_t cubic = 3 * (points[1] - points[2]) + points[3] - points[0];
+    const int64_t square = 2 * points[0] - 5 * points[1] + 4 * points[2] - points[3];
+    const int64_t linear = points[2] - points[0];
+    const int64_t inner = square + ((cubic * fraction) >> SIM_FRACTION_BITS);
+    const int64_t outer = linear + ((inner * fraction) >> SIM_FRACTION_BITS);
+    return points[1] + ((outer * fraction) >> (SIM_FRACTION_BITS + 1));
+}

@@ -30,4 +30,7 @@ int32_t noise_smooth(uint32_t seed, int64_t x, int64_t y);
 /* The sum of `octaves` of it, each twice as fine and half as strong as the last. */
 int32_t noise_fractal(uint32_t seed, int64_t x, int64_t y, uint32_t octaves);
 
+/* The Catmull-Rom curve between the middle two points, at a Q16.16 fraction of the way. */
+int64_t noise_spline(const int64_t points[4], int64_t fraction);
+
 #endif

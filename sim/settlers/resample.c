@@ -26,17 +26,6 @@ static int32_t source_height(const world_relief *from, int64_t x, int64_t y)
     return sim_max(from->altitude[source_cell(from, x, y)], 0);
 }
 
-/* The Catmull-Rom curve between the middle two points. */
-static int64_t spline(const int64_t points[4], int64_t fraction)
-{
-    const int64_t cubic = 3 * (points[1] - points[2]) + points[3] - points[0];
-    const int64_t square = 2 * points[0] - 5 * points[1] + 4 * points[2] - points[3];
-    const int64_t linear = points[2] - points[0];
-    const int64_t inner = square + ((cubic * fraction) >> SIM_FRACTION_BITS);
-    const int64_t outer = linear + ((inner * fraction) >> SIM_FRACTION_BITS);
-    return points[1] + ((outer * fraction) >> (SIM_FRACTION_BITS + 1));
-}
-
 /* `x` and `y` are Q16.16 cells of the source, whole at a cell's centre. */
 static int32_t height_at(const resampling *job, int64_t x, int64_t y)
 {
@@ -68,9 +57,9 @@ static int32_t height_at(const resampling *job, int64_t x, int64_t y)
         for (int32_t point = 0; point < 4; point++) {
             points[point] = source_height(job->from, column + point - 1, row + line - 1);
         }
-        rows[line] = spline(points, across);
+        rows[line] = noise_spline(points, across);
     }
-    const int64_t smooth = spline(rows, down);
+    const int64_t smooth = noise_spline(rows, down);
     const int64_t roughness = (highest - lowest) / 6 + smooth / 100;
     return sim_clamp(smooth + ((roughness * detail) >> SIM_FRACTION_BITS), 1 + lowest / 2,
                      LAND_MAX_HEIGHT_CM);

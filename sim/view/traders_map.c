@@ -137,14 +137,22 @@ static void draw_merchants(const chart *map, point player)
     }
 }
 
+/* The first of `count` cells of `size` metres: around the player, but within a world of `extent`
+ * metres, or around all of it. It moves by whole cells, or the ground would shimmer. */
+static int64_t first_cell(int64_t player, int64_t extent, int64_t size, int64_t count)
+{
+    const int64_t spare = (extent + size - 1) / size - count;
+    return spare < 0 ? spare / 2 : sim_clamp(player / size - count / 2, 0, (int32_t)spare);
+}
+
 void traders_draw_map(const traders_lookout *view, const traders_game *game, fix16_t blend,
                       sim_canvas *canvas, traders_area area)
 {
     const point player = journey_point(game, &game->player.journey, blend);
     const int64_t scale = view->metres_a_column;
-    /* The corner moves by whole cells, or the ground would shimmer. */
-    const point corner = {(player.x / scale - area.width / 2) * scale,
-                          (player.y / (2 * scale) - area.height / 2) * 2 * scale};
+    const point corner = {first_cell(player.x, game->baked.width_metres, scale, area.width) * scale,
+                          first_cell(player.y, game->baked.height_metres, 2 * scale, area.height) *
+                              2 * scale};
     const chart map = {game, canvas, area, corner, scale, blend};
     draw_ground(&map);
     draw_settlements(&map);

@@ -169,7 +169,9 @@ void traders_draw_market(const traders_lookout *view, const traders_game *game, 
     add_line(canvas, &area, SIM_CYAN, "There: %s, %" PRIu32 " km",
              traders_place_name(game, view->chosen),
              traders_metres_between(game, player->journey.to, view->chosen) / METRES_A_KM);
-    if (quote != NULL) {
+    if (player->journey.days_left == 0 && view->chosen == player->journey.at) {
+        add_line(canvas, &area, SIM_GREY, " you are here; right chooses another");
+    } else if (quote != NULL) {
         const int32_t age = game->chronicle.day - 1 - quote->day;
         add_line(canvas, &area, SIM_GREY, " its prices are %" PRId32 " day%s old", age,
                  plural(age));
@@ -185,7 +187,7 @@ void traders_draw_gossip(const traders_game *game, sim_canvas *canvas, traders_a
 {
     const traders_tale *journal = game->player.journal;
     if (journal[0].event == 0) {
-        add_line(canvas, &area, SIM_GREY, "You have heard no gossip yet: press l in a town.");
+        add_line(canvas, &area, SIM_GREY, "No gossip yet: press l in each town to listen.");
     }
     for (uint32_t i = 0; i < TRADERS_JOURNAL_TALES && journal[i].event != 0; i++) {
         const int32_t age = game->chronicle.day - journal[i].day;

@@ -23,12 +23,25 @@ typedef struct chart {
     float pen;     /* grows with the picture, from 1 */
 } chart;
 
-static inline picture_point chart_point(const chart *map, uint32_t cell)
+static inline picture_point chart_grid_point(const chart *map, uint32_t cell)
 {
     const uint32_t row = cell / map->w->land.width;
     return (picture_point){((float)(cell % map->w->land.width) + 0.5F) * map->scale_x,
                            ((float)row + 0.5F) * map->scale_y};
 }
+
+/* Where a cell is many pixels, all that is drawn is pushed about alike, so that no grid shows. */
+picture_point chart_warp(const chart *map, picture_point at);
+
+static inline picture_point chart_point(const chart *map, uint32_t cell)
+{
+    return chart_warp(map, chart_grid_point(map, cell));
+}
+
+/* A crowded map leaves out the lesser places and ways. */
+bool chart_shows_rank(const chart *map, world_rank rank);
+bool chart_shows_way(const chart *map, world_way way);
+bool chart_shows_bridges(const chart *map);
 
 /* Those that return false have run out of memory. */
 bool chart_paint_terrain(chart *map);

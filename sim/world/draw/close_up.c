@@ -102,6 +102,20 @@ static picture_colour add_thin_line(const close_up *view, picture_colour colour,
     return colour_mix(colour, colour_of(rgb), unit_clamp(nearness));
 }
 
+/* A designed building has a hipped roof: each face slopes to the nearest wall. */
+static uint8_t roof_tone(const world_building *building, int64_t x, int64_t y)
+{
+    static const uint8_t tones[] = {165, 145, 110, 88};
+    const int64_t walls[] = {y - building->y, x - building->x,
+                             (int64_t)building->x + building->width - 1 - x,
+                             (int64_t)building->y + building->depth - 1 - y};
+    size_t nearest = 0;
+    for (size_t wall = 1; wall < sizeof walls / sizeof *walls; wall++) {
+        nearest = walls[wall] < walls[nearest] ? wall : nearest;
+    }
+    return tones[nearest];
+}
+
 static sample sample_at(const close_up *view, int64_t x, int64_t y)
 {
     static const float heights[] = {[COVER_TREE] = 5, [COVER_HEDGE] = 2, [COVER_BUILDING] = 4};
@@ -111,6 +125,9 @@ static sample sample_at(const close_up *view, int64_t x, int64_t y)
     }
     survey_spot spot;
     survey_glance(&view->area, (uint32_t)x, (uint32_t)y, &spot);
+    if (spot.building != WORLD_NONE) {
+        spot.tone = roof_tone(&view->area.w->buildings[spot.building], x, y);
+    }
     const bool wet = spot.cover == COVER_WATER;
     const float grain = wet ? 0 : (float)(noise_hash(0, (uint32_t)x, (uint32_t)y) % 8);
     picture_colour colour =
@@ -197,11 +214,13 @@ static picture_colour lit_colour(const close_up *view, int32_t column, int32_t r
     }
     if (here->wet && here->height == 0) {
         colour = colour_mix(colour, colour_of(SHALLOWS),
-                            unit_clamp(1.3F * shore_share(view, column, row, SHALLOWS_REACH)));
+                            unit_clamp(1.3F * shore_share(view, column, row, SHALLOWS_REACH) /
+                                       sqrtf(view->stride)));
     } else if (!here->wet) {
         if (here->height == 0) {
-            colour = colour_mix(colour, colour_of(BANK),
-                                unit_clamp(2 * shore_share(view, column, row, BANK_REACH)));
+            colour = colour_mix(
+                colour, colour_of(BANK),
+                unit_clamp(2 * shore_share(view, column, row, BANK_REACH) / view->stride));
         }
         const float sunshine = sunshine_at(view, column, row);
         colour = colour_scale(colour, 1 + sunshine * (sunshine > 0 ? 0.1F : 0.24F));

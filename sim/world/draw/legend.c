@@ -62,11 +62,18 @@ static void add_marks(key_layout *key)
     chart *map = key->map;
     const float half = SAMPLE_WIDTH * map->pen / 2;
     for (uint32_t rank = RANK_COUNT; rank-- > 0;) {
-        chart_mark_settlement(map, add_entry(key, world_rank_names[rank], half), rank, false);
+        if (chart_shows_rank(map, rank)) {
+            chart_mark_settlement(map, add_entry(key, world_rank_names[rank], half), rank, false);
+        }
     }
-    chart_mark_settlement(map, add_entry(key, "port", half), RANK_VILLAGE, true);
-    chart_mark_bridge(map, add_entry(key, "bridge", half));
+    chart_mark_settlement(map, add_entry(key, "port", half), RANK_MARKET_TOWN, true);
+    if (chart_shows_bridges(map)) {
+        chart_mark_bridge(map, add_entry(key, "bridge", half));
+    }
     for (world_way way = 0; way < WAY_COUNT; way++) {
+        if (!chart_shows_way(map, way)) {
+            continue;
+        }
         const picture_point at =
             add_entry(key, way == WAY_SEA ? "sea route" : world_way_names[way], 2 * half);
         chart_trace_way(map, (picture_point[]){{at.x - half, at.y}, {at.x + half, at.y}}, 2, way);

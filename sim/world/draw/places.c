@@ -20,6 +20,17 @@ enum {
     ROOM_FOR_HAMLET_NAMES = 90
 };
 
+bool chart_shows_rank(const chart *map, world_rank rank)
+{
+    static const float least_space[RANK_COUNT] = {ROOM_FOR_HAMLETS, ROOM_FOR_VILLAGES, 0};
+    return map->spacing >= least_space[rank];
+}
+
+bool chart_shows_bridges(const chart *map)
+{
+    return map->spacing >= ROOM_FOR_BRIDGES;
+}
+
 static float mark_width(const chart *map, world_rank rank)
 {
     static const float widths[RANK_COUNT] = {2.4F, 4.2F, 7.5F};
@@ -133,11 +144,9 @@ static void place_label(const labelling *labels, const label *name)
 
 static void mark_settlements(const labelling *labels)
 {
-    static const float least_space[RANK_COUNT] = {ROOM_FOR_HAMLETS, ROOM_FOR_VILLAGES, 0};
     chart *map = labels->map;
     const world *w = map->w;
-    for (uint32_t index = 0; map->spacing >= ROOM_FOR_BRIDGES && index < w->crossing_count;
-         index++) {
+    for (uint32_t index = 0; chart_shows_bridges(map) && index < w->crossing_count; index++) {
         if (w->crossings[index].kind == CROSSING_BRIDGE) {
             chart_mark_bridge(map, chart_point(map, w->crossings[index].y * w->land.width +
                                                         w->crossings[index].x));
@@ -146,9 +155,8 @@ static void mark_settlements(const labelling *labels)
     for (uint32_t index = 0; index < w->settlement_count; index++) {
         const world_settlement *place = &w->settlements[index];
         const picture_point at = chart_point(map, world_settlement_cell(w, index));
-        if (map->spacing >=
-            least_space[place->port && place->rank != RANK_MARKET_TOWN ? RANK_VILLAGE
-                                                                       : place->rank]) {
+        if (chart_shows_rank(map, place->rank) ||
+            (place->port && chart_shows_rank(map, RANK_VILLAGE))) {
             chart_mark_settlement(map, at, place->rank, place->port);
         }
         if (place->rank == RANK_MARKET_TOWN || map->spacing >= ROOM_FOR_VILLAGE_NAMES) {
@@ -163,9 +171,10 @@ static void mark_buildings(const labelling *labels)
     const world *w = map->w;
     for (uint32_t index = 0; index < w->building_count; index++) {
         const world_building *building = &w->buildings[index];
-        const picture_point at = {
-            (float)building->x * 1000 / (float)w->land.cell_width_mm * map->scale_x,
-            (float)building->y * 1000 / (float)w->land.cell_height_mm * map->scale_y};
+        const picture_point at = chart_warp(
+            map, (picture_point){
+                     (float)building->x * 1000 / (float)w->land.cell_width_mm * map->scale_x,
+                     (float)building->y * 1000 / (float)w->land.cell_height_mm * map->scale_y});
         draw_diamond(map, at, 4 * map->pen, DESIGN_PURPLE);
         place_label(labels, &(label){world_text(w, building->name), at, 9 * map->pen, 9 * map->pen,
                                      1.2F * map->pen, SQUARE, DESIGN_PURPLE});

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/core/fixed.h"
 #include "sim/settlers/noise.h"
@@ -30,6 +31,8 @@ typedef struct terrain {
     float *altitude;
     float *sea;      /* how much of the pixel is sea */
     float *offshore; /* pixels to the nearest land */
+    uint8_t *lake;   /* how much of it is lake, of 255 */
+    uint8_t *tints;  /* a copy of the ground's colours, three a pixel */
     float relief;    /* turns a difference of altitude into a slope that shades well */
 } terrain;
 
@@ -72,22 +75,40 @@ typedef struct ground_sample {
     picture_colour colour;
     float sea;
     float lake;
+    float forest;
 } ground_sample;
 
-/* Where a cell is many pixels, the point is pushed about so that borders do not follow the grid. */
-static picture_point roughened(const chart *map, picture_point at)
+/* How far a point in cells is pushed: broad bends for everything, and with more octaves the ragged
+ * borders of the ground. */
+static picture_point push_at(picture_point at, uint32_t octaves)
 {
-    enum { OCTAVES = 3 };
+    const int64_t x = (int64_t)(at.x * 0.45F * NOISE_ONE);
+    const int64_t y = (int64_t)(at.y * 0.45F * NOISE_ONE);
+    return (picture_point){0.45F * (float)noise_fractal(1, x, y, octaves) / NOISE_ONE,
+                           0.45F * (float)noise_fractal(9, x, y, octaves) / NOISE_ONE};
+}
+
+picture_point chart_warp(const chart *map, picture_point at)
+{
     if (map->scale_x < FEW_PIXELS) {
         return at;
     }
-    const int64_t x = (int64_t)(at.x * 0.7F * NOISE_ONE);
-    const int64_t y = (int64_t)(at.y * 0.7F * NOISE_ONE);
-    return (picture_point){at.x + 0.42F * (float)noise_fractal(1, x, y, OCTAVES) / NOISE_ONE,
-                           at.y + 0.42F * (float)noise_fractal(9, x, y, OCTAVES) / NOISE_ONE};
+    const picture_point push =
+        push_at((picture_point){at.x / map->scale_x - 0.5F, at.y / map->scale_y - 0.5F}, 2);
+    return (picture_point){at.x - push.x * map->scale_x, at.y - push.y * map->scale_y};
 }
 
-/* There too the hills get crags, which the cells are too coarse to hold. */
+/* The point of the grid that a point of the picture shows, both in cells. */
+static picture_point roughened(const chart *map, picture_point at)
+{
+    if (map->scale_x < FEW_PIXELS) {
+        return at;
+    }
+    const picture_point push = push_at(at, map->scale_x < 2 * FEW_PIXELS ? 3 : 5);
+    return (picture_point){at.x + push.x, at.y + push.y};
+}
+
+/* Where a cell is many pixels the hills get crags, which it is too coarse to hold. */
 static float crags_at(const chart *map, picture_point at)
 {
     enum { OCTAVES = 3 };
@@ -96,7 +117,7 @@ static float crags_at(const chart *map, picture_point at)
     }
     const int32_t noise = noise_fractal(17, (int64_t)(at.x * 0.55F * NOISE_ONE),
                                         (int64_t)(at.y * 0.55F * NOISE_ONE), OCTAVES);
-    return 1 + 0.05F * (float)noise / NOISE_ONE;
+    return 1 + 0.035F * (float)noise / NOISE_ONE;
 }
 
 static ground_sample sample_ground(const chart *map, picture_point at)
@@ -105,59 +126,81 @@ static ground_sample sample_ground(const chart *map, picture_point at)
     const int32_t column = (int32_t)floorf(at.x);
     const int32_t row = (int32_t)floorf(at.y);
     const picture_point past = {at.x - (float)column, at.y - (float)row};
-    ground_sample sample = {colour_of(chart_tints[BIOME_MEADOW]), 0, 0};
-    float dry = 0;
+    float shares[BIOME_COUNT] = {0};
+    uint8_t biomes[4];
     for (int32_t corner = 0; corner < 4; corner++) {
-        const float weight =
+        biomes[corner] = land->biome[cell_at(land, column + corner % 2, row + corner / 2)];
+        shares[biomes[corner]] +=
             (corner % 2 == 1 ? past.x : 1 - past.x) * (corner / 2 == 1 ? past.y : 1 - past.y);
-        const uint8_t biome = land->biome[cell_at(land, column + corner % 2, row + corner / 2)];
-        if (biome == BIOME_SEA) {
-            sample.sea += weight;
-        } else if (biome == BIOME_LAKE) {
-            sample.lake += weight;
-        } else if (weight > 0) {
-            /* Squaring the weights keeps borders crisp. */
-            dry += weight * weight + 1e-9F;
-            sample.colour =
-                colour_mix(sample.colour, colour_of(chart_tints[biome]), weight * weight / dry);
-        }
     }
     const float sharpness = fmaxf(map->scale_x, 1);
-    sample.sea = unit_clamp((sample.sea - 0.5F) * sharpness + 0.5F);
-    sample.lake = unit_clamp((sample.lake - 0.45F) * sharpness + 0.45F);
+    ground_sample sample = {colour_of(chart_tints[BIOME_MEADOW]),
+                            unit_clamp((shares[BIOME_SEA] - 0.5F) * sharpness + 0.5F),
+                            unit_clamp((shares[BIOME_LAKE] - 0.45F) * sharpness + 0.45F), 0};
+    float dry = 0;
+    for (int32_t corner = 0; corner < 4; corner++) {
+        const uint8_t biome = biomes[corner];
+        if (biome_is_water(biome) || shares[biome] <= 0) {
+            continue;
+        }
+        /* The more pixels a cell has, the higher the power that keeps a border crisp. */
+        float weight = shares[biome];
+        for (int32_t pixels = 1; (float)pixels < map->scale_x && pixels < 16; pixels *= 4) {
+            weight *= weight;
+        }
+        shares[biome] = 0;
+        dry += weight + 1e-20F;
+        sample.colour = colour_mix(sample.colour, colour_of(chart_tints[biome]), weight / dry);
+        sample.forest += ((biome == BIOME_FOREST ? 1.0F : 0.0F) - sample.forest) * weight / dry;
+    }
     return sample;
 }
 
-/* Leaves each pixel's unshaded colour in the picture. */
+/* On a roomy map the woods are dappled with crowns. */
+static float dapple_at(const chart *map, int32_t x, int32_t y)
+{
+    enum { ROOM_FOR_TREES = 36 };
+    if (map->spacing < ROOM_FOR_TREES) {
+        return 0;
+    }
+    const float frequency = NOISE_ONE / (3.6F * map->pen);
+    return 0.085F *
+           (float)noise_smooth(23, (int64_t)((0.8F * (float)x + 0.6F * (float)y) * frequency),
+                               (int64_t)((0.8F * (float)y - 0.6F * (float)x) * frequency)) /
+           NOISE_ONE;
+}
+
+/* Leaves each pixel's colour of dry ground in the picture. */
 static void sample_rows(void *context, size_t begin, size_t end, uint32_t worker)
 {
     const terrain *ground = context;
     chart *map = ground->map;
     const int32_t side = map->scale_x < 1 ? 2 : 1;
+    const float parts = (float)(side * side);
     (void)worker;
     for (int32_t y = (int32_t)begin; y < (int32_t)end; y++) {
         for (int32_t x = 0; x < map->width; x++) {
             const size_t pixel = (size_t)y * (size_t)map->width + (size_t)x;
             picture_colour colour = {0, 0, 0};
+            float forest = 0;
+            float lake = 0;
             for (int32_t part = 0; part < side * side; part++) {
                 const int32_t part_row = part / side;
                 const picture_point at = {
                     ((float)x + ((float)(part % side) + 0.5F) / (float)side) / map->scale_x - 0.5F,
                     ((float)y + ((float)part_row + 0.5F) / (float)side) / map->scale_y - 0.5F};
                 const ground_sample sample = sample_ground(map, roughened(map, at));
-                const picture_colour shore = colour_mix(sample.colour, colour_of(CHART_RIVER),
-                                                        2.4F * sample.lake * (1 - sample.lake));
-                colour = colour_mix(colour,
-                                    colour_mix(shore, colour_of(chart_tints[BIOME_LAKE]),
-                                               sample.lake * sample.lake),
-                                    1 / (float)(part + 1));
-                ground->sea[pixel] += sample.sea / (float)(side * side);
+                colour = colour_mix(colour, sample.colour, 1 / (float)(part + 1));
+                forest += sample.forest / parts;
+                lake += sample.lake / parts;
+                ground->sea[pixel] += sample.sea / parts;
                 ground->altitude[pixel] +=
-                    sample.sea < 1
-                        ? altitude_at(&map->w->land, at) * crags_at(map, at) / (float)(side * side)
-                        : 0;
+                    sample.sea < 1 ? altitude_at(&map->w->land, at) * crags_at(map, at) / parts : 0;
             }
-            picture_set(&map->image, x, y, colour);
+            ground->lake[pixel] = (uint8_t)(unit_clamp(lake) * UINT8_MAX);
+            picture_set(&map->image, x, y,
+                        forest > 0 ? colour_scale(colour, 1 + forest * dapple_at(map, x, y))
+                                   : colour);
         }
     }
 }
@@ -230,8 +273,12 @@ static picture_colour shade(const terrain *ground, int32_t x, int32_t y, picture
 {
     const picture_point near = rise_at(ground, x, y, 1);
     const picture_point far = rise_at(ground, x, y, 3);
-    const float east = (0.7F * near.x + 0.45F * far.x) * ground->relief;
-    const float south = (0.7F * near.y + 0.45F * far.y) * ground->relief;
+    const picture_point slope = {(0.7F * near.x + 0.45F * far.x) * ground->relief,
+                                 (0.7F * near.y + 0.45F * far.y) * ground->relief};
+    /* Gentle slopes are steepened most, or downs would not show on a map that has mountains. */
+    const float boost = 0.85F + 0.22F / (0.16F + sqrtf(slope.x * slope.x + slope.y * slope.y));
+    const float east = slope.x * boost;
+    const float south = slope.y * boost;
     const float light =
         (1 + 0.75F * east + 0.65F * south) / sqrtf(1 + east * east + south * south) - 1;
     if (light > 0) {
@@ -251,6 +298,48 @@ static picture_colour sea_colour(float offshore, float pen)
     return colour_mix(open, colour_of(COAST), 0.24F * line);
 }
 
+/* On a crowded map each clearing would be a speck, so the tints run together into regions. */
+static picture_colour tint_at(const terrain *ground, int32_t x, int32_t y)
+{
+    enum { CROWDED = 30, RINGS = 3 };
+    static const picture_point compass[] = {{1, 0},  {0.5F, 0.87F},   {-0.5F, 0.87F},
+                                            {-1, 0}, {-0.5F, -0.87F}, {0.5F, -0.87F}};
+    const chart *map = ground->map;
+    const uint8_t *own = ground->tints + 3 * ((size_t)y * (size_t)map->width + (size_t)x);
+    const picture_colour colour = {own[0], own[1], own[2]};
+    if (map->spacing >= CROWDED) {
+        return colour;
+    }
+    picture_colour sum = colour;
+    float count = 1;
+    for (int32_t ring = 1; ring <= RINGS; ring++) {
+        const float reach = 0.17F * map->spacing * map->pen * (float)ring;
+        for (size_t point = 0; point < sizeof compass / sizeof *compass; point++) {
+            const picture_point way = ring % 2 == 0
+                                          ? (picture_point){compass[point].y, compass[point].x}
+                                          : compass[point];
+            const int32_t column =
+                sim_clamp((int32_t)((float)x + 0.5F + reach * way.x), 0, map->width - 1);
+            const int32_t row =
+                sim_clamp((int32_t)((float)y + 0.5F + reach * way.y), 0, map->height - 1);
+            const uint8_t *near =
+                ground->tints + 3 * ((size_t)row * (size_t)map->width + (size_t)column);
+            sum = (picture_colour){sum.red + near[0], sum.green + near[1], sum.blue + near[2]};
+            count++;
+        }
+    }
+    return colour_mix(colour, colour_scale(sum, 1 / count),
+                      0.8F * unit_clamp((CROWDED - map->spacing) / 10));
+}
+
+static picture_colour land_colour(const terrain *ground, int32_t x, int32_t y)
+{
+    const float lake = (float)ground->lake[y * ground->map->width + x] / UINT8_MAX;
+    const picture_colour shore = colour_mix(shade(ground, x, y, tint_at(ground, x, y)),
+                                            colour_of(CHART_RIVER), 2.4F * lake * (1 - lake));
+    return colour_mix(shore, colour_of(chart_tints[BIOME_LAKE]), lake * lake);
+}
+
 static void shade_rows(void *context, size_t begin, size_t end, uint32_t worker)
 {
     const terrain *ground = context;
@@ -259,14 +348,11 @@ static void shade_rows(void *context, size_t begin, size_t end, uint32_t worker)
     for (int32_t y = (int32_t)begin; y < (int32_t)end; y++) {
         for (int32_t x = 0; x < map->width; x++) {
             const size_t pixel = (size_t)y * (size_t)map->width + (size_t)x;
-            const uint8_t *unshaded = map->image.pixels + 3 * pixel;
             const float sea = ground->sea[pixel];
             const float offshore = ground->offshore[pixel];
             picture_colour colour = sea_colour(offshore, map->pen);
             if (sea < 1) {
-                colour = colour_mix(
-                    shade(ground, x, y, (picture_colour){unshaded[0], unshaded[1], unshaded[2]}),
-                    colour, sea);
+                colour = colour_mix(land_colour(ground, x, y), colour, sea);
             }
             const float outline = unit_clamp(2 * offshore) * unit_clamp(1.9F - offshore);
             picture_set(&map->image, x, y, colour_mix(colour, colour_of(COAST), 0.7F * outline));
@@ -277,11 +363,17 @@ static void shade_rows(void *context, size_t begin, size_t end, uint32_t worker)
 bool chart_paint_terrain(chart *map)
 {
     const size_t pixels = (size_t)map->width * (size_t)map->height;
-    terrain ground = {map, calloc(pixels, sizeof(float)), calloc(pixels, sizeof(float)),
-                      calloc(pixels, sizeof(float)), 0};
-    const bool allocated = ground.altitude != NULL && ground.sea != NULL && ground.offshore != NULL;
+    terrain ground = {.map = map,
+                      .altitude = calloc(pixels, sizeof(float)),
+                      .sea = calloc(pixels, sizeof(float)),
+                      .offshore = calloc(pixels, sizeof(float)),
+                      .lake = malloc(pixels),
+                      .tints = malloc(3 * pixels)};
+    const bool allocated = ground.altitude != NULL && ground.sea != NULL &&
+                           ground.offshore != NULL && ground.lake != NULL && ground.tints != NULL;
     if (allocated) {
         sim_pool_run(map->pool, (size_t)map->height, ROWS_A_JOB, sample_rows, &ground);
+        memcpy(ground.tints, map->image.pixels, 3 * pixels);
         measure_offshore(&ground);
         ground.relief = choose_relief(&ground);
         sim_pool_run(map->pool, (size_t)map->height, ROWS_A_JOB, shade_rows, &ground);
@@ -289,5 +381,7 @@ bool chart_paint_terrain(chart *map)
     free(ground.altitude);
     free(ground.sea);
     free(ground.offshore);
+    free(ground.lake);
+    free(ground.tints);
     return allocated;
 }

@@ -35,16 +35,41 @@ bool grid_looks_like_esri(const uint8_t *bytes, size_t size)
 }
 
 /* Some programs write a decimal comma. */
-static bool parse_word(word_reader *reader, double *number, sim_error *error)
+static bool parse_word(const word_reader *reader, double *number, sim_error *error)
 {
-    char *comma = strchr(reader->word, ',');
+    char word[WORD_SIZE];
+    memcpy(word, reader->word, sizeof word);
+    char *comma = strchr(word, ',');
     if (comma != NULL && comma[1] != '\0') {
         *comma = '.';
     }
     char *end = NULL;
-    *number = strtod(reader->word, &end);
-    return (end != reader->word && *end == '\0') ||
-           sim_fail(error, "line %zu: '%s' is not a number", reader->line, reader->word);
+    *number = strtod(word, &end);
+    return (end != word && *end == '\0') ||
+           sim_fail(error, "line %zu: '%s' is not a number%s", reader->line, reader->word,
+                    strpbrk(reader->word, ",;") != NULL ? "; separate the values with spaces" : "");
+}
+
+/* What the values' commas have shown. One as in 1,250 might group thousands, unless another value
+ * has a comma that can only be decimal. */
+typedef struct comma_use {
+    bool decimal;
+    word_reader doubtful; /* at the first that might group; its line is zero if there is none */
+} comma_use;
+
+static void note_comma(comma_use *commas, const word_reader *reader)
+{
+    enum { GROUP = 3 };
+    const char *digits = reader->word + (reader->word[0] == '-');
+    const char *comma = strchr(digits, ',');
+    if (comma == NULL) {
+        return;
+    }
+    if (digits[0] == '0' || comma - digits > GROUP || strlen(comma + 1) != GROUP) {
+        commas->decimal = true;
+    } else if (commas->doubtful.line == 0) {
+        commas->doubtful = *reader;
+    }
 }
 
 /* Leaves the reader before the first value. A key that is absent stays NaN. */
@@ -103,8 +128,20 @@ static bool place_grid(map_grid *grid, const double header[KEY_COUNT], sim_error
     return true;
 }
 
+/* The header often spells the greatest float with other digits than the values do. A grid that
+ * names no void may still have the format's usual one, or SRTM's. */
+static bool is_void(double value, double no_data)
+{
+    enum { USUAL_NO_DATA = -9999 };
+    if (isnan(no_data)) {
+        return isnan(value) || value == USUAL_NO_DATA || value == INT16_MIN;
+    }
+    return isnan(value) || value == no_data || (fabs(no_data) > 1e30 && fabs(value) > 1e30);
+}
+
 static bool read_values(map_grid *grid, word_reader *reader, double no_data, sim_error *error)
 {
+    comma_use commas = {0};
     for (size_t cell = 0; cell < grid_cells(grid); cell++) {
         double value = 0;
         if (!words_next(reader)) {
@@ -114,8 +151,8 @@ static bool read_values(map_grid *grid, word_reader *reader, double no_data, sim
         if (!parse_word(reader, &value, error)) {
             return false;
         }
-        /* The header often spells the greatest float with other digits than the values do. */
-        if (isnan(value) || value == no_data || (fabs(no_data) > 1e30 && fabs(value) > 1e30)) {
+        note_comma(&commas, reader);
+        if (is_void(value, no_data)) {
             grid->values[cell] = GRID_VOID;
             continue;
         }
@@ -129,6 +166,12 @@ static bool read_values(map_grid *grid, word_reader *reader, double no_data, sim
             grid->step /= 10;
         }
     }
+    if (commas.doubtful.line != 0 && !commas.decimal) {
+        return sim_fail(error,
+                        "line %zu: the comma in '%s' could mark thousands or decimals; leave it "
+                        "out, or write a point",
+                        commas.doubtful.line, commas.doubtful.word);
+    }
     return !words_next(reader) ||
            sim_fail(error,
                     "line %zu: there are more values than the header's %" PRIu32 " x %" PRIu32,
@@ -137,11 +180,10 @@ static bool read_values(map_grid *grid, word_reader *reader, double no_data, sim
 
 bool grid_parse_esri(map_grid *grid, const uint8_t *bytes, size_t size, sim_error *error)
 {
-    enum { USUAL_NO_DATA = -9999 };
     word_reader reader = words_over(bytes, size);
     double header[KEY_COUNT];
     return read_header(&reader, header, error) &&
            grid_allocate(grid, (uint64_t)header[KEY_COLUMNS], (uint64_t)header[KEY_ROWS], error) &&
            place_grid(grid, header, error) &&
-           read_values(grid, &reader, either(header[KEY_NO_DATA], USUAL_NO_DATA), error);
+           read_values(grid, &reader, header[KEY_NO_DATA], error);
 }

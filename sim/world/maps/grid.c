@@ -58,6 +58,9 @@ bool grid_parse(map_grid *grid, const uint8_t *bytes, size_t size, const char *n
     if (starts_with(bytes, size, "\x89PNG")) {
         return grid_parse_png(grid, bytes, size, false, error);
     }
+    if (starts_with(bytes, size, "II*") || (size >= 4 && memcmp(bytes, "MM\0*", 4) == 0)) {
+        return sim_fail(error, "it is a TIFF; convert it, as with gdal_translate -of AAIGrid");
+    }
     if (starts_with(bytes, size, "P2") || starts_with(bytes, size, "P5")) {
         return grid_parse_pgm(grid, bytes, size, error);
     }

@@ -136,13 +136,13 @@ Test(player, plays_through_the_view)
     press(view, SIM_KEY_ENTER);
     cr_assert(shows(view, "By road to Birch, 2 days") && shows(view, "Bound for Cedar"));
     press(view, SIM_KEY_TAB);
-    cr_assert(shows(view, "no gossip yet"));
+    cr_assert(shows(view, "No gossip yet"));
     press(view, SIM_KEY_TAB);
     cr_assert(shows(view, "It was lost at sea.") && shows(view, "Alan Reed of Eyham"));
     traders_view.close(view);
 }
 
-Test(player, the_view_keeps_the_player_in_the_middle_of_any_canvas)
+Test(player, the_view_keeps_the_player_in_sight_on_any_canvas)
 {
     static const int32_t keys[] = {'z', 'z', 'z', 'z', 'z', 'z', 'g', 'v', SIM_KEY_LEFT, 'x',
                                    'x', 'x', 'x', 'x', 'x', 'x', 'x', 'x', 'x'};
@@ -155,9 +155,11 @@ Test(player, the_view_keeps_the_player_in_the_middle_of_any_canvas)
         const int32_t height = step % 31;
         cr_assert(sim_canvas_reset(&canvas, width, height));
         traders_view.draw(view, game, SIM_ONE / 3, &canvas);
-        if (width > 38 && height > 3) {
-            cr_assert_eq(canvas.cells[(height - 3) / 2 * width + (width - 38) / 2].character, '@');
+        int32_t players = 0;
+        for (int32_t cell = 0; cell < width * height; cell++) {
+            players += canvas.cells[cell].character == '@';
         }
+        cr_assert_eq(players, width > 38 && height > 3, "%d x %d", width, height);
     }
     sim_canvas_free(&canvas);
     traders_view.close(view);

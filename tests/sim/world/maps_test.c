@@ -153,6 +153,59 @@ Test(maps, a_file_cut_short_is_refused_and_a_damaged_one_does_no_harm)
     }
 }
 
+Test(maps, a_tile_that_is_cut_to_a_smaller_square_is_refused)
+{
+    enum { TILE = 1201, CUT = 100 };
+    sim_writer file = {0};
+    for (uint32_t cell = 0; cell < CUT * CUT; cell++) {
+        sim_write_u8(&file, 0);
+        sim_write_u8(&file, (uint8_t)(cell % TILE / 5 + cell / TILE));
+    }
+    map_grid grid;
+    sim_error error;
+    cr_assert_not(grid_parse(&grid, file.bytes, file.size, "N60W003.hgt", &error));
+    cr_assert_not_null(strstr(error.message, "20000 of 2884802 bytes"), "%s", error.message);
+    grid_free(&grid);
+    sim_writer_free(&file);
+}
+
+/* Parses a grid that starts with the given two values, and gives the first. */
+static bool parse_first(const char *values, int32_t *first, sim_error *error)
+{
+    sim_writer file = {0};
+    map_grid grid;
+    write_text(&file, "ncols 9\nnrows 9\n");
+    write_text(&file, values);
+    for (uint32_t cell = 2; cell < CELLS; cell++) {
+        write_text(&file, " 7");
+    }
+    const bool parsed = grid_parse(&grid, file.bytes, file.size, "a.asc", error);
+    *first = parsed ? grid.values[0] : 0;
+    grid_free(&grid);
+    sim_writer_free(&file);
+    return parsed;
+}
+
+Test(maps, a_comma_is_decimal_only_where_it_cannot_group_thousands)
+{
+    int32_t first = 0;
+    sim_error error;
+    cr_assert(parse_first("1,250 3,5", &first, &error));
+    cr_assert_eq(first, 1250);
+    cr_assert_not(parse_first("1,250 980", &first, &error));
+    cr_assert_not_null(strstr(error.message, "line 3: the comma in '1,250'"));
+    cr_assert_not(parse_first("1;2 3", &first, &error));
+    cr_assert_not_null(strstr(error.message, "separate the values with spaces"));
+}
+
+Test(maps, a_grid_that_names_no_void_has_the_usual_ones)
+{
+    int32_t first = 0;
+    sim_error error;
+    cr_assert(parse_first("-9999 1", &first, &error) && first == GRID_VOID);
+    cr_assert(parse_first("-32768 1", &first, &error) && first == GRID_VOID);
+}
+
 Test(maps, a_tile_lies_where_its_name_says)
 {
     sim_writer file = binary_file("", 40);
