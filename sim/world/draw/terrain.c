@@ -324,7 +324,8 @@ static picture_colour tint_at(const terrain *ground, int32_t x, int32_t y)
                 sim_clamp((int32_t)((float)y + 0.5F + reach * way.y), 0, map->height - 1);
             const uint8_t *near =
                 ground->tints + 3 * ((size_t)row * (size_t)map->width + (size_t)column);
-            sum = (picture_colour){sum.red + near[0], sum.green + near[1], sum.blue + near[2]};
+            sum = (picture_colour){sum.red + (float)near[0], sum.green + (float)near[1],
+                                   sum.blue + (float)near[2]};
             count++;
         }
     }
