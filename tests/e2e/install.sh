@@ -117,7 +117,7 @@ test_uninstall_removes_all_of_it_and_nothing_else() {
 test_the_tarball_holds_all_that_the_build_needs() {
     expect 0 project_make dist DIST_DIR="$PWD/first"
     tar -xzf first/retick-*.tar.gz
-    expect 0 make -C retick-*/ -n install amalgamation plain-programs
+    expect 0 make -C retick-*/ BUILD=build -n install amalgamation plain-programs
     lacks out "$ROOT/"
     [[ -x $(echo retick-*/packaging/install) && ! -e $(echo retick-*/)build ]] || fail "wrong contents"
     expect 0 make -C retick-*/ dist DIST_DIR="$PWD/second"
