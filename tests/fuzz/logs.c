@@ -1,6 +1,7 @@
 /* Logs, through the decoder, each command that reads them and a replay; zips; and the files through
  * which a running program answers a tool. */
 #include "diff/archive.h"
+#include "diff/browse/listing.h"
 #include "diff/temporary.h"
 #include "record/log/repair.h"
 #include "replay/line/notes.h"
@@ -28,13 +29,14 @@ typedef enum use {
     USE_ZIP,
     USE_STATUS,
     USE_PROBE,
+    USE_BROWSE,
     USES
 } use;
 
 enum { USE_MASK = 15, FORM_LOOSE = 16, FORM_OTHER = 32 /* JSON, or the use's second way */ };
 
 /* A valid log may hold far more than this, but a fuzzer that printed it would do little else. */
-enum { MOST_CELLS = 1 << 16 };
+enum { MOST_CELLS = 1 << 16, MOST_LINES = 64 };
 
 enum { SLOT_INPUT, SLOT_SOUND, SLOT_CHECKSUMS };
 
@@ -102,6 +104,44 @@ static void replay(rtk_span bytes, bool from_snapshot)
     rtk_buffer_free(&outcome.log);
 }
 
+static void list_cells(const rtk_inspection *inspection)
+{
+    const rtk_listing_options everything = {.scope = RTK_SCOPE_ALL};
+    rtk_listing listing = {0};
+    rtk_buffer text = {0};
+    rtk_error error;
+    const bool listed =
+        rtk_listing_init_state(&listing, inspection, &everything, &(rtk_progress){0}, &error);
+    for (size_t line = 0; listed && line < listing.count && line < MOST_LINES; line++) {
+        const rtk_spot spot = rtk_listing_spot(&listing, line);
+        for (int side = 0; listing.items[line].kind == RTK_ITEM_CELL && side < RTK_SIDES; side++) {
+            rtk_put_spot_key(&text, &spot);
+            rtk_put_spot_excerpt(&text, &spot, side, RTK_DECIMAL);
+            rtk_put_spot_before(&text, &spot, side, RTK_DECIMAL);
+        }
+    }
+    rtk_listing_free(&listing);
+    rtk_listing_init_events(&listing, inspection, &error);
+    rtk_listing_free(&listing);
+    rtk_buffer_free(&text);
+}
+
+/* What the terminal UI would show of one frame. */
+static void browse(const char *path, const char *other_path)
+{
+    const rtk_log_pair logs = {{path, other_path}, {"left", "right"}, 0, RTK_MAX_FRAME};
+    rtk_error error;
+    rtk_browser *browser = rtk_browser_open(&logs, &(rtk_compare_options){0}, &error);
+    rtk_inspection *inspection =
+        browser != NULL ? rtk_inspection_open(browser, GAME_BUG_FRAME, GAME_BUG_FRAME - 1, &error)
+                        : NULL;
+    if (inspection != NULL) {
+        list_cells(inspection);
+    }
+    rtk_inspection_close(inspection);
+    rtk_browser_close(browser);
+}
+
 static void run_commands(use chosen, bool other, const char *path)
 {
     const char *json = other ? "--json" : NULL;
@@ -122,6 +162,8 @@ static void run_commands(use chosen, bool other, const char *path)
               false);
     } else if (chosen == USE_DIFF_SELF) {
         fuzz_require(check(COMMAND("diff", path, path, json), other) != 1, "a log equals itself");
+    } else if (chosen == USE_BROWSE) {
+        browse(path, other ? sound_path : NULL);
     } else {
         check(COMMAND("triage", path, sound_path, checksums_path, json), other);
     }
@@ -215,7 +257,10 @@ static void seed_with_game(game_plan plan)
     rtk_buffer loose = {0};
     loose_from_log(&loose, rtk_buffer_span(&log));
     turn++;
-    for (uint32_t chosen = 0; chosen <= USE_REPLAY; chosen++) {
+    for (uint32_t chosen = 0; chosen < USES; chosen++) {
+        if (chosen >= USE_ZIP && chosen <= USE_PROBE) {
+            continue;
+        }
         const uint32_t choice = chosen | ((turn + chosen) % 2 == 0 ? FORM_OTHER : 0);
         fuzz_add_seed((uint8_t)(choice | FORM_LOOSE), loose.data, loose.size);
         fuzz_add_seed((uint8_t)choice, log.data, log.size);
