@@ -24,6 +24,10 @@ plain-programs: $(FAULTS_GAME) $(BUILD)/tests/forge $(if $(filter-out races,$(SC
 unit: $(if $(filter faults,$(SUITE)),$(FAULTS_GAME))
 
 faults: $(FAULTS_GAME) ## cut every byte, flip every bit, fail every allocation and write
-	+@$(SANITIZED_MAKE) $(FAULT_SUITES)
+	+@$(SANITIZED_MAKE) $(BUILD)/sanitized/tests/record $(FAULT_SUITES)
+	@$(BUILD)/sanitized/tests/record --verbose --filter '@(damage|faults)/*' 2>&1 | \
+		awk '/\] +[0-9]+ [a-z]/ { $$1 = ""; print "libretick:" $$0 } /FAIL|CRASH/ { failed = 1; print } \
+		END { exit failed }'
 	@set -e; for suite in $(FAULT_SUITES); do \
-		FAULTS_ALL=1 BUILD=$(abspath $(BUILD)) ASAN_OPTIONS=abort_on_error=1 $$suite; done
+		FAULTS_ALL=1 BUILD=$(abspath $(BUILD)) \
+		ASAN_OPTIONS=abort_on_error=1:quarantine_size_mb=16 $$suite; done

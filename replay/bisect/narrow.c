@@ -146,6 +146,7 @@ static void read_against_steady_side(rtk_bisection *bisection, const rtk_path du
 /* A re-run that fails takes nothing from what the first runs showed. */
 static bool give_up(rtk_bisection *bisection, const rtk_error *error)
 {
+    bisection->finding.narrow_command = NULL; /* it would be this very bisection */
     rtk_finding_warn(&bisection->finding, "a re-run failed, so this is from checksums alone: %s",
                      error->message);
     return !rtk_control_cancelled(&bisection->options.control);

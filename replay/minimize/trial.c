@@ -126,6 +126,9 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
     if (fault->kind == RTK_FAULT_CRASH) {
         judge_crash(fault, runs, count, &outline, trial);
     }
+    if (!compared && error->code == RETICK_ERROR_MEMORY) {
+        return false; /* it says nothing of whether the fault is there */
+    }
     trial->seconds = rtk_clock_seconds() - started_at;
     if (!learning || trial->shows_fault || learn_crash(fault, runs, count, &outline, trial)) {
         return true;
