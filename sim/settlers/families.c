@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/core/fixed.h"
+#include "sim/settlers/prefetch.h"
 
 enum { YOUNGEST_MOTHER = 17, DEAD = UINT8_MAX, LARGEST_FAMILY = 460, FRONTIER_GENERATIONS = 4 };
 
@@ -259,6 +260,11 @@ bool families_bear_children(proving *state)
     const uint32_t parents = w->person_count;
     for (uint32_t index = 0; index < parents; index++) {
         const world_person mother = w->people[index];
+        if (index + PREFETCH_ROWS < parents) {
+            const world_person *later = &w->people[index + PREFETCH_ROWS];
+            SETTLERS_PREFETCH(&w->households[later->household]);
+            SETTLERS_PREFETCH(&w->settlements[later->settlement].founded);
+        }
         if (mother.sex != SEX_FEMALE || !is_adult(&mother) || mother.spouse == WORLD_NONE) {
             continue;
         }

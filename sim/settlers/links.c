@@ -205,7 +205,7 @@ bool links_join_sites(proving *state)
         memset(state->parish, 0xff, land_cells(land) * sizeof *state->parish);
         spread(state, &met, queue, false);
         spread(state, &met, queue, true);
-        done = keep_short_cuts(state, &met);
+        done = keep_short_cuts(state, &met) && site_search_pack_links(state);
     }
     if (done) {
         choose_first_site(state, met.counts);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/core/fixed.h"
+#include "sim/settlers/prefetch.h"
 
 /* The trades before this one live off the land, and the others off their neighbours. */
 enum { FIRST_CRAFT = TRADE_MILLER, LANDED_PERCENT = 70 };
@@ -182,6 +183,9 @@ void livings_take_census(proving *state)
     }
     for (uint32_t index = 0; index < w->person_count; index++) {
         world_person *person = &w->people[index];
+        if (index + PREFETCH_ROWS < w->person_count) {
+            SETTLERS_PREFETCH(&w->households[person[PREFETCH_ROWS].household]);
+        }
         const world_household *home = &w->households[person->household];
         person->settlement = home->settlement;
         person->trade = person->age >= ADULT_AGE ? home->trade : TRADE_NONE;

@@ -55,6 +55,13 @@ typedef struct proving_link {
     uint8_t sea;
 } proving_link;
 
+/* One of a site's links, laid out for searching. */
+typedef struct site_step {
+    uint32_t far_site;
+    uint32_t end;
+    uint32_t metres;
+} site_step;
+
 /* Shortest paths over the links; see site_search.h. */
 typedef struct site_search {
     cost_heap heap;
@@ -62,6 +69,8 @@ typedef struct site_search {
     uint32_t *via;     /* by site: the end that leads back towards a start, or WORLD_NONE */
     uint32_t *reached; /* sites, the nearest first */
     uint32_t reached_count;
+    site_step *steps;     /* site by site; null until the links are final */
+    uint32_t *first_step; /* by site, and one more */
 } site_search;
 
 typedef struct proving {

@@ -10,6 +10,9 @@ typedef enum search_over {
 } search_over;
 
 bool site_search_init(site_search *search, uint32_t site_count);
+
+/* Once the links are final: makes searching them faster. False if there is no memory. */
+bool site_search_pack_links(proving *state);
 void site_search_free(site_search *search);
 
 /* Forgets the last search. */

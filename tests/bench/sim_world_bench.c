@@ -142,6 +142,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 /* Runs the real command on two threads, outputs and all. */
 static run_cost prove(const char *build, const char *map, const char *metres)
 {
+    enum { MOST_WORDS = 12 };
     char program[FILE_PATH_SIZE];
     char folder[FILE_PATH_SIZE];
     char summary[SIM_MESSAGE_SIZE] = "";
@@ -151,10 +152,21 @@ static run_cost prove(const char *build, const char *map, const char *metres)
         pipe(ends) != 0) {
         bench_fail("cannot make a folder for the world");
     }
-    const char *words[] = {program,       "prove",       map != NULL ? map : "--size=1080x1130",
-                           "--cell=1000", "--threads=2", "--json",
-                           "-o",          folder,        metres != NULL ? "--resample" : NULL,
-                           metres,        NULL};
+    const char *words[MOST_WORDS] = {program,  "prove", "--cell=1000", "--threads=2",
+                                     "--json", "-o",    folder};
+    size_t count = 0;
+    while (words[count] != NULL) {
+        count++;
+    }
+    words[count++] = map != NULL ? map : "--size=1080x1130";
+    if (map == NULL) {
+        /* The fractal has more land than the British Isles, but is given as many people. */
+        words[count++] = "--settlers=1000000";
+    }
+    if (metres != NULL) {
+        words[count++] = "--resample";
+        words[count] = metres;
+    }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
