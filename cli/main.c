@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/json.h"
 #include "cli/print.h"
+#include "diff/files.h"
 #include "diff/temporary.h"
 
 static bool is_help(const char *word)
@@ -61,6 +62,7 @@ static int dispatch(int count, const char *const *words)
 
 int main(int count, char **words)
 {
+    rtk_streams_prepare();
     rtk_interrupt_install();
     rtk_json_install();
     return rtk_print_finish(dispatch(count, (const char *const *)words));

@@ -113,6 +113,42 @@ static bool is_markup(rtk_span text, size_t at)
            (byte == '.' && follows_www);
 }
 
+#ifdef _WIN32
+#define SHELL_QUOTE "\""
+#define SHELL_PLAIN "_-./+:\\"
+
+/* For cmd.exe. What it or PowerShell would expand between quotes goes outside them, after a caret.
+ * Backslashes before a quote are doubled, for the program that splits the line. */
+static void put_shell_character(rtk_buffer *out, rtk_span text, size_t at, size_t length)
+{
+    static const char expanded[] = "%!$`";
+    const uint8_t byte = text.data[at];
+    size_t next = at;
+    while (next < text.size && text.data[next] == '\\') {
+        next++;
+    }
+    if (is_one_of(byte, expanded)) {
+        rtk_put_format(out, "\"^%c\"", byte);
+    } else if (next == text.size || text.data[next] == '"' || is_one_of(text.data[next], expanded)) {
+        rtk_put_format(out, "%c%c", byte, byte);
+    } else {
+        rtk_put_bytes(out, text.data + at, length);
+    }
+}
+#else
+#define SHELL_QUOTE "'"
+#define SHELL_PLAIN "_-./+,:"
+
+static void put_shell_character(rtk_buffer *out, rtk_span text, size_t at, size_t length)
+{
+    if (text.data[at] == '\'') {
+        rtk_put_string(out, "'\\''");
+    } else {
+        rtk_put_bytes(out, text.data + at, length);
+    }
+}
+#endif
+
 static void put_character(rtk_buffer *out, rtk_span text, size_t at, size_t length,
                           rtk_escaping escaping)
 {
@@ -123,8 +159,8 @@ static void put_character(rtk_buffer *out, rtk_span text, size_t at, size_t leng
         rtk_put_format(out, "\\%c", byte);
     } else if (escaping == RTK_ESCAPE_CSV && byte == '"') {
         rtk_put_string(out, "\"\"");
-    } else if (escaping == RTK_ESCAPE_SHELL && byte == '\'') {
-        rtk_put_string(out, "'\\''");
+    } else if (escaping == RTK_ESCAPE_SHELL) {
+        put_shell_character(out, text, at, length);
     } else {
         rtk_put_bytes(out, text.data + at, length);
     }
@@ -154,7 +190,7 @@ static bool needs_quotes(rtk_span text, rtk_escaping escaping)
 {
     for (size_t at = 0; at < text.size; at++) {
         const uint8_t byte = text.data[at];
-        const bool is_word = is_alphanumeric(byte) || is_one_of(byte, "_-./+,:");
+        const bool is_word = is_alphanumeric(byte) || is_one_of(byte, SHELL_PLAIN);
         if ((escaping == RTK_ESCAPE_CSV && is_one_of(byte, ",;\"")) ||
             (escaping == RTK_ESCAPE_SHELL && !is_word)) {
             return true;
@@ -178,7 +214,7 @@ void rtk_put_escaped(rtk_buffer *out, rtk_span text, rtk_escaping escaping)
         put_characters(out, text, escaping);
         return;
     }
-    const char *quote = escaping == RTK_ESCAPE_CSV ? "\"" : "'";
+    const char *quote = escaping == RTK_ESCAPE_CSV ? "\"" : SHELL_QUOTE;
     const bool quoted = needs_quotes(text, escaping);
     rtk_put_string(out, quoted ? quote : "");
     if (escaping == RTK_ESCAPE_CSV && starts_formula(text)) {

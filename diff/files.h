@@ -33,6 +33,8 @@ FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error);
 void rtk_file_remove(const char *path);
 /* Whether a stream is a terminal that understands colour and cursor codes. */
 bool rtk_is_terminal(FILE *stream);
+/* For main to call first: the standard streams then carry bytes as they are, shown as UTF-8. */
+void rtk_streams_prepare(void);
 /* Moves a file over another in one step. */
 bool rtk_file_replace(const char *from, const char *to, rtk_error *error);
 /* Appends the path that links lead to, or `path` itself if there is nothing there. */

@@ -68,6 +68,10 @@ bool rtk_is_terminal(FILE *stream)
     return isatty(fileno(stream)) && (terminal == NULL || strcmp(terminal, "dumb") != 0);
 }
 
+void rtk_streams_prepare(void)
+{
+}
+
 bool rtk_file_replace(const char *from, const char *to, rtk_error *error)
 {
     return rename(from, to) == 0 || fail_with_errno(to, "write it", error);

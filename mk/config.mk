@@ -10,11 +10,21 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 QUIET := $(if $(V),,@)
 
+# What the compiler builds for: linux, windows, wasi, or other. Only flags and libraries follow it.
+TRIPLE := $(shell $(CC) -dumpmachine 2>/dev/null)
+SYSTEM := $(firstword $(if $(findstring mingw,$(TRIPLE)),windows) \
+	$(filter linux windows wasi,$(subst -, ,$(TRIPLE))) other)
+WINDOWS := $(filter windows,$(SYSTEM))
+EXE := $(if $(WINDOWS),.exe)
+THREADS := $(if $(filter windows wasi,$(SYSTEM)),,-pthread)
+
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wundef -Wformat=2 -Wwrite-strings $(if $(WERROR),-Werror)
+# mingw's isnan and its kin convert to float in a branch that is not taken.
+WARNINGS += $(if $(WINDOWS),-Wno-float-conversion)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 VARIANT_FLAGS := $(if $(SANITIZE),$(SANITIZERS))
-BASE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Irecord/include -pthread
+BASE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Irecord/include $(THREADS)
 # PART_FLAGS is for a part to set on its own objects.
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) $(PART_FLAGS)
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
@@ -31,16 +41,20 @@ link = @mkdir -p $(@D); $(if $(V),set -x,echo "  LINK  $@"); \
 archive = @mkdir -p $(@D); rm -f $@; $(AR) rcs $@ $(filter %.o,$^)
 
 LIBRARY := $(BUILD)/libretick.a
-LIBRARY_LIBS := -lzstd -pthread -lm
+LIBRARY_LIBS := -lzstd $(THREADS) -lm
 
 # diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
 TOOLKIT := $(BUILD)/libtoolkit.a
-TOOLKIT_LIBS := -ljansson -lzip -lz -ldw -lelf -lpcre2-8 -lncursesw $(LIBRARY_LIBS)
+TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 $(if $(filter linux,$(SYSTEM)),-ldw -lelf) \
+	$(if $(WINDOWS),,-lncursesw) $(LIBRARY_LIBS)
 
 # sim/ but for its two programs.
 SIMULATION := $(BUILD)/libsim.a
 SIM_LIBS := -llibfixmath $(if $(HEADLESS),,-lncursesw) $(LIBRARY_LIBS)
 WORLD_LIBS := -lpng -lsqlite3 $(SIM_LIBS)
+
+# What a program links besides its code: on Windows, the manifest that makes its arguments UTF-8.
+RESOURCES := $(if $(WINDOWS),$(BUILD)/obj/manifest.o)
 
 # Objects depend on this file, which changes only when the flags do.
 FLAGS_FILE := $(BUILD)/obj/flags

@@ -17,11 +17,11 @@ $(BUILD)/obj/sim/program/main.o: PART_FLAGS := $(if $(HEADLESS),-DSIM_HEADLESS)
 $(SIMULATION): $(call objects,$(filter-out $(SIM_LEFT_OUT),$(call sources,sim)))
 	$(archive)
 
-$(BUILD)/retick-sim: $(call objects,sim/program/main.c) $(SIMULATION) $(LIBRARY)
+$(BUILD)/retick-sim$(EXE): $(call objects,sim/program/main.c) $(RESOURCES) $(SIMULATION) $(LIBRARY)
 	$(call link,$(SIM_LIBS))
 
 .PHONY: simulation-skipped
 simulation-skipped:
 	@echo "libfixmath is not installed, so the simulation is not built; 'make deps' installs it"
 
-all: $(if $(HAVE_FIXMATH),$(BUILD)/retick-sim,simulation-skipped)
+all: $(if $(HAVE_FIXMATH),$(BUILD)/retick-sim$(EXE),simulation-skipped)

@@ -1,9 +1,9 @@
 # The retick command.
 
-all: $(BUILD)/retick
+all: $(BUILD)/retick$(EXE)
 
 $(TOOLKIT): $(call objects,$(filter-out cli/main.c,$(call sources,diff replay tui cli)))
 	$(archive)
 
-$(BUILD)/retick: $(call objects,cli/main.c) $(TOOLKIT) $(LIBRARY)
+$(BUILD)/retick$(EXE): $(call objects,cli/main.c) $(RESOURCES) $(TOOLKIT) $(LIBRARY)
 	$(call link,$(TOOLKIT_LIBS))
