@@ -129,7 +129,8 @@ static void put_shell_character(rtk_buffer *out, rtk_span text, size_t at, size_
     }
     if (is_one_of(byte, expanded)) {
         rtk_put_format(out, "\"^%c\"", byte);
-    } else if (next == text.size || text.data[next] == '"' || is_one_of(text.data[next], expanded)) {
+    } else if (next == text.size || text.data[next] == '"' ||
+               is_one_of(text.data[next], expanded)) {
         rtk_put_format(out, "%c%c", byte, byte);
     } else {
         rtk_put_bytes(out, text.data + at, length);

@@ -29,8 +29,8 @@ BASE_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Irecord/include
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) $(PART_FLAGS)
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
 
-# Every platform compiles every file. One that is for some platforms only (*_posix.c, *_windows.c,
-# *_linux.c, *_none.c) includes its header, then wraps the rest in an #if. So no build chooses.
+# A file that is for some platforms only (*_posix.c, *_windows.c, *_linux.c, *_none.c) includes its
+# header, then wraps the rest in an #if. So a build need not choose among them.
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)

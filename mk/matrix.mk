@@ -81,6 +81,11 @@ $(BUILT_TARGETS:%=matrix-%): matrix-%:
 		matrix-programs $(addprefix $(MATRIX)/$*/,$(programs.$*)) $(if $(V),,>/dev/null)
 	@echo "  BUILT $*"
 
+# The matrix proves the simulation and the library; optimising the toolkit would only take time.
+ifneq ($(filter matrix-programs,$(MAKECMDGOALS)),)
+$(call objects,$(call sources,diff replay tui cli)): PART_FLAGS += -O0
+endif
+
 matrix-programs: $(BUILD)/retick-sim$(EXE) $(BUILD)/read-logs$(EXE)
 
 $(BUILD)/read-logs$(EXE): $(call objects,tests/platforms/read_logs.c) $(LIBRARY)

@@ -12,7 +12,12 @@ GAME=$PROGRAMS\\windows-game.exe
 TEMPORARY='Пётр temp'
 LOG='матч 1 🎲.rtk'
 
-# Each test starts with this. wine takes the Windows TMP from WINETMP.
+# wine takes the Windows TMP from WINETMP, unless its registry has one.
+for key in 'HKCU\Environment' 'HKLM\System\CurrentControlSet\Control\Session Manager\Environment'; do
+    wine reg delete "$key" /v TMP /f >/dev/null 2>&1
+done
+
+# Each test starts with this.
 install() {
     mkdir "$PROGRAMS" "$TEMPORARY"
     cp "$MATRIX"/windows/*.exe "$PROGRAMS"
@@ -53,6 +58,9 @@ test_a_log_is_recorded_and_replayed_by_the_simulation_beside_retick() {
     expect 0 wine "$SIM" --replay "$LOG"
     has out '30 frames'
     nothing_is_left
+    rmdir "$TEMPORARY"
+    expect 2 exe replay "$LOG"
+    has err "$TEMPORARY.*cannot make a temporary folder"
 }
 
 test_paths_may_be_longer_than_260_characters() {
@@ -119,18 +127,18 @@ test_text_is_imported_from_a_pipe_and_by_a_pattern() {
     printf 'f0 vie 7\r\nnoise \032\r\nf1 vie 9\r\n' >trace.txt
     expect 0 exe import - --pattern 'f(?<frame>\d+) vie (?<life>\d+)' -o "$LOG" < <(cat trace.txt)
     expect 0 exe export "$LOG" --format csv
-    has out ',9$'
+    has out '^1,rows,9,'
     nothing_is_left
 }
 
 test_reports_are_zipped_and_triaged() {
     install
     mkdir 'boîte aux lettres'
-    record_boids "$LOG"
+    expect 0 exe record -o "$LOG" -- "$GAME"
     echo 'shadows=off' >'réglages 1.ini'
     expect 0 exe report "$LOG" -o 'boîte aux lettres\rapport é.zip' --add 'réglages 1.ini'
     expect 0 retick diff "$LOG" 'boîte aux lettres/rapport é.zip'
-    expect 0 exe replay 'boîte aux lettres\rapport é.zip'
+    expect 0 exe replay 'boîte aux lettres\rapport é.zip' -- "$GAME"
     cp "$LOG" 'boîte aux lettres'
     gives_what_linux_gives 0 triage 'boîte aux lettres' --json
     nothing_is_left
@@ -204,7 +212,7 @@ test_hunt_runs_the_experiments_that_windows_has() {
     install
     record_boids "$LOG"
     expect 0 exe hunt "$LOG" --repeats 1 --json
-    json '[.experiments[] | select(.result == "same") | .name] | contains(["save-load", "rollback"])' true
+    json '[.experiments[] | select(.result == "identical") | .name] | contains(["save-load", "rollback"])' true
     nothing_is_left
 }
 

@@ -75,7 +75,7 @@ int main(int count, char **words)
     for (int i = 2; i < count; i++) {
         printf("<%s>\n", words[i]);
     }
-    const retick_desc desc = {.size = sizeof desc, .program = "windows-game"};
+    const retick_desc desc = {.size = sizeof desc, .program = "windows-game", .match = "final"};
     retick_recorder *recorder = retick_open(&desc);
     current = recorder;
 #ifdef _WIN32
@@ -88,9 +88,9 @@ int main(int count, char **words)
         counter step = {-frame};
         if (retick_input(recorder, steps, &step, 1, 1, sizeof step) == 1) {
             sum.total += step.total;
-        }
-        if (step.total == -FATAL_FRAME) {
-            go_wrong(way);
+            if (step.total == -FATAL_FRAME) {
+                go_wrong(way);
+            }
         }
         retick_rows(recorder, state, &sum, 1, sizeof sum);
         retick_end(recorder);
