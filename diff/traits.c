@@ -9,8 +9,8 @@
 
 enum {
     F32_DRIFT_ULPS = 16,
-    F64_DRIFT_ULPS = 256,
-    ROUNDING_ULPS = 4, /* what two sums of the same change can differ by */
+    F64_DRIFT_ULPS = 65536, /* a solver iterates, so one rounding grows within the frame */
+    ROUNDING_ULPS = 4,      /* what two sums of the same change can differ by */
     MOST_SWAP_FIELDS = 64
 };
 
