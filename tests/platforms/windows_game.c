@@ -34,9 +34,10 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception)
 
 static void go_wrong(const char *way)
 {
-    static int *volatile nowhere;
+    static const int read_only = 0;
     if (strcmp(way, "crash") == 0) {
-        *nowhere = 1;
+        int *volatile target = (int *)&read_only;
+        *target = 1;
     }
     if (strcmp(way, "hang") == 0) {
         puts("hanging");
