@@ -53,6 +53,20 @@ reports() {
     status unknown-option retick info "$logs/dumps.rtk" --no-such-option
 }
 
+# world_reports FOLDER: the same for retick-world, on a release's proved world.
+world_reports() {
+    local x y
+    read -r x y <"$1/keep.txt"
+    cp -r "$1/island" .
+    shape prove retick-world prove --size 48x36 --settlers 400 --picture 400 -o proved --json
+    shape knead retick-world knead island quest Another --json
+    shape at retick-world at island "$x" "$y" --json | grep -vF .blend. # whose keys are biomes
+    shape bake retick-world bake island -o baked.world --json
+    status at-missing retick-world at missing 0 0
+    status sim retick-sim boids --count 10 --frames 1
+    status sim-unknown retick-sim no-such-scenario
+}
+
 # Each command, and each option with its letter and its choices.
 options() {
     retick completion fish | sed -nE "
@@ -76,10 +90,11 @@ library() {
     strings -a -d "$file" | grep -xE 'RETICK_[A-Z_]+' | sed 's/^/reads /'
 }
 
-# interface LOGS PROGRAM SHARED_LIBRARY, in an empty folder.
+# interface RELEASE_FOLDER PROGRAM SHARED_LIBRARY, in an empty folder.
 interface() {
     {
-        reports "$1" "$2"
+        reports "$1/logs" "$2"
+        world_reports "$1/simulation"
         options
         library "$3"
     } | LC_ALL=C sort -u
@@ -88,4 +103,9 @@ interface() {
 # What a log must decode to, but for the rows, which the frozen program prints itself.
 outline() {
     second-reader --brief "$1" | grep -vE '^(field|uses) ' || true
+}
+
+# What a proved world must still hold, from the JSON of a bake.
+world_counts() {
+    jq -c '{people, settlements, buildings, quests}'
 }

@@ -154,6 +154,38 @@ test_a_frozen_program_replays_its_logs_with_todays_shared_library() {
     for_each_release frozen_program_replays
 }
 
+simulation_logs_replay() {
+    expect 0 retick verify "$RELEASE/simulation" --json
+    json '[.frames_compared, (.logs | length)]' '[512,5]'
+}
+
+test_each_releases_logs_of_the_simulation_still_replay() {
+    for_each_release simulation_logs_replay
+}
+
+worlds_open() {
+    local -r golden=$RELEASE/simulation
+    local x y
+    read -r x y <"$golden/keep.txt"
+    cp -r "$golden/island" .
+    expect 0 retick-world at island "$x" "$y" --json
+    json '.building | [.name, .kind]' '["Keep","tower"]'
+    expect 0 retick-world bake island -o again.world --json
+    world_counts <out | diff - "$golden/island.txt"
+    has "$golden/island.txt" '"buildings":1,"quests":1'
+
+    # A replay checks the world's hash against the log's.
+    expect 0 retick replay "$golden/island.rtk" --json -- retick-sim --world "$golden/island.world"
+    json .frames_compared 60
+    expect 0 retick-sim traders --world "$golden/island.world" --frames 5
+    expect 2 retick-sim traders --world "$golden/later.world"
+    has err 'too new|later release|newer'
+}
+
+test_proved_and_baked_worlds_open_whole() {
+    for_each_release worlds_open
+}
+
 # The old prototypes must not conflict with today's, nor any old constant have another value.
 frozen_source_compiles() {
     cp "$RELEASE"/program/*.[ch] .
@@ -173,7 +205,7 @@ test_a_frozen_programs_source_compiles_with_todays_header() {
 }
 
 interface_is_kept() {
-    interface "$LOGS" "$GAME" "$BUILD/libretick.so" >today
+    interface "$RELEASE" "$GAME" "$BUILD/libretick.so" >today
     LC_ALL=C comm -23 "$RELEASE/interface.txt" today >lost
     if grep -q '^bisect .first.no_line_reason string' today; then # no watchpoints on this machine
         sed -i -E '/^bisect .first.(write|stack|source|no_line_reason)/d' lost
