@@ -11,15 +11,15 @@ static const struct {
     uint32_t unicode;
     char ascii;
 } glyphs[TUI_GLYPHS] = {
-    [TUI_GLYPH_MORE] = {0x2026, '~'},      [TUI_GLYPH_RULE] = {0x2500, '-'},
-    [TUI_GLYPH_WALL] = {0x2502, '|'},      [TUI_GLYPH_TICK] = {0x2524, '+'},
-    [TUI_GLYPH_OPEN] = {0x25be, '-'},      [TUI_GLYPH_FOLDED] = {0x25b8, '+'},
-    [TUI_GLYPH_POINTER] = {0x25b2, '^'},   [TUI_GLYPH_DIFFERS] = {0x2260, '!'},
-    [TUI_GLYPH_EQUAL] = {0x2501, '='},     [TUI_GLYPH_DIVERGED] = {0x2588, '#'},
-    [TUI_GLYPH_UNCHECKED] = {0x254c, '-'}, [TUI_GLYPH_MISSING] = {0x00d7, 'x'},
-    [TUI_GLYPH_NOT_RUN] = {0x00b7, '.'},   [TUI_GLYPH_INPUT] = {0x2022, 'i'},
-    [TUI_GLYPH_SNAPSHOT] = {0x25c6, 'S'},  [TUI_GLYPH_DUMP] = {0x25aa, 'd'},
-    [TUI_GLYPH_ROW] = {0x2022, '.'},
+    [TUI_GLYPH_MORE] = {0x2026, '~'},    [TUI_GLYPH_RULE] = {0x2500, '-'},
+    [TUI_GLYPH_WALL] = {0x2502, '|'},    [TUI_GLYPH_TICK] = {0x2524, '+'},
+    [TUI_GLYPH_OPEN] = {0x25be, '-'},    [TUI_GLYPH_FOLDED] = {0x25b8, '+'},
+    [TUI_GLYPH_POINTER] = {0x25b2, '^'}, [TUI_GLYPH_DIFFERS] = {0x2260, '!'},
+    [TUI_GLYPH_EQUAL] = {0x2501, '='},   [TUI_GLYPH_DIVERGED] = {0x25a0, '#'},
+    [TUI_GLYPH_THUMB] = {0x2588, '#'},   [TUI_GLYPH_UNCHECKED] = {0x254c, '-'},
+    [TUI_GLYPH_MISSING] = {0x00d7, 'x'}, [TUI_GLYPH_NOT_RUN] = {0x00b7, '.'},
+    [TUI_GLYPH_INPUT] = {0x2022, 'i'},   [TUI_GLYPH_SNAPSHOT] = {0x25c6, 'S'},
+    [TUI_GLYPH_DUMP] = {0x25aa, 'd'},    [TUI_GLYPH_ROW] = {0x2022, '.'},
 };
 
 static int fit(int size, int room)
@@ -262,6 +262,6 @@ void tui_paint(tui_pen pen, tui_style style)
 {
     for (int x = pen.x; pen.y >= 0 && x < pen.end; x++) {
         tui_cell *cell = &pen.canvas->cells[pen.y * pen.canvas->width + x];
-        cell->style = cell->style == TUI_DIGITS ? TUI_DIGITS : style;
+        cell->style = cell->style == TUI_DIGITS ? TUI_CURSOR_DIGITS : style;
     }
 }

@@ -17,6 +17,7 @@ typedef enum tui_style {
     TUI_RIGHT,
     TUI_DIGITS, /* the part of a value that differs */
     TUI_CURSOR,
+    TUI_CURSOR_DIGITS,
     TUI_BAR,
     TUI_HEADING,
     TUI_STYLES
@@ -27,6 +28,7 @@ typedef enum tui_glyph {
     TUI_GLYPH_MORE,
     TUI_GLYPH_RULE,
     TUI_GLYPH_WALL,
+    TUI_GLYPH_THUMB,
     TUI_GLYPH_TICK,
     TUI_GLYPH_OPEN,
     TUI_GLYPH_FOLDED,
@@ -127,7 +129,7 @@ void tui_symbol(tui_pen *pen, tui_style style, tui_glyph glyph);
 /* To the pen's end. */
 void tui_fill(tui_pen *pen, tui_style style, tui_glyph glyph);
 
-/* Gives the rest of a pen's line a style, but for digits that are picked out. */
+/* Gives the rest of a pen's line a style. Digits that are picked out stay so. */
 void tui_paint(tui_pen pen, tui_style style);
 
 #endif

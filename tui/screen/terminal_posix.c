@@ -34,10 +34,11 @@ static const struct {
     [TUI_WARNING] = {COLOR_YELLOW, DEFAULT_COLOUR, A_NORMAL, A_NORMAL},
     [TUI_LEFT] = {COLOR_CYAN, DEFAULT_COLOUR, A_NORMAL, A_NORMAL},
     [TUI_RIGHT] = {COLOR_MAGENTA, DEFAULT_COLOUR, A_NORMAL, A_NORMAL},
-    [TUI_DIGITS] = {COLOR_WHITE, COLOR_RED, A_BOLD, A_BOLD | A_UNDERLINE},
+    [TUI_DIGITS] = {COLOR_RED, DEFAULT_COLOUR, A_BOLD | A_UNDERLINE, A_BOLD | A_UNDERLINE},
+    [TUI_CURSOR_DIGITS] = {COLOR_WHITE, COLOR_RED, A_BOLD, A_BOLD | A_UNDERLINE},
     [TUI_CURSOR] = {COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE},
     [TUI_BAR] = {COLOR_WHITE, COLOR_BLUE, A_NORMAL, A_NORMAL},
-    [TUI_HEADING] = {COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_UNDERLINE},
+    [TUI_HEADING] = {DEFAULT_COLOUR, DEFAULT_COLOUR, A_UNDERLINE, A_UNDERLINE},
 };
 
 static const struct {
@@ -260,10 +261,30 @@ static bool read_mouse(tui_event *event)
     return key != 0;
 }
 
+/* After an escape: drops the rest of a key that terminfo does not know, which would otherwise be
+ * taken for several. False if none follows. */
+static bool skip_sequence(void)
+{
+    const int first = getch();
+    if (first != '[' && first != 'O') {
+        if (first != ERR) {
+            ungetch(first);
+        }
+        return false;
+    }
+    for (int next = getch(); next != ERR && next < '@';) {
+        next = getch();
+    }
+    return true;
+}
+
 bool tui_terminal_read(tui_event *event)
 {
     wint_t code = 0;
     for (int kind = get_wch(&code); kind != ERR; kind = get_wch(&code)) {
+        if (kind == OK && code == TUI_KEY_ESCAPE && skip_sequence()) {
+            continue;
+        }
         if (kind == OK) {
             *event = (tui_event){.key = code == '\b' ? TUI_KEY_BACKSPACE : code};
             return true;

@@ -24,7 +24,7 @@ void tui_reader_draw(tui_app *app, tui_box box, tui_compose compose)
         const size_t line = row * page.count / height;
         tui_pen pen = tui_pen_at(&app->canvas, bar, (int)row);
         tui_symbol(&pen, TUI_DIM,
-                   line >= list->top && line < list->top + height ? TUI_GLYPH_DIVERGED
+                   line >= list->top && line < list->top + height ? TUI_GLYPH_THUMB
                                                                   : TUI_GLYPH_WALL);
     }
     tui_page_free(&page);

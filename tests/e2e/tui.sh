@@ -1,0 +1,156 @@
+#!/usr/bin/env bash
+# The terminal UI in a real terminal, which is tmux. tests/tui has the views.
+# shellcheck source=tests/support/faulty.bash
+source "$(dirname "$0")/../support/faulty.bash"
+
+term() {
+    tmux -u -S "$PWD/socket" -f /dev/null "$@"
+}
+
+shows() {
+    term capture-pane -p >screen
+    grep -qE -- "$1" screen
+}
+
+sees() {
+    (await shows "$1") || fail "$(cat screen)"
+}
+
+flags_are() {
+    [[ $(term display -p '#{alternate_on}#{cursor_flag}#{mouse_any_flag}') == "$1" ]]
+}
+
+# A shell of 80 by 24, without line editing, so that it leaves the terminal's modes alone.
+open_terminal() {
+    command -v tmux >/dev/null || skip "tmux is not installed"
+    mkdir temporary
+    trap 'term kill-server' EXIT
+    LC_ALL=C.UTF-8 TMPDIR=$PWD/temporary term new-session -d -x 80 -y 24 \
+        "PATH='$PATH' PS1='ready> ' exec bash --norc --noediting" \; set status off
+    term resize-window -x 80 -y 24
+    sees '^ready>'
+    stty -g -F "$(term display -p '#{pane_tty}')" >modes
+}
+
+enter() {
+    term send-keys -l "$1"
+    term send-keys Enter
+}
+
+# restored STATUS: the shell is back with that status, in a terminal that is as it was.
+restored() {
+    await flags_are 010
+    enter 'echo "status $?."'
+    sees "status $1\."
+    [[ $(stty -g -F "$(term display -p '#{pane_tty}')") == "$(cat modes)" ]] || fail "modes changed"
+    term capture-pane -p -S -100 >last
+    enter 'clear'
+    await is_clear
+}
+
+is_clear() {
+    ! shows 'status [0-9]'
+}
+
+two_logs() {
+    RETICK_LEVEL=dumps recorded a.rtk
+    RETICK_LEVEL=dumps recorded b.rtk --bump-at 77 --by 5
+}
+
+test_without_a_terminal_it_points_to_diff() {
+    two_logs
+    expect 2 retick tui a.rtk b.rtk
+    has err 'needs a terminal.*retick diff'
+    [[ ! -s out ]] || fail "it wrote to standard output"
+    expect 2 retick bisect a.rtk --left faulty --right faulty --tui
+    has err 'needs a terminal'
+    expect 2 retick tui a.rtk --left faulty
+    has err 'go together'
+    expect 2 retick tui a.rtk b.rtk --left faulty --right faulty
+    has err 'leave out b.rtk'
+}
+
+test_keys_the_mouse_and_resizing_work_and_every_way_out_restores_the_terminal() {
+    two_logs
+    retick report b.rtk -o b.zip >/dev/null 2>&1
+    open_terminal
+    enter 'TERM=xterm-256color retick tui a.rtk b.zip'
+    sees '≠ units\[103\]\.heat +0 +\*5'
+    flags_are 101 || fail "it has not taken the screen and the mouse"
+    term send-keys Right
+    sees 'frame 78: diverged'
+    term send-keys -l $'\e[<0;14;1M\e[<0;14;1m'
+    sees '\[2 Timeline\]'
+    term send-keys -l $'\e[<64;20;10M'
+    sees 'showing 28 to 127'
+    term resize-window -x 200 -y 50
+    term send-keys BTab
+    sees 'left was +right was'
+    term resize-window -x 80 -y 24
+    sees '^.1 State.* 6 Why {6}frame 78'
+    term send-keys C-z
+    restored 148
+    enter 'fg'
+    sees 'frame 78: diverged'
+    term send-keys Left
+    sees 'frame 77: diverged'
+    term send-keys q
+    restored 0
+
+    enter 'TERM=screen LC_ALL=C NO_COLOR=1 retick tui a.rtk b.zip'
+    sees '! units\[103\]\.heat'
+    term capture-pane -p -e >screen
+    lacks screen $'\e\\[([0-9]+;)*[34][0-7]m'
+    ! LC_ALL=C grep -qP '[\x80-\xff]' screen || fail "it is not ASCII: $(cat screen)"
+    # A key that terminfo lacks does nothing, and the older kind of mouse works too.
+    term send-keys -l $'\e[1;5C\e[M`%$'
+    sees '^.1 State.*frame 76: equal'
+    term send-keys C-c
+    restored 130
+
+    enter 'retick tui a.rtk --from 5000'
+    sees 'leave none of the frames 0 to 199'
+    restored 2
+    enter 'TERM=dumb retick tui a.rtk'
+    sees 'needs a terminal'
+    restored 2
+    [[ -z $(ls temporary) ]] || fail "left: $(ls -R temporary)"
+}
+
+test_a_text_dump_can_come_through_a_pipe() {
+    printf 'frame,id,hp\n0,7,10\n1,7,9\n' >a.csv
+    open_terminal
+    enter 'sed s/9/4/ a.csv | retick tui a.csv -'
+    sees 'hp +left 9 +right 4'
+    term send-keys q
+    restored 0
+}
+
+test_bisect_opens_the_editor_and_reports_on_quitting() {
+    recorded run.rtk
+    printf '#!/bin/sh\necho "editing $*."\nread -r _\n' >editor
+    chmod +x editor
+    open_terminal
+    enter "VISUAL= EDITOR=./editor retick bisect run.rtk --left faulty --right 'faulty --bump-at 77' --source-root / --tui"
+    sees 'Diverged at frame 77, in phase cool'
+    if shows 'game\.c:[0-9]+'; then
+        term send-keys e
+        sees "editing \+$(grep -oP 'game\.c:\K[0-9]+' screen) /"
+        flags_are 010 || fail "the editor has not got the terminal"
+        term send-keys Enter
+        sees 'Diverged at frame 77'
+    fi
+    term send-keys q
+    restored 1
+    has last 'The runs diverged at frame 77'
+
+    enter "retick tui run.rtk --left faulty --right 'faulty --hang-at 9 --pid-file pids'"
+    await has_lines pids 1
+    sees 'Bisecting'
+    term send-keys C-c
+    restored 130
+    await is_gone "$(head -n 1 pids)"
+    [[ -z $(ls temporary) ]] || fail "left: $(ls -R temporary)"
+}
+
+run_tests
