@@ -41,7 +41,15 @@ static bool summarise(const rtk_arguments *arguments, const rtk_run *run, rtk_er
     }
     const rtk_log_info *info = rtk_log_describe(log);
     const bool whole = info->condition == RTK_LOG_COMPLETE;
-    if (!whole && !rtk_run_failed(&run->report)) {
+    const bool unclosed = !whole && !rtk_run_failed(&run->report);
+    if (unclosed && info->last_frame == RTK_NO_FRAME) {
+        rtk_log_close(log);
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "%s holds no frames: the program exited without calling retick_close, "
+                        "which writes the last second",
+                        name);
+    }
+    if (unclosed) {
         rtk_warn("the program did not call retick_close, so its last frames may be lost");
     }
     if (info->last_frame == RTK_NO_FRAME) {

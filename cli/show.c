@@ -74,6 +74,29 @@ static bool read_frame(view *shown, int64_t number, rtk_error *error)
     return dump != RTK_FAILED;
 }
 
+/* A name that selects nothing is a typo, even beside one that does. */
+static bool check_names(const view *shown, bool of_fields, rtk_error *error)
+{
+    const rtk_name_list names = of_fields ? shown->selection.fields : shown->selection.tables;
+    for (size_t i = 0; i < names.count; i++) {
+        const rtk_name_list one = {&names.items[i], 1};
+        const rtk_selection alone =
+            of_fields ? (rtk_selection){.tables = shown->selection.tables, .fields = one}
+                      : (rtk_selection){.tables = one};
+        bool found = !of_fields && rtk_pattern_covers(names.items[i], "traces", NULL);
+        for (uint32_t k = 0; k < shown->schema->table_count; k++) {
+            found |= rtk_selects_table(&alone, shown->schema->tables[k]);
+        }
+        if (!found) {
+            return RTK_FAIL(
+                error, RETICK_ERROR_MISUSE,
+                "%s: --%s %s matches nothing; 'retick info' lists the tables and fields",
+                rtk_log_describe(shown->log)->name, of_fields ? "field" : "table", names.items[i]);
+        }
+    }
+    return true;
+}
+
 static bool check_selection(const view *shown, rtk_error *error)
 {
     const char *name = rtk_log_describe(shown->log)->name;
@@ -86,6 +109,9 @@ static bool check_selection(const view *shown, rtk_error *error)
             has_row =
                 has_row || rtk_selected_row_count(&shown->selection, rows_of(shown, table)) > 0;
         }
+    }
+    if (!check_names(shown, false, error) || !check_names(shown, true, error)) {
+        return false;
     }
     if (!has_table) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE,

@@ -142,7 +142,9 @@ static bool start(rtk_comparison *comparison, rtk_error *error)
         comparison->next = options->from;
     }
     const int64_t earliest = left < right ? left : right;
-    comparison->unchecked_from = earliest < comparison->next ? earliest : RTK_NO_FRAME;
+    const bool skips_equal_frames = options->equal_before_from && comparison->next == options->from;
+    comparison->unchecked_from =
+        earliest < comparison->next && !skips_equal_frames ? earliest : RTK_NO_FRAME;
     return judge_setup(comparison, left > right ? RTK_LEFT : RTK_RIGHT, error);
 }
 

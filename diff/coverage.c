@@ -12,6 +12,16 @@ void rtk_coverage_init(rtk_coverage *coverage)
                                .last_compared = RTK_NO_FRAME};
 }
 
+static bool has_rows(const rtk_digest *digest)
+{
+    for (uint32_t i = 0; i < digest->table_count; i++) {
+        if (digest->rows[i] > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void rtk_coverage_add(rtk_coverage *coverage, const rtk_step *step)
 {
     if (step->verdict == RTK_FRAME_MISSING) {
@@ -30,6 +40,7 @@ void rtk_coverage_add(rtk_coverage *coverage, const rtk_step *step)
             coverage->compared++ == 0 ? step->number : coverage->first_compared;
         coverage->last_compared = step->number;
         coverage->saw_traces |= step->frame[RTK_LEFT]->digest->trace_count > 0;
+        coverage->saw_rows = coverage->saw_rows || has_rows(step->frame[RTK_LEFT]->digest);
     }
 }
 
@@ -230,6 +241,22 @@ static void report_skipped_frames(const rtk_coverage *coverage, rtk_finding *fin
     finding->complete &= coverage->missing + coverage->unsettled + coverage->unproven == 0;
 }
 
+/* Empty tables always agree, and are what a game has that forgot to hand over its rows. */
+static void report_empty_tables(const rtk_coverage *coverage, const rtk_walk *walk,
+                                rtk_finding *finding)
+{
+    bool has_state = false;
+    for (uint32_t i = 0; i < walk->pairing.table_count; i++) {
+        has_state |= !walk->pairing.tables[i].is_input;
+    }
+    if (has_state && !coverage->saw_rows && finding->result == RTK_IDENTICAL &&
+        !walk->options.from_text) {
+        rtk_finding_warn(finding, "every table of state is empty in every frame compared; does the "
+                                  "game set `capture` in its retick_desc, and call retick_rows?");
+        finding->complete = false;
+    }
+}
+
 static const char *omission_reason(rtk_role role, bool hashed_on_left, bool hashed_on_right)
 {
     if (role == RTK_ROLE_ONE_SIDED) {
@@ -293,7 +320,8 @@ static void report_omissions(const rtk_walk *walk, rtk_finding *finding)
     add_omission(finding, "traces", NULL, pairing->ignore_traces ? "ignored" : NULL);
     for (size_t i = 0; i < walk->options.ignore_count; i++) {
         if (!pairing->pattern_was_used[i]) {
-            rtk_finding_warn(finding, "--ignore %s matches no TABLE.FIELD",
+            rtk_finding_warn(finding,
+                             "--ignore %s matches no TABLE.FIELD; 'retick info' lists them",
                              walk->options.ignore[i]);
         }
     }
@@ -341,6 +369,7 @@ bool rtk_coverage_report(const rtk_coverage *coverage, const rtk_walk *walk, rtk
     }
     report_overlap(walk, finding);
     report_skipped_frames(coverage, finding);
+    report_empty_tables(coverage, walk, finding);
     report_omissions(walk, finding);
     report_tolerance(coverage, &walk->options, finding);
     return rtk_finding_check(finding, error);

@@ -15,6 +15,7 @@ typedef struct rtk_coverage {
     int64_t last_compared;
     bool needed_values;
     bool saw_traces;
+    bool saw_rows;
 } rtk_coverage;
 
 void rtk_coverage_init(rtk_coverage *coverage);

@@ -74,7 +74,7 @@ static bool can_create(const char *temporary, const char *path, rtk_error *error
     FILE *probe = rtk_file_open(temporary, "wb", error);
     if (probe == NULL) {
         return RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write there: %s", path,
-                        strerror(errno));
+                        errno == ENOENT ? "its folder does not exist" : strerror(errno));
     }
     fclose(probe);
     rtk_file_remove(temporary);

@@ -27,6 +27,7 @@ typedef struct rtk_compare_options {
     bool has_to;
     int64_t from;
     int64_t to;
+    bool equal_before_from; /* the sides are known to agree in all earlier frames */
 
     double tolerance;        /* floats at most this far apart are equal */
     uint64_t tolerance_ulps; /* and so are those at most this many ULP apart */

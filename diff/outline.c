@@ -392,7 +392,10 @@ static void add_divergence(writer *out)
     add_entry(out, "Cause", finding->cause);
     add_entry(out, "Next", finding->next_step);
     if (finding->narrow_command != NULL) {
-        add_entry(out, "Narrow", "for the exact frame and values, re-run both programs:");
+        add_entry(out, "Narrow",
+                  finding->first.earliest_frame < finding->first.frame
+                      ? "for the exact frame and values, re-run both programs:"
+                      : "for the rows and values, re-run both programs:");
         put(out, "%s", finding->narrow_command);
         end(out, RTK_OUTLINE_CODE, "");
     }

@@ -155,6 +155,11 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
                !rerun_for_values(options, &compare, &steering, scratch, replay, error)) {
         return false;
     }
+    if (diverged && outline->has_rollbacks) {
+        rtk_finding_note(&replay->finding,
+                         "the log was recorded with rollbacks, which a replay does not repeat; "
+                         "retick hunt tests for state that a rollback leaves behind");
+    }
     if (rtk_run_failed(&replay->run)) {
         rtk_finding_warn(&replay->finding, "after it diverged, %s", replay->run.error.message);
     }

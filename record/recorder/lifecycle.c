@@ -284,8 +284,12 @@ retick_recorder *retick_open(const retick_desc *desc)
     recorder->frame.number = RTK_NO_FRAME;
     recorder->restoring.stale_next = RTK_NO_FRAME;
     const bool confirms = (whole.flags & RETICK_ROLLBACK) != 0;
-    recorder->finality =
-        (rtk_finality){RTK_NO_FRAME, RTK_NO_FRAME, RTK_NO_FRAME, RTK_NO_FRAME, confirms, confirms};
+    recorder->finality = (rtk_finality){.first = RTK_NO_FRAME,
+                                        .highest = RTK_NO_FRAME,
+                                        .last_ended = RTK_NO_FRAME,
+                                        .confirmed = RTK_NO_FRAME,
+                                        .confirms = confirms,
+                                        .rolls_back = confirms};
     rtk_error error;
     if (!start_recorder(recorder, &error)) {
         rtk_recorder_fail(recorder, &error);

@@ -22,6 +22,7 @@ bool rtk_recorder_advance(retick_recorder *recorder, int64_t frame)
                 (long long)frame, (long long)finality->confirmed);
         }
         finality->rolls_back = true;
+        finality->has_gone_back = true;
         finality->last_ended = frame - 1;
         rtk_live_void(&recorder->live, frame);
     }
@@ -35,7 +36,10 @@ int64_t rtk_recorder_final_through(const retick_recorder *recorder)
     if (finality->confirms && !recorder->replaying) {
         return finality->confirmed;
     }
-    if (!finality->rolls_back && recorder->settings.experiment != RTK_EXPERIMENT_ROLLBACK) {
+    /* A replay predicts nothing, so its frames stand even if it crashes before it can close. */
+    const bool predicts =
+        finality->has_final_inputs ? finality->has_gone_back : finality->rolls_back;
+    if (!predicts && recorder->settings.experiment != RTK_EXPERIMENT_ROLLBACK) {
         return RTK_MAX_FRAME;
     }
     const int64_t out_of_reach = finality->highest - (int64_t)recorder->settings.max_rollback;

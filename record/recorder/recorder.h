@@ -38,6 +38,8 @@ typedef struct rtk_finality {
     int64_t confirmed;
     bool confirms;
     bool rolls_back;
+    bool has_gone_back;
+    bool has_final_inputs; /* a replay has handed a frame its inputs */
 } rtk_finality;
 
 /* Snapshots, and the experiments that use them. */

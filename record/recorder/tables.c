@@ -275,6 +275,7 @@ static size_t take_input(retick_recorder *recorder, retick_table table, void *ro
         return count;
     }
     rtk_error error;
+    recorder->finality.has_final_inputs = recorder->replaying && recorder->stage == RTK_STAGE_FRAME;
     const uint32_t ordinal = recorder->input_calls[table - 1]++;
     if ((recorder->replaying && !rtk_playback_input(&recorder->playback, binding, ordinal, rows,
                                                     &count, capacity, stride, &error)) ||

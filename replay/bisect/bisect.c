@@ -154,13 +154,19 @@ static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
                              runs[side].report.error.message);
         }
     }
+    if (!diverged && bisection->options.depth != RTK_BISECT_TO_FRAME) {
+        const rtk_named_log log = {bisection->options.log, bisection->options.log_name};
+        rtk_remark_on_departure(log, bisection->checksum_logs[RTK_LEFT].text,
+                                &bisection->options.compare, finding);
+    }
     if (outline->cut_short && outline->stop_after == RTK_NO_FRAME && !diverged) {
         finding->complete = false;
         rtk_finding_warn(finding, "%s was cut short, so the sides ran only to frame %" PRId64,
                          bisection->options.log_name, outline->last_frame);
     }
     if (finding->first.frame != RTK_NO_FRAME && outline->start_at != RTK_NO_FRAME &&
-        finding->first.last_equal_frame == RTK_NO_FRAME) {
+        finding->first.last_equal_frame == RTK_NO_FRAME &&
+        !bisection->options.compare.equal_before_from) {
         rtk_finding_warn(finding, "the sides differ already at --from; start earlier");
     }
 }

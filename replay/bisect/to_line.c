@@ -210,10 +210,28 @@ static void copy_source(rtk_finding *finding, const rtk_line *line)
                            .line_count = lines != NULL ? excerpt->line_count : 0};
 }
 
+/* With no write to name it, the cell that went wrong first would be lost among its effects. */
+static void list_first(rtk_finding *finding, const rtk_change *cell)
+{
+    rtk_differences *state = &finding->first.state;
+    for (size_t i = 1; cell->field != NULL && i < state->change_count; i++) {
+        if (same_cell(&state->changes[i], cell)) {
+            const rtk_change earliest = state->changes[i];
+            memmove(state->changes + 1, state->changes, i * sizeof earliest);
+            state->changes[0] = earliest;
+            rtk_finding_note(finding,
+                             "%s[%s].%s is listed first, as it differs already in that phase",
+                             cell->table, cell->key, cell->field);
+            return;
+        }
+    }
+}
+
 static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_change *cell)
 {
     if (line->kind == RTK_LINE_UNKNOWN) {
         finding->first.no_line_reason = rtk_finding_copy(finding, line->explanation);
+        list_first(finding, cell);
         return;
     }
     copy_stack(finding, line);

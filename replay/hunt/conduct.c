@@ -98,6 +98,7 @@ static bool set_variant(bench *work, uint32_t variant)
     if (work->conditions.rejoins) {
         work->compare.has_from = true;
         work->compare.from = work->conditions.rejoin_frame;
+        work->compare.equal_before_from = true;
     }
     return true;
 }

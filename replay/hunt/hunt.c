@@ -188,6 +188,27 @@ static bool explains(const rtk_experiment *root, const rtk_experiment *other)
             (same_text(root->cause, RTK_CAUSE_SAVE_LOAD) && same_text(other->name, "rollback")));
 }
 
+/* A load that allocates anew shows a fault of the heap wherever it first matters after the load. */
+static void doubt_loads(rtk_hunt *hunt)
+{
+    const rtk_experiment *root = NULL;
+    for (size_t i = 0; i < hunt->count; i++) {
+        rtk_experiment *other = &hunt->experiments[i];
+        if (other->result != RTK_EXPERIMENT_DIVERGED) {
+            continue;
+        }
+        if (!root && (same_text(other->cause, RTK_CAUSE_ADDRESSES) ||
+                      same_text(other->cause, RTK_CAUSE_UNINITIALISED))) {
+            root = other;
+        } else if (root && (same_text(other->cause, RTK_CAUSE_SAVE_LOAD) ||
+                            same_text(other->cause, "rollback"))) {
+            other->remark = rtk_finding_format(
+                &other->finding, "%s%sperhaps the same fault as %s, if a load allocates",
+                other->remark ? other->remark : "", other->remark ? "; " : "", root->name);
+        }
+    }
+}
+
 static void share_causes(rtk_hunt *hunt)
 {
     rtk_experiment *const end = hunt->experiments + hunt->count;
@@ -244,29 +265,13 @@ static void choose_verdict(rtk_hunt *hunt)
     }
 }
 
-/* The hunt's runs are compared with each other. The log's own checksums are worth a word too. */
-static void compare_with_log(const rtk_ground *ground, rtk_finding *verdict)
-{
-    const rtk_hunt_options *options = ground->options;
-    const rtk_named_log log = {options->log, options->log_name};
-    const rtk_named_log pinned = {ground->pinned_log.text, "the pinned run"};
-    rtk_compare_options compare = options->compare;
-    rtk_finding finding;
-    rtk_error ignored;
-    compare.skip_spread = true;
-    if (rtk_named_logs_compare(log, pinned, &compare, &finding, &ignored) &&
-        finding.result == RTK_DIVERGED && verdict->result != RTK_DIVERGED) {
-        rtk_finding_warn(verdict,
-                         "these runs agree with each other, but differ from %s at frame %" PRId64
-                         "; `retick replay` shows how",
-                         options->log_name, finding.first.frame);
-    }
-    rtk_finding_free(&finding);
-}
-
 static bool add_remarks(const rtk_ground *ground, rtk_finding *verdict, rtk_error *error)
 {
-    compare_with_log(ground, verdict);
+    const rtk_named_log recorded = {ground->options->log, ground->options->log_name};
+    if (verdict->result != RTK_DIVERGED) {
+        rtk_remark_on_departure(recorded, ground->pinned_log.text, &ground->options->compare,
+                                verdict);
+    }
     if (ground->outline.cut_short && ground->outline.stop_after == RTK_NO_FRAME) {
         verdict->complete = false;
         rtk_finding_warn(verdict, "%s was cut short, so the hunt ran only to frame %" PRId64,
@@ -307,6 +312,7 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
                 conduct_all(work, error);
     if (done) {
         share_causes(hunt);
+        doubt_loads(hunt);
         choose_verdict(hunt);
         done = add_remarks(&work->ground, &hunt->verdict->finding, error);
     }

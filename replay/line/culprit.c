@@ -198,3 +198,25 @@ rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_
                      {histories[1]->writes, histories[1]->count}};
     return align(sides, same_build);
 }
+
+typedef enum sharpness { NO_LINE, CALLERS_LINE, OWN_LINE } sharpness;
+
+/* An optimiser gives no line to a store that it merged from several. */
+static sharpness sharpness_of(const rtk_cell_write *write)
+{
+    const rtk_call *site = rtk_stack_site(&write->stack);
+    if (site->line == 0) {
+        return NO_LINE;
+    }
+    return site > write->stack.calls && site[-1].inlined && site[-1].line == 0 ? CALLERS_LINE
+                                                                               : OWN_LINE;
+}
+
+rtk_culprit rtk_culprit_favour(rtk_culprit both, uint32_t suspect)
+{
+    const sharpness here = sharpness_of(both.write);
+    const sharpness there = sharpness_of(both.counterpart);
+    const bool swaps = there > here || (there == here && there != NO_LINE && both.side != suspect);
+    return swaps ? (rtk_culprit){RTK_CULPRIT_BOTH, 1 - both.side, both.counterpart, both.write}
+                 : both;
+}

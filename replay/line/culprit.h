@@ -24,6 +24,9 @@ typedef struct rtk_culprit {
 rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_type type,
                              bool same_build);
 
+/* Of two sides that both wrote, picks the suspect, unless the other's line is better known. */
+rtk_culprit rtk_culprit_favour(rtk_culprit both, uint32_t suspect);
+
 /* Whether two writes come from the same place in the code. */
 bool rtk_writes_share_site(const rtk_cell_write *one, const rtk_cell_write *other, bool same_build);
 

@@ -214,9 +214,8 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
     if (target->cell->is_lone_row && (!histories[culprit.side] || !histories[culprit.side]->born)) {
         return (rtk_culprit){0};
     }
-    if (culprit.kind == RTK_CULPRIT_BOTH && culprit.side != suspect &&
-        rtk_stack_site(&culprit.counterpart->stack)->line > 0) {
-        return (rtk_culprit){RTK_CULPRIT_BOTH, suspect, culprit.counterpart, culprit.write};
+    if (culprit.kind == RTK_CULPRIT_BOTH) {
+        return rtk_culprit_favour(culprit, suspect);
     }
     /* gdb does not see a field being given the value that its memory already held. And a row that
      * only one side has is no sign that a field was left out. */

@@ -79,8 +79,10 @@ static bool outline_log(rtk_log_outline *outline, rtk_log *log, const rtk_compar
     if (info->last_frame == RTK_NO_FRAME) {
         const bool whole = info->condition == RTK_LOG_COMPLETE;
         const char *reason = info->ending == RTK_ENDING_FAILED ? info->failure_message
-                             : whole                           ? "its program ran none"
-                                                               : info->damage;
+                             : !whole                          ? info->damage
+                             : info->ending == RTK_ENDING_UNKNOWN
+                                 ? "it was repaired, and none was left"
+                                 : "its program ran none";
         return RTK_FAIL(error, whole ? RETICK_ERROR_REPLAY : RETICK_ERROR_DAMAGED,
                         "%s has no frames to replay: %s", info->name, reason);
     }
@@ -91,6 +93,7 @@ static bool outline_log(rtk_log_outline *outline, rtk_log *log, const rtk_compar
                           .full_hashes = info->header.full_hashes,
                           .has_dumps = info->has_dumps,
                           .has_snapshots = info->has_snapshots,
+                          .has_rollbacks = info->has_rollbacks,
                           .can_restore = info->header.can_restore,
                           .cut_short = info->condition != RTK_LOG_COMPLETE,
                           .ends_inside_frame = whole != info->last_frame,
@@ -190,6 +193,25 @@ bool rtk_first_unrepeated(const char *first_log, const char *second_log,
     *frame = compared && finding.result == RTK_DIVERGED ? finding.first.frame : RTK_NO_FRAME;
     rtk_finding_free(&finding);
     return compared;
+}
+
+void rtk_remark_on_departure(rtk_named_log log, const char *run_log,
+                             const rtk_compare_options *options, rtk_finding *verdict)
+{
+    const rtk_named_log run = {run_log, "the run"};
+    rtk_compare_options compare = *options;
+    rtk_finding finding;
+    rtk_error ignored;
+    compare.skip_spread = true;
+    if (rtk_named_logs_compare(log, run, &compare, &finding, &ignored) &&
+        finding.result == RTK_DIVERGED && finding.first.frame != RTK_NO_FRAME) {
+        rtk_finding_warn(verdict,
+                         "these runs agree with each other, but differ from %s at frame %" PRId64
+                         "; `retick replay` shows how. If this build recorded it, look for an "
+                         "input that bypasses retick_input, or state that a rollback leaves behind",
+                         log.name, finding.first.frame);
+    }
+    rtk_finding_free(&finding);
 }
 
 bool rtk_count_input_rows(rtk_named_log log, int64_t last_frame, uint64_t *count, rtk_error *error)

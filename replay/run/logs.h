@@ -25,6 +25,7 @@ typedef struct rtk_log_outline {
     bool full_hashes;
     bool has_dumps;
     bool has_snapshots;
+    bool has_rollbacks;
     bool can_restore;
     bool cut_short;
     bool ends_inside_frame; /* its program crashed or closed inside the last frame */
@@ -55,6 +56,11 @@ int64_t rtk_last_whole_frame(const char *path);
  * RTK_NO_FRAME. Only the `ignore` patterns of `options` count. */
 bool rtk_first_unrepeated(const char *first_log, const char *second_log,
                           const rtk_compare_options *options, int64_t *frame, rtk_error *error);
+
+/* For runs that agree with each other: warns if the one in `run_log` departs from the log that
+ * they replayed. */
+void rtk_remark_on_departure(rtk_named_log log, const char *run_log,
+                             const rtk_compare_options *options, rtk_finding *verdict);
 
 /* The input rows of the frames up to `last_frame`, less the set-up. */
 bool rtk_count_input_rows(rtk_named_log log, int64_t last_frame, uint64_t *count, rtk_error *error);

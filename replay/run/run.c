@@ -93,6 +93,11 @@ static void explain(rtk_run *run)
         break;
     case RTK_RUN_RECORDER_FAILED:
         rtk_error_prefix(error, "the recorder of %s failed", name);
+        if (error->code == RETICK_ERROR_DAMAGED) {
+            const rtk_error damage = *error;
+            rtk_error_set(error, damage.code, "%s; 'retick repair' keeps what is sound",
+                          damage.message);
+        }
         break;
     case RTK_RUN_CRASHED:
         rtk_signal_describe(report->exit.signal, signal, sizeof signal);

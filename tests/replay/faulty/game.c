@@ -42,12 +42,14 @@ typedef struct world {
     int64_t frame;
     int32_t armed;
     int32_t fuse;
+    int32_t aim;  /* what --computed shows through a read function */
     int32_t wind; /* what --forget leaves out of a load */
 } world;
 
 static world game;
 static retick_recorder *recorder;
 static retick_table unit_table;
+static retick_table aim_table;
 static char **switches;
 static long frames_run;
 
@@ -78,7 +80,17 @@ static void append_number(const char *path, long number)
 static void capture(retick_recorder *rt, void *user)
 {
     (void)user;
-    retick_rows(rt, unit_table, game.units, UNITS, sizeof(unit));
+    retick_rows(rt, unit_table, game.units, text_of("--no-rows") != NULL ? 0 : UNITS, sizeof(unit));
+    if (aim_table != 0) {
+        retick_rows(rt, aim_table, &game, 1, sizeof game);
+    }
+}
+
+static void read_aim(const void *row, retick_value *value, void *user)
+{
+    const world *state = row;
+    (void)user;
+    value->integer = state->aim;
 }
 
 static int save(retick_recorder *rt, void *user)
@@ -146,16 +158,28 @@ static void obey(const order *orders, size_t count)
         game.fuse = orders[i].kind == FIRE && game.armed ? FUSE_FRAMES + 1 : game.fuse;
         game.armed |= orders[i].kind == ARM;
     }
+    game.aim += game.frame == number_of("--aim-at", NEVER);
 }
 
 static void move(void)
 {
     game.wind = (game.wind * 5 + 1) % 1009;
     for (uint32_t i = 0; i < UNITS; i++) {
-        game.units[i].x += game.wind % 3;
+        game.units[i].x += game.wind % 3 + game.aim;
         game.units[i].age++;
         game.units[i].junk = text_of("--junk") != NULL ? (uint32_t)getpid() : 0;
     }
+}
+
+static int blocks_fall(void)
+{
+    enum { UNUSUAL_SIZE = 3000 };
+    void *first = malloc(UNUSUAL_SIZE);
+    void *second = malloc(UNUSUAL_SIZE);
+    const int fall = (uintptr_t)second < (uintptr_t)first;
+    free(second);
+    free(first);
+    return fall;
 }
 
 static void cool(int32_t bump)
@@ -167,6 +191,9 @@ static void cool(int32_t bump)
     }
     if (game.frame == number_of("--bump-at", NEVER) || (blows && text_of("--fuse") != NULL)) {
         target->heat += bump; /* the bump */
+    }
+    if (game.frame == number_of("--by-address-at", NEVER)) {
+        target->heat += blocks_fall();
     }
     if (game.frame == number_of("--heal-at", NEVER)) {
         target->heat = 0;
@@ -243,11 +270,13 @@ int main(int argc, char **argv)
                                                 RETICK_FIELD(order, unit, RETICK_U32, 0)};
     static const retick_field setup_fields[] = {
         RETICK_FIELD_COLUMN("frames", int64_t, RETICK_I64, 0)};
+    static const retick_field aim_fields[] = {RETICK_FIELD_READ("aim", RETICK_I32, 0, read_aim)};
     (void)argc;
     switches = argv;
     const retick_desc desc = {.size = sizeof desc,
                               .program = text_of("--name") != NULL ? text_of("--name") : "faulty",
-                              .flags = text_of("--join-at") != NULL ? RETICK_LATE_JOIN : 0,
+                              .flags = (text_of("--join-at") != NULL ? RETICK_LATE_JOIN : 0U) |
+                                       (text_of("--predicts") != NULL ? RETICK_ROLLBACK : 0U),
                               .capture = capture,
                               .save = save,
                               .load = load};
@@ -257,6 +286,9 @@ int main(int argc, char **argv)
                                RETICK_COUNT(unit_fields) - (text_of("--age") == NULL));
     const retick_table orders = retick_define(recorder, "orders", RETICK_INPUT, order_fields, 2);
     const retick_table setup = retick_define(recorder, "setup", RETICK_INPUT, setup_fields, 1);
+    if (text_of("--computed") != NULL) {
+        aim_table = retick_define(recorder, "aims", RETICK_STATE, aim_fields, 1);
+    }
     int64_t frames = number_of("--frames", 200);
     retick_input(recorder, setup, &frames, 1, 1, sizeof frames);
     game.frame = number_of("--join-at", 0);
@@ -268,6 +300,8 @@ int main(int argc, char **argv)
         hang();
     }
     append_number(text_of("--count"), frames_run);
-    retick_close(recorder);
+    if (text_of("--no-close") == NULL) {
+        retick_close(recorder);
+    }
     return (int)number_of("--status", 0);
 }

@@ -74,3 +74,21 @@ Test(culprit, setting_one_bit_in_a_new_rows_leftovers_initialises_nothing)
             .kind,
         RTK_CULPRIT_UNINITIALISED);
 }
+
+Test(culprit, the_suspect_is_shown_unless_its_store_has_no_line)
+{
+    static const rtk_call merged[] = {{.function = "burn", .inlined = true},
+                                      {.function = "move", .line = 12}};
+    const rtk_cell_write exact = WRITE(BURN, 0, 1);
+    const rtk_cell_write also_exact = WRITE(BURN, 0, 2);
+    const rtk_cell_write vague = {.new_value = 2, .stack = {merged, 2}};
+    const rtk_culprit both_exact = {RTK_CULPRIT_BOTH, 0, &exact, &also_exact};
+    const rtk_culprit right_vague = {RTK_CULPRIT_BOTH, 0, &exact, &vague};
+    const rtk_culprit left_vague = {RTK_CULPRIT_BOTH, 0, &vague, &exact};
+    for (uint32_t suspect = 0; suspect < 2; suspect++) {
+        cr_assert_eq(rtk_culprit_favour(both_exact, suspect).side, suspect);
+        cr_assert_eq(rtk_culprit_favour(right_vague, suspect).side, 0);
+        cr_assert_eq(rtk_culprit_favour(left_vague, suspect).side, 1);
+        cr_assert_eq(rtk_culprit_favour(left_vague, suspect).write, &exact);
+    }
+}
