@@ -326,7 +326,8 @@ RETICK_API size_t retick_input(retick_recorder *recorder, retick_table table, vo
 RETICK_API void retick_phase(retick_recorder *recorder, const char *name);
 
 /* An ordered event, such as a random draw. Label and value are hashed; file and line are not.
- * Outside a frame it belongs to the next one. */
+ * Outside a frame it belongs to the next one. A rollback keeps those that came before its frame,
+ * and drops those made since the last frame ended. */
 #define RETICK_TRACE(recorder, label, value)                                                       \
     retick_trace(recorder, label, (int64_t)(value), __FILE__, __LINE__)
 RETICK_API void retick_trace(retick_recorder *recorder, const char *label, int64_t value,

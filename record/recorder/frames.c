@@ -239,6 +239,15 @@ void retick_trace(retick_recorder *recorder, const char *label, int64_t value, c
     }
 }
 
+bool rtk_recorder_set_prelude(retick_recorder *recorder, rtk_span traces)
+{
+    rtk_buffer *pending = &recorder->capture.state.traces;
+    pending->size = 0;
+    rtk_put_bytes(pending, traces.data, traces.size);
+    recorder->trace_hash = rtk_hash_traces(traces, &recorder->trace_count);
+    return !pending->failed || rtk_recorder_fail_memory(recorder);
+}
+
 static void end_frame(retick_recorder *recorder)
 {
     if (!rtk_recorder_ready(recorder, "retick_end")) {
@@ -263,8 +272,7 @@ static void end_frame(retick_recorder *recorder)
         rtk_live_add_ours(&recorder->live, frame->number, recorder->capture.digest.checksum);
     }
     if (recorder->worker != NULL && !post_frame(recorder, true)) {
-        const rtk_error error = {RETICK_ERROR_MEMORY, "out of memory"};
-        rtk_recorder_fail(recorder, &error);
+        rtk_recorder_fail_memory(recorder);
         return;
     }
     if (recorder->stage == RTK_STAGE_FRAME) { /* unless a signal handler has called retick_crash */

@@ -108,6 +108,12 @@ bool rtk_recorder_fail(retick_recorder *recorder, const rtk_error *error)
     return false;
 }
 
+bool rtk_recorder_fail_memory(retick_recorder *recorder)
+{
+    const rtk_error error = {RETICK_ERROR_MEMORY, "out of memory"};
+    return rtk_recorder_fail(recorder, &error);
+}
+
 bool rtk_recorder_misuse(retick_recorder *recorder, const char *format, ...)
 {
     rtk_error error = {.code = RETICK_ERROR_MISUSE};
@@ -256,7 +262,7 @@ static void give_allocator(retick_recorder *recorder)
     recorder->scratch.allocator = allocator;
     recorder->restoring.saved.allocator = allocator;
     recorder->restoring.block_saved.allocator = allocator;
-    recorder->restoring.block_traces.allocator = allocator;
+    recorder->preludes.entries.allocator = allocator;
 }
 
 retick_recorder *retick_open(const retick_desc *desc)
@@ -352,7 +358,7 @@ int retick_close(retick_recorder *recorder)
     rtk_buffer_free(&recorder->scratch);
     rtk_buffer_free(&recorder->restoring.saved);
     rtk_buffer_free(&recorder->restoring.block_saved);
-    rtk_buffer_free(&recorder->restoring.block_traces);
+    rtk_buffer_free(&recorder->preludes.entries);
     rtk_schema_free(&recorder->schema);
     const int result = (int)recorder->error.code;
     const retick_allocator allocator = recorder->allocator;

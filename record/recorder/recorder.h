@@ -5,6 +5,7 @@
 #include "record/recorder/capture.h"
 #include "record/recorder/live.h"
 #include "record/recorder/playback.h"
+#include "record/recorder/preludes.h"
 #include "record/recorder/settings.h"
 #include "record/recorder/worker.h"
 
@@ -48,7 +49,6 @@ typedef struct rtk_restoring {
     bool joined;        /* the replay started from a snapshot */
     int64_t stale_next; /* the frame that would come next had `load` not set the frame counter */
     rtk_buffer block_saved; /* the rollback experiment's block of frames */
-    rtk_buffer block_traces;
     int64_t block_first;
     int64_t block_last;
     uint32_t block_passes; /* begun; zero if there is no block */
@@ -85,6 +85,7 @@ struct retick_recorder {
     bool takes_traces;
     uint64_t trace_hash;
     uint64_t trace_count;
+    rtk_preludes preludes;
     rtk_buffer scratch;
 };
 
@@ -97,6 +98,7 @@ static inline bool rtk_recorder_running(const retick_recorder *recorder)
 
 /* Stops the recorder for this reason, naming the frame, and finishes the log. Returns false. */
 bool rtk_recorder_fail(retick_recorder *recorder, const rtk_error *error);
+bool rtk_recorder_fail_memory(retick_recorder *recorder);
 bool rtk_recorder_misuse(retick_recorder *recorder, const char *format, ...) RTK_PRINTF(2, 3);
 
 /* Fails the recorder if its worker has failed. */
@@ -115,6 +117,9 @@ void rtk_recorder_note(retick_recorder *recorder, const char *kind, int64_t fram
 
 /* Posts the set-up, or the open frame as unfinished, whichever has not been. */
 void rtk_recorder_post_unfinished(retick_recorder *recorder);
+
+/* Puts these in place of the traces made since the last frame. */
+bool rtk_recorder_set_prelude(retick_recorder *recorder, rtk_span traces);
 
 /* ---- tables.c ---- */
 

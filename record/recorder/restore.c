@@ -21,12 +21,6 @@ void retick_save_bytes(retick_recorder *recorder, const void *bytes, size_t size
     }
 }
 
-static bool fail_memory(retick_recorder *recorder)
-{
-    const rtk_error error = {RETICK_ERROR_MEMORY, "out of memory"};
-    return rtk_recorder_fail(recorder, &error);
-}
-
 static bool save_game(retick_recorder *recorder)
 {
     recorder->restoring.saved.size = 0;
@@ -36,7 +30,7 @@ static bool save_game(retick_recorder *recorder)
     if (result != 0) {
         return rtk_recorder_misuse(recorder, "the save callback failed with %d", result);
     }
-    return recorder->restoring.saved.failed ? fail_memory(recorder)
+    return recorder->restoring.saved.failed ? rtk_recorder_fail_memory(recorder)
                                             : rtk_recorder_running(recorder);
 }
 
@@ -59,13 +53,9 @@ static bool load_game(retick_recorder *recorder, int64_t frame, rtk_span bytes)
 /* Makes the game, which asked for `*frame`, run the snapshot's frame instead. */
 static bool jump_to(retick_recorder *recorder, const rtk_snapshot *snapshot, int64_t *frame)
 {
-    rtk_buffer *traces = &recorder->capture.state.traces;
-    traces->size = 0;
-    rtk_put_bytes(traces, snapshot->traces.data, snapshot->traces.size);
-    if (traces->failed) {
-        return fail_memory(recorder);
+    if (!rtk_recorder_set_prelude(recorder, snapshot->traces)) {
+        return false;
     }
-    recorder->trace_hash = rtk_hash_traces(snapshot->traces, &recorder->trace_count);
     recorder->restoring.stale_next = *frame != snapshot->frame ? *frame + 1 : RTK_NO_FRAME;
     *frame = snapshot->frame;
     return load_game(recorder, snapshot->frame, snapshot->bytes);
@@ -121,9 +111,6 @@ static bool start_block(retick_recorder *recorder, int64_t frame)
     const rtk_buffer spare = restoring->block_saved;
     restoring->block_saved = restoring->saved;
     restoring->saved = spare;
-    restoring->block_traces.size = 0;
-    rtk_put_bytes(&restoring->block_traces, recorder->capture.state.traces.data,
-                  recorder->capture.state.traces.size);
     /* The depth looks random, but a re-run repeats it. */
     const uint32_t longest = recorder->settings.max_rollback < LONGEST_BLOCK
                                  ? recorder->settings.max_rollback
@@ -131,7 +118,7 @@ static bool start_block(retick_recorder *recorder, int64_t frame)
     restoring->block_first = frame;
     restoring->block_last = frame + (int64_t)(rtk_hash_pair(0, (uint64_t)frame) % longest);
     restoring->block_passes = 1;
-    return !restoring->block_traces.failed || fail_memory(recorder);
+    return true;
 }
 
 static bool experiment_with_rollback(retick_recorder *recorder, int64_t *frame)
@@ -143,9 +130,8 @@ static bool experiment_with_rollback(retick_recorder *recorder, int64_t *frame)
         restoring->block_passes = 0; /* the game has rolled back by itself */
     }
     if (restoring->block_passes == 1 && block_over) {
-        const rtk_snapshot snapshot = {restoring->block_first, false,
-                                       rtk_buffer_span(&restoring->block_traces),
-                                       rtk_buffer_span(&restoring->block_saved)};
+        const rtk_snapshot snapshot = {.frame = restoring->block_first,
+                                       .bytes = rtk_buffer_span(&restoring->block_saved)};
         restoring->block_passes = 2;
         return jump_to(recorder, &snapshot, frame);
     }

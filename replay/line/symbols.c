@@ -93,6 +93,21 @@ static void trim(rtk_stack *stack)
     stack->depth -= first;
 }
 
+/* Between a callback and the public call that ran it are the recorder's own calls. Returns how many
+ * calls are left without them. */
+static uint32_t skip_recorder(rtk_call *calls, uint32_t depth)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < depth; i++) {
+        while (starts_with(calls[i].function, "retick_") && kept > 1 && calls[kept - 1].file &&
+               strstr(calls[kept - 1].file, "record/recorder/")) {
+            kept--;
+        }
+        calls[kept++] = calls[i];
+    }
+    return kept;
+}
+
 bool rtk_symbols_stack(rtk_symbols *symbols, const uint64_t *addresses, uint64_t count,
                        rtk_stack *stack, rtk_error *error)
 {
@@ -110,11 +125,12 @@ bool rtk_symbols_stack(rtk_symbols *symbols, const uint64_t *addresses, uint64_t
     if (!calls) {
         return RTK_FAIL_MEMORY(error);
     }
-    *stack = (rtk_stack){calls, depth};
+    rtk_call *next = calls;
     for (uint64_t i = 0; i < count; i++) {
-        memcpy(calls, parts[i].calls, parts[i].depth * sizeof *calls);
-        calls += parts[i].depth;
+        memcpy(next, parts[i].calls, parts[i].depth * sizeof *calls);
+        next += parts[i].depth;
     }
+    *stack = (rtk_stack){calls, skip_recorder(calls, depth)};
     trim(stack);
     return true;
 }

@@ -20,7 +20,7 @@ typedef struct rtk_symbols {
     rtk_arena arena;
 } rtk_symbols;
 
-/* Leaves out the recorder's own calls at the inner end, and the C library's at the outer one. The
+/* Leaves out the recorder's own calls, and the C library's at the outer end. The
  * result lives as long as `symbols`. */
 bool rtk_symbols_stack(rtk_symbols *symbols, const uint64_t *addresses, uint64_t count,
                        rtk_stack *stack, rtk_error *error);

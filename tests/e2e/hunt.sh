@@ -30,6 +30,8 @@ test_the_table_has_a_row_an_experiment_and_then_the_line() {
     if can_watch; then
         has out '^save-load .*, wizards.cooldown, save_gap.c:[0-9]+$'
         has out 'mana = mana'
+        has out 'in retick_begin$'
+        lacks out 'in (load_game|begin_frame)'
     else
         has out '^No line +neither side could be watched'
     fi

@@ -82,6 +82,45 @@ Test(netcode, a_rollback_run_equals_a_straight_one_and_replays_as_one)
     }
 }
 
+/* Traces the set-up, and after most frames. Frame numbers rise by `step`. */
+static rtk_buffer trace_between_frames(int64_t step, bool rolls_back)
+{
+    const retick_desc desc = {.level = RETICK_LEVEL_DUMPS, .max_rollback = 2 * DEEPEST};
+    skirmish game;
+    skirmish_open(&game, desc, 1, NULL);
+    RETICK_TRACE(game.recorder, "set-up", 7);
+    for (int64_t frame = 0; frame < FRAMES; frame += step) {
+        for (int64_t ahead = 0; rolls_back && ahead <= frame % 5; ahead++) {
+            /* After the first frame, it goes back to a number that it had not used. */
+            const int64_t guess = frame + ahead + (step > 1 && frame > 0);
+            retick_begin(game.recorder, guess);
+            retick_end(game.recorder);
+            RETICK_TRACE(game.recorder, "predicted", guess);
+        }
+        retick_begin(game.recorder, frame);
+        retick_end(game.recorder);
+        if (frame % 3 != 0) {
+            RETICK_TRACE(game.recorder, "between", frame);
+        }
+    }
+    cr_assert_eq(retick_close(game.recorder), RETICK_OK);
+    return game.log;
+}
+
+Test(netcode, a_rollback_keeps_the_traces_that_came_before_its_frame_and_no_later_ones)
+{
+    for (int64_t step = 1; step <= 2; step++) {
+        uint64_t checksums[2][FRAMES] = {{0}};
+        for (int32_t rolls_back = 0; rolls_back < 2; rolls_back++) {
+            rtk_buffer log = trace_between_frames(step, rolls_back);
+            cr_assert_eq(read_checksums(&log, checksums[rolls_back], FRAMES), FRAMES / step);
+            cr_assert_eq(count_dumps(&log, 0), FRAMES / step);
+            rtk_buffer_free(&log);
+        }
+        cr_assert_arr_eq(checksums[0], checksums[1], sizeof checksums[0]);
+    }
+}
+
 Test(netcode, no_cut_of_a_rollback_log_shows_a_prediction_as_final)
 {
     for (uint32_t confirm = 0; confirm < 2; confirm++) {
