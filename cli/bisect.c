@@ -5,7 +5,7 @@
 #include "cli/running.h"
 #include "cli/shared_options.h"
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "tui/tui.h"
 
 /* clang-format off */

@@ -2,7 +2,7 @@
 #include "diff/text/export.h"
 #include "cli/print.h"
 #include "cli/shared_options.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 
 /* The exporter has made its text harmless. */
 static bool print_bytes(const rtk_sink *sink, const void *bytes, size_t size, rtk_error *error)

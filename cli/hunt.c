@@ -5,7 +5,7 @@
 #include "cli/running.h"
 #include "cli/shared_options.h"
 #include "diff/escape.h"
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 
 #include <inttypes.h>
 

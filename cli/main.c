@@ -2,8 +2,8 @@
 #include "cli/help.h"
 #include "cli/json.h"
 #include "cli/print.h"
-#include "diff/files.h"
-#include "diff/temporary.h"
+#include "diff/os/files.h"
+#include "diff/os/temporary.h"
 
 static bool is_help(const char *word)
 {

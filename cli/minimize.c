@@ -4,7 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 
 #include <inttypes.h>
 

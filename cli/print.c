@@ -2,7 +2,7 @@
 #include "cli/print.h"
 
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 
 #include <errno.h>
 #include <inttypes.h>

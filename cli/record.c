@@ -2,8 +2,8 @@
 #include "cli/json.h"
 #include "cli/print.h"
 #include "cli/running.h"
-#include "diff/files.h"
-#include "diff/temporary.h"
+#include "diff/os/files.h"
+#include "diff/os/temporary.h"
 
 #include <inttypes.h>
 

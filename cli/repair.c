@@ -3,7 +3,7 @@
 #include "cli/print.h"
 #include "cli/shared_options.h"
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 
 #include <inttypes.h>
 

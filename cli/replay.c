@@ -4,7 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "record/log/repair.h"
 
 /* clang-format off */

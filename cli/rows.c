@@ -3,8 +3,8 @@
 
 #include "cli/json.h"
 #include "cli/print.h"
+#include "diff/compare/pairing.h"
 #include "diff/escape.h"
-#include "diff/pairing.h"
 
 #include <float.h>
 #include <inttypes.h>

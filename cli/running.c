@@ -2,7 +2,7 @@
 #include "cli/running.h"
 
 #include "cli/print.h"
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "replay/replay.h"
 
 #include <inttypes.h>

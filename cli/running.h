@@ -3,8 +3,8 @@
 #define RTK_CLI_RUNNING_H
 
 #include "cli/command.h"
-#include "diff/files.h"
 #include "diff/operand.h"
+#include "diff/os/files.h"
 #include "replay/run/run.h"
 
 /* clang-format off */

@@ -3,8 +3,8 @@
 #include "cli/print.h"
 #include "cli/rows.h"
 #include "cli/shared_options.h"
+#include "diff/compare/pairing.h"
 #include "diff/escape.h"
-#include "diff/pairing.h"
 #include "record/model/inputs.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* Tells logs, reports and text dumps apart by their contents, and opens each. */
 #include "diff/operand.h"
 
-#include "diff/archive.h"
-#include "diff/files.h"
-#include "diff/temporary.h"
+#include "diff/os/files.h"
+#include "diff/os/temporary.h"
+#include "diff/report/archive.h"
 #include "diff/text/operands.h"
 
 static bool unpack(rtk_operand *operand, const rtk_source *source, rtk_error *error)

@@ -2,7 +2,7 @@
 #ifndef RTK_OPERAND_H
 #define RTK_OPERAND_H
 
-#include "diff/compare.h"
+#include "diff/compare/compare.h"
 #include "record/log/repair.h"
 
 /* Zero means default. */

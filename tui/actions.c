@@ -1,8 +1,8 @@
 /* Searching, filtering, ignoring, editing, writing and re-running. */
 #include "tui/actions.h"
 
-#include "diff/files.h"
 #include "diff/markdown.h"
+#include "diff/os/files.h"
 #include "tui/views/view.h"
 
 #include <stdio.h>

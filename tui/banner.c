@@ -1,7 +1,7 @@
 /* The finding in the two lines that stay on the screen. */
 #include "tui/chrome.h"
 
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "diff/outline.h"
 #include "tui/screen/contrast.h"
 #include "tui/views/view.h"

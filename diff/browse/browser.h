@@ -2,7 +2,7 @@
 #ifndef RTK_BROWSER_H
 #define RTK_BROWSER_H
 
-#include "diff/walk.h"
+#include "diff/compare/walk.h"
 
 /* Where some frames of a run are to be found. A single log has no right path. */
 typedef struct rtk_log_pair {

@@ -3,7 +3,7 @@
 #define RTK_INSPECTION_H
 
 #include "diff/browse/browser.h"
-#include "diff/traces.h"
+#include "diff/compare/traces.h"
 #include "diff/value.h"
 
 typedef struct rtk_inspected_table {

@@ -1,7 +1,7 @@
 /* Finds a dump's files, and the frame numbers in their names. */
 #include "diff/text/dump.h"
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "diff/text/limits.h"
 #include "diff/text/number.h"
 #include "record/base/limits.h"

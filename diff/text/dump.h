@@ -3,7 +3,7 @@
 #ifndef RTK_TEXT_DUMP_H
 #define RTK_TEXT_DUMP_H
 
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "diff/progress.h"
 #include "diff/text/forms/form.h"
 

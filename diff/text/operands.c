@@ -1,7 +1,7 @@
 /* Chooses between reading two dumps whole and reading a window of them. */
 #include "diff/text/operands.h"
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "diff/text/exact/restore.h"
 #include "diff/text/meaning/guess_frame.h"
 #include "diff/text/meaning/study.h"

@@ -1,7 +1,7 @@
 /* A scan that reads of each row only its frame, and of that mostly just that it is unchanged. */
 #include "diff/text/skim.h"
 
-#include "diff/compare.h"
+#include "diff/compare/compare.h"
 #include "diff/text/forms/table.h"
 #include "diff/text/input/marks.h"
 #include "diff/text/number.h"

@@ -3,7 +3,7 @@
 #ifndef RTK_BISECT_H
 #define RTK_BISECT_H
 
-#include "diff/compare.h"
+#include "diff/compare/compare.h"
 #include "replay/line/line.h"
 #include "replay/run/rerun.h"
 

@@ -1,7 +1,7 @@
 /* From the phase to the line: picks the cell to watch, and puts the answer into the finding. */
 #include "replay/bisect/steps.h"
 
-#include "diff/cells.h"
+#include "diff/compare/cells.h"
 
 /* A probe log, and its place among the states noted within the frame. */
 typedef struct phase_reader {

@@ -3,7 +3,7 @@
 
 #ifdef __linux__
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "replay/os/process.h"
 
 #include <ftw.h>

@@ -4,7 +4,7 @@
 #ifdef __linux__
 
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

@@ -3,7 +3,7 @@
 #include "replay/line/debugger.h"
 
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "record/probe/protocol.h"
 
 #include <inttypes.h>

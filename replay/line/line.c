@@ -1,7 +1,7 @@
 /* Chooses between the first differing trace and the write, and finds the trace's stack. */
 #include "replay/line/line.h"
 
-#include "diff/traces.h"
+#include "diff/compare/traces.h"
 #include "replay/line/debugger.h"
 #include "replay/line/earliest.h"
 #include "replay/line/source.h"

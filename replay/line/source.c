@@ -2,7 +2,7 @@
 #include "replay/line/source.h"
 
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 
 enum { LINES_AROUND = 3, MAX_LINE_BYTES = 400, MAX_SOURCE_BYTES = 64 << 20 };
 

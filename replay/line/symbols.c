@@ -1,7 +1,7 @@
 /* Each address is looked up once: a cell written in a loop repeats one stack thousands of times. */
 #include "replay/line/symbols.h"
 
-#include "diff/files.h"
+#include "diff/os/files.h"
 
 enum { MAX_RECORDER_CALLS = 6 };
 

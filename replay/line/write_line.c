@@ -2,7 +2,7 @@
 #include "replay/line/write_line.h"
 
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "diff/value.h"
 #include "replay/line/culprit.h"
 #include "replay/line/source.h"

@@ -1,5 +1,5 @@
 /* A table of children that a signal handler can read. */
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 
 #ifndef _WIN32
 #include "replay/os/child_posix.h"

@@ -2,7 +2,7 @@
 #include "replay/os/paths.h"
 
 #ifdef _WIN32
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "record/platform/win32.h"
 
 bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error)

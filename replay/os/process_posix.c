@@ -3,7 +3,7 @@
 #include "replay/os/process.h"
 
 #ifndef _WIN32
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "replay/os/child_posix.h"
 #include "replay/os/family_posix.h"
 

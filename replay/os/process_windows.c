@@ -3,7 +3,7 @@
 #include "replay/os/process.h"
 
 #ifdef _WIN32
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "record/platform/win32.h"
 #include "replay/os/child_windows.h"
 

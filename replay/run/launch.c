@@ -1,7 +1,7 @@
 /* Defaults for steering, and cancellation. */
 #include "replay/run/launch.h"
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 
 const char *rtk_launch_name(const rtk_launch *launch)
 {

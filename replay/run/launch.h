@@ -55,7 +55,7 @@ typedef struct rtk_narrowing {
 } rtk_narrowing;
 
 /* The callbacks may be null. They run on the calling thread, many times a second. An interrupt
- * (diff/temporary.h) cancels too. */
+ * (diff/os/temporary.h) cancels too. */
 typedef struct rtk_control {
     double timeout_seconds; /* for each run of a program; zero for none */
     void (*progress)(const rtk_narrowing *narrowing, void *user);

@@ -1,7 +1,7 @@
 /* Small questions about whole logs. */
 #include "replay/run/logs.h"
 
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "record/model/inputs.h"
 
 #include <inttypes.h>

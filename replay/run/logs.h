@@ -2,7 +2,7 @@
 #ifndef RTK_RUN_LOGS_H
 #define RTK_RUN_LOGS_H
 
-#include "diff/compare.h"
+#include "diff/compare/compare.h"
 #include "replay/run/run.h"
 
 /* A log's file, and what messages call it: a scratch path would tell a reader nothing. */

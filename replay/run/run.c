@@ -1,7 +1,7 @@
 /* The life of a steered run, and the sentence that says how it went wrong. */
 #include "replay/run/run.h"
 
-#include "diff/files.h"
+#include "diff/os/files.h"
 #include "record/log/reader.h"
 #include "replay/run/status.h"
 #include "replay/run/variables.h"

@@ -1,7 +1,7 @@
 /* A list of temporary paths. */
 #include "replay/run/scratch.h"
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "record/base/memory.h"
 
 #include <stdio.h>

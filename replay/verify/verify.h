@@ -2,8 +2,8 @@
 #ifndef RTK_VERIFY_H
 #define RTK_VERIFY_H
 
-#include "diff/compare.h"
-#include "diff/files.h"
+#include "diff/compare/compare.h"
+#include "diff/os/files.h"
 #include "replay/run/run.h"
 
 enum { RTK_MAX_PLATFORMS = 64, RTK_MAX_REPEAT = 1000, RTK_MAX_JOBS = 256 };

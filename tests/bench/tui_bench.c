@@ -1,7 +1,7 @@
 /* How long the terminal UI takes from a key to the next screen, on logs of two sizes. Each key is
  * handled and a screen of 200 by 50 is drawn; what ncurses then sends does not depend on the logs.
  */
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "tests/bench/measure.h"
 #include "tui/app.h"
 

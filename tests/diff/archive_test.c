@@ -1,7 +1,7 @@
 /* A stranger's zip gives its log, or a clear refusal. */
-#include "diff/archive.h"
-#include "diff/files.h"
-#include "diff/temporary.h"
+#include "diff/os/files.h"
+#include "diff/os/temporary.h"
+#include "diff/report/archive.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

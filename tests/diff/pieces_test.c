@@ -1,7 +1,7 @@
 /* Values as text, escapes, patterns, row matching and trace alignment. */
+#include "diff/compare/match.h"
+#include "diff/compare/traces.h"
 #include "diff/escape.h"
-#include "diff/match.h"
-#include "diff/traces.h"
 #include "diff/value.h"
 
 #include <criterion/criterion.h>

@@ -2,7 +2,7 @@
 #ifndef TEST_SKIRMISH_H
 #define TEST_SKIRMISH_H
 
-#include "diff/compare.h"
+#include "diff/compare/compare.h"
 
 enum { SKIRMISH_UNITS = 6, SKIRMISH_CAPACITY = 32, SKIRMISH_FRAMES = 40 };
 

@@ -1,8 +1,8 @@
 /* Triage recovers what was planted in a generated fleet. */
-#include "diff/triage.h"
+#include "diff/triage/triage.h"
 #include "tests/diff/skirmish.h"
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 
 #include <criterion/criterion.h>
 

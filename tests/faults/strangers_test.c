@@ -1,8 +1,8 @@
 /* A log comes from a stranger: its text stays text in every output, and none of it is used as a
  * path. */
-#include "diff/archive.h"
 #include "diff/escape.h"
-#include "diff/files.h"
+#include "diff/os/files.h"
+#include "diff/report/archive.h"
 #include "record/base/hash.h"
 #include "record/log/chunk.h"
 #include "record/probe/protocol.h"

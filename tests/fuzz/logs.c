@@ -1,8 +1,8 @@
 /* Logs, through the decoder, each command that reads them and a replay; zips; and the files through
  * which a running program answers a tool. */
-#include "diff/archive.h"
 #include "diff/browse/listing.h"
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
+#include "diff/report/archive.h"
 #include "record/log/repair.h"
 #include "replay/line/notes.h"
 #include "replay/line/unwatched.h"

@@ -1,7 +1,7 @@
 /* Opens the app as the command does, but with no terminal. */
 #include "tests/tui/driver.h"
 
-#include "diff/files.h"
+#include "diff/os/files.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Reads a manifest, which comes from a stranger like the rest of the file. */
 #include "diff/text/exact/manifest.h"
 
-#include "diff/options.h"
+#include "diff/compare/options.h"
 #include "diff/text/exact/spelling.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Picks the tables and frames, and names the columns. */
 #include "diff/text/exact/scope.h"
 
-#include "diff/pairing.h"
+#include "diff/compare/pairing.h"
 #include "diff/text/forms/batch.h"
 #include "record/model/inputs.h"
 

@@ -1,7 +1,7 @@
 /* Fits each record to its table, and groups input rows into the calls that they came from. */
 #include "diff/text/exact/staging.h"
 
-#include "diff/options.h"
+#include "diff/compare/options.h"
 #include "diff/text/number.h"
 #include "record/base/hash.h"
 

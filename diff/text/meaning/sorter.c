@@ -2,7 +2,7 @@
  */
 #include "diff/text/meaning/sorter.h"
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef RTK_TEXT_STUDY_H
 #define RTK_TEXT_STUDY_H
 
-#include "diff/options.h"
+#include "diff/compare/options.h"
 #include "diff/text/meaning/catalog.h"
 #include "diff/text/meaning/sorter.h"
 

@@ -1,6 +1,6 @@
 #include "tests/diff/text/fixture.h"
 
-#include "diff/temporary.h"
+#include "diff/os/temporary.h"
 #include "diff/text/import.h"
 #include "diff/value.h"
 #include "record/model/inputs.h"

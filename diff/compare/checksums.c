@@ -1,0 +1,166 @@
+/* What can be shown of a frame that one side, or each, knows only by its digest. */
+#include "diff/compare/explain.h"
+
+#include "diff/escape.h"
+#include "record/model/locate.h"
+
+#include <inttypes.h>
+
+static void list_row_counts(rtk_scene *scene, const rtk_table_pair *table, uint32_t left_rows,
+                            uint32_t right_rows)
+{
+    rtk_differences *state = &scene->finding->first.state;
+    if (state->lone_row_count < RTK_MAX_LISTED) {
+        state->lone_rows[state->lone_row_count++] = (rtk_lone_row){
+            .table = rtk_finding_copy(scene->finding, table->name),
+            .side = left_rows > right_rows ? RTK_LEFT : RTK_RIGHT,
+            .values = rtk_finding_format(scene->finding,
+                                         "%" PRIu32 " row%s on the left, %" PRIu32 " on the right",
+                                         left_rows, rtk_plural(left_rows), right_rows)};
+    }
+}
+
+/* `known` is the side with a dump, and `location` a row of it; or RTK_NO_SIDE. */
+static void list_table(rtk_scene *scene, const rtk_table_pair *table, rtk_side known,
+                       const rtk_location *location)
+{
+    const rtk_digest *left = &scene->digests[RTK_LEFT];
+    const rtk_digest *right = &scene->digests[RTK_RIGHT];
+    const uint32_t left_rows = rtk_pair_row_count(table, RTK_LEFT, left);
+    const uint32_t right_rows = rtk_pair_row_count(table, RTK_RIGHT, right);
+    if (left_rows != right_rows) {
+        /* Every field's hash differs then, which says nothing about the fields. */
+        list_row_counts(scene, table, left_rows, right_rows);
+        return;
+    }
+    /* In an unordered table the key is part of every field's hash. */
+    bool only_keys = false;
+    for (uint32_t i = 0; table->unordered && i < table->key_count; i++) {
+        only_keys |= rtk_hashes_differ(table, &table->fields[table->keys[i]], left, right);
+    }
+    rtk_differences *state = &scene->finding->first.state;
+    for (uint32_t i = 0; i < table->field_count && state->change_count < RTK_MAX_LISTED; i++) {
+        const rtk_field_pair *field = &table->fields[i];
+        if (!rtk_hashes_differ(table, field, left, right) ||
+            (only_keys && (field->side[RTK_LEFT]->flags & RETICK_KEY) == 0)) {
+            continue;
+        }
+        rtk_change *change = &state->changes[state->change_count++];
+        change->table = rtk_finding_copy(scene->finding, table->name);
+        change->field = rtk_finding_copy(scene->finding, field->name);
+        change->type = rtk_type_name(field->side[RTK_LEFT]->type);
+        if (known == RTK_NO_SIDE) {
+            continue;
+        }
+        const bool is_located = location->table == table->side[known];
+        const rtk_rows *rows = rtk_pair_rows(table, known, &scene->now[known].tables);
+        if (is_located || rows->count == 1) {
+            const uint32_t row = is_located ? location->row : 0;
+            rtk_change_set_side(change, known, rows, row, field->side[known], scene->finding);
+            change->row[rtk_other_side(known)] = row;
+        }
+    }
+}
+
+/* Whether both digests cover the same values, as rtk_locate needs. */
+static bool hash_alike(const rtk_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->pairing->table_count; i++) {
+        const rtk_table_pair *table = &scene->pairing->tables[i];
+        const uint32_t rows = rtk_pair_row_count(table, RTK_LEFT, &scene->digests[RTK_LEFT]);
+        if (rows != rtk_pair_row_count(table, RTK_RIGHT, &scene->digests[RTK_RIGHT])) {
+            return false;
+        }
+        for (uint32_t j = 0; rows > 0 && j < table->field_count; j++) {
+            const rtk_field_pair *field = &table->fields[j];
+            const rtk_field *left = field->side[RTK_LEFT];
+            const rtk_field *right = field->side[RTK_RIGHT];
+            const bool on_left = left != NULL && left->slot != RTK_NO_SLOT;
+            const bool on_right = right != NULL && right->slot != RTK_NO_SLOT;
+            if (on_left != on_right || (on_left && !rtk_same_encoding(field))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* The checksum has confirmed the other side's value, so all its state is known: the dump, with
+ * that one change. */
+static bool rebuild_other_side(rtk_scene *scene, rtk_side known, const rtk_location *location,
+                               rtk_error *error)
+{
+    const rtk_side other = rtk_other_side(known);
+    const rtk_schema *schema = rtk_log_schema(scene->walk->logs[known]);
+    rtk_compare_options exactly = scene->walk->options;
+    exactly.tolerance = 0;
+    exactly.tolerance_ulps = 0;
+    if (!rtk_state_copy(&scene->now[other], &scene->now[known], error) ||
+        !rtk_state_copy(&scene->before[other], &scene->before[known], error) ||
+        !rtk_pairing_init(&scene->own_pairing, schema, schema, &exactly, error)) {
+        return false;
+    }
+    rtk_rows_set_bits(&scene->now[other].tables.rows[location->table->index], location->row,
+                      location->field, location->bits);
+    scene->has_now[other] = true;
+    scene->has_before[other] = scene->has_before[known];
+    scene->pairing = &scene->own_pairing;
+    rtk_finding_note(scene->finding,
+                     "the %s value was worked out from its checksum, which confirms it",
+                     rtk_side_name(other));
+    return rtk_list_differences(&scene->finding->first.state, scene->pairing,
+                                &scene->now[RTK_LEFT].tables, &scene->now[RTK_RIGHT].tables,
+                                scene->finding, error);
+}
+
+static void judge_traces(rtk_scene *scene)
+{
+    const rtk_digest *left = &scene->digests[RTK_LEFT];
+    const rtk_digest *right = &scene->digests[RTK_RIGHT];
+    rtk_divergence *first = &scene->finding->first;
+    if (!scene->pairing->ignore_traces) {
+        first->trace_counts[RTK_LEFT] = (int64_t)left->trace_count;
+        first->trace_counts[RTK_RIGHT] = (int64_t)right->trace_count;
+        first->traces_differ =
+            left->trace_count != right->trace_count ||
+            ((left->trace_hash ^ right->trace_hash) & left->mask & right->mask) != 0;
+    }
+}
+
+bool rtk_explain_from_checksums(rtk_scene *scene, rtk_error *error)
+{
+    rtk_finding *finding = scene->finding;
+    const rtk_side known = scene->has_now[RTK_LEFT]    ? RTK_LEFT
+                           : scene->has_now[RTK_RIGHT] ? RTK_RIGHT
+                                                       : RTK_NO_SIDE;
+    rtk_location location = {0};
+    judge_traces(scene);
+    if (known != RTK_NO_SIDE && hash_alike(scene)) {
+        if (!rtk_locate(rtk_log_schema(scene->walk->logs[known]), &scene->now[known],
+                        &scene->digests[rtk_other_side(known)], &location, error)) {
+            return false;
+        }
+        if (location.field != NULL) {
+            return rebuild_other_side(scene, known, &location, error);
+        }
+    }
+    rtk_differences *state = &finding->first.state;
+    *state = (rtk_differences){
+        .cells = RTK_UNKNOWN,
+        .lone_row_total = RTK_UNKNOWN,
+        .changes = rtk_finding_allocate(finding, RTK_MAX_LISTED, sizeof(rtk_change)),
+        .lone_rows = rtk_finding_allocate(finding, RTK_MAX_LISTED, sizeof(rtk_lone_row))};
+    if (!rtk_finding_check(finding, error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < scene->pairing->table_count; i++) {
+        if (scene->pairing->tables[i].role == RTK_ROLE_COMPARED) {
+            list_table(scene, &scene->pairing->tables[i], known, &location);
+        }
+    }
+    if ((scene->digests[RTK_LEFT].mask & scene->digests[RTK_RIGHT].mask) != UINT64_MAX) {
+        rtk_finding_note(finding, "fields are named by 8-bit fingerprints: each one named differs, "
+                                  "and one that differs is missed once in 256 times");
+    }
+    return true;
+}

@@ -1,0 +1,200 @@
+/* Reads each file once to see what it is, and groups the sound ones by match. */
+#include "diff/triage/triage.h"
+
+#include "diff/summary.h"
+
+#include <stdlib.h>
+
+#define UNNAMED "unknown"
+
+static void skip(rtk_triage *triage, const char *path, const char *reason)
+{
+    const size_t length = strlen(path);
+    if (strncmp(reason, path, length) == 0 && strncmp(reason + length, ": ", 2) == 0) {
+        reason += length + 2;
+    }
+    triage->skipped[triage->skipped_count++] =
+        (rtk_skipped){path, rtk_finding_copy(&triage->store, reason)};
+}
+
+static const char *keep_id(rtk_triage *triage, const char *id)
+{
+    return *id != '\0' ? rtk_finding_copy(&triage->store, id) : UNNAMED;
+}
+
+static const char *folder_of(rtk_triage *triage, const char *path)
+{
+    const int length = (int)(rtk_base_name(path) - path);
+    return length > 0 ? rtk_finding_format(&triage->store, "%.*s", length, path) : "./";
+}
+
+static bool check_usable(const rtk_operand *operand, const rtk_summary *summary, rtk_error *error)
+{
+    const rtk_log_info *info = rtk_log_describe(operand->log);
+    if (summary->is_damaged) {
+        *error = summary->damage;
+        return false;
+    }
+    if (info->ending == RTK_ENDING_FAILED) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "its recorder failed: %s",
+                        info->failure_message);
+    }
+    if (!operand->is_text && *info->header.match == '\0') {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "it has no match id; set `match` in the game's retick_desc");
+    }
+    return summary->checksums > 0 || RTK_FAIL(error, RETICK_ERROR_MISUSE, "it has no checksums");
+}
+
+static void add_peer(rtk_triage *triage, const rtk_operand *operand, const rtk_summary *summary)
+{
+    const rtk_log_info *info = rtk_log_describe(operand->log);
+    const rtk_header *header = &info->header;
+    const bool has_id = *header->peer != '\0';
+    triage->peers[triage->peer_count++] =
+        (rtk_peer){.path = operand->name,
+                   .program = operand->is_text ? UNNAMED : keep_id(triage, header->program),
+                   .match = operand->is_text ? folder_of(triage, operand->name)
+                                             : keep_id(triage, header->match),
+                   .name = has_id ? keep_id(triage, header->peer) : rtk_base_name(operand->name),
+                   .build = keep_id(triage, header->build),
+                   .platform = operand->is_text ? UNNAMED : keep_id(triage, header->platform),
+                   .first_frame = info->first_frame,
+                   .last_frame = info->last_frame,
+                   .noted_frame = summary->desync_frame,
+                   .checksums = summary->checksums,
+                   .has_id = has_id,
+                   .is_text = operand->is_text};
+}
+
+/* Adds the file as a peer, or says in `error` why not. */
+static bool read_file(rtk_triage *triage, const char *path, const rtk_operand_options *opening,
+                      rtk_error *error)
+{
+    rtk_operand operand;
+    rtk_summary summary;
+    if (!rtk_operands_open(&operand, &path, 1, opening, error)) {
+        return false;
+    }
+    const bool ok = rtk_summarise(operand.log, &(rtk_progress){0}, &summary, error) &&
+                    check_usable(&operand, &summary, error);
+    if (ok) {
+        add_peer(triage, &operand, &summary);
+    }
+    rtk_operand_close(&operand);
+    return ok;
+}
+
+/* Text dumps are looked for only where there is no log, so that a stray note among logs is not
+ * taken for a peer. */
+static bool read_files(rtk_triage *triage, const rtk_paths *paths,
+                       const rtk_triage_options *options, rtk_error *error)
+{
+    rtk_operand_options opening = options->opening;
+    for (int pass = 0; pass < 2 && triage->peer_count == 0; pass++) {
+        opening.logs_only = pass == 0;
+        triage->skipped_count = 0;
+        for (size_t i = 0; i < paths->count; i++) {
+            if (!rtk_progress_step(&options->progress, "reading logs", i, paths->count, error)) {
+                return false;
+            }
+            if (!read_file(triage, paths->items[i], &opening, error)) {
+                skip(triage, paths->items[i], error->message);
+            }
+        }
+    }
+    return rtk_finding_check(&triage->store, error);
+}
+
+static int order_matches(const rtk_peer *one, const rtk_peer *other)
+{
+    const int order = strcmp(one->program, other->program);
+    return order != 0 ? order : strcmp(one->match, other->match);
+}
+
+/* By match, then peer, and the fuller log of one peer first. */
+static int order_peers(const void *left, const void *right)
+{
+    const rtk_peer *one = left;
+    const rtk_peer *other = right;
+    int order = order_matches(one, other);
+    order = order != 0 ? order : strcmp(one->name, other->name);
+    if (order == 0 && one->checksums != other->checksums) {
+        order = one->checksums > other->checksums ? -1 : 1;
+    }
+    return order != 0 ? order : strcmp(one->path, other->path);
+}
+
+/* A peer that left and joined again has two logs, but of different frames. */
+static bool is_duplicate(const rtk_peer *kept, const rtk_peer *peer)
+{
+    if (order_matches(kept, peer) != 0 || strcmp(kept->name, peer->name) != 0) {
+        return false;
+    }
+    if (!kept->has_id || !peer->has_id) {
+        return rtk_same_file(kept->path, peer->path);
+    }
+    return peer->first_frame <= kept->last_frame && kept->first_frame <= peer->last_frame;
+}
+
+static void group_peers(rtk_triage *triage)
+{
+    const size_t count = triage->peer_count;
+    qsort(triage->peers, count, sizeof *triage->peers, order_peers);
+    triage->peer_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const rtk_peer peer = triage->peers[i];
+        rtk_peer *next = &triage->peers[triage->peer_count];
+        if (triage->peer_count > 0 && is_duplicate(next - 1, &peer)) {
+            skip(triage, peer.path,
+                 rtk_finding_format(&triage->store, "a duplicate of %s: the same match and peer",
+                                    next[-1].path));
+            continue;
+        }
+        if (triage->peer_count == 0 || order_matches(next - 1, &peer) != 0) {
+            triage->matches[triage->match_count++] =
+                (rtk_played_match){.peers = next, .frame = RTK_NO_FRAME};
+        }
+        *next = peer;
+        triage->peer_count++;
+        triage->matches[triage->match_count - 1].peer_count++;
+    }
+}
+
+/* A match that is uncompared as a whole is listed as that. */
+static void skip_uncompared_peers(rtk_triage *triage, const rtk_played_match *match)
+{
+    for (size_t i = 0; match->outcome != RTK_MATCH_UNCOMPARED && i < match->peer_count; i++) {
+        if (match->peers[i].trouble != NULL) {
+            skip(triage, match->peers[i].path, match->peers[i].trouble);
+        }
+    }
+}
+
+bool rtk_triage_run(rtk_triage *triage, const rtk_paths *paths, const rtk_triage_options *options,
+                    rtk_error *error)
+{
+    *triage = (rtk_triage){0};
+    triage->peers = rtk_finding_allocate(&triage->store, paths->count, sizeof *triage->peers);
+    triage->matches = rtk_finding_allocate(&triage->store, paths->count, sizeof *triage->matches);
+    triage->skipped = rtk_finding_allocate(&triage->store, paths->count, sizeof *triage->skipped);
+    if (!rtk_finding_check(&triage->store, error) || !read_files(triage, paths, options, error)) {
+        return false;
+    }
+    group_peers(triage);
+    for (size_t i = 0; i < triage->match_count; i++) {
+        if (!rtk_progress_step(&options->progress, "comparing matches", i, triage->match_count,
+                               error) ||
+            !rtk_triage_judge(triage, &triage->matches[i], options, error)) {
+            return false;
+        }
+        skip_uncompared_peers(triage, &triage->matches[i]);
+    }
+    return rtk_triage_count(triage, error);
+}
+
+void rtk_triage_free(rtk_triage *triage)
+{
+    rtk_finding_free(&triage->store);
+    *triage = (rtk_triage){0};
+}
