@@ -6,9 +6,9 @@ source "$(dirname "$0")/../support/e2e.bash"
 test_the_corpus_verifies_with_no_flags() {
     local name
     expect 0 retick verify "$ROOT/corpora"
-    for name in $(grep -o '^[a-z][^ ]*' "$ROOT/corpora/recipes.txt"); do
+    while read -r name; do
         has out "/$name.rtk +ok$"
-    done
+    done < <(grep -o '^[a-z][^ ]*' "$ROOT/corpora/recipes.txt")
     lacks out 'not compared'
 }
 

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../support/e2e.bash"
 
 RUN=$ROOT/mk/matrix/run
-read -ra targets <<<"$TARGETS"
+read -ra targets <<<"${TARGETS:?run this through make matrix}"
 mapfile -t scenarios < <(cd "$ROOT/corpora" && dirname ./*/dumps.rtk | cut -c 3-)
 
 declare -rA platform_of=([aarch64]=linux-aarch64 [armhf]=linux-arm [i686]=linux-i686

@@ -102,7 +102,7 @@ test_verify_keeps_failures_and_updates_baselines() {
     mkdir baselines
     cp "$ROOT/corpora/boids/dumps.rtk" "baselines/$LOG"
     expect 1 exe verify baselines --keep 'échecs 100%\récents' --json -- "$SIM" --hazard view
-    mapfile -t kept < <(jq -r '.logs[0].checks[0].kept[]' out | tr '\\' /)
+    mapfile -t kept < <(jq -r '.logs[0].checks[0].kept[]' out | tr '\134' /)
     expect 1 exe diff "${kept[@]}"
     expect 1 exe verify baselines --keep 'échecs 100%' -- "$SIM" --hazard view
     has out 'retick [a-z]+ "échecs 100"\^%"/'
@@ -158,7 +158,7 @@ test_an_input_is_not_overwritten_under_another_spelling() {
 }
 
 test_arguments_reach_the_program_as_they_were_given() {
-    local -ra words=('two words' '' 'say "so"' 'C:\a folder\' '\\"' '%PATH% & more' 'ñ 🎲')
+    local -ra words=('two words' '' 'say "so"' "C:\\a folder\\" '\\"' '%PATH% & more' 'ñ 🎲')
     install
     expect 0 exe record -o "$LOG" -- "$GAME" echo "${words[@]}"
     diff --strip-trailing-cr <(printf '<%s>\n' "${words[@]}") out
