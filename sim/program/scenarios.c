@@ -7,9 +7,5 @@
 #include "sim/traders/scenario.h"
 
 const sim_scenario *const sim_scenarios[] = {
-    &boids_scenario,
-    &signals_scenario,
-    &settlers_scenario,
-    &traders_scenario,
-    NULL,
+    &boids_scenario, &signals_scenario, &settlers_scenario, &traders_scenario, NULL,
 };

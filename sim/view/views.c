@@ -10,11 +10,7 @@ extern const sim_view settlers_view;
 extern const sim_view traders_view;
 
 static const sim_view *const views[] = {
-    &boids_view,
-    &signals_view,
-    &settlers_view,
-    &traders_view,
-    NULL,
+    &boids_view, &signals_view, &settlers_view, &traders_view, NULL,
 };
 
 const sim_view *sim_view_find(const char *scenario)
