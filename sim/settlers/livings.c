@@ -57,7 +57,8 @@ static void count_landed_niches(proving *state, parish_yield *yields)
             total += yields[site].of[trade];
         }
     }
-    const uint64_t fish = total * FISHING_PERCENT / 100 / state->site_count;
+    const uint64_t fish =
+        state->site_count > 0 ? total * FISHING_PERCENT / 100 / state->site_count : 0;
     for (uint32_t site = 0; site < state->site_count; site++) {
         yields[site].of[TRADE_FISHER] = state->sites[site].coast ? fish : 0;
         total += yields[site].of[TRADE_FISHER];

@@ -137,7 +137,8 @@ bool rasters_load(sqlite3 *database, world_land *land, sim_error *error)
     if (sqlite3_prepare_v2(database, query, -1, &select, NULL) != SQLITE_OK) {
         return sim_fail(error, "rasters: %s", sqlite3_errmsg(database));
     }
-    strip part = {.planes = malloc((size_t)STRIP_ROWS * land->width * sizeof(uint32_t))};
+    const size_t most = (size_t)STRIP_ROWS * land->width * sizeof(uint32_t);
+    strip part = {.planes = malloc(most)};
     bool done = part.planes != NULL || sim_fail(error, "out of memory");
     for (uint32_t index = 0; index < RASTER_COUNT; index++) {
         for (uint32_t row = 0; done && row < land->height; row += STRIP_ROWS) {

@@ -75,7 +75,7 @@ static void flood_with_heap(world_land *land)
     }
     uint32_t level = 0;
     uint32_t cell = 0;
-    while (cost_heap_pop(&heap, &level, &cell)) {
+    while (land->width > 0 && cost_heap_pop(&heap, &level, &cell)) {
         const int64_t x = cell % land->width;
         const int64_t y = cell / land->width;
         for (uint32_t direction = 0; direction < LAND_DIRECTIONS; direction++) {

@@ -41,7 +41,7 @@ static size_t index_of(const picture *image, int32_t x, int32_t y)
 
 static uint8_t as_byte(float part)
 {
-    return (uint8_t)sim_clamp((int32_t)(part + 0.5F), 0, UINT8_MAX);
+    return (uint8_t)sim_clamp(((int32_t)(2 * part) + 1) / 2, 0, UINT8_MAX);
 }
 
 void picture_set(picture *image, int32_t x, int32_t y, picture_colour colour)
