@@ -20,6 +20,11 @@ static size_t index_of(const rtk_timeline *timeline, int64_t frame)
 {
     size_t low = 0;
     size_t high = timeline->count;
+    /* Most runs skip no number, and a search of a long one would miss the cache at every step. */
+    const uint64_t guess = high > 0 ? (uint64_t)frame - (uint64_t)timeline->levels[0][0].frame : 0;
+    if (guess < high && timeline->levels[0][guess].frame == frame) {
+        return (size_t)guess;
+    }
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (timeline->levels[0][middle].frame < frame) {
