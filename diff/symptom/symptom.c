@@ -2,6 +2,7 @@
 #include "diff/symptom/traits.h"
 
 #include "diff/escape.h"
+#include "diff/text/forms/batch.h"
 
 #include <inttypes.h>
 
@@ -341,6 +342,22 @@ static const struct {
                              "race, a stale cache, the clock or the locale"},
 };
 
+/* Such lines are not state, so no pattern in them is a symptom. */
+static bool only_unread_lines_differ(const case_file *facts)
+{
+    const rtk_differences *state = &facts->first->state;
+    size_t unread = 0;
+    for (size_t i = 0; i < state->change_count; i++) {
+        unread += strcmp(state->changes[i].table, RTK_TEXT_UNREAD) == 0;
+    }
+    for (size_t i = 0; i < state->lone_row_count; i++) {
+        unread += strcmp(state->lone_rows[i].table, RTK_TEXT_UNREAD) == 0;
+    }
+    return facts->scene->walk->options.from_text && unread > 0 &&
+           unread == state->change_count + state->lone_row_count &&
+           facts->finding->symptom != RTK_SYMPTOM_SETUP_DIFFERS;
+}
+
 bool rtk_explain_symptom(rtk_scene *scene, rtk_error *error)
 {
     rtk_finding *finding = scene->finding;
@@ -349,6 +366,12 @@ bool rtk_explain_symptom(rtk_scene *scene, rtk_error *error)
                        .first = &finding->first,
                        .has_values = scene->has_now[RTK_LEFT] && scene->has_now[RTK_RIGHT],
                        .is_onset = finding->first.earliest_frame == finding->first.frame};
+    if (only_unread_lines_differ(&facts)) {
+        finding->symptom = RTK_SYMPTOM_UNKNOWN;
+        finding->evidence = "only lines that were not understood differ";
+        finding->next_step = "if they are no part of the dump, add --ignore " RTK_TEXT_UNREAD;
+        return true;
+    }
     if (facts.has_values && !rtk_traits_gather(&facts.traits, scene, error)) {
         return false;
     }

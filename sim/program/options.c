@@ -65,7 +65,9 @@ static bool parse_number(const flag *wanted, const char *text, uint64_t *number,
         return true;
     }
     if (wanted->most == UINT32_MAX) {
-        return sim_fail(error, "%s takes a whole number from 1 to the scenario's limit, not '%s'",
+        return sim_fail(error,
+                        "%s takes a whole number from 1 to the scenario's limit, not '%s'; --help "
+                        "gives the limits",
                         wanted->name, text);
     }
     return sim_fail(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",

@@ -81,6 +81,14 @@ Test(table, a_line_that_is_not_understood_is_shown_and_compared)
                 "frame 0 _unread");
 }
 
+Test(table, a_line_that_is_not_understood_has_no_symptom)
+{
+    const char *const clean = "frame,x\n0,1\n1,2\n2,3\n";
+    expect_part(compared(clean, "frame,x\n0,1\nlag warning\n1,2\n2,3\n"), " unknown");
+    expect_part(compared(clean, "frame,x\n0,1\n1,2\nlag warning\n2,3\n"), " unknown");
+    expect_part(compared(clean, "frame,x\n0,7\nlag warning\n1,2\n2,3\n"), " setup-differs");
+}
+
 Test(table, a_bad_first_row_is_not_taken_for_a_title)
 {
     expect_part(compared("frame,x,y\n0,1\n1,2,2\n2,3,3\n", "frame,x,y\n0,5\n1,2,2\n2,3,3\n"),
