@@ -170,6 +170,7 @@ typedef struct rtk_finding {
     rtk_result result;
     uint64_t frames_compared; /* whose state was compared, the diverging one included */
     uint64_t frames_unproven; /* of those, equal only as far as short fingerprints can tell */
+    uint64_t frames_missing;  /* passed over, since one side lacks them */
     uint64_t input_frames;    /* whose inputs were compared, sampled or not */
     int64_t first_compared;
     int64_t last_compared;

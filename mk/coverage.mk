@@ -5,8 +5,8 @@ COVERED := record diff replay
 COVERAGE := $(BUILD)/coverage
 COVERAGE_SUITES := $(addprefix $(COVERAGE)/tests/,$(subst /,-,$(filter-out sim%,$(SUITES))))
 # The other scripts test the simulation, or build the library in ways of their own.
-COVERAGE_SCRIPTS := $(patsubst %,tests/e2e/%.sh,bisect desyncs diff disk hazards huge hunt line \
-	minimize netplay replay report text tui verify)
+COVERAGE_SCRIPTS := $(patsubst %,tests/e2e/%.sh,bisect desyncs diff disk features hazards huge hunt line \
+	minimize mistakes netplay replay report text tui verify)
 
 ifdef COUNT_LINES
 $(call objects,$(call sources,$(COVERED))): VARIANT_FLAGS += -O0 --coverage
@@ -21,7 +21,7 @@ endif
 
 .PHONY: coverage coverage-programs
 coverage-programs: all desyncs netplay line-programs \
-	$(addprefix $(BUILD)/tests/,faulty faults-game forge)
+	$(addprefix $(BUILD)/tests/,faulty features faults-game forge)
 
 coverage: ## measure the line coverage of record/, diff/ and replay/
 	+@$(MAKE) $(PARALLEL) BUILD=$(COVERAGE) COUNT_LINES=1 coverage-programs $(COVERAGE_SUITES)

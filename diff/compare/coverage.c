@@ -349,6 +349,7 @@ bool rtk_coverage_report(const rtk_coverage *coverage, const rtk_walk *walk, rtk
 {
     finding->frames_compared = coverage->compared;
     finding->frames_unproven = coverage->unproven;
+    finding->frames_missing = coverage->missing;
     finding->input_frames = coverage->with_inputs;
     finding->first_compared = coverage->first_compared;
     finding->last_compared = coverage->last_compared;

@@ -45,6 +45,15 @@ static trial_result judge_failure(const rtk_run *run, rtk_finding *finding)
     return TRIAL_FAILS;
 }
 
+/* A game that rolls back by itself returns to states of its own, and so leaps over frames that a
+ * load has just voided. The traces made before it leaps are then not those of its frame. */
+static bool has_leapt(const rtk_finding *finding)
+{
+    const rtk_differences *state = &finding->first.state;
+    return finding->frames_missing > 0 && finding->first.traces_differ &&
+           state->change_count == 0 && state->lone_row_count == 0 && state->reordered_count == 0;
+}
+
 static trial_result judge_run(const bench *work, rtk_run *run, rtk_finding *finding)
 {
     const rtk_named_log pinned = {work->ground->pinned_log.text, "the pinned run"};
@@ -52,6 +61,13 @@ static trial_result judge_run(const bench *work, rtk_run *run, rtk_finding *find
     const bool finished = rtk_ground_judge(work->ground, run);
     rtk_error trouble;
     const bool compared = rtk_named_logs_compare(pinned, varied, &work->compare, finding, &trouble);
+    if (compared && has_leapt(finding)) {
+        rtk_finding_free(finding);
+        rtk_finding_init(finding);
+        finding->evidence =
+            "the program left out frames; in a replay it must not roll back by itself";
+        return TRIAL_VOID;
+    }
     if (compared && finding->result == RTK_DIVERGED) {
         return TRIAL_DIFFERS;
     }

@@ -45,7 +45,8 @@ static bool run_pinned(rtk_ground *ground, const rtk_conditions *conditions,
     return started;
 }
 
-/* Reads what a run's log says of its program. True if libfaketime was loaded. */
+/* Adds what a run's log says of its program; one that crashed lists no modules. True if libfaketime
+ * was loaded. */
 static bool read_survey(rtk_ground *ground, const rtk_run *run)
 {
     rtk_error ignored;
@@ -55,15 +56,15 @@ static bool read_survey(rtk_ground *ground, const rtk_run *run)
     rtk_log *log = rtk_log_open(run->log.text, &ignored);
     if (log && rtk_modules_read(&modules, log, &arena, &ignored)) {
         const rtk_header *header = &rtk_log_describe(log)->header;
-        ground->on_glibc = modules.count > 0;
+        ground->on_glibc |= modules.count > 0;
         ground->on_x86 = strstr(header->platform, "x86_64") != NULL;
         ground->can_restore = header->can_restore;
-        ground->has_threads =
+        ground->has_threads |=
             rtk_note_find(log, RTK_NOTE_THREADS, NULL, &arena, &unused, &ignored) == RTK_FOUND;
-        ground->has_sanitizer = rtk_modules_include(&modules, "libasan");
-        ground->has_own_malloc = rtk_modules_include(&modules, "libjemalloc") ||
-                                 rtk_modules_include(&modules, "libtcmalloc") ||
-                                 rtk_modules_include(&modules, "libmimalloc");
+        ground->has_sanitizer |= rtk_modules_include(&modules, "libasan");
+        ground->has_own_malloc |= rtk_modules_include(&modules, "libjemalloc") ||
+                                  rtk_modules_include(&modules, "libtcmalloc") ||
+                                  rtk_modules_include(&modules, "libmimalloc");
     }
     const bool has_clock = log && rtk_modules_include(&modules, "libfaketime");
     rtk_log_close(log);

@@ -117,6 +117,25 @@ static rtk_culprit align(rest sides[2], bool same_build)
                                  : (rtk_culprit){0};
 }
 
+/* Sides that start apart come from frames that a rollback voided. Where one had to restore the cell
+ * and the other held that value already, the restoring is no difference. */
+static void skip_restoring(rest sides[2], const rtk_cell_history *const histories[2])
+{
+    if (histories[0]->born || histories[1]->born ||
+        histories[0]->first_value == histories[1]->first_value) {
+        return;
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        const rest other = sides[1 - side];
+        if (sides[side].count > 0 &&
+            sides[side].writes->new_value == histories[1 - side]->first_value &&
+            (other.count == 0 || !rtk_writes_share_function(sides[side].writes, other.writes))) {
+            skip(&sides[side], 1);
+            return;
+        }
+    }
+}
+
 static double real_of(uint64_t bits, retick_type type)
 {
     const uint32_t low = (uint32_t)bits;
@@ -196,6 +215,7 @@ rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_
     }
     rest sides[2] = {{histories[0]->writes, histories[0]->count},
                      {histories[1]->writes, histories[1]->count}};
+    skip_restoring(sides, histories);
     return align(sides, same_build);
 }
 
