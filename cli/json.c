@@ -3,25 +3,20 @@
 
 #include "cli/print.h"
 #include "diff/escape.h"
+#include "diff/os/json_memory.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { DELETE_CODE = 0x7f };
 
 static bool out_of_memory;
-
-static void *allocate(size_t size)
-{
-    void *block = malloc(size);
-    out_of_memory |= block == NULL;
-    return block;
-}
+static uint64_t refusals_at_start;
 
 void rtk_json_install(void)
 {
     out_of_memory = false;
-    json_set_alloc_funcs(allocate, free);
+    rtk_json_count_refusals();
+    refusals_at_start = rtk_json_refusals();
 }
 
 json_t *rtk_json_span(rtk_span text)
@@ -99,7 +94,7 @@ static void print_value(json_t *value, size_t layout, const char *ending)
     const size_t flags = layout | JSON_ENCODE_ANY | JSON_ENSURE_ASCII;
     const bool dumped = json_dump_callback(value, collect, &text, flags) == 0;
     rtk_put_string(&text, ending);
-    text.failed |= !dumped || out_of_memory;
+    text.failed |= !dumped || out_of_memory || rtk_json_refusals() != refusals_at_start;
     rtk_print_buffer(&text);
     rtk_buffer_free(&text);
     json_decref(value);

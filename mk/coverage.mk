@@ -3,9 +3,9 @@
 
 COVERED := record diff replay
 COVERAGE := $(BUILD)/coverage
-COVERAGE_SUITES := $(addprefix $(COVERAGE)/tests/,$(subst /,-,$(filter-out sim%,$(SUITES))))
-# The other scripts test the simulation, or build the library in ways of their own.
-COVERAGE_SCRIPTS := $(patsubst %,tests/e2e/%.sh,bisect desyncs diff disk features hazards huge hunt line \
+COVERAGE_SUITES = $(addprefix $(COVERAGE)/tests/,$(subst /,-,$(filter-out sim%,$(SUITES))))
+# The other scripts test the simulation, build the library in ways of their own, or cap the time.
+COVERAGE_SCRIPTS := $(patsubst %,tests/e2e/%.sh,bisect desyncs diff disk features hazards hunt line \
 	minimize mistakes netplay replay report text tui verify)
 
 ifdef COUNT_LINES
@@ -20,7 +20,7 @@ $(BUILD)/obj/counters.o:
 endif
 
 .PHONY: coverage coverage-programs
-coverage-programs: all desyncs netplay line-programs \
+coverage-programs: all chipmunk desyncs netplay line-programs \
 	$(addprefix $(BUILD)/tests/,faulty features faults-game forge)
 
 coverage: ## measure the line coverage of record/, diff/ and replay/

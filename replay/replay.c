@@ -49,7 +49,10 @@ static bool rerun_for_values(const rtk_replay_options *options, const rtk_compar
                              rtk_error *error)
 {
     const rtk_divergence *first = &replay->finding.first;
-    const int64_t reached = rtk_last_whole_frame(replay->run_log.text);
+    int64_t reached = RTK_NO_FRAME;
+    if (!rtk_last_whole_frame(replay->run_log.text, &reached, error)) {
+        return false;
+    }
     const int64_t wanted = first->frame + RTK_SYMPTOM_FRAMES_AFTER;
     rtk_window window = {.from = first->last_equal_frame != RTK_NO_FRAME ? first->last_equal_frame
                                                                          : first->frame,

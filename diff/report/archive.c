@@ -1,6 +1,8 @@
 /* Zips, through libzip. */
 #include "diff/report/archive.h"
 
+#include "record/base/memory.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <zip.h>
@@ -16,10 +18,98 @@ static bool blame_memory(bool ok, rtk_error *error)
     return ok || (errno == ENOMEM && RTK_FAIL_MEMORY(error));
 }
 
-static bool add_entry(zip_t *zip, const rtk_archive_entry *entry)
+/* An rtk_source as libzip reads it. */
+typedef struct reading {
+    const rtk_source *source;
+    zip_uint64_t size;
+    zip_uint64_t offset;
+    zip_error_t failure;
+} reading;
+
+static zip_int64_t read_some(reading *state, void *data, zip_uint64_t length)
 {
+    rtk_error error;
+    const zip_uint64_t left = state->size - state->offset;
+    const zip_uint64_t size = length < left ? length : left;
+    if (size > 0 &&
+        !state->source->read(state->source, state->offset, data, (size_t)size, &error)) {
+        zip_error_set(&state->failure, ZIP_ER_READ, EIO);
+        return -1;
+    }
+    state->offset += size;
+    return (zip_int64_t)size;
+}
+
+static zip_int64_t serve(void *user, void *data, zip_uint64_t length, zip_source_cmd_t command)
+{
+    reading *state = user;
+    zip_int64_t offset = 0;
+    switch (command) {
+    case ZIP_SOURCE_READ:
+        return read_some(state, data, length);
+    case ZIP_SOURCE_SEEK:
+        offset = zip_source_seek_compute_offset(state->offset, state->size, data, length,
+                                                &state->failure);
+        state->offset = offset >= 0 ? (zip_uint64_t)offset : state->offset;
+        return offset >= 0 ? 0 : -1;
+    case ZIP_SOURCE_TELL:
+        return (zip_int64_t)state->offset;
+    case ZIP_SOURCE_STAT:
+        zip_stat_init(data);
+        ((zip_stat_t *)data)->size = state->size;
+        ((zip_stat_t *)data)->valid = ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+    case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&state->failure, data, length);
+    case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+    case ZIP_SOURCE_OPEN:
+        state->offset = 0;
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+/* A file that is open only while libzip reads it. zip_source_file can lose its descriptor when
+ * memory runs out. */
+typedef struct file_reading {
+    reading bytes; /* its `source` is null while the file is closed */
+    rtk_source file;
+    const char *path;
+} file_reading;
+
+static void close_file(file_reading *state)
+{
+    if (state->bytes.source != NULL) {
+        state->file.close(&state->file);
+        state->bytes.source = NULL;
+    }
+}
+
+static zip_int64_t serve_file(void *user, void *data, zip_uint64_t length, zip_source_cmd_t command)
+{
+    file_reading *state = user;
+    if (command == ZIP_SOURCE_OPEN || command == ZIP_SOURCE_CLOSE) {
+        close_file(state);
+    }
+    if (command == ZIP_SOURCE_OPEN) {
+        rtk_error error;
+        if (!rtk_source_open_file(&state->file, state->path, &error)) {
+            zip_error_set(&state->bytes.failure, ZIP_ER_OPEN, errno);
+            return -1;
+        }
+        state->bytes.source = &state->file;
+    }
+    return serve(&state->bytes, data, length, command);
+}
+
+static bool add_entry(zip_t *zip, const rtk_archive_entry *entry, file_reading *file)
+{
+    *file = (file_reading){.bytes.size = entry->size, .path = entry->path};
+    zip_error_init(&file->bytes.failure);
     zip_source_t *source = entry->path != NULL && entry->size > 0
-                               ? zip_source_file(zip, entry->path, 0, (zip_int64_t)entry->size)
+                               ? zip_source_function(zip, serve_file, file)
                                : zip_source_buffer(zip, entry->bytes.data, entry->bytes.size, 0);
     const zip_int64_t index =
         source != NULL ? zip_file_add(zip, entry->name, source, ZIP_FL_ENC_UTF_8) : -1;
@@ -56,8 +146,8 @@ static bool save(zip_source_t *memory, const char *path, rtk_error *error)
     return ok;
 }
 
-bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_t count,
-                       rtk_error *error)
+static bool write_entries(const char *path, const rtk_archive_entry *entries, file_reading *files,
+                          size_t count, rtk_error *error)
 {
     zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
     zip_t *zip = memory != NULL ? zip_open_from_source(memory, ZIP_TRUNCATE, NULL) : NULL;
@@ -69,7 +159,7 @@ bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_
     errno = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        ok = add_entry(zip, &entries[i]) ||
+        ok = add_entry(zip, &entries[i], &files[i]) ||
              RTK_FAIL(error, RETICK_ERROR_IO, "cannot put %s in the zip: %s", entries[i].name,
                       zip_strerror(zip));
     }
@@ -83,64 +173,26 @@ bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_
     return ok;
 }
 
+bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_t count,
+                       rtk_error *error)
+{
+    file_reading *files = rtk_allocate(NULL, (count + 1) * sizeof *files);
+    if (files == NULL) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    const bool written = write_entries(path, entries, files, count, error);
+    for (size_t i = 0; i < count; i++) {
+        close_file(&files[i]);
+    }
+    rtk_release(NULL, files);
+    return written;
+}
+
 bool rtk_is_archive(rtk_span start)
 {
     return start.size >= RTK_ZIP_MAGIC_SIZE &&
            (memcmp(start.data, "PK\3\4", RTK_ZIP_MAGIC_SIZE) == 0 ||
             memcmp(start.data, "PK\5\6", RTK_ZIP_MAGIC_SIZE) == 0);
-}
-
-/* An rtk_source as libzip reads it. */
-typedef struct reading {
-    const rtk_source *source;
-    zip_uint64_t size;
-    zip_uint64_t offset;
-    zip_error_t failure;
-} reading;
-
-static zip_int64_t read_some(reading *state, void *data, zip_uint64_t length)
-{
-    rtk_error error;
-    const zip_uint64_t left = state->size - state->offset;
-    const zip_uint64_t size = length < left ? length : left;
-    if (size > 0 &&
-        !state->source->read(state->source, state->offset, data, (size_t)size, &error)) {
-        zip_error_set(&state->failure, ZIP_ER_READ, 0);
-        return -1;
-    }
-    state->offset += size;
-    return (zip_int64_t)size;
-}
-
-static zip_int64_t serve(void *user, void *data, zip_uint64_t length, zip_source_cmd_t command)
-{
-    reading *state = user;
-    zip_int64_t offset = 0;
-    switch (command) {
-    case ZIP_SOURCE_READ:
-        return read_some(state, data, length);
-    case ZIP_SOURCE_SEEK:
-        offset = zip_source_seek_compute_offset(state->offset, state->size, data, length,
-                                                &state->failure);
-        state->offset = offset >= 0 ? (zip_uint64_t)offset : state->offset;
-        return offset >= 0 ? 0 : -1;
-    case ZIP_SOURCE_TELL:
-        return (zip_int64_t)state->offset;
-    case ZIP_SOURCE_STAT:
-        zip_stat_init(data);
-        ((zip_stat_t *)data)->size = state->size;
-        ((zip_stat_t *)data)->valid = ZIP_STAT_SIZE;
-        return sizeof(zip_stat_t);
-    case ZIP_SOURCE_ERROR:
-        return zip_error_to_data(&state->failure, data, length);
-    case ZIP_SOURCE_SUPPORTS:
-        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
-    case ZIP_SOURCE_OPEN:
-        state->offset = 0;
-        return 0;
-    default:
-        return 0;
-    }
 }
 
 static bool is_log_name(const char *name)

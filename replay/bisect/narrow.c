@@ -159,7 +159,11 @@ bool rtk_bisection_narrow(rtk_bisection *bisection, bool *probed, rtk_error *err
     /* Past what the first runs reached, a side may crash or hang. */
     int64_t last = frame + RTK_SYMPTOM_FRAMES_AFTER;
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        last = least(last, rtk_last_whole_frame(bisection->checksum_logs[side].text));
+        int64_t reached = RTK_NO_FRAME;
+        if (!rtk_last_whole_frame(bisection->checksum_logs[side].text, &reached, error)) {
+            return give_up(bisection, error);
+        }
+        last = least(last, reached);
     }
     const int64_t before =
         first->last_equal_frame != RTK_NO_FRAME ? first->last_equal_frame : frame;

@@ -48,8 +48,8 @@ static bool is_crash(const rtk_run_report *report)
            (report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED);
 }
 
-static void judge_crash(const rtk_fault *fault, const rtk_run *runs, size_t count,
-                        const rtk_log_outline *outline, rtk_trial *trial)
+static bool judge_crash(const rtk_fault *fault, const rtk_run *runs, size_t count,
+                        const rtk_log_outline *outline, rtk_trial *trial, rtk_error *error)
 {
     const rtk_run_report *report = &runs[fault->side].report;
     trial->shows_fault = is_crash(report) && report->exit.signal == fault->exit.signal &&
@@ -58,9 +58,12 @@ static void judge_crash(const rtk_fault *fault, const rtk_run *runs, size_t coun
         report->last_frame != RTK_NO_FRAME ? report->last_frame + 1 : outline->first_frame;
     trial->frame = next < outline->last_frame ? next : outline->last_frame;
     const rtk_run *other = &runs[count - 1 - (size_t)fault->side];
-    if (rtk_last_whole_frame(other->log.text) >= trial->frame) {
+    int64_t reached = RTK_NO_FRAME;
+    const bool read = rtk_last_whole_frame(other->log.text, &reached, error);
+    if (read && reached >= trial->frame) {
         trial->witness = other->log;
     }
+    return read;
 }
 
 static bool run_for_divergence(const rtk_trial_setup *setup, rtk_run runs[RTK_SIDES],
@@ -124,7 +127,7 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
         rtk_runs_finish(runs, count);
     }
     if (fault->kind == RTK_FAULT_CRASH) {
-        judge_crash(fault, runs, count, &outline, trial);
+        compared = judge_crash(fault, runs, count, &outline, trial, error);
     }
     if (!compared && error->code == RETICK_ERROR_MEMORY) {
         return false; /* it says nothing of whether the fault is there */

@@ -35,21 +35,38 @@ bool rtk_named_logs_compare(rtk_named_log left, rtk_named_log right,
     return compared;
 }
 
-static bool ends_inside_frame(rtk_log *log)
-{
-    rtk_frame frame;
-    rtk_error ignored;
-    rtk_log_seek(log, rtk_log_describe(log)->last_frame);
-    return rtk_log_next(log, &frame, &ignored) == RTK_FOUND && frame.unfinished;
-}
-
-static int64_t last_whole_frame(rtk_log *log)
+/* Fails only for lack of memory: a last frame that is damaged is left to whoever reads it. */
+static bool find_last_whole_frame(rtk_log *log, int64_t *whole, rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(log);
-    if (info->last_frame == RTK_NO_FRAME || !ends_inside_frame(log)) {
-        return info->last_frame;
+    *whole = info->last_frame;
+    if (info->last_frame == RTK_NO_FRAME) {
+        return true;
     }
-    return info->last_frame > info->first_frame ? info->last_frame - 1 : RTK_NO_FRAME;
+    rtk_frame frame;
+    rtk_error trouble;
+    rtk_log_seek(log, info->last_frame);
+    const rtk_found found = rtk_log_next(log, &frame, &trouble);
+    if (found == RTK_FOUND && frame.unfinished) {
+        *whole = info->last_frame > info->first_frame ? info->last_frame - 1 : RTK_NO_FRAME;
+    }
+    return found != RTK_FAILED || trouble.code != RETICK_ERROR_MEMORY || RTK_FAIL_MEMORY(error);
+}
+
+/* How a program's log ends. One that it left unreadable has no frames. */
+static bool read_end(const char *path, int64_t *whole, rtk_ending *ending, rtk_error *error)
+{
+    rtk_error trouble;
+    rtk_log *log = rtk_log_open(path, &trouble);
+    *whole = RTK_NO_FRAME;
+    *ending = RTK_ENDING_UNKNOWN;
+    if (log == NULL) {
+        return trouble.code != RETICK_ERROR_MEMORY || RTK_FAIL_MEMORY(error);
+    }
+    *ending = rtk_log_describe(log)->ending;
+    const bool found = find_last_whole_frame(log, whole, error);
+    rtk_log_close(log);
+    return found;
 }
 
 static bool apply_range(rtk_log_outline *outline, const rtk_log_info *info,
@@ -86,7 +103,10 @@ static bool outline_log(rtk_log_outline *outline, rtk_log *log, const rtk_compar
         return RTK_FAIL(error, whole ? RETICK_ERROR_REPLAY : RETICK_ERROR_DAMAGED,
                         "%s has no frames to replay: %s", info->name, reason);
     }
-    const int64_t whole = last_whole_frame(log);
+    int64_t whole = RTK_NO_FRAME;
+    if (!find_last_whole_frame(log, &whole, error)) {
+        return false;
+    }
     *outline =
         (rtk_log_outline){.level = info->header.level,
                           .every = info->header.every,
@@ -150,25 +170,21 @@ void rtk_run_judge_length(rtk_run *run, const rtk_log_outline *outline)
     if (report->outcome != RTK_RUN_DONE && report->outcome != RTK_RUN_EXITED) {
         return;
     }
-    rtk_error ignored;
-    rtk_log *log = rtk_log_open(run->log.text, &ignored);
-    const rtk_ending ending = log != NULL ? rtk_log_describe(log)->ending : RTK_ENDING_UNKNOWN;
-    const int64_t reached = log != NULL ? last_whole_frame(log) : RTK_NO_FRAME;
-    rtk_log_close(log);
-    if (ending == RTK_ENDING_WINDOW_OVER && outline->stop_after != RTK_NO_FRAME) {
+    rtk_ending ending = RTK_ENDING_UNKNOWN;
+    int64_t reached = RTK_NO_FRAME;
+    if (!read_end(run->log.text, &reached, &ending, &report->error)) {
+        report->outcome = RTK_RUN_MISSING;
+    } else if (ending == RTK_ENDING_WINDOW_OVER && outline->stop_after != RTK_NO_FRAME) {
         report->outcome = RTK_RUN_DONE;
     } else if (report->outcome == RTK_RUN_DONE && reached < outline->owed_frame) {
         end_early(run, outline, reached, ending != RTK_ENDING_UNKNOWN);
     }
 }
 
-int64_t rtk_last_whole_frame(const char *path)
+bool rtk_last_whole_frame(const char *path, int64_t *frame, rtk_error *error)
 {
-    rtk_error ignored;
-    rtk_log *log = rtk_log_open(path, &ignored);
-    const int64_t frame = log != NULL ? last_whole_frame(log) : RTK_NO_FRAME;
-    rtk_log_close(log);
-    return frame;
+    rtk_ending ending = RTK_ENDING_UNKNOWN;
+    return read_end(path, frame, &ending, error);
 }
 
 bool rtk_first_unrepeated(const char *first_log, const char *second_log,

@@ -49,8 +49,9 @@ rtk_steering rtk_log_outline_steering(const rtk_log_outline *outline, const char
  * one that a frame window stopped may exit as it likes. */
 void rtk_run_judge_length(rtk_run *run, const rtk_log_outline *outline);
 
-/* The last frame that a log holds whole, or RTK_NO_FRAME, also if it cannot be read. */
-int64_t rtk_last_whole_frame(const char *path);
+/* The last frame that a program's log holds whole, or RTK_NO_FRAME, also if the log is unreadable.
+ * Fails only for lack of memory. */
+bool rtk_last_whole_frame(const char *path, int64_t *frame, rtk_error *error);
 
 /* Sets `*frame` to the first in which a re-run's log differs from the first run's, or to
  * RTK_NO_FRAME. Only the `ignore` patterns of `options` count. */

@@ -9,7 +9,7 @@ typedef enum rtk_outcome {
     RTK_RUN_RUNNING,
     RTK_RUN_DONE,            /* it exited with 0, or finished its log and was then stopped */
     RTK_RUN_STOPPED,         /* by rtk_run_stop */
-    RTK_RUN_MISSING,         /* the program is not there, or cannot be run */
+    RTK_RUN_MISSING,         /* the program is not there, or retick cannot run or follow it */
     RTK_RUN_NO_RECORDER,     /* it exited without opening a recorder */
     RTK_RUN_RECORDER_FAILED, /* and said why */
     RTK_RUN_CRASHED,         /* killed by a signal */

@@ -73,7 +73,12 @@ static tui_logs *new_logs(tui_origin origin, const rtk_path *paths, tui_range du
                                 dumps.to};
     logs->last_frame = RTK_MAX_FRAME;
     for (int side = 0; side < RTK_SIDES; side++) {
-        const int64_t last = rtk_last_whole_frame(paths[side].text);
+        int64_t last = RTK_NO_FRAME;
+        rtk_error lack;
+        if (!rtk_last_whole_frame(paths[side].text, &last, &lack)) {
+            rtk_release(NULL, logs);
+            return NULL;
+        }
         logs->paths[side] = paths[side];
         logs->last_frame = last < logs->last_frame ? last : logs->last_frame;
     }

@@ -2,9 +2,9 @@
 #include "diff/text/exact/manifest.h"
 
 #include "diff/compare/options.h"
+#include "diff/os/json_memory.h"
 #include "diff/text/exact/spelling.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
 
@@ -204,10 +204,9 @@ bool rtk_manifest_decode(rtk_manifest *manifest, rtk_span json, bool add_lines, 
     if (json.size > LARGEST) {
         return RTK_FAIL(error, RETICK_ERROR_LIMIT, "it is over %d MiB", LARGEST >> 20);
     }
-    /* Without memory jansson blames the text, or leaves characters out of it. */
-    errno = 0;
+    const uint64_t refusals = rtk_json_refusals();
     json_t *root = json_loadb((const char *)json.data, json.size, 0, &fault);
-    if (errno == ENOMEM) {
+    if (rtk_json_refusals() != refusals) {
         json_decref(root);
         return RTK_FAIL_MEMORY(error);
     }

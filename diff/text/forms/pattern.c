@@ -93,6 +93,9 @@ static rtk_found read_pattern(rtk_parser *parser, rtk_error *error)
         pcre2_match(pattern->code, line.data, line.size, 0, 0, pattern->match, pattern->context);
     if (status > 0) {
         add_groups(parser, line);
+    } else if (status == PCRE2_ERROR_NOMEMORY) {
+        (void)RTK_FAIL_MEMORY(error);
+        return RTK_FAILED;
     } else if (status != PCRE2_ERROR_NOMATCH) {
         rtk_error_set(error, RETICK_ERROR_LIMIT,
                       "line %" PRIu64 " takes --pattern too long to match; simplify the pattern",
