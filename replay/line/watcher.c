@@ -312,8 +312,9 @@ bool rtk_watch_sides(rtk_watched sides[2], const rtk_line_query *query, const rt
     }
     /* A side that did repeat itself can still be used alone. */
     for (uint32_t i = 0; i < 2; i++) {
-        if (sides[i].state == RTK_WATCH_PENDING ||
-            (sides[i].state == RTK_WATCH_DONE && !ends_as_probed(&sides[i], target, i))) {
+        sides[i].wavered =
+            sides[i].state == RTK_WATCH_DONE && !ends_as_probed(&sides[i], target, i);
+        if (sides[i].state == RTK_WATCH_PENDING || sides[i].wavered) {
             give_up(&sides[i], "the difference did not come back under a watchpoint");
         }
     }

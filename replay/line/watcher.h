@@ -16,6 +16,7 @@ typedef enum rtk_watch_state {
 typedef struct rtk_watched {
     rtk_watch_state state;
     rtk_error reason; /* for giving up: a phrase */
+    bool wavered;     /* it gave up with a full history, which ends on another value than probed */
     bool by_debugger;
     rtk_watch_report report;
     rtk_cell_history history;

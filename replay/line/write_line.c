@@ -96,6 +96,9 @@ static void put_other_side(rtk_buffer *text, const rtk_line *line, const evidenc
         if (there->file && there->line > 0 && there->line != here->line) {
             rtk_put_format(text, " (at %s:%d)", rtk_base_name(there->file), (int)there->line);
         }
+    } else if (found->sides[found->culprit.side].wavered) {
+        rtk_put_string(text, "; no other line changes it there. That side does not repeat itself, "
+                             "and the difference did not come back under a watchpoint");
     } else if (found->culprit.kind == RTK_CULPRIT_UNCOMPARED) {
         rtk_put_format(text, "; no other line changes it there. The %s side was not watched: %s",
                        side_names[other], found->sides[other].reason.message);
@@ -199,9 +202,26 @@ static bool report(rtk_line *line, const evidence *found, rtk_error *error)
                                                       : explain_write(line, found, error);
 }
 
+/* If one side alone does not repeat itself, the fault is its own, and the other's line is no use.
+ */
+static rtk_culprit blame_wavering(const rtk_watched sides[2], const rtk_target *target)
+{
+    const uint32_t side = sides[1].wavered;
+    if (sides[0].wavered == sides[1].wavered || target->cell->is_lone_row) {
+        return (rtk_culprit){0};
+    }
+    const rtk_cell_history *histories[2] = {NULL, NULL};
+    histories[side] = &sides[side].history;
+    return rtk_culprit_find(histories, target->field[0]->type, false);
+}
+
 static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
                           const rtk_probed probed[2], uint32_t suspect)
 {
+    const rtk_culprit wavering = blame_wavering(sides, target);
+    if (wavering.kind == RTK_CULPRIT_UNCOMPARED) {
+        return wavering;
+    }
     const rtk_cell_history *histories[2];
     for (uint32_t i = 0; i < 2; i++) {
         histories[i] = sides[i].state == RTK_WATCH_DONE ? &sides[i].history : NULL;

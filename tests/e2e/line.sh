@@ -65,6 +65,13 @@ test_a_write_comes_with_its_values_and_inlined_calls() {
     wrote 100 111 110
 }
 
+test_a_side_that_goes_right_when_watched_is_still_the_one_shown() {
+    bisect shy
+    json .first.stack_side right
+    at shy
+    has out "did not come back under a watchpoint"
+}
+
 test_clang_debug_and_split_dwarf_builds_give_the_same_stack() {
     local build
     for build in "$GAME-clang" "$GAME-debug" "$GAME-split"; do

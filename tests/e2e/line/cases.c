@@ -23,6 +23,25 @@ static void one_write(void)
     warm(&units[1], 10 + bad); /* at:one_write */
 }
 
+static bool watched;
+
+/* retick_open takes the variable out of the environment. */
+__attribute__((constructor)) static void notice_watch(void)
+{
+    watched = getenv("RETICK_PROBE_WATCH") != NULL;
+}
+
+/* Like a race that a watchpoint slows down, it goes right when watched. */
+static void shy(void)
+{
+    if (bad) {
+        units[1].heat += 10 + !watched; /* at:shy */
+        BARRIER();
+    } else {
+        one_write();
+    }
+}
+
 static void second_write(void)
 {
     units[1].heat += 3; /* at:first_of_three */
@@ -322,6 +341,7 @@ case_function find_case(const char *name)
         const char *name;
         case_function function;
     } cases[] = {CASE(one_write),
+                 CASE(shy),
                  CASE(second_write),
                  CASE(extra_write),
                  CASE(steps),
