@@ -26,6 +26,6 @@ coverage-programs: all chipmunk desyncs netplay line-programs \
 coverage: ## measure the line coverage of record/, diff/ and replay/
 	+@$(MAKE) $(PARALLEL) BUILD=$(COVERAGE) COUNT_LINES=1 coverage-programs $(COVERAGE_SUITES)
 	@find $(COVERAGE) -name '*.gcda' -delete
-	@BIN=$(abspath $(COVERAGE)) tests/run $(COVERAGE) $(COVERAGE_SUITES) \
-		$(wildcard $(COVERAGE_SCRIPTS)); status=$$?; \
+	@BIN=$(abspath $(COVERAGE)) GCOV_ERROR_FILE=/dev/null tests/run $(COVERAGE) \
+		$(COVERAGE_SUITES) $(wildcard $(COVERAGE_SCRIPTS)); status=$$?; \
 		mk/coverage-report $(COVERAGE) $(COVERED) && exit $$status
