@@ -6,10 +6,13 @@
 #include "diff/os/temporary.h"
 #include "replay/os/process.h"
 
+#include <dirent.h>
 #include <ftw.h>
-#include <glob.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { OPEN_FOLDERS = 4 };
 
@@ -17,22 +20,36 @@ enum { OPEN_FOLDERS = 4 };
 static const char compiled_locale[] = "tr_TR.ISO-8859-9";
 static const double compile_seconds = 60;
 
-bool rtk_find_clock_library(rtk_path *library)
+static bool holds_clock_library(const char *folder, const char *child, rtk_path *library)
 {
-    static const char *const patterns[] = {
-        "/usr/local/lib/faketime/libfaketimeMT.so.1", "/usr/lib64/faketime/libfaketimeMT.so.1",
-        "/usr/lib/faketime/libfaketimeMT.so.1", "/usr/lib/*/faketime/libfaketimeMT.so.1"};
-    bool found = false;
-    for (size_t i = 0; i < RETICK_COUNT(patterns) && !found; i++) {
-        glob_t matches;
-        found = glob(patterns[i], 0, NULL, &matches) == 0;
-        if (found) {
-            snprintf(library->text, sizeof library->text, "%s",
-                     matches.gl_pathv[matches.gl_pathc - 1]);
-            globfree(&matches);
+    snprintf(library->text, sizeof library->text, "%s%s/faketime/libfaketimeMT.so.1", folder,
+             child);
+    return access(library->text, R_OK) == 0;
+}
+
+/* Debian keeps a folder for each architecture, and the last by name is the widest. Not glob, which
+ * glibc 2.36 makes free a block twice when memory runs out. */
+static bool find_in_architecture_folder(rtk_path *library)
+{
+    char best[NAME_MAX + 1] = "";
+    DIR *folder = opendir("/usr/lib");
+    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder)) != NULL;) {
+        if (entry->d_name[0] != '.' && strcmp(entry->d_name, best) > 0 &&
+            holds_clock_library("/usr/lib/", entry->d_name, library)) {
+            snprintf(best, sizeof best, "%s", entry->d_name);
         }
     }
-    return found;
+    if (folder) {
+        closedir(folder);
+    }
+    return best[0] != '\0' && holds_clock_library("/usr/lib/", best, library);
+}
+
+bool rtk_find_clock_library(rtk_path *library)
+{
+    return holds_clock_library("/usr/local/lib", "", library) ||
+           holds_clock_library("/usr/lib64", "", library) ||
+           holds_clock_library("/usr/lib", "", library) || find_in_architecture_folder(library);
 }
 
 bool rtk_cpu_has_fma(void)

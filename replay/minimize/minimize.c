@@ -32,6 +32,15 @@ static bool goes_on(minimizer *state)
     return !state->failed && state->result->stop == RTK_MINIMIZE_MINIMAL;
 }
 
+static bool name_log(minimizer *state, rtk_scratch *scratch, rtk_path *path)
+{
+    rtk_scratch_name(scratch, "rtk", path);
+    if (scratch->failed) {
+        *state->error = scratch->error;
+    }
+    return !scratch->failed;
+}
+
 /* Makes a log that showed the fault the best, less the frames after the fault. What the user gets
  * is a side's own log of it where that has all the inputs, since it has checksums too. */
 static bool accept(minimizer *state, rtk_named_log log, const rtk_trial *trial,
@@ -39,18 +48,21 @@ static bool accept(minimizer *state, rtk_named_log log, const rtk_trial *trial,
 {
     rtk_minimization *result = state->result;
     const rtk_cut ending = {.last_frame = trial->frame};
-    if (!rtk_rewrite_log(log, state->best.text, &ending, false, &result->after, state->error)) {
+    rtk_path checked;
+    if (!name_log(state, scratch, &checked) ||
+        !rtk_rewrite_log(log, state->best.text, &ending, false, &result->after, state->error)) {
         return false;
     }
-    rtk_path checked;
     rtk_log_extent extent;
-    rtk_error ignored;
-    rtk_scratch_name(scratch, "rtk", &checked);
+    rtk_error trouble = {0};
     result->has_checksums = trial->witness.text[0] != '\0' &&
                             rtk_rewrite_log((rtk_named_log){trial->witness.text, NULL},
-                                            checked.text, &ending, true, &extent, &ignored) &&
+                                            checked.text, &ending, true, &extent, &trouble) &&
                             extent.rows == result->after.rows &&
                             extent.frames == result->after.frames;
+    if (trouble.code == RETICK_ERROR_MEMORY) {
+        return RTK_FAIL_MEMORY(state->error);
+    }
     const char *best = result->has_checksums ? checked.text : state->best.text;
     return state->options->report(result, best, state->options->user, state->error);
 }
@@ -66,12 +78,12 @@ static bool try_cut(minimizer *state, rtk_cut cut)
     rtk_path path;
     rtk_log_extent extent;
     rtk_trial trial = {0};
-    rtk_scratch_name(&scratch, "rtk", &path);
     const rtk_named_log best = {state->best.text, NULL};
     const rtk_named_log candidate = {path.text, NULL};
     cut.last_frame = result->after.last_frame;
     result->trials++;
     state->failed =
+        !name_log(state, &scratch, &path) ||
         !rtk_rewrite_log(best, path.text, &cut, false, &extent, state->error) ||
         !rtk_trial_run(&state->setup, candidate, &result->fault, &scratch, &trial, state->error) ||
         !(trial.shows_fault
@@ -191,8 +203,8 @@ bool rtk_minimize(const rtk_minimize_options *options, rtk_minimization *result,
                                         .cancelled = should_stop,
                                         .user = &state};
     rtk_scratch scratch = {0};
-    rtk_scratch_name(&scratch, "rtk", &state.best);
-    state.failed = !measure(options->log, &result->before, error) || !first_trial(&state, &scratch);
+    state.failed = !name_log(&state, &scratch, &state.best) ||
+                   !measure(options->log, &result->before, error) || !first_trial(&state, &scratch);
     if (!state.failed) {
         state.deadline = options->budget_seconds > 0 ? started_at + options->budget_seconds : 0;
         if (result->fault.kind == RTK_FAULT_CRASH) {

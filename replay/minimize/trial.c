@@ -132,11 +132,17 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
     if (!compared && error->code == RETICK_ERROR_MEMORY) {
         return false; /* it says nothing of whether the fault is there */
     }
+    for (size_t side = 0; side < count; side++) {
+        if (runs[side].report.outcome == RTK_RUN_MISSING) {
+            return rtk_fail_with_run(&trial->failure, &runs[side], error); /* nor does this */
+        }
+    }
     trial->seconds = rtk_clock_seconds() - started_at;
     if (!learning || trial->shows_fault || learn_crash(fault, runs, count, &outline, trial)) {
         return true;
     }
     for (size_t side = 0; side < count; side++) {
+        rtk_run_judge_length(&runs[side], &outline);
         if (rtk_run_failed(&runs[side].report)) {
             return rtk_fail_with_run(&trial->failure, &runs[side], error);
         }

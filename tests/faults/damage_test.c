@@ -6,6 +6,7 @@
 #include "tests/faults/fixture.h"
 
 #include <criterion/criterion.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -156,6 +157,47 @@ static bool replay_is_right(const harm *done)
     return may_refuse(done, 1) || says_identical(done);
 }
 
+static bool verify_is_right(const harm *done)
+{
+    last = COMMAND("verify", "x.rtk", "--no-keep", "--", game_program());
+    return may_refuse(done, 1) ||
+           (last.code == 0 && (!done->is_cut || strstr(last.out, "x.rtk was cut short") != NULL));
+}
+
+static const char *game_with_bug(void)
+{
+    static char command[PATH_MAX + sizeof "'' bug"];
+    snprintf(command, sizeof command, "'%s' bug", game_program());
+    return command;
+}
+
+static bool bisect_is_right(const harm *done)
+{
+    last = COMMAND("bisect", "x.rtk", "--left", game_program(), "--right", game_with_bug(),
+                   "--no-line", "--json");
+    return may_refuse(done, 1) || names_the_bug() ||
+           (done->is_cut && says_identical(done) && number_at("last_compared") < GAME_BUG_FRAME);
+}
+
+static bool hunt_is_right(const harm *done)
+{
+    last = COMMAND("hunt", "x.rtk", "--only", "locale", "--repeats", "1", "--json", "--",
+                   game_program());
+    return may_refuse(done, 1) || (last.code == 0 && json_member_is(&last, "result", "identical"));
+}
+
+static bool minimize_is_right(const harm *done)
+{
+    remove("least.rtk");
+    last = COMMAND("minimize", "x.rtk", "--left", game_program(), "--right", game_with_bug(), "-o",
+                   "least.rtk");
+    if (last.code != 0) {
+        return may_refuse(done, GAME_BUG_FRAME + 1) && !file_exists("least.rtk");
+    }
+    last = COMMAND("replay", "least.rtk", "--json", "--", game_program(), "bug");
+    return last.code == 1 && number_at("first.frame") == GAME_BUG_FRAME;
+}
+
 typedef struct check {
     const char *name;
     bool (*is_right)(const harm *done);
@@ -163,9 +205,12 @@ typedef struct check {
 } check;
 
 static const check checks[] = {
-    {"info", info_is_right, 1},     {"diff", diff_is_right, 1},     {"show", show_is_right, 1},
-    {"export", export_is_right, 1}, {"repair", repair_is_right, 2}, {"report", report_is_right, 2},
+    {"info", info_is_right, 1},     {"diff", diff_is_right, 1},
+    {"show", show_is_right, 1},     {"export", export_is_right, 1},
+    {"repair", repair_is_right, 2}, {"report", report_is_right, 2},
     {"triage", triage_is_right, 1}, {"replay", replay_is_right, 8},
+    {"verify", verify_is_right, 8}, {"bisect", bisect_is_right, 16},
+    {"hunt", hunt_is_right, 16},    {"minimize", minimize_is_right, 32},
 };
 
 static void try_commands(const harm *done, size_t place, uint32_t one_in)

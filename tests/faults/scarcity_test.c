@@ -2,6 +2,7 @@
  * must give its usual answer, or else say why not and leave no output; either way it leaks no
  * memory, descriptor or temporary file. */
 #include "diff/escape.h"
+#include "record/log/reader.h"
 #include "tests/faults/fixture.h"
 #include "tests/faults/heap.h"
 
@@ -44,6 +45,10 @@ static const job jobs[] = {
     {{"replay", "sums.rtk", "--", "GAME", "bug"}, 8},
     {{"replay", "sums.rtk", "-o", "out", "--level", "inputs", "--", "GAME"}, 8},
     {{"verify", "sums.rtk", "--no-keep", "--", "GAME"}, 8},
+    {{"bisect", "sums.rtk", "--left", "$GAME", "--right", "$GAME bug", "--no-line"}, 16},
+    /* AddressSanitizer cannot start a thread without memory. */
+    {{"hunt", "sums.rtk", "--only", "heap", "--repeats", "1", "-j", "1", "--", "GAME"}, 16},
+    {{"minimize", "sums.rtk", "--left", "$GAME", "--right", "$GAME bug", "-o", "out"}, 32},
 };
 
 static void make_inputs(void)
@@ -51,6 +56,7 @@ static void make_inputs(void)
     static const char table[] = "frame,id,x\n1,1,0.5\n0,1,0.25\n1,2,7\n";
     const retick_desc dumps = {.level = RETICK_LEVEL_DUMPS, .peer = "b"};
     trials_enter();
+    cr_assert_eq(setenv("GAME", game_program(), 1), 0);
     record_game("a.rtk", (game_plan){.desc = {.level = RETICK_LEVEL_DUMPS, .snapshot_every = 4}});
     record_game("sums.rtk", (game_plan){.desc = {.peer = "c"}});
     record_game("value.rtk", (game_plan){.desc = dumps, .bug = GAME_BUG_VALUE});
@@ -119,6 +125,17 @@ static bool is_usual_file(const usual *run)
     return same;
 }
 
+/* What minimize leaves when it fails is its best so far. */
+static bool is_best_so_far(const usual *run)
+{
+    rtk_error error;
+    rtk_log *log = strcmp(run->words[0], "minimize") == 0 ? rtk_log_open("out", &error) : NULL;
+    const bool whole = log != NULL && rtk_log_describe(log)->ending == RTK_ENDING_CLOSED &&
+                       rtk_log_describe(log)->last_frame == GAME_BUG_FRAME;
+    rtk_log_close(log);
+    return whole;
+}
+
 /* Triage passes over a file that it cannot read, and a replay can do without its second run. Each
  * gives its verdict all the same, and says what it lacked. */
 static bool admits(const command_result *result, const char *cause)
@@ -130,7 +147,8 @@ static bool admits(const command_result *result, const char *cause)
 static void judge(const usual *run, const command_result *result, const char *cause, int64_t place)
 {
     const bool has_file = file_exists("out");
-    bool right = !has_file || is_usual_file(run);
+    bool right =
+        !has_file || is_usual_file(run) || (result->code == TROUBLE && is_best_so_far(run));
     if (result->code == TROUBLE) {
         right = right && admits(result, cause);
     } else {
