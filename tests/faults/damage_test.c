@@ -181,7 +181,7 @@ static bool bisect_is_right(const harm *done)
 
 static bool hunt_is_right(const harm *done)
 {
-    last = COMMAND("hunt", "x.rtk", "--only", "locale", "--repeats", "1", "--json", "--",
+    last = COMMAND("hunt", "x.rtk", "--only", "heap", "--repeats", "1", "--json", "--",
                    game_program());
     return may_refuse(done, 1) || (last.code == 0 && json_member_is(&last, "result", "identical"));
 }
