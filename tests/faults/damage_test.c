@@ -213,9 +213,19 @@ static const check checks[] = {
     {"hunt", hunt_is_right, 16},    {"minimize", minimize_is_right, 32},
 };
 
+/* The commands that run the game many times get one bit of each byte, or they would take hours. */
+static bool is_spared(const check *command, const harm *done, size_t place)
+{
+    enum { MANY_RUNS = 16 };
+    return command->cost >= MANY_RUNS && !done->is_cut && place % 8 != place / 8 % 8;
+}
+
 static void try_commands(const harm *done, size_t place, uint32_t one_in)
 {
     for (size_t i = 0; i < RETICK_COUNT(checks); i++) {
+        if (is_spared(&checks[i], done, place)) {
+            continue;
+        }
         if (trial_is_chosen(place, one_in * checks[i].cost) && !checks[i].is_right(done)) {
             cr_assert_fail("%s with %s %zu exits with %d:\n%.1500s%s", checks[i].name,
                            done->is_cut ? "a cut at byte" : "a flip of bit", place, last.code,
