@@ -42,16 +42,16 @@ static bool check(rtk_rerun *rerun, const rtk_window *window, rtk_error *error)
     rtk_run *run = &rerun->run;
     rerun->unrepeated_frame = RTK_NO_FRAME;
     int64_t reached = RTK_NO_FRAME;
-    int64_t first_reached = RTK_NO_FRAME;
-    if (!rtk_last_whole_frame(run->log.text, &reached, error) ||
-        !rtk_last_whole_frame(rerun->first_log, &first_reached, error)) {
+    if (!rtk_last_whole_frame(run->log.text, &reached, error)) {
         return false;
     }
     if (reached >= window->needed && run->report.outcome != RTK_RUN_CANCELLED) {
         run->report.outcome = RTK_RUN_DONE;
         /* A first run that was stopped before this one's start has nothing to be held to. */
         rtk_log_outline outline;
+        int64_t first_reached = RTK_NO_FRAME;
         return rtk_log_outline_read(&outline, (rtk_named_log){run->log.text, NULL}, NULL, error) &&
+               rtk_last_whole_frame(rerun->first_log, &first_reached, error) &&
                (outline.first_frame > first_reached ||
                 rtk_first_unrepeated(rerun->first_log, run->log.text, window->compare,
                                      &rerun->unrepeated_frame, error));
