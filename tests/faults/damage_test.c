@@ -6,7 +6,6 @@
 #include "tests/faults/fixture.h"
 
 #include <criterion/criterion.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -61,6 +60,12 @@ static bool names_the_bug(void)
            json_member_is(&last, "first.changes.1", "");
 }
 
+static bool finds_the_bug_if_it_can(const harm *done)
+{
+    return may_refuse(done, 1) || names_the_bug() ||
+           (done->is_cut && says_identical(done) && number_at("last_compared") < GAME_BUG_FRAME);
+}
+
 static bool info_is_right(const harm *done)
 {
     last = COMMAND("info", "x.rtk", "--json");
@@ -76,8 +81,7 @@ static bool diff_is_right(const harm *done)
         return false;
     }
     last = COMMAND("diff", "other.rtk", "x.rtk", "--json");
-    return may_refuse(done, 1) || names_the_bug() ||
-           (done->is_cut && says_identical(done) && number_at("last_compared") < GAME_BUG_FRAME);
+    return finds_the_bug_if_it_can(done);
 }
 
 static bool show_is_right(const harm *done)
@@ -164,19 +168,11 @@ static bool verify_is_right(const harm *done)
            (last.code == 0 && (!done->is_cut || strstr(last.out, "x.rtk was cut short") != NULL));
 }
 
-static const char *game_with_bug(void)
-{
-    static char command[PATH_MAX + sizeof "'' bug"];
-    snprintf(command, sizeof command, "'%s' bug", game_program());
-    return command;
-}
-
 static bool bisect_is_right(const harm *done)
 {
-    last = COMMAND("bisect", "x.rtk", "--left", game_program(), "--right", game_with_bug(),
+    last = COMMAND("bisect", "x.rtk", "--left", "\"$GAME\"", "--right", "\"$GAME\" bug",
                    "--no-line", "--json");
-    return may_refuse(done, 1) || names_the_bug() ||
-           (done->is_cut && says_identical(done) && number_at("last_compared") < GAME_BUG_FRAME);
+    return finds_the_bug_if_it_can(done);
 }
 
 static bool hunt_is_right(const harm *done)
@@ -189,7 +185,7 @@ static bool hunt_is_right(const harm *done)
 static bool minimize_is_right(const harm *done)
 {
     remove("least.rtk");
-    last = COMMAND("minimize", "x.rtk", "--left", game_program(), "--right", game_with_bug(), "-o",
+    last = COMMAND("minimize", "x.rtk", "--left", "\"$GAME\"", "--right", "\"$GAME\" bug", "-o",
                    "least.rtk");
     if (last.code != 0) {
         return may_refuse(done, GAME_BUG_FRAME + 1) && !file_exists("least.rtk");
@@ -213,7 +209,7 @@ static const check checks[] = {
     {"hunt", hunt_is_right, 16},    {"minimize", minimize_is_right, 32},
 };
 
-/* The commands that run the game many times get one bit of each byte, or they would take hours. */
+/* The commands that run the game many times get one bit of each byte: all take over an hour. */
 static bool is_spared(const check *command, const harm *done, size_t place)
 {
     enum { MANY_RUNS = 16 };
@@ -249,6 +245,7 @@ static int64_t frames_before(const rtk_buffer *log, size_t cut)
 static void harm_in_every_way(game_plan plan, const char *cuts, const char *flips)
 {
     enum { CUT_SAMPLE = 24, FLIP_SAMPLE = 160 };
+    cr_assert_eq(setenv("GAME", game_program(), 1), 0);
     record_game("whole.rtk", plan);
     plan.bug = GAME_BUG_VALUE;
     plan.desc.peer = "guest";
