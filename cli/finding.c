@@ -2,9 +2,9 @@
 #include "cli/finding.h"
 
 #include "cli/print.h"
-#include "diff/escape.h"
-#include "diff/markdown.h"
-#include "diff/outline.h"
+#include "diff/finding/finding_text.h"
+#include "diff/finding/markdown.h"
+#include "support/text/escape.h"
 
 enum { BRIEF_LIST = 10, LABEL_WIDTH = 9, ITEM_INDENT = 2, WIDEST_COLUMN = 40 };
 
@@ -14,11 +14,11 @@ static int padding(const char *text, size_t width)
     return used < width ? (int)(width - used) : 0;
 }
 
-static void print_row(const char *const text[RTK_OUTLINE_COLUMNS],
-                      const size_t widths[RTK_OUTLINE_COLUMNS], bool is_heading)
+static void print_row(const char *const text[RTK_TEXT_LINE_COLUMNS],
+                      const size_t widths[RTK_TEXT_LINE_COLUMNS], bool is_heading)
 {
-    static const rtk_style styles[RTK_OUTLINE_COLUMNS] = {RTK_BOLD, RTK_RED, RTK_GREEN, RTK_DIM};
-    const int columns = RTK_OUTLINE_COLUMNS - (*text[RTK_OUTLINE_COLUMNS - 1] == '\0' ? 1 : 0);
+    static const rtk_style styles[RTK_TEXT_LINE_COLUMNS] = {RTK_BOLD, RTK_RED, RTK_GREEN, RTK_DIM};
+    const int columns = RTK_TEXT_LINE_COLUMNS - (*text[RTK_TEXT_LINE_COLUMNS - 1] == '\0' ? 1 : 0);
     for (int column = 0; column < columns; column++) {
         const int gap = column > 0 ? padding(text[column - 1], widths[column - 1]) : 0;
         rtk_print(RTK_PLAIN, "%*s", gap + ITEM_INDENT, "");
@@ -28,13 +28,13 @@ static void print_row(const char *const text[RTK_OUTLINE_COLUMNS],
 }
 
 /* Prints the run of changes that starts at `lines`, and returns its length. */
-static size_t print_changes(const rtk_outline_line *lines, size_t available)
+static size_t print_changes(const rtk_finding_text_line *lines, size_t available)
 {
-    static const char *const headings[RTK_OUTLINE_COLUMNS] = {"", "left", "right", ""};
-    size_t widths[RTK_OUTLINE_COLUMNS] = {0, strlen("left"), strlen("right"), 0};
+    static const char *const headings[RTK_TEXT_LINE_COLUMNS] = {"", "left", "right", ""};
+    size_t widths[RTK_TEXT_LINE_COLUMNS] = {0, strlen("left"), strlen("right"), 0};
     size_t count = 0;
-    for (; count < available && lines[count].kind == RTK_OUTLINE_CHANGE; count++) {
-        for (int column = 0; column < RTK_OUTLINE_COLUMNS; column++) {
+    for (; count < available && lines[count].kind == RTK_TEXT_LINE_CHANGE; count++) {
+        for (int column = 0; column < RTK_TEXT_LINE_COLUMNS; column++) {
             const size_t width = rtk_text_width(lines[count].text[column]);
             if (width > widths[column] && width <= WIDEST_COLUMN) {
                 widths[column] = width;
@@ -48,18 +48,19 @@ static size_t print_changes(const rtk_outline_line *lines, size_t available)
     return count;
 }
 
-static void print_outline_line(const rtk_outline_line *line, rtk_style verdict)
+static void print_text_line(const rtk_finding_text_line *line, rtk_style verdict)
 {
-    if (line->kind == RTK_OUTLINE_ENTRY) {
+    if (line->kind == RTK_TEXT_LINE_ENTRY) {
         rtk_print(RTK_CYAN, "%s", line->label);
         rtk_print(RTK_PLAIN, "%*s", padding(line->label, LABEL_WIDTH), "");
         rtk_print_wrapped(LABEL_WIDTH, line->text[0]);
         return;
     }
-    if (line->kind == RTK_OUTLINE_HEADLINE) {
+    if (line->kind == RTK_TEXT_LINE_HEADLINE) {
         rtk_print(verdict, "%s", line->text[0]);
     } else {
-        rtk_print(RTK_PLAIN, "%*s", line->kind == RTK_OUTLINE_ITEM ? LABEL_WIDTH : ITEM_INDENT, "");
+        rtk_print(RTK_PLAIN, "%*s", line->kind == RTK_TEXT_LINE_ITEM ? LABEL_WIDTH : ITEM_INDENT,
+                  "");
         rtk_print(line->marked ? RTK_BOLD : RTK_PLAIN, "%s", line->text[0]);
     }
     rtk_end_line();
@@ -67,20 +68,19 @@ static void print_outline_line(const rtk_outline_line *line, rtk_style verdict)
 
 static void print_finding(const rtk_finding *finding, size_t most_listed)
 {
-    rtk_outline outline;
-    if (!rtk_outline_init(&outline, finding, most_listed)) {
+    rtk_finding_text outline;
+    if (!rtk_finding_text_init(&outline, finding, most_listed)) {
         rtk_print_buffer(&(rtk_buffer){.failed = true});
     }
     const rtk_style same = finding->frames_unproven > 0 ? RTK_YELLOW : RTK_GREEN;
     for (size_t i = 0; i < outline.count;) {
-        if (outline.lines[i].kind == RTK_OUTLINE_CHANGE) {
+        if (outline.lines[i].kind == RTK_TEXT_LINE_CHANGE) {
             i += print_changes(outline.lines + i, outline.count - i);
         } else {
-            print_outline_line(&outline.lines[i++],
-                               finding->result == RTK_DIVERGED ? RTK_RED : same);
+            print_text_line(&outline.lines[i++], finding->result == RTK_DIVERGED ? RTK_RED : same);
         }
     }
-    rtk_outline_free(&outline);
+    rtk_finding_text_free(&outline);
 }
 
 void rtk_print_finding(const rtk_finding *finding)

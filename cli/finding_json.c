@@ -141,7 +141,7 @@ static json_t *write_json(const rtk_write *write)
     rtk_json_set(object, "old", rtk_json_text(write->old_value));
     rtk_json_set(object, "new", rtk_json_text(write->new_value));
     rtk_json_set(object, "other", rtk_json_text(write->other_value));
-    rtk_json_set(object, "story", rtk_json_text(write->story));
+    rtk_json_set(object, "story", rtk_json_text(write->explanation));
     rtk_json_set(object, "never_initialised", json_boolean(write->never_initialised));
     return object;
 }

@@ -2,7 +2,7 @@
 #include "cli/help.h"
 
 #include "cli/print.h"
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 enum { NAME_COLUMN = 14, HELP_COLUMN = 26 };
 

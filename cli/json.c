@@ -2,8 +2,8 @@
 #include "cli/json.h"
 
 #include "cli/print.h"
-#include "diff/escape.h"
-#include "diff/os/json_memory.h"
+#include "support/text/escape.h"
+#include "support/text/json_memory.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #ifndef RTK_JSON_H
 #define RTK_JSON_H
 
-#include "diff/finding.h"
+#include "diff/finding/finding.h"
 
 #include <jansson.h>
 

@@ -2,8 +2,8 @@
 #include "cli/help.h"
 #include "cli/json.h"
 #include "cli/print.h"
-#include "diff/os/files.h"
-#include "diff/os/temporary.h"
+#include "support/os/files.h"
+#include "support/os/temporary.h"
 
 static bool is_help(const char *word)
 {

@@ -1,7 +1,7 @@
 /* The whole table of commands as a man page, and as the Markdown reference. */
 #include "cli/help.h"
 
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 enum { REFERENCE_WIDTH = 100 };
 

@@ -1,8 +1,8 @@
 /* Escaped, coloured and wrapped text, and the progress bar. */
 #include "cli/print.h"
 
-#include "diff/escape.h"
-#include "diff/os/files.h"
+#include "support/os/files.h"
+#include "support/text/escape.h"
 
 #include <errno.h>
 #include <inttypes.h>

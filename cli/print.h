@@ -5,8 +5,8 @@
 #define RTK_PRINT_H
 
 #include "cli/command.h"
-#include "diff/progress.h"
 #include "record/base/bytes.h"
+#include "support/text/progress.h"
 
 /* Colour is used only on a terminal, and not with NO_COLOR. */
 typedef enum rtk_style {

@@ -4,7 +4,7 @@
 #include "cli/json.h"
 #include "cli/print.h"
 #include "diff/compare/pairing.h"
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef RTK_CLI_ROWS_H
 #define RTK_CLI_ROWS_H
 
-#include "diff/value.h"
+#include "diff/log/value.h"
 
 typedef struct rtk_name_list {
     const char *const *items;

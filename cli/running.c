@@ -2,8 +2,8 @@
 #include "cli/running.h"
 
 #include "cli/print.h"
-#include "diff/os/temporary.h"
-#include "replay/replay.h"
+#include "replay/run/replay.h"
+#include "support/os/temporary.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -11,7 +11,7 @@
 
 enum { LABEL_SIZE = 96 };
 
-static void show_narrowing(const rtk_narrowing *narrowing, void *user)
+static void show_progress(const rtk_bisect_progress *narrowing, void *user)
 {
     const rtk_progress *bar = user;
     int64_t frame = narrowing->last_equal_frame;
@@ -31,7 +31,7 @@ rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar)
 {
     *bar = rtk_progress_bar();
     return (rtk_control){.timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
-                         .progress = bar->report != NULL ? show_narrowing : NULL,
+                         .progress = bar->report != NULL ? show_progress : NULL,
                          .user = bar};
 }
 

@@ -3,9 +3,9 @@
 #define RTK_CLI_RUNNING_H
 
 #include "cli/command.h"
-#include "diff/operand.h"
-#include "diff/os/files.h"
+#include "diff/open/opened_log.h"
 #include "replay/run/run.h"
+#include "support/os/files.h"
 
 /* clang-format off */
 #define RTK_TIMEOUT_OPTION \

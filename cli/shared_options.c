@@ -18,9 +18,9 @@ rtk_compare_options rtk_compare_options_from(const rtk_arguments *arguments)
     return options;
 }
 
-rtk_operand_options rtk_operand_options_from(const rtk_arguments *arguments)
+rtk_open_options rtk_open_options_from(const rtk_arguments *arguments)
 {
-    return (rtk_operand_options){
+    return (rtk_open_options){
         .frame_column = rtk_argument_text(arguments, "frame-column"),
         .key_column = rtk_argument_text(arguments, "key-column"),
         .pattern = rtk_argument_text(arguments, "pattern"),

@@ -3,7 +3,7 @@
 #define RTK_SHARED_OPTIONS_H
 
 #include "cli/command.h"
-#include "diff/operand.h"
+#include "diff/open/opened_log.h"
 
 /* clang-format off */
 #define RTK_JSON_OPTION \
@@ -44,6 +44,6 @@
 
 /* From whichever of the options above the command has; both show progress on a terminal. */
 rtk_compare_options rtk_compare_options_from(const rtk_arguments *arguments);
-rtk_operand_options rtk_operand_options_from(const rtk_arguments *arguments);
+rtk_open_options rtk_open_options_from(const rtk_arguments *arguments);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "cli/json.h"
 #include "cli/print.h"
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 

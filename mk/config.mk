@@ -43,7 +43,7 @@ archive = @mkdir -p $(@D); rm -f $@; $(AR) rcs $@ $(filter %.o,$^)
 LIBRARY := $(BUILD)/libretick.a
 LIBRARY_LIBS := -lzstd $(THREADS) -lm
 
-# diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
+# support/, diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
 TOOLKIT := $(BUILD)/libtoolkit.a
 TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 $(if $(filter linux,$(SYSTEM)),-ldw -lelf) \
 	$(if $(WINDOWS),,-lncursesw) $(LIBRARY_LIBS)

@@ -17,3 +17,24 @@ $(SHARED_LIBRARY): $(LIBRARY_OBJECTS)
 $(BUILD)/libretick.so: $(SHARED_LIBRARY)
 	@ln -sf $(<F) $(BUILD)/$(SONAME)
 	@ln -sf $(SONAME) $@
+
+# `make amalgamation`: libretick as one .c and one .h. The files of record/ then share one scope,
+# so no two may use the same static name; tests/e2e/embed.sh checks that.
+
+AMALGAMATION := $(BUILD)/amalgamation/retick.c $(BUILD)/amalgamation/retick.h
+# Last, so that the macros of windows.h reach no other file.
+AMALGAMATED := $(filter-out %_windows.c,$(call sources,record)) \
+	$(filter %_windows.c,$(call sources,record))
+
+.PHONY: amalgamation
+amalgamation: $(AMALGAMATION) ## write the library as build/amalgamation/retick.c and retick.h
+plain-programs: amalgamation
+
+$(BUILD)/amalgamation/retick.c: packaging/amalgamate.awk $(shell find record -name '*.[ch]') LICENSE
+	@mkdir -p $(@D)
+	$(if $(V),,@echo "  GEN   $@")
+	$(QUIET)awk -v version=$(VERSION) -f $< $(AMALGAMATED) >$@
+
+$(BUILD)/amalgamation/retick.h: record/include/retick.h
+	@mkdir -p $(@D)
+	$(QUIET)cp $< $@

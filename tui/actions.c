@@ -1,8 +1,8 @@
 /* Searching, filtering, ignoring, editing, writing and re-running. */
 #include "tui/actions.h"
 
-#include "diff/markdown.h"
-#include "diff/os/files.h"
+#include "diff/finding/markdown.h"
+#include "support/os/files.h"
 #include "tui/views/view.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The finding in the two lines that stay on the screen. */
 #include "tui/chrome.h"
 
-#include "diff/os/files.h"
-#include "diff/outline.h"
+#include "diff/finding/finding_text.h"
+#include "support/os/files.h"
 #include "tui/screen/contrast.h"
 #include "tui/views/view.h"
 
@@ -14,7 +14,7 @@ static void draw_search(tui_app *app, tui_pen *pen)
         tui_write(pen, TUI_WARNING, "Looking for the first divergence");
         return;
     }
-    const rtk_narrowing narrowing = tui_session_narrowing(&app->session);
+    const rtk_bisect_progress narrowing = tui_session_progress(&app->session);
     tui_write(pen, TUI_WARNING, "Bisecting");
     if (narrowing.first_bad_frame != RTK_NO_FRAME) {
         tui_print(pen, TUI_BAD, ": the runs differ at frame %" PRId64, narrowing.first_bad_frame);
@@ -62,11 +62,11 @@ static void draw_finding(const rtk_finding *finding, tui_pen *pen)
         draw_divergence(finding, pen);
         return;
     }
-    rtk_outline outline;
-    if (rtk_outline_init(&outline, finding, 0)) {
+    rtk_finding_text outline;
+    if (rtk_finding_text_init(&outline, finding, 0)) {
         tui_write(pen, finding->complete ? TUI_GOOD : TUI_WARNING, outline.lines[0].text[0]);
     }
-    rtk_outline_free(&outline);
+    rtk_finding_text_free(&outline);
 }
 
 void tui_draw_verdict(tui_app *app, tui_pen pen)
@@ -135,21 +135,21 @@ static void draw_change(tui_pen *pen, const rtk_change *change, int64_t total)
 /* A row on one side, a trace or an order, in the words of the report. */
 static void draw_other_difference(tui_pen *pen, const rtk_finding *finding)
 {
-    rtk_outline outline;
+    rtk_finding_text outline;
     const char *text = finding->evidence != NULL ? finding->evidence : "";
-    const bool has_outline = rtk_outline_init(&outline, finding, 1);
+    const bool has_outline = rtk_finding_text_init(&outline, finding, 1);
     for (size_t i = 0; has_outline && i < outline.count; i++) {
-        const rtk_outline_line *line = &outline.lines[i];
+        const rtk_finding_text_line *line = &outline.lines[i];
         if (strcmp(line->label, "Symptom") == 0) {
             break;
         }
-        if (line->kind == RTK_OUTLINE_ITEM) {
+        if (line->kind == RTK_TEXT_LINE_ITEM) {
             text = line->text[0];
             break;
         }
     }
     tui_write(pen, TUI_BOLD, text);
-    rtk_outline_free(&outline);
+    rtk_finding_text_free(&outline);
 }
 
 static void draw_log(const rtk_log_info *info, tui_pen *pen)

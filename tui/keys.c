@@ -1,7 +1,7 @@
 /* The keys and their names. */
 #include "tui/keys.h"
 
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 enum {
     STATE = 1 << TUI_STATE,

@@ -3,7 +3,7 @@
 
 #ifndef _WIN32
 
-#include "diff/os/files.h"
+#include "support/os/files.h"
 #include "tui/app.h"
 #include "tui/screen/terminal.h"
 

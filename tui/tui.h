@@ -2,12 +2,12 @@
 #ifndef RTK_TUI_H
 #define RTK_TUI_H
 
-#include "diff/operand.h"
+#include "diff/open/opened_log.h"
 #include "replay/bisect/bisect.h"
 
 /* Whatever it points to must outlive the run. */
 typedef struct rtk_tui_options {
-    rtk_operand *operands; /* open; one or two, and one with `bisect` */
+    rtk_opened_log *operands; /* open; one or two, and one with `bisect` */
     size_t operand_count;
     rtk_compare_options compare; /* its progress is not used */
 

@@ -25,10 +25,10 @@ static void put_annotation(rtk_buffer *out, const rtk_verification *all,
     rtk_put_string(out, "::error file=");
     put_command_text(out, rtk_buffer_span(&text), true);
     rtk_put_string(out, ",title=");
-    put_command_text(out, rtk_span_of(rtk_standing_phrase(all, log)), true);
+    put_command_text(out, rtk_span_of(rtk_log_status_phrase(all, log)), true);
     rtk_put_string(out, "::");
     text.size = 0;
-    rtk_put_check_story(&text, all, log, platform);
+    rtk_put_check_explanation(&text, all, log, platform);
     put_command_text(out, (rtk_span){text.data, text.size > 0 ? text.size - 1 : 0}, false);
     rtk_put_string(out, "\n");
     out->failed |= text.failed;
@@ -64,13 +64,13 @@ static void put_details(rtk_buffer *out, const rtk_verification *all, const rtk_
 {
     rtk_buffer details = {0};
     for (size_t platform = 0; platform < all->platform_count; platform++) {
-        rtk_put_check_story(&details, all, log, platform);
+        rtk_put_check_explanation(&details, all, log, platform);
     }
     rtk_put_log_caveats(&details, all, log);
     if (details.size > 0) {
         rtk_put_string(out, "\n#### ");
         rtk_put_escaped(out, rtk_span_of(log->name), RTK_ESCAPE_MARKDOWN);
-        rtk_put_format(out, ": %s\n\n", rtk_standing_phrase(all, log));
+        rtk_put_format(out, ": %s\n\n", rtk_log_status_phrase(all, log));
     }
     rtk_span text = rtk_buffer_span(&details);
     for (rtk_span line; rtk_take_line(&text, &line);) {

@@ -36,13 +36,13 @@ static void put_fault(rtk_buffer *out, const rtk_verification *all, const rtk_ve
 {
     const char *element = log->checks[platform].result == RTK_CHECK_FAILED ? "error" : "failure";
     rtk_buffer story = {0};
-    rtk_put_check_story(&story, all, log, platform);
+    rtk_put_check_explanation(&story, all, log, platform);
     rtk_span rest = rtk_buffer_span(&story);
     rtk_span first_line = rtk_span_of("");
     rtk_take_line(&rest, &first_line);
-    rtk_put_format(out, "      <%s type=\"%s\"", element, rtk_standing_name(log->standing));
+    rtk_put_format(out, "      <%s type=\"%s\"", element, rtk_log_status_name(log->standing));
     put_attribute(out, "message", first_line);
-    rtk_put_format(out, ">%s\n", rtk_standing_phrase(all, log));
+    rtk_put_format(out, ">%s\n", rtk_log_status_phrase(all, log));
     put_entities(out, rtk_buffer_span(&story));
     rtk_put_format(out, "</%s>\n", element);
     out->failed |= story.failed;

@@ -2,8 +2,8 @@
 #ifndef RTK_VERIFY_REPORT_H
 #define RTK_VERIFY_REPORT_H
 
-#include "diff/escape.h"
 #include "replay/verify/verify.h"
+#include "support/text/escape.h"
 
 /* Each of these appends plain text, which the caller escapes. */
 
@@ -11,11 +11,11 @@
 void rtk_put_check_mark(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log,
                         size_t platform);
 /* What is wrong with a log as a whole. */
-const char *rtk_standing_phrase(const rtk_verification *all, const rtk_verified_log *log);
+const char *rtk_log_status_phrase(const rtk_verification *all, const rtk_verified_log *log);
 /* What is wrong with a check, in lines that end in a line break; nothing if it passed. The only
  * line breaks are those. */
-void rtk_put_check_story(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log,
-                         size_t platform);
+void rtk_put_check_explanation(rtk_buffer *out, const rtk_verification *all,
+                               const rtk_verified_log *log, size_t platform);
 /* A log's warnings and what was not compared, likewise. */
 void rtk_put_log_caveats(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log);
 /* The last line of a report. */

@@ -71,7 +71,7 @@ static void put_stories(rtk_buffer *out, const rtk_verification *all, const rtk_
         const char *error = log->checks[i].error;
         const char *before = i > 0 ? log->checks[i - 1].error : NULL;
         if (error == NULL || before == NULL || strcmp(error, before) != 0) {
-            rtk_put_check_story(out, all, log, i);
+            rtk_put_check_explanation(out, all, log, i);
         }
     }
 }
@@ -84,7 +84,7 @@ static void print_details(const rtk_verification *all, const rtk_verified_log *l
     if (details.size > 0) {
         rtk_end_line();
         rtk_print(RTK_BOLD, "%s", log->name);
-        rtk_print_line(": %s", rtk_standing_phrase(all, log));
+        rtk_print_line(": %s", rtk_log_status_phrase(all, log));
     }
     rtk_span text = rtk_buffer_span(&details);
     for (rtk_span line; rtk_take_line(&text, &line);) {

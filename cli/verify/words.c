@@ -56,20 +56,20 @@ void rtk_put_check_mark(rtk_buffer *out, const rtk_verification *all, const rtk_
     }
 }
 
-const char *rtk_standing_phrase(const rtk_verification *all, const rtk_verified_log *log)
+const char *rtk_log_status_phrase(const rtk_verification *all, const rtk_verified_log *log)
 {
     switch (log->standing) {
-    case RTK_STANDING_CHANGED:
+    case RTK_LOG_STATUS_CHANGED:
         if (all->platform_count > 1) {
             return "all platforms agree, but the game has changed since the baseline";
         }
         return all->repeat > 1 ? "all runs agree, but the game has changed since the baseline"
                                : "diverged from the baseline";
-    case RTK_STANDING_PLATFORMS_DISAGREE:
+    case RTK_LOG_STATUS_PLATFORMS_DISAGREE:
         return "the platforms disagree with each other";
-    case RTK_STANDING_UNSTABLE:
+    case RTK_LOG_STATUS_UNSTABLE:
         return "unstable: runs on one platform disagree with each other";
-    case RTK_STANDING_TROUBLE:
+    case RTK_LOG_STATUS_TROUBLE:
         return "could not be verified";
     default:
         return "passed";
@@ -171,8 +171,8 @@ static const char *founder_name(const rtk_verification *all, const rtk_verified_
     return NULL;
 }
 
-void rtk_put_check_story(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log,
-                         size_t platform)
+void rtk_put_check_explanation(rtk_buffer *out, const rtk_verification *all,
+                               const rtk_verified_log *log, size_t platform)
 {
     const rtk_check *check = &log->checks[platform];
     const char *name = rtk_launch_name(&all->platforms[platform].launch);

@@ -1,8 +1,8 @@
 /* Compares paired rows a column at a time, and writes down the first differences. */
 #include "diff/compare/cells.h"
 
-#include "diff/escape.h"
-#include "diff/value.h"
+#include "diff/log/value.h"
+#include "support/text/escape.h"
 
 enum { LONGEST_VALUE = 4096, CONTEXT_BYTES = 32, LONGEST_ROW_TEXT = 200 };
 

@@ -1,8 +1,8 @@
 /* What can be shown of a frame that one side, or each, knows only by its digest. */
 #include "diff/compare/explain.h"
 
-#include "diff/escape.h"
 #include "record/model/locate.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 

@@ -6,7 +6,7 @@
 #define RTK_COMPARE_H
 
 #include "diff/compare/options.h"
-#include "diff/finding.h"
+#include "diff/finding/finding.h"
 #include "record/log/reader.h"
 
 /* Symptoms are read from dumps of the frame before a divergence, and of this many after it. */

@@ -1,7 +1,7 @@
 /* Decides whether "identical" may be said, and says what it leaves open. */
 #include "diff/compare/coverage.h"
 
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 

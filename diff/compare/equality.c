@@ -1,7 +1,7 @@
 /* When two cells count as equal: across types, and within tolerances. And a hash that agrees. */
 #include "diff/compare/match.h"
 
-#include "diff/value.h"
+#include "diff/log/value.h"
 #include "record/base/hash.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
 #include "diff/compare/explain.h"
 
 #include "diff/compare/traces.h"
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 

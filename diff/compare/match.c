@@ -1,9 +1,9 @@
 /* Rows at the same index are tried first; the rest are sorted by hash and merged. */
 #include "diff/compare/match.h"
 
-#include "diff/escape.h"
-#include "diff/value.h"
+#include "diff/log/value.h"
 #include "record/base/hash.h"
+#include "support/text/escape.h"
 
 #include <stdlib.h>
 

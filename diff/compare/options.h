@@ -2,7 +2,7 @@
 #ifndef RTK_OPTIONS_H
 #define RTK_OPTIONS_H
 
-#include "diff/progress.h"
+#include "support/text/progress.h"
 
 /* A text dump's cosmetic integer field that holds each row's line number. */
 #define RTK_LINE_FIELD "_line"

@@ -1,7 +1,7 @@
 /* Pairs schemas by name, and applies the ignore patterns and tolerances. */
 #include "diff/compare/pairing.h"
 
-#include "diff/value.h"
+#include "diff/log/value.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #define RTK_PAIRING_H
 
 #include "diff/compare/options.h"
-#include "diff/finding.h"
+#include "diff/finding/finding.h"
 
 typedef enum rtk_role {
     RTK_ROLE_COMPARED,

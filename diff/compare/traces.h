@@ -2,7 +2,7 @@
 #ifndef RTK_TRACES_H
 #define RTK_TRACES_H
 
-#include "diff/finding.h"
+#include "diff/finding/finding.h"
 
 /* A line of the alignment: indices of `traces`, or RTK_UNKNOWN on a side that has nothing here. */
 typedef struct rtk_trace_pair {

@@ -1,9 +1,9 @@
 /* Makes the zip, thinning the log step by step until it fits. */
 #include "diff/report/report.h"
 
-#include "diff/escape.h"
-#include "diff/os/files.h"
-#include "diff/os/temporary.h"
+#include "support/os/files.h"
+#include "support/os/temporary.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 
@@ -96,7 +96,7 @@ static void put_row(rtk_buffer *out, const char *label, const char *text)
     }
 }
 
-static void put_facts(rtk_buffer *out, const rtk_log *log, const rtk_summary *summary)
+static void put_facts(rtk_buffer *out, const rtk_log *log, const rtk_log_stats *summary)
 {
     const rtk_log_info *info = rtk_log_describe(log);
     rtk_put_string(out, "### retick report\n\n| | |\n|---|---|\n");
@@ -143,7 +143,8 @@ static void write_markdown(rtk_report *report, const rtk_log *log)
 }
 
 /* What a step of thinning would take from this log, or null if it has none of that. */
-static const char *thinning_takes(const rtk_log *log, const rtk_summary *summary, rtk_thinning step)
+static const char *thinning_takes(const rtk_log *log, const rtk_log_stats *summary,
+                                  rtk_thinning step)
 {
     if (step == RTK_DROP_DUMPS) {
         return rtk_log_describe(log)->has_dumps ? "dumps" : NULL;
@@ -155,8 +156,8 @@ static const char *thinning_takes(const rtk_log *log, const rtk_summary *summary
 }
 
 /* Leaves `report->size` at UINT64_MAX if the log is too large to try. */
-static bool pack(rtk_report *report, const rtk_operand *log, const char *log_path, const char *zip,
-                 const rtk_report_options *options, rtk_error *error)
+static bool pack(rtk_report *report, const rtk_opened_log *log, const char *log_path,
+                 const char *zip, const rtk_report_options *options, rtk_error *error)
 {
     report->size = UINT64_MAX;
     report->entries[LOG_ENTRY].path = log_path;
@@ -177,7 +178,7 @@ static bool pack(rtk_report *report, const rtk_operand *log, const char *log_pat
     return true;
 }
 
-static bool pack_to_fit(rtk_report *report, const rtk_operand *log, const char *zip,
+static bool pack_to_fit(rtk_report *report, const rtk_opened_log *log, const char *zip,
                         const rtk_report_options *options, rtk_error *error)
 {
     bool ok = pack(report, log, log->log_path, zip, options, error);
@@ -196,7 +197,7 @@ static bool pack_to_fit(rtk_report *report, const rtk_operand *log, const char *
         ok =
             thinner != NULL &&
             rtk_progress_step(&options->progress, "packing", step, RTK_DROP_CHECKSUMS + 1, error) &&
-            rtk_operand_repair(log, thinner, &thinning, &losses, error) &&
+            rtk_opened_log_repair(log, thinner, &thinning, &losses, error) &&
             pack(report, log, thinner, zip, options, error);
         rtk_temporary_remove(thinner);
     }
@@ -210,8 +211,8 @@ static bool pack_to_fit(rtk_report *report, const rtk_operand *log, const char *
     return ok;
 }
 
-bool rtk_report_write(rtk_report *report, const rtk_operand *log, const rtk_report_options *options,
-                      rtk_error *error)
+bool rtk_report_write(rtk_report *report, const rtk_opened_log *log,
+                      const rtk_report_options *options, rtk_error *error)
 {
     *report = (rtk_report){0};
     rtk_paths inputs = {0};
@@ -222,7 +223,7 @@ bool rtk_report_write(rtk_report *report, const rtk_operand *log, const rtk_repo
     }
     ok = ok && rtk_output_open(&output, options->output, inputs.items, inputs.count, error) &&
          list_entries(report, options, error) &&
-         rtk_summarise(log->log, &options->progress, &report->summary, error) &&
+         rtk_log_stats_read(log->log, &options->progress, &report->summary, error) &&
          pack_to_fit(report, log, output.temporary, options, error) &&
          rtk_output_commit(&output, error);
     rtk_output_close(&output);

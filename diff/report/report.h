@@ -2,9 +2,9 @@
 #ifndef RTK_REPORT_H
 #define RTK_REPORT_H
 
-#include "diff/operand.h"
-#include "diff/report/archive.h"
-#include "diff/summary.h"
+#include "diff/log/archive.h"
+#include "diff/log/stats.h"
+#include "diff/open/opened_log.h"
 
 enum { RTK_REPORT_MEGABYTES = 25, RTK_MEGABYTE = 1000000 };
 
@@ -30,15 +30,15 @@ typedef struct rtk_report {
     uint64_t size;
     const char *dropped[RTK_DROP_CHECKSUMS]; /* "dumps", "snapshots", "checksums" */
     size_t dropped_count;
-    rtk_summary summary; /* of the log as it was given */
+    rtk_log_stats summary; /* of the log as it was given */
     rtk_buffer markdown;
     rtk_arena arena;
 } rtk_report;
 
 /* The zip holds no path, user name, host name or environment, unless an added file does. Free the
  * report whatever the result. */
-bool rtk_report_write(rtk_report *report, const rtk_operand *log, const rtk_report_options *options,
-                      rtk_error *error);
+bool rtk_report_write(rtk_report *report, const rtk_opened_log *log,
+                      const rtk_report_options *options, rtk_error *error);
 void rtk_report_free(rtk_report *report);
 
 #endif

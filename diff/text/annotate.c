@@ -1,8 +1,8 @@
 /* Reads the cosmetic fields that an import adds, to say where in the text a finding lies. */
-#include "diff/text/operands.h"
+#include "diff/open/text_source.h"
 
+#include "diff/log/value.h"
 #include "diff/text/forms/batch.h"
-#include "diff/value.h"
 #include "record/model/inputs.h"
 
 #include <inttypes.h>
@@ -10,7 +10,8 @@
 /* The time and the file stand just before the line, which is last. */
 enum { WHEREABOUTS_FIELDS = 3 };
 
-static void note_whereabouts(const rtk_operand *operand, const rtk_rows *rows, rtk_finding *finding)
+static void note_whereabouts(const rtk_opened_log *operand, const rtk_rows *rows,
+                             rtk_finding *finding)
 {
     const rtk_table *table = rows->table;
     for (uint32_t i = 0; i < table->field_count; i++) {
@@ -53,7 +54,7 @@ static void refine_lines(const rtk_schema *schema, const rtk_tables *tables, siz
     }
 }
 
-static bool annotate_side(const rtk_operand *operand, size_t side, rtk_finding *finding,
+static bool annotate_side(const rtk_opened_log *operand, size_t side, rtk_finding *finding,
                           rtk_error *error)
 {
     const rtk_schema *schema = rtk_log_schema(operand->log);
@@ -87,7 +88,7 @@ static bool annotate_side(const rtk_operand *operand, size_t side, rtk_finding *
     return true;
 }
 
-bool rtk_text_annotate(rtk_operand operands[RTK_SIDES], rtk_finding *finding, rtk_error *error)
+bool rtk_text_annotate(rtk_opened_log operands[RTK_SIDES], rtk_finding *finding, rtk_error *error)
 {
     for (size_t side = 0; finding->result == RTK_DIVERGED && side < RTK_SIDES; side++) {
         /* An export of a recording keeps its platform, and has a game's own cosmetic fields. */

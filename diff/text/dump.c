@@ -1,10 +1,10 @@
 /* Finds a dump's files, and the frame numbers in their names. */
 #include "diff/text/dump.h"
 
-#include "diff/os/temporary.h"
 #include "diff/text/limits.h"
-#include "diff/text/number.h"
 #include "record/base/limits.h"
+#include "support/os/temporary.h"
+#include "support/text/number.h"
 
 #include <math.h>
 #include <stdlib.h>

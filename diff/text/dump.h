@@ -3,9 +3,9 @@
 #ifndef RTK_TEXT_DUMP_H
 #define RTK_TEXT_DUMP_H
 
-#include "diff/os/files.h"
-#include "diff/progress.h"
 #include "diff/text/forms/form.h"
+#include "support/os/files.h"
+#include "support/text/progress.h"
 
 /* When a record happened: a frame number or a time. */
 typedef struct rtk_stamp {

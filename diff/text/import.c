@@ -1,9 +1,9 @@
 /* An export is restored by its manifest; any other dump is studied. */
 #include "diff/text/import.h"
 
-#include "diff/text/exact/restore.h"
-#include "diff/text/meaning/guess_frame.h"
-#include "diff/text/meaning/study.h"
+#include "diff/text/export/restore.h"
+#include "diff/text/infer/guess_frame.h"
+#include "diff/text/infer/import_job.h"
 
 bool rtk_import(rtk_dump *dump, rtk_sink sink, rtk_finding *remarks, rtk_error *error)
 {

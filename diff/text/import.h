@@ -2,7 +2,7 @@
 #ifndef RTK_TEXT_IMPORT_H
 #define RTK_TEXT_IMPORT_H
 
-#include "diff/finding.h"
+#include "diff/finding/finding.h"
 #include "diff/text/dump.h"
 
 /* Adds its guesses to the notes and warnings of `remarks`. Takes the sink, also on failure. Open

@@ -1,8 +1,8 @@
 /* The word lists. */
 #include "diff/text/names.h"
 
-#include "diff/text/number.h"
-#include "diff/text/span.h"
+#include "support/text/number.h"
+#include "support/text/span.h"
 
 enum { FOLDED_SIZE = 48, WORDS_BEFORE_MARKER = 4 };
 

@@ -1,7 +1,7 @@
 /* Reads each file once to see what it is, and groups the sound ones by match. */
 #include "diff/triage/triage.h"
 
-#include "diff/summary.h"
+#include "diff/log/stats.h"
 
 #include <stdlib.h>
 
@@ -28,7 +28,8 @@ static const char *folder_of(rtk_triage *triage, const char *path)
     return length > 0 ? rtk_finding_format(&triage->store, "%.*s", length, path) : "./";
 }
 
-static bool check_usable(const rtk_operand *operand, const rtk_summary *summary, rtk_error *error)
+static bool check_usable(const rtk_opened_log *operand, const rtk_log_stats *summary,
+                         rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(operand->log);
     if (summary->is_damaged) {
@@ -46,7 +47,8 @@ static bool check_usable(const rtk_operand *operand, const rtk_summary *summary,
     return summary->checksums > 0 || RTK_FAIL(error, RETICK_ERROR_MISUSE, "it has no checksums");
 }
 
-static void add_peer(rtk_triage *triage, const rtk_operand *operand, const rtk_summary *summary)
+static void add_peer(rtk_triage *triage, const rtk_opened_log *operand,
+                     const rtk_log_stats *summary)
 {
     const rtk_log_info *info = rtk_log_describe(operand->log);
     const rtk_header *header = &info->header;
@@ -68,20 +70,20 @@ static void add_peer(rtk_triage *triage, const rtk_operand *operand, const rtk_s
 }
 
 /* Adds the file as a peer, or says in `error` why not. */
-static bool read_file(rtk_triage *triage, const char *path, const rtk_operand_options *opening,
+static bool read_file(rtk_triage *triage, const char *path, const rtk_open_options *opening,
                       rtk_error *error)
 {
-    rtk_operand operand;
-    rtk_summary summary;
-    if (!rtk_operands_open(&operand, &path, 1, opening, error)) {
+    rtk_opened_log operand;
+    rtk_log_stats summary;
+    if (!rtk_opened_logs_open(&operand, &path, 1, opening, error)) {
         return false;
     }
-    const bool ok = rtk_summarise(operand.log, &(rtk_progress){0}, &summary, error) &&
+    const bool ok = rtk_log_stats_read(operand.log, &(rtk_progress){0}, &summary, error) &&
                     check_usable(&operand, &summary, error);
     if (ok) {
         add_peer(triage, &operand, &summary);
     }
-    rtk_operand_close(&operand);
+    rtk_opened_log_close(&operand);
     return ok;
 }
 
@@ -90,7 +92,7 @@ static bool read_file(rtk_triage *triage, const char *path, const rtk_operand_op
 static bool read_files(rtk_triage *triage, const rtk_paths *paths,
                        const rtk_triage_options *options, rtk_error *error)
 {
-    rtk_operand_options opening = options->opening;
+    rtk_open_options opening = options->opening;
     for (int pass = 0; pass < 2 && triage->peer_count == 0; pass++) {
         opening.logs_only = pass == 0;
         triage->skipped_count = 0;

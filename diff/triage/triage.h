@@ -2,8 +2,8 @@
 #ifndef RTK_TRIAGE_H
 #define RTK_TRIAGE_H
 
-#include "diff/operand.h"
-#include "diff/os/files.h"
+#include "diff/open/opened_log.h"
+#include "support/os/files.h"
 
 typedef struct rtk_peer {
     const char *path;
@@ -91,7 +91,7 @@ typedef struct rtk_triage {
 } rtk_triage;
 
 typedef struct rtk_triage_options {
-    rtk_operand_options opening;
+    rtk_open_options opening;
     rtk_compare_options comparing;
     rtk_progress progress;
 } rtk_triage_options;

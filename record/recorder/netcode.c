@@ -26,13 +26,13 @@ bool rtk_recorder_advance(retick_recorder *recorder, int64_t frame)
         finality->last_ended = frame - 1;
         rtk_live_void(&recorder->live, frame);
         return rtk_recorder_set_prelude(recorder,
-                                        rtk_preludes_roll_back(&recorder->preludes, frame));
+                                        rtk_pending_traces_roll_back(&recorder->preludes, frame));
     }
     finality->highest = frame > finality->highest ? frame : finality->highest;
     const int64_t after = recorder->stage == RTK_STAGE_SETUP ? frame - 1 : recorder->frame.number;
     const int64_t reach = finality->highest - (int64_t)recorder->settings.max_rollback;
-    return rtk_preludes_add(&recorder->preludes, after, frame,
-                            rtk_buffer_span(&recorder->capture.state.traces), reach) ||
+    return rtk_pending_traces_add(&recorder->preludes, after, frame,
+                                  rtk_buffer_span(&recorder->capture.state.traces), reach) ||
            rtk_recorder_fail_memory(recorder);
 }
 

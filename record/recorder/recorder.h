@@ -4,8 +4,8 @@
 
 #include "record/recorder/capture.h"
 #include "record/recorder/live.h"
+#include "record/recorder/pending_traces.h"
 #include "record/recorder/playback.h"
-#include "record/recorder/preludes.h"
 #include "record/recorder/settings.h"
 #include "record/recorder/worker.h"
 
@@ -85,7 +85,7 @@ struct retick_recorder {
     bool takes_traces;
     uint64_t trace_hash;
     uint64_t trace_count;
-    rtk_preludes preludes;
+    rtk_pending_traces preludes;
     rtk_buffer scratch;
 };
 

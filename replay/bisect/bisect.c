@@ -11,7 +11,7 @@ enum { MIN_FRAMES_FOR_SNAPSHOTS = 1000, MAX_SNAPSHOTS = 256, MIN_SNAPSHOT_INTERV
 
 static uint32_t snapshot_interval(const rtk_bisection *bisection)
 {
-    const rtk_log_outline *outline = &bisection->outline;
+    const rtk_log_range *outline = &bisection->outline;
     const int64_t frames = outline->last_frame - outline->first_frame;
     if (bisection->options.no_snapshots || bisection->options.depth == RTK_BISECT_TO_FRAME ||
         !outline->can_restore || (frames < MIN_FRAMES_FOR_SNAPSHOTS && !outline->has_snapshots)) {
@@ -26,13 +26,13 @@ static uint32_t snapshot_interval(const rtk_bisection *bisection)
 static void start_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES])
 {
     const rtk_bisect_options *options = &bisection->options;
-    rtk_steering steering =
-        rtk_log_outline_steering(&bisection->outline, options->log, &options->compare);
+    rtk_recorder_env steering =
+        rtk_log_range_env(&bisection->outline, options->log, &options->compare);
     steering.unbuffered = unbuffered;
     if (options->no_snapshots) {
         steering.start_at = RTK_NO_FRAME;
     }
-    rtk_steering first = steering;
+    rtk_recorder_env first = steering;
     first.snapshot_every = snapshot_interval(bisection);
     for (size_t side = 0; side < RTK_SIDES; side++) {
         rtk_run_start(&runs[side], options->sides[side], &first, &options->control,
@@ -41,7 +41,7 @@ static void start_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[
         const char *own_log = bisection->checksum_logs[side].text;
         bisection->reruns[side] =
             (rtk_rerun){.launch = options->sides[side],
-                        .first_steering = steering,
+                        .first_env = steering,
                         .first_log = own_log,
                         .snapshot_log = first.snapshot_every > 0 ? own_log : NULL,
                         .unrepeated_frame = RTK_NO_FRAME};
@@ -58,12 +58,12 @@ static bool is_trouble(const rtk_run_report *report)
 static bool follow_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES],
                          rtk_error *error)
 {
-    const rtk_log_outline *outline = &bisection->outline;
+    const rtk_log_range *outline = &bisection->outline;
     start_sides(bisection, unbuffered, runs);
     const rtk_follow follow = {.runs = runs,
                                .compare = &bisection->options.compare,
                                .control = &bisection->options.control,
-                               .narrowing = rtk_narrowing_of(
+                               .narrowing = rtk_bisect_progress_of(
                                    RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame)};
     rtk_finding_free(&bisection->finding);
     const bool compared = rtk_follow_runs(&follow, &bisection->finding, error);
@@ -110,7 +110,7 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
     rtk_finding *finding = &bisection->finding;
     rtk_run runs[RTK_SIDES];
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_steering steering = bisection->reruns[side].first_steering;
+        rtk_recorder_env steering = bisection->reruns[side].first_env;
         steering.environment = setting;
         if (finding->first.frame != RTK_NO_FRAME) {
             steering.stop_after = finding->first.frame;
@@ -142,7 +142,7 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
 static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
 {
     rtk_finding *finding = &bisection->finding;
-    const rtk_log_outline *outline = &bisection->outline;
+    const rtk_log_range *outline = &bisection->outline;
     const bool diverged = finding->result == RTK_DIVERGED;
     for (size_t side = 0; side < RTK_SIDES; side++) {
         finding->sides[side].name = rtk_launch_describe(bisection->options.sides[side], finding);
@@ -185,7 +185,7 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
     }
     const rtk_named_log log = {options->log, bisection->options.log_name};
     rtk_run runs[RTK_SIDES];
-    if (!rtk_log_outline_read(&bisection->outline, log, &options->compare, error) ||
+    if (!rtk_log_range_read(&bisection->outline, log, &options->compare, error) ||
         !run_on_checksums(bisection, runs, error)) {
         return false;
     }
@@ -210,7 +210,7 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
 bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int64_t probe_frame,
                         rtk_path logs[RTK_SIDES], rtk_error *error)
 {
-    const rtk_log_outline *outline = &bisection->outline;
+    const rtk_log_range *outline = &bisection->outline;
     const rtk_window window = {.from = from,
                                .to = to < outline->last_frame ? to : outline->last_frame,
                                .needed = from > outline->first_frame ? from : outline->first_frame,
@@ -218,7 +218,7 @@ bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int6
                                .compare = &bisection->options.compare,
                                .control = &bisection->options.control,
                                .scratch = &bisection->scratch,
-                               .narrowing = rtk_narrowing_of(RTK_STAGE_DUMPS, from, to)};
+                               .narrowing = rtk_bisect_progress_of(RTK_STAGE_DUMPS, from, to)};
     rtk_rerun reruns[RTK_SIDES] = {bisection->reruns[RTK_LEFT], bisection->reruns[RTK_RIGHT]};
     if (reruns[RTK_LEFT].launch == NULL || from > window.to) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "there are no frames to dump");

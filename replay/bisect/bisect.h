@@ -15,7 +15,7 @@ typedef enum rtk_bisect_depth {
 
 /* Zero means default. Whatever it points to must outlive the bisection. */
 typedef struct rtk_bisect_options {
-    const char *log;      /* a plain log of any level: an rtk_operand's `log_path` */
+    const char *log;      /* a plain log of any level: an rtk_opened_log's `log_path` */
     const char *log_name; /* for messages; default `log` */
     const rtk_launch *sides[RTK_SIDES];
     rtk_compare_options compare; /* with `from`, the sides start from the log's nearest snapshot */
@@ -40,7 +40,7 @@ typedef struct rtk_bisection {
     /* Private. */
     rtk_bisect_options options;
     rtk_scratch scratch;
-    rtk_log_outline outline;
+    rtk_log_range outline;
     rtk_rerun reruns[RTK_SIDES];
 } rtk_bisection;
 

@@ -34,15 +34,15 @@ static bool is_unstable(const rtk_bisection *bisection, size_t side)
 
 static rtk_window window_around(rtk_bisection *bisection, int64_t frame, int64_t from, int64_t to)
 {
-    rtk_window window = {.from = from,
-                         .to = to,
-                         .needed = frame,
-                         .probe_frame = frame,
-                         .compare = &bisection->options.compare,
-                         .control = &bisection->options.control,
-                         .scratch = &bisection->scratch,
-                         .narrowing =
-                             rtk_narrowing_of(RTK_STAGE_DUMPS, bisection->outline.first_frame, to)};
+    rtk_window window = {
+        .from = from,
+        .to = to,
+        .needed = frame,
+        .probe_frame = frame,
+        .compare = &bisection->options.compare,
+        .control = &bisection->options.control,
+        .scratch = &bisection->scratch,
+        .narrowing = rtk_bisect_progress_of(RTK_STAGE_DUMPS, bisection->outline.first_frame, to)};
     window.narrowing.last_equal_frame = bisection->finding.first.last_equal_frame;
     window.narrowing.first_bad_frame = frame;
     return window;
@@ -65,9 +65,9 @@ static bool compare_reruns(rtk_bisection *bisection, const rtk_window *window, r
     rtk_named_log logs[RTK_SIDES];
     rtk_finding_init(finding);
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_log_outline outline;
+        rtk_log_range outline;
         logs[side] = side_log(bisection, side, &bisection->reruns[side].run.log);
-        if (!rtk_log_outline_read(&outline, logs[side], NULL, error)) {
+        if (!rtk_log_range_read(&outline, logs[side], NULL, error)) {
             return false;
         }
         const int64_t start = window->every > 0 ? window->from : outline.first_frame;

@@ -246,7 +246,7 @@ static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_chan
                         .old_value = rtk_finding_copy(finding, line->old_value),
                         .new_value = rtk_finding_copy(finding, line->new_value),
                         .other_value = rtk_finding_copy(finding, line->other_value),
-                        .story = rtk_finding_copy(finding, line->explanation),
+                        .explanation = rtk_finding_copy(finding, line->explanation),
                         .never_initialised = line->kind == RTK_LINE_NEVER_INITIALISED};
     } else {
         rtk_finding_note(finding, "%s", line->explanation);
@@ -308,8 +308,8 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     query->control = control;
     query->scratch = &bisection->scratch;
     if (control->progress != NULL) {
-        rtk_narrowing narrowing =
-            rtk_narrowing_of(RTK_STAGE_LINE, bisection->outline.first_frame, query->frame);
+        rtk_bisect_progress narrowing =
+            rtk_bisect_progress_of(RTK_STAGE_LINE, bisection->outline.first_frame, query->frame);
         narrowing.last_equal_frame = finding->first.last_equal_frame;
         narrowing.first_bad_frame = query->frame;
         control->progress(&narrowing, control->user);

@@ -1,8 +1,8 @@
 /* Spells conditions as variables for glibc, ASan, libfaketime and the recorder. */
 #include "replay/hunt/conditions.h"
 
-#include "diff/escape.h"
 #include "record/probe/protocol.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

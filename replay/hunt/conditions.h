@@ -3,7 +3,7 @@
 #define RTK_CONDITIONS_H
 
 #include "record/base/memory.h"
-#include "replay/hunt/facilities.h"
+#include "replay/hunt/machine_features.h"
 #include "replay/run/launch.h"
 
 /* What the machine and the program let a hunt hold still. */

@@ -2,7 +2,7 @@
 #ifndef RTK_EXPERIMENTS_H
 #define RTK_EXPERIMENTS_H
 
-#include "replay/hunt/ground.h"
+#include "replay/hunt/pinned_run.h"
 
 #define RTK_CAUSE_UNINITIALISED "uninitialised-memory"
 #define RTK_CAUSE_ADDRESSES "address-order"
@@ -15,14 +15,14 @@ typedef struct rtk_design {
     const char *name;
     const char *varied;
     const char *cause;
-    bool by_luck; /* its runs differ among themselves, so it is tried several times */
-    bool alone;   /* it needs the machine to itself */
+    bool flaky; /* its runs differ among themselves, so it is tried several times */
+    bool alone; /* it needs the machine to itself */
 
     /* Why it cannot run, or null. */
-    const char *(*obstacle)(const rtk_ground *ground);
+    const char *(*obstacle)(const rtk_pinned_run *ground);
 
     /* Sets the conditions of one of its variants; false past the last. */
-    bool (*vary)(rtk_conditions *conditions, const rtk_ground *ground, uint32_t variant);
+    bool (*vary)(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant);
 
     const char *variable; /* of the user's */
 } rtk_design;

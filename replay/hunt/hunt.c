@@ -1,10 +1,10 @@
 /* The order of a hunt's work, and its verdict. */
 #include "replay/hunt/hunt.h"
 
-#include "diff/escape.h"
-#include "replay/hunt/conduct.h"
+#include "replay/hunt/run_experiment.h"
 #include "replay/line/unwatched.h"
-#include "replay/os/workers.h"
+#include "support/os/workers.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 
@@ -16,7 +16,7 @@ typedef struct assignment {
 
 typedef struct campaign {
     rtk_hunt *hunt;
-    rtk_ground ground;
+    rtk_pinned_run ground;
     assignment *assignments; /* one for each experiment */
     size_t finished;
 } campaign;
@@ -95,8 +95,8 @@ static bool plan(campaign *work, const rtk_hunt_options *options, rtk_error *err
 static void conduct(campaign *work, size_t index)
 {
     assignment *task = &work->assignments[index];
-    task->failed = !rtk_conduct(&work->hunt->experiments[index], &task->design, &work->ground,
-                                (uint32_t)index + 1, &task->error);
+    task->failed = !rtk_run_experiment(&work->hunt->experiments[index], &task->design,
+                                       &work->ground, (uint32_t)index + 1, &task->error);
 }
 
 static void conduct_in_company(size_t index, void *user)
@@ -265,7 +265,7 @@ static void choose_verdict(rtk_hunt *hunt)
     }
 }
 
-static bool add_remarks(const rtk_ground *ground, rtk_finding *verdict, rtk_error *error)
+static bool add_remarks(const rtk_pinned_run *ground, rtk_finding *verdict, rtk_error *error)
 {
     const rtk_named_log recorded = {ground->options->log, ground->options->log_name};
     if (verdict->result != RTK_DIVERGED) {
@@ -308,7 +308,7 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
     }
     work->hunt = hunt;
     bool done = check_options(options, error) && plan(work, options, error) &&
-                rtk_ground_init(&work->ground, options, &hunt->failure, error) &&
+                rtk_pinned_run_init(&work->ground, options, &hunt->failure, error) &&
                 conduct_all(work, error);
     if (done) {
         share_causes(hunt);
@@ -316,7 +316,7 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
         choose_verdict(hunt);
         done = add_remarks(&work->ground, &hunt->verdict->finding, error);
     }
-    rtk_ground_free(&work->ground);
+    rtk_pinned_run_free(&work->ground);
     rtk_release(NULL, work->assignments);
     rtk_release(NULL, work);
     return done;

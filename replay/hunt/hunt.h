@@ -49,7 +49,7 @@ typedef struct rtk_hunt {
     rtk_run_report failure;  /* of the pinned run, if that made the hunt fail */
 } rtk_hunt;
 
-/* Free the hunt whatever the result. An interrupt (diff/os/temporary.h) makes it fail. */
+/* Free the hunt whatever the result. An interrupt (support/os/temporary.h) makes it fail. */
 bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *error);
 void rtk_hunt_free(rtk_hunt *hunt);
 

@@ -2,9 +2,9 @@
  * probe's mailbox: set the watchpoints that it asks for, and write each hit into its array. */
 #include "replay/line/debugger.h"
 
-#include "diff/escape.h"
-#include "diff/os/files.h"
 #include "record/probe/protocol.h"
+#include "support/os/files.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 
@@ -25,7 +25,7 @@ void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file,
                           const rtk_control *control, rtk_run *run)
 {
     const rtk_line_query *query = rerun->query;
-    rtk_steering steering = query->steering[rerun->side];
+    rtk_recorder_env steering = query->steering[rerun->side];
     char debugger[sizeof RTK_VARIABLE_DEBUGGER + RTK_PATH_SIZE];
     snprintf(debugger, sizeof debugger, "%s=%s", RTK_VARIABLE_DEBUGGER,
              debugger_file ? debugger_file : "");

@@ -11,7 +11,7 @@ _Static_assert(RTK_LINE_CELLS == RTK_WITNESSES + 1, "every other cell can be a w
 
 typedef struct search {
     const rtk_line_query *query;
-    const rtk_probed *probed;
+    const rtk_probe_log *probed;
     rtk_error *error;
 } search;
 
@@ -96,7 +96,7 @@ static bool watch_lone_row(const search *work, rtk_line *line)
 }
 
 bool rtk_line_of_earliest_write(rtk_line *line, const rtk_line_query *query,
-                                const rtk_target *first, const rtk_probed probed[2],
+                                const rtk_target *first, const rtk_probe_log probed[2],
                                 rtk_error *error)
 {
     const search work = {query, probed, error};

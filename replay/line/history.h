@@ -3,7 +3,7 @@
 #ifndef RTK_HISTORY_H
 #define RTK_HISTORY_H
 
-#include "replay/line/symbols.h"
+#include "replay/symbols/symbols.h"
 
 typedef struct rtk_cell_write {
     uint64_t old_value;

@@ -4,7 +4,7 @@
 #include "diff/compare/traces.h"
 #include "replay/line/debugger.h"
 #include "replay/line/earliest.h"
-#include "replay/line/source.h"
+#include "replay/symbols/source.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ void rtk_line_free(rtk_line *line)
 }
 
 /* The side that made the trace; of two, the suspect, unless only the other has call stacks. */
-static uint32_t side_of(const rtk_trace_change *change, const rtk_probed probed[2],
+static uint32_t side_of(const rtk_trace_change *change, const rtk_probe_log probed[2],
                         uint32_t suspect)
 {
     if (!change->trace[0].label || !change->trace[1].label) {
@@ -50,8 +50,9 @@ static uint64_t count_traces(const rtk_state *state)
 }
 
 /* Without debug information the trace's own file and line still stand. */
-static bool set_trace_stack(rtk_line *line, const rtk_line_query *query, const rtk_probed *probed,
-                            const rtk_trace *trace, uint64_t index, rtk_error *error)
+static bool set_trace_stack(rtk_line *line, const rtk_line_query *query,
+                            const rtk_probe_log *probed, const rtk_trace *trace, uint64_t index,
+                            rtk_error *error)
 {
     uint64_t addresses[RTK_MAX_DEPTH];
     const uint32_t depth =
@@ -90,8 +91,9 @@ static bool set_trace_stack(rtk_line *line, const rtk_line_query *query, const r
     return set;
 }
 
-static bool line_of_trace(rtk_line *line, const rtk_line_query *query, const rtk_probed probed[2],
-                          const rtk_trace_change *change, rtk_error *error)
+static bool line_of_trace(rtk_line *line, const rtk_line_query *query,
+                          const rtk_probe_log probed[2], const rtk_trace_change *change,
+                          rtk_error *error)
 {
     const uint32_t side = side_of(change, probed, query->suspect);
     const rtk_trace *trace = &change->trace[side];
@@ -113,7 +115,7 @@ static bool line_of_trace(rtk_line *line, const rtk_line_query *query, const rtk
 }
 
 /* Whether the state differed already before the phase in which the trace was made. */
-static rtk_found write_comes_first(const rtk_target *target, const rtk_probed probed[2],
+static rtk_found write_comes_first(const rtk_target *target, const rtk_probe_log probed[2],
                                    const rtk_trace_change *change, rtk_error *error)
 {
     const uint32_t side = side_of(change, probed, 0);
@@ -123,12 +125,12 @@ static rtk_found write_comes_first(const rtk_target *target, const rtk_probed pr
     rtk_state state = {0};
     uint32_t position = 0;
     const rtk_found found =
-        rtk_probed_phase(&probed[side], change->trace[side].phase, 0, &state, &position, error);
+        rtk_probe_log_phase(&probed[side], change->trace[side].phase, 0, &state, &position, error);
     rtk_state_free(&state);
     return found == RTK_FOUND && position <= target->position ? RTK_NONE : found;
 }
 
-static bool find_line(rtk_line *line, const rtk_line_query *query, const rtk_probed probed[2],
+static bool find_line(rtk_line *line, const rtk_line_query *query, const rtk_probe_log probed[2],
                       const rtk_trace_change *change, rtk_error *error)
 {
     rtk_target target;
@@ -163,12 +165,12 @@ static bool lacks_lines(const rtk_line *line)
 
 bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error)
 {
-    rtk_probed probed[2] = {0};
+    rtk_probe_log probed[2] = {0};
     rtk_finding traces;
     rtk_finding_init(&traces);
     *line = (rtk_line){0};
-    bool found = rtk_probed_init(&probed[0], query->probe_logs[0], query->frame, error) &&
-                 rtk_probed_init(&probed[1], query->probe_logs[1], query->frame, error);
+    bool found = rtk_probe_log_init(&probed[0], query->probe_logs[0], query->frame, error) &&
+                 rtk_probe_log_init(&probed[1], query->probe_logs[1], query->frame, error);
     if (found && (!probed[0].log || !probed[1].log)) {
         found = rtk_line_explain(line, error, "a side has no dump of the frame");
     } else if (found) {
@@ -182,8 +184,8 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
                                  line->explanation);
     }
     rtk_finding_free(&traces);
-    rtk_probed_free(&probed[0]);
-    rtk_probed_free(&probed[1]);
+    rtk_probe_log_free(&probed[0]);
+    rtk_probe_log_free(&probed[1]);
     return found;
 }
 

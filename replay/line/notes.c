@@ -1,7 +1,7 @@
 /* Parsers of the modules, stacks and watch notes. */
 #include "replay/line/notes.h"
 
-#include "diff/os/files.h"
+#include "support/os/files.h"
 
 #include <limits.h>
 

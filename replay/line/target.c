@@ -2,8 +2,8 @@
  * the first index where the sides have different rows. */
 #include "replay/line/target.h"
 
-#include "diff/escape.h"
-#include "diff/value.h"
+#include "diff/log/value.h"
+#include "support/text/escape.h"
 
 enum { MAX_OCCURRENCES = 4096 };
 
@@ -148,7 +148,7 @@ static rtk_found aim_at(rtk_target *target, const rtk_state *const states[2], rt
 
 /* A frame can run a phase many times, as a physics substep does. */
 static rtk_found aim_in_phase(rtk_target *target, const rtk_line_query *query,
-                              const rtk_probed probed[2], rtk_arena *arena, rtk_error *error)
+                              const rtk_probe_log probed[2], rtk_arena *arena, rtk_error *error)
 {
     rtk_state left = {0};
     rtk_state right = {0};
@@ -157,9 +157,10 @@ static rtk_found aim_in_phase(rtk_target *target, const rtk_line_query *query,
     rtk_found found = RTK_FOUND;
     for (uint32_t i = 0; found == RTK_FOUND && aimed == RTK_NONE && i < MAX_OCCURRENCES; i++) {
         target->occurrence = i;
-        found = rtk_probed_phase(&probed[1], query->phase, i, &right, &target->position, error);
+        found = rtk_probe_log_phase(&probed[1], query->phase, i, &right, &target->position, error);
         if (found == RTK_FOUND) {
-            found = rtk_probed_phase(&probed[0], query->phase, i, &left, &target->position, error);
+            found =
+                rtk_probe_log_phase(&probed[0], query->phase, i, &left, &target->position, error);
         }
         aimed = found == RTK_FOUND ? aim_at(target, states, arena, error) : found;
     }
@@ -168,7 +169,7 @@ static rtk_found aim_in_phase(rtk_target *target, const rtk_line_query *query,
     return aimed;
 }
 
-static bool find_field(rtk_target *target, uint32_t side, const rtk_probed *probed,
+static bool find_field(rtk_target *target, uint32_t side, const rtk_probe_log *probed,
                        const rtk_line_cell *cell)
 {
     const rtk_table *table = rtk_schema_find(rtk_log_schema(probed->log), cell->table);
@@ -188,7 +189,7 @@ static bool find_field(rtk_target *target, uint32_t side, const rtk_probed *prob
 }
 
 bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_line_cell *cell,
-                     const rtk_probed probed[2], rtk_arena *arena, rtk_error *error)
+                     const rtk_probe_log probed[2], rtk_arena *arena, rtk_error *error)
 {
     *target = (rtk_target){.cell = cell};
     if (!cell->table || !find_field(target, 0, &probed[0], cell) ||

@@ -2,7 +2,7 @@
 #ifndef RTK_TARGET_H
 #define RTK_TARGET_H
 
-#include "replay/line/probed.h"
+#include "replay/line/probe_log.h"
 
 /* Sides are indexed 0 left, 1 right. It points into the probe logs. */
 typedef struct rtk_target {
@@ -20,6 +20,6 @@ typedef struct rtk_target {
 } rtk_target;
 
 bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_line_cell *cell,
-                     const rtk_probed probed[2], rtk_arena *arena, rtk_error *error);
+                     const rtk_probe_log probed[2], rtk_arena *arena, rtk_error *error);
 
 #endif

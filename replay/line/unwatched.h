@@ -3,7 +3,7 @@
 #ifndef RTK_UNWATCHED_H
 #define RTK_UNWATCHED_H
 
-#include "diff/finding.h"
+#include "diff/finding/finding.h"
 #include "record/log/reader.h"
 
 #define RTK_UNWATCHED_SETTING "RETICK_UNWATCHED=1"

@@ -1,12 +1,12 @@
 /* Watches, picks the culprit, and puts it into words. */
 #include "replay/line/write_line.h"
 
-#include "diff/escape.h"
-#include "diff/os/files.h"
-#include "diff/value.h"
+#include "diff/log/value.h"
 #include "replay/line/culprit.h"
-#include "replay/line/source.h"
-#include "replay/line/watcher.h"
+#include "replay/line/watch_runs.h"
+#include "replay/symbols/source.h"
+#include "support/os/files.h"
+#include "support/text/escape.h"
 
 enum { MAX_CANDIDATES = 5 };
 
@@ -216,7 +216,7 @@ static rtk_culprit blame_wavering(const rtk_watched sides[2], const rtk_target *
 }
 
 static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
-                          const rtk_probed probed[2], uint32_t suspect)
+                          const rtk_probe_log probed[2], uint32_t suspect)
 {
     const rtk_culprit wavering = blame_wavering(sides, target);
     if (wavering.kind == RTK_CULPRIT_UNCOMPARED) {
@@ -281,7 +281,7 @@ static uint32_t earlier_witnesses(const evidence *found)
 }
 
 bool rtk_line_of_write(rtk_line *line, const rtk_line_query *query, const rtk_target *target,
-                       const rtk_probed probed[2], uint32_t *earlier, rtk_error *error)
+                       const rtk_probe_log probed[2], uint32_t *earlier, rtk_error *error)
 {
     rtk_watched *sides = rtk_allocate(NULL, 2 * sizeof *sides);
     if (!sides) {

@@ -182,8 +182,8 @@ static bool first_trial(minimizer *state, rtk_scratch *scratch)
 
 static bool measure(rtk_named_log log, rtk_log_extent *extent, rtk_error *error)
 {
-    rtk_log_outline outline;
-    if (!rtk_log_outline_read(&outline, log, NULL, error)) {
+    rtk_log_range outline;
+    if (!rtk_log_range_read(&outline, log, NULL, error)) {
         return false;
     }
     extent->first_frame = outline.first_frame;

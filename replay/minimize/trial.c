@@ -49,7 +49,7 @@ static bool is_crash(const rtk_run_report *report)
 }
 
 static bool judge_crash(const rtk_fault *fault, const rtk_run *runs, size_t count,
-                        const rtk_log_outline *outline, rtk_trial *trial, rtk_error *error)
+                        const rtk_log_range *outline, rtk_trial *trial, rtk_error *error)
 {
     const rtk_run_report *report = &runs[fault->side].report;
     trial->shows_fault = is_crash(report) && report->exit.signal == fault->exit.signal &&
@@ -87,7 +87,7 @@ static bool run_for_divergence(const rtk_trial_setup *setup, rtk_run runs[RTK_SI
 
 /* The frame of a crash is not known from this run, so the whole log stands for now. */
 static bool learn_crash(rtk_fault *fault, const rtk_run *runs, size_t count,
-                        const rtk_log_outline *outline, rtk_trial *trial)
+                        const rtk_log_range *outline, rtk_trial *trial)
 {
     for (size_t side = 0; side < count; side++) {
         if (is_crash(&runs[side].report)) {
@@ -105,14 +105,14 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
                    rtk_scratch *scratch, rtk_trial *trial, rtk_error *error)
 {
     memset(trial, 0, sizeof *trial);
-    rtk_log_outline outline;
-    if (!rtk_log_outline_read(&outline, log, NULL, error)) {
+    rtk_log_range outline;
+    if (!rtk_log_range_read(&outline, log, NULL, error)) {
         return false;
     }
     const double started_at = rtk_clock_seconds();
     const bool learning = fault->kind == RTK_FAULT_NONE;
     const size_t count = setup->sides[RTK_RIGHT] != NULL ? RTK_SIDES : 1;
-    rtk_steering steering = rtk_log_outline_steering(&outline, log.path, &setup->compare);
+    rtk_recorder_env steering = rtk_log_range_env(&outline, log.path, &setup->compare);
     steering.full_hashes = true;
     steering.unbuffered = fault->kind == RTK_FAULT_CRASH;
     rtk_run runs[RTK_SIDES];

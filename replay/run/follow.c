@@ -14,17 +14,17 @@ typedef struct follower {
     rtk_log *logs[RTK_SIDES];
     rtk_comparison *comparison;
     bool gave_up; /* comparing as they run met an error, which the last comparison will explain */
-    rtk_narrowing narrowing;
+    rtk_bisect_progress narrowing;
 } follower;
 
-rtk_narrowing rtk_narrowing_of(rtk_stage stage, int64_t first_frame, int64_t last_frame)
+rtk_bisect_progress rtk_bisect_progress_of(rtk_stage stage, int64_t first_frame, int64_t last_frame)
 {
-    return (rtk_narrowing){.stage = stage,
-                           .first_frame = first_frame,
-                           .last_frame = last_frame,
-                           .reached = {RTK_NO_FRAME, RTK_NO_FRAME},
-                           .last_equal_frame = RTK_NO_FRAME,
-                           .first_bad_frame = RTK_NO_FRAME};
+    return (rtk_bisect_progress){.stage = stage,
+                                 .first_frame = first_frame,
+                                 .last_frame = last_frame,
+                                 .reached = {RTK_NO_FRAME, RTK_NO_FRAME},
+                                 .last_equal_frame = RTK_NO_FRAME,
+                                 .first_bad_frame = RTK_NO_FRAME};
 }
 
 bool rtk_fail_with_run(rtk_run_report *failure, const rtk_run *run, rtk_error *error)
@@ -40,7 +40,7 @@ static double pause_after(double started_at)
     return pause < shortest_pause ? shortest_pause : pause > longest_pause ? longest_pause : pause;
 }
 
-static void report(const rtk_control *control, const rtk_narrowing *narrowing)
+static void report(const rtk_control *control, const rtk_bisect_progress *narrowing)
 {
     if (control != NULL && control->progress != NULL) {
         control->progress(narrowing, control->user);
@@ -149,7 +149,7 @@ bool rtk_follow_runs(const rtk_follow *follow, rtk_finding *finding, rtk_error *
 }
 
 void rtk_await_runs(rtk_run *runs, size_t count, const rtk_control *control,
-                    rtk_narrowing narrowing)
+                    rtk_bisect_progress narrowing)
 {
     rtk_log *logs[RTK_SIDES] = {NULL, NULL};
     const bool reports = control != NULL && control->progress != NULL;

@@ -1,20 +1,20 @@
 /* Defaults for steering, and cancellation. */
 #include "replay/run/launch.h"
 
-#include "diff/os/temporary.h"
+#include "support/os/temporary.h"
 
 const char *rtk_launch_name(const rtk_launch *launch)
 {
     return launch->name != NULL ? launch->name : "the program";
 }
 
-rtk_steering rtk_steering_default(void)
+rtk_recorder_env rtk_recorder_env_default(void)
 {
-    return (rtk_steering){.start_at = RTK_NO_FRAME,
-                          .stop_after = RTK_NO_FRAME,
-                          .dump_from = RTK_NO_FRAME,
-                          .dump_to = RTK_NO_FRAME,
-                          .probe_frame = RTK_NO_FRAME};
+    return (rtk_recorder_env){.start_at = RTK_NO_FRAME,
+                              .stop_after = RTK_NO_FRAME,
+                              .dump_from = RTK_NO_FRAME,
+                              .dump_to = RTK_NO_FRAME,
+                              .probe_frame = RTK_NO_FRAME};
 }
 
 bool rtk_control_cancelled(const rtk_control *control)

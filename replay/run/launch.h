@@ -3,7 +3,7 @@
 #define RTK_LAUNCH_H
 
 #include "record/base/limits.h"
-#include "replay/os/process.h"
+#include "support/os/process.h"
 
 /* One way to run the game. Lists end with a null pointer and may be null. Nothing is copied. */
 typedef struct rtk_launch {
@@ -18,8 +18,8 @@ typedef struct rtk_launch {
 /* Its name, or "the program". */
 const char *rtk_launch_name(const rtk_launch *launch);
 
-/* Start from rtk_steering_default, in which each frame is RTK_NO_FRAME, meaning unset. */
-typedef struct rtk_steering {
+/* Start from rtk_recorder_env_default, in which each frame is RTK_NO_FRAME, meaning unset. */
+typedef struct rtk_recorder_env {
     const char *replay; /* the log whose inputs to use; null records a live game */
     const char *record; /* null: a new file in the scratch folder */
     retick_level level; /* zero: the program's own choice, or checksums in a replay */
@@ -33,9 +33,9 @@ typedef struct rtk_steering {
     int64_t dump_to;
     int64_t probe_frame;
     const char *const *environment; /* more variables for this run alone, such as a probe's */
-} rtk_steering;
+} rtk_recorder_env;
 
-rtk_steering rtk_steering_default(void);
+rtk_recorder_env rtk_recorder_env_default(void);
 
 typedef enum rtk_stage {
     RTK_STAGE_RECORD,    /* a live game */
@@ -45,20 +45,20 @@ typedef enum rtk_stage {
 } rtk_stage;
 
 /* How far a search has narrowed. What is not known is RTK_NO_FRAME. */
-typedef struct rtk_narrowing {
+typedef struct rtk_bisect_progress {
     rtk_stage stage;
     int64_t first_frame; /* of the frames that this stage runs */
     int64_t last_frame;
     int64_t reached[2]; /* by each running side */
     int64_t last_equal_frame;
     int64_t first_bad_frame;
-} rtk_narrowing;
+} rtk_bisect_progress;
 
 /* The callbacks may be null. They run on the calling thread, many times a second. An interrupt
- * (diff/os/temporary.h) cancels too. */
+ * (support/os/temporary.h) cancels too. */
 typedef struct rtk_control {
     double timeout_seconds; /* for each run of a program; zero for none */
-    void (*progress)(const rtk_narrowing *narrowing, void *user);
+    void (*progress)(const rtk_bisect_progress *narrowing, void *user);
     bool (*cancelled)(void *user);
     void *user;
 } rtk_control;

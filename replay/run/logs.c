@@ -1,8 +1,8 @@
 /* Small questions about whole logs. */
 #include "replay/run/logs.h"
 
-#include "diff/os/files.h"
 #include "record/model/inputs.h"
+#include "support/os/files.h"
 
 #include <inttypes.h>
 
@@ -69,7 +69,7 @@ static bool read_end(const char *path, int64_t *whole, rtk_ending *ending, rtk_e
     return found;
 }
 
-static bool apply_range(rtk_log_outline *outline, const rtk_log_info *info,
+static bool apply_range(rtk_log_range *outline, const rtk_log_info *info,
                         const rtk_compare_options *range, rtk_error *error)
 {
     if (range != NULL && range->has_from && range->from > outline->first_frame) {
@@ -80,8 +80,8 @@ static bool apply_range(rtk_log_outline *outline, const rtk_log_info *info,
         outline->last_frame = range->to;
         outline->stop_after = range->to;
     }
-    if (outline->owed_frame > outline->last_frame) {
-        outline->owed_frame = outline->last_frame;
+    if (outline->last_required_frame > outline->last_frame) {
+        outline->last_required_frame = outline->last_frame;
     }
     return outline->first_frame <= outline->last_frame ||
            RTK_FAIL(error, RETICK_ERROR_REPLAY,
@@ -89,7 +89,7 @@ static bool apply_range(rtk_log_outline *outline, const rtk_log_info *info,
                     info->name, info->first_frame, info->last_frame);
 }
 
-static bool outline_log(rtk_log_outline *outline, rtk_log *log, const rtk_compare_options *range,
+static bool outline_log(rtk_log_range *outline, rtk_log *log, const rtk_compare_options *range,
                         rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(log);
@@ -107,27 +107,27 @@ static bool outline_log(rtk_log_outline *outline, rtk_log *log, const rtk_compar
     if (!find_last_whole_frame(log, &whole, error)) {
         return false;
     }
-    *outline =
-        (rtk_log_outline){.level = info->header.level,
-                          .every = info->header.every,
-                          .full_hashes = info->header.full_hashes,
-                          .has_dumps = info->has_dumps,
-                          .has_snapshots = info->has_snapshots,
-                          .has_rollbacks = info->has_rollbacks,
-                          .can_restore = info->header.can_restore,
-                          .cut_short = info->condition != RTK_LOG_COMPLETE,
-                          .ends_inside_frame = whole != info->last_frame,
-                          .field_count = rtk_log_schema(log)->field_count,
-                          .first_frame = info->first_frame,
-                          .last_frame = info->last_frame,
-                          .owed_frame = whole < info->final_through ? whole : info->final_through,
-                          .start_at = RTK_NO_FRAME,
-                          .stop_after = RTK_NO_FRAME};
+    *outline = (rtk_log_range){.level = info->header.level,
+                               .every = info->header.every,
+                               .full_hashes = info->header.full_hashes,
+                               .has_dumps = info->has_dumps,
+                               .has_snapshots = info->has_snapshots,
+                               .has_rollbacks = info->has_rollbacks,
+                               .can_restore = info->header.can_restore,
+                               .cut_short = info->condition != RTK_LOG_COMPLETE,
+                               .ends_inside_frame = whole != info->last_frame,
+                               .field_count = rtk_log_schema(log)->field_count,
+                               .first_frame = info->first_frame,
+                               .last_frame = info->last_frame,
+                               .last_required_frame =
+                                   whole < info->final_through ? whole : info->final_through,
+                               .start_at = RTK_NO_FRAME,
+                               .stop_after = RTK_NO_FRAME};
     return apply_range(outline, info, range, error);
 }
 
-bool rtk_log_outline_read(rtk_log_outline *outline, rtk_named_log log,
-                          const rtk_compare_options *range, rtk_error *error)
+bool rtk_log_range_read(rtk_log_range *outline, rtk_named_log log, const rtk_compare_options *range,
+                        rtk_error *error)
 {
     rtk_log *opened = rtk_named_log_open(log, error);
     const bool read = opened != NULL && outline_log(outline, opened, range, error);
@@ -135,10 +135,10 @@ bool rtk_log_outline_read(rtk_log_outline *outline, rtk_named_log log,
     return read;
 }
 
-rtk_steering rtk_log_outline_steering(const rtk_log_outline *outline, const char *path,
-                                      const rtk_compare_options *options)
+rtk_recorder_env rtk_log_range_env(const rtk_log_range *outline, const char *path,
+                                   const rtk_compare_options *options)
 {
-    rtk_steering steering = rtk_steering_default();
+    rtk_recorder_env steering = rtk_recorder_env_default();
     steering.replay = path;
     steering.full_hashes = outline->full_hashes || options->ignore_count > 0 ||
                            outline->field_count <= MAX_FULLY_HASHED_FIELDS;
@@ -147,7 +147,7 @@ rtk_steering rtk_log_outline_steering(const rtk_log_outline *outline, const char
     return steering;
 }
 
-static void end_early(rtk_run *run, const rtk_log_outline *outline, int64_t reached, bool closed)
+static void end_early(rtk_run *run, const rtk_log_range *outline, int64_t reached, bool closed)
 {
     const char *name = rtk_launch_name(run->launch);
     const char *hint = closed ? "" : "; it did not call retick_close, so later frames may be lost";
@@ -164,7 +164,7 @@ static void end_early(rtk_run *run, const rtk_log_outline *outline, int64_t reac
     }
 }
 
-void rtk_run_judge_length(rtk_run *run, const rtk_log_outline *outline)
+void rtk_run_judge_length(rtk_run *run, const rtk_log_range *outline)
 {
     rtk_run_report *report = &run->report;
     if (report->outcome != RTK_RUN_DONE && report->outcome != RTK_RUN_EXITED) {
@@ -176,7 +176,7 @@ void rtk_run_judge_length(rtk_run *run, const rtk_log_outline *outline)
         report->outcome = RTK_RUN_MISSING;
     } else if (ending == RTK_ENDING_WINDOW_OVER && outline->stop_after != RTK_NO_FRAME) {
         report->outcome = RTK_RUN_DONE;
-    } else if (report->outcome == RTK_RUN_DONE && reached < outline->owed_frame) {
+    } else if (report->outcome == RTK_RUN_DONE && reached < outline->last_required_frame) {
         end_early(run, outline, reached, ending != RTK_ENDING_UNKNOWN);
     }
 }
@@ -192,8 +192,8 @@ bool rtk_first_unrepeated(const char *first_log, const char *second_log,
 {
     const rtk_named_log first = {first_log, "the first run"};
     const rtk_named_log second = {second_log, "the second run"};
-    rtk_log_outline outline;
-    if (!rtk_log_outline_read(&outline, second, NULL, error)) {
+    rtk_log_range outline;
+    if (!rtk_log_range_read(&outline, second, NULL, error)) {
         return false;
     }
     const rtk_compare_options overlap = {.ignore = options->ignore,

@@ -19,7 +19,7 @@ bool rtk_named_logs_compare(rtk_named_log left, rtk_named_log right,
                             rtk_error *error);
 
 /* A log that is about to be replayed. */
-typedef struct rtk_log_outline {
+typedef struct rtk_log_range {
     retick_level level;
     uint32_t every;
     bool full_hashes;
@@ -32,22 +32,22 @@ typedef struct rtk_log_outline {
     uint32_t field_count;
     int64_t first_frame; /* these three lie within the range asked for */
     int64_t last_frame;
-    int64_t owed_frame; /* the last that a replay must finish */
-    int64_t start_at;   /* for rtk_steering */
+    int64_t last_required_frame; /* the last that a replay must finish */
+    int64_t start_at;            /* for rtk_recorder_env */
     int64_t stop_after;
-} rtk_log_outline;
+} rtk_log_range;
 
 /* Fails for a log without frames in the range of `range`, which may be null. */
-bool rtk_log_outline_read(rtk_log_outline *outline, rtk_named_log log,
-                          const rtk_compare_options *range, rtk_error *error);
+bool rtk_log_range_read(rtk_log_range *outline, rtk_named_log log, const rtk_compare_options *range,
+                        rtk_error *error);
 
 /* A replay of the outlined frames on checksums, which can tell which fields differ. */
-rtk_steering rtk_log_outline_steering(const rtk_log_outline *outline, const char *path,
-                                      const rtk_compare_options *options);
+rtk_recorder_env rtk_log_range_env(const rtk_log_range *outline, const char *path,
+                                   const rtk_compare_options *options);
 
 /* Judges a run that has ended by its log: one that stopped short of the outline ended early, and
  * one that a frame window stopped may exit as it likes. */
-void rtk_run_judge_length(rtk_run *run, const rtk_log_outline *outline);
+void rtk_run_judge_length(rtk_run *run, const rtk_log_range *outline);
 
 /* The last frame that a program's log holds whole, or RTK_NO_FRAME, also if the log is unreadable.
  * Fails only for lack of memory. */

@@ -1,26 +1,26 @@
 /* Re-runs of a window of frames. */
 #include "replay/run/rerun.h"
 
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 
 /* A first run that was stopped lacks the inputs of later frames. */
 static bool can_use_snapshot(const rtk_rerun *rerun, const rtk_window *window)
 {
-    rtk_log_outline outline;
+    rtk_log_range outline;
     rtk_error ignored;
     return rerun->snapshot_log != NULL && !rerun->snapshot_failed &&
-           window->from > rerun->first_steering.start_at &&
-           rtk_log_outline_read(&outline, (rtk_named_log){rerun->snapshot_log, NULL}, NULL,
-                                &ignored) &&
-           outline.owed_frame >= window->from && outline.last_frame >= window->to;
+           window->from > rerun->first_env.start_at &&
+           rtk_log_range_read(&outline, (rtk_named_log){rerun->snapshot_log, NULL}, NULL,
+                              &ignored) &&
+           outline.last_required_frame >= window->from && outline.last_frame >= window->to;
 }
 
 static void start(rtk_rerun *rerun, const rtk_window *window, rtk_run *run)
 {
-    rtk_steering *steering = &rerun->steering;
-    *steering = rerun->first_steering;
+    rtk_recorder_env *steering = &rerun->steering;
+    *steering = rerun->first_env;
     steering->record = NULL;
     steering->level = RETICK_LEVEL_CHECKSUMS;
     steering->dump_from = window->from;
@@ -48,9 +48,9 @@ static bool check(rtk_rerun *rerun, const rtk_window *window, rtk_error *error)
     if (reached >= window->needed && run->report.outcome != RTK_RUN_CANCELLED) {
         run->report.outcome = RTK_RUN_DONE;
         /* A first run that was stopped before this one's start has nothing to be held to. */
-        rtk_log_outline outline;
+        rtk_log_range outline;
         int64_t first_reached = RTK_NO_FRAME;
-        return rtk_log_outline_read(&outline, (rtk_named_log){run->log.text, NULL}, NULL, error) &&
+        return rtk_log_range_read(&outline, (rtk_named_log){run->log.text, NULL}, NULL, error) &&
                rtk_last_whole_frame(rerun->first_log, &first_reached, error) &&
                (outline.first_frame > first_reached ||
                 rtk_first_unrepeated(rerun->first_log, run->log.text, window->compare,

@@ -7,13 +7,13 @@
 /* A program that has run once. */
 typedef struct rtk_rerun {
     const rtk_launch *launch;
-    rtk_steering first_steering;
+    rtk_recorder_env first_env;
     const char *first_log;
     const char *snapshot_log; /* replayed from its nearest snapshot instead; or null */
 
     /* Set by rtk_rerun_window. */
     rtk_run run;
-    rtk_steering steering;
+    rtk_recorder_env steering;
     int64_t unrepeated_frame; /* the first that differs from the first run; or RTK_NO_FRAME */
     bool from_snapshot;
     bool snapshot_failed; /* it did not repeat itself from a snapshot, so none is used again */
@@ -28,7 +28,7 @@ typedef struct rtk_window {
     const rtk_compare_options *compare;
     const rtk_control *control;
     rtk_scratch *scratch;
-    rtk_narrowing narrowing;
+    rtk_bisect_progress narrowing;
 } rtk_window;
 
 /* Runs one or two programs at once. One that starts from a snapshot and then fails or differs from

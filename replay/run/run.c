@@ -1,10 +1,10 @@
 /* The life of a steered run, and the sentence that says how it went wrong. */
 #include "replay/run/run.h"
 
-#include "diff/os/files.h"
 #include "record/log/reader.h"
 #include "replay/run/status.h"
 #include "replay/run/variables.h"
+#include "support/os/files.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -202,7 +202,7 @@ static void poll_run(rtk_run *run)
     }
 }
 
-static bool start_process(rtk_run *run, const rtk_steering *steering, rtk_error *error)
+static bool start_process(rtk_run *run, const rtk_recorder_env *steering, rtk_error *error)
 {
     const rtk_launch *launch = run->launch;
     rtk_variables variables;
@@ -218,7 +218,7 @@ static bool start_process(rtk_run *run, const rtk_steering *steering, rtk_error 
     return run->process != NULL;
 }
 
-void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_steering *steering,
+void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *steering,
                    const rtk_control *control, rtk_scratch *scratch)
 {
     *run = (rtk_run){.launch = launch, .control = control, .started_at = rtk_clock_seconds()};
@@ -283,7 +283,7 @@ void rtk_run_stop(rtk_run *run)
     }
 }
 
-bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_steering *steering,
+bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *steering,
                   const rtk_control *control, rtk_scratch *scratch)
 {
     rtk_run_start(run, launch, steering, control, scratch);

@@ -1,8 +1,8 @@
 /* A list of temporary paths. */
 #include "replay/run/scratch.h"
 
-#include "diff/os/temporary.h"
 #include "record/base/memory.h"
+#include "support/os/temporary.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef RTK_SCRATCH_H
 #define RTK_SCRATCH_H
 
-#include "replay/os/paths.h"
+#include "support/os/paths.h"
 
 /* Zeroed, it is an empty one. It belongs to one thread at a time. */
 typedef struct rtk_scratch {

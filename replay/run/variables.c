@@ -2,7 +2,7 @@
 #include "replay/run/variables.h"
 
 #include "record/log/records.h"
-#include "replay/os/paths.h"
+#include "support/os/paths.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -55,7 +55,7 @@ static void set_frame(rtk_variables *variables, const char *name, int64_t frame)
 }
 
 /* A live game keeps its own choices, and the user's variables. */
-static void steer_recording(rtk_variables *variables, const rtk_steering *steering)
+static void steer_recording(rtk_variables *variables, const rtk_recorder_env *steering)
 {
     if (steering->level != RETICK_LEVEL_DEFAULT) {
         set_text(variables, "RETICK_LEVEL", rtk_level_name(steering->level));
@@ -74,7 +74,8 @@ static void steer_recording(rtk_variables *variables, const rtk_steering *steeri
     }
 }
 
-static void steer_replay(rtk_variables *variables, const rtk_steering *steering, const char *log)
+static void steer_replay(rtk_variables *variables, const rtk_recorder_env *steering,
+                         const char *log)
 {
     const retick_level level =
         steering->level != RETICK_LEVEL_DEFAULT ? steering->level : RETICK_LEVEL_CHECKSUMS;
@@ -95,7 +96,7 @@ static void steer_replay(rtk_variables *variables, const rtk_steering *steering,
 }
 
 bool rtk_variables_init(rtk_variables *variables, const rtk_launch *launch,
-                        const rtk_steering *steering, const char *record, const char *status,
+                        const rtk_recorder_env *steering, const char *record, const char *status,
                         rtk_error *error)
 {
     *variables = (rtk_variables){0};

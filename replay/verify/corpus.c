@@ -1,7 +1,7 @@
 /* From operands to a list of logs. */
 #include "replay/verify/corpus.h"
 
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef RTK_CORPUS_H
 #define RTK_CORPUS_H
 
-#include "diff/os/files.h"
+#include "support/os/files.h"
 
 /* Adds each file that is named, and each *.rtk beneath each folder, in name order. Logs beneath
  * `excluded`, which may be null, are left out unless they are asked for. Finding none is an error.

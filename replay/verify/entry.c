@@ -43,9 +43,9 @@ static bool open_baseline(rtk_entry *entry, rtk_error *error)
 {
     const rtk_verify_options *options = entry->options;
     const char *name = entry->result->name;
-    if (!rtk_operand_open_log(&entry->operand, name, error) ||
-        !rtk_log_outline_read(&entry->outline, (rtk_named_log){entry->operand.log_path, name}, NULL,
-                              error)) {
+    if (!rtk_opened_log_open(&entry->operand, name, error) ||
+        !rtk_log_range_read(&entry->outline, (rtk_named_log){entry->operand.log_path, name}, NULL,
+                            error)) {
         return false;
     }
     if (entry->outline.level == RETICK_LEVEL_INPUTS && !options->update) {
@@ -118,5 +118,5 @@ void rtk_entry_close(rtk_entry *entry)
         rtk_scratch_close(&entry->attempts[i].scratch);
     }
     rtk_release(NULL, entry->attempts);
-    rtk_operand_close(&entry->operand);
+    rtk_opened_log_close(&entry->operand);
 }

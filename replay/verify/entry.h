@@ -2,8 +2,8 @@
 #ifndef RTK_VERIFY_ENTRY_H
 #define RTK_VERIFY_ENTRY_H
 
-#include "diff/operand.h"
-#include "replay/replay.h"
+#include "diff/open/opened_log.h"
+#include "replay/run/replay.h"
 #include "replay/verify/verify.h"
 
 typedef struct rtk_attempt {
@@ -17,8 +17,8 @@ typedef struct rtk_entry {
     const rtk_verify_options *options;
     rtk_verified_log *result;
     bool ready;
-    rtk_operand operand;
-    rtk_log_outline outline;
+    rtk_opened_log operand;
+    rtk_log_range outline;
     uint32_t snapshot_every;
     rtk_path default_program;
     const char *default_words[2];

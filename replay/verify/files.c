@@ -1,7 +1,7 @@
 /* The files that verify writes: the logs of failures, and renewed baselines. */
 #include "replay/verify/entry.h"
 
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 

@@ -17,7 +17,7 @@ static bool diverged(const rtk_attempt *attempt)
 
 /* The attempt that speaks for a platform: one that diverged, else one that failed, else the first.
  */
-static rtk_attempt *most_telling(const rtk_entry *entry, size_t platform)
+static rtk_attempt *worst_attempt(const rtk_entry *entry, size_t platform)
 {
     rtk_attempt *chosen = rtk_entry_attempt(entry, platform, 0);
     for (size_t i = 1; i < entry->options->repeat && !diverged(chosen); i++) {
@@ -51,7 +51,7 @@ static void check_against_baseline(const rtk_entry *entry, size_t platform)
         check->frames_compared += attempt->compared ? attempt->replay.finding.frames_compared : 0;
         check->seconds += attempt->replay.run.seconds;
     }
-    rtk_attempt *attempt = most_telling(entry, platform);
+    rtk_attempt *attempt = worst_attempt(entry, platform);
     rtk_replay *replay = &attempt->replay;
     if (attempt->compared) {
         check->finding = replay->finding;
@@ -201,18 +201,18 @@ static void group_platforms(const rtk_entry *entry)
     }
 }
 
-static rtk_standing standing_of(const rtk_check *check)
+static rtk_log_status status_of(const rtk_check *check)
 {
     if (check->result == RTK_CHECK_UNSTABLE) {
-        return RTK_STANDING_UNSTABLE;
+        return RTK_LOG_STATUS_UNSTABLE;
     }
     if (check->group > 0) {
-        return RTK_STANDING_PLATFORMS_DISAGREE;
+        return RTK_LOG_STATUS_PLATFORMS_DISAGREE;
     }
     if (check->result == RTK_CHECK_FAILED) {
-        return RTK_STANDING_TROUBLE;
+        return RTK_LOG_STATUS_TROUBLE;
     }
-    return check->result == RTK_CHECK_DIVERGED ? RTK_STANDING_CHANGED : RTK_STANDING_PASSED;
+    return check->result == RTK_CHECK_DIVERGED ? RTK_LOG_STATUS_CHANGED : RTK_LOG_STATUS_PASSED;
 }
 
 void rtk_entry_judge(rtk_entry *entry)
@@ -225,13 +225,13 @@ void rtk_entry_judge(rtk_entry *entry)
     }
     group_platforms(entry);
     for (size_t platform = 0; platform < platform_count; platform++) {
-        const rtk_standing standing = standing_of(&result->checks[platform]);
+        const rtk_log_status standing = status_of(&result->checks[platform]);
         result->standing = standing > result->standing ? standing : result->standing;
     }
     rtk_error error;
-    if (entry->options->update && result->standing <= RTK_STANDING_CHANGED &&
+    if (entry->options->update && result->standing <= RTK_LOG_STATUS_CHANGED &&
         !rtk_entry_renew(entry, &error)) {
         rtk_check_fail(&result->checks[0], &error);
-        result->standing = RTK_STANDING_TROUBLE;
+        result->standing = RTK_LOG_STATUS_TROUBLE;
     }
 }

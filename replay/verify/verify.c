@@ -1,7 +1,7 @@
 /* Spreads a corpus's runs over threads, and totals the results. */
 #include "replay/verify/entry.h"
 
-#include "replay/os/workers.h"
+#include "support/os/workers.h"
 
 /* A log's runs stay on disk until it is judged, so a large corpus goes in batches of about this
  * many runs. */
@@ -77,7 +77,7 @@ static bool total(rtk_verification *result, rtk_error *error)
 {
     for (size_t i = 0; i < result->log_count; i++) {
         const rtk_verified_log *log = &result->logs[i];
-        result->diverged = result->diverged || log->standing > RTK_STANDING_TROUBLE;
+        result->diverged = result->diverged || log->standing > RTK_LOG_STATUS_TROUBLE;
         for (size_t platform = 0; platform < result->platform_count; platform++) {
             const rtk_check *check = &log->checks[platform];
             if (!rtk_finding_check(&check->finding, error)) {
@@ -93,7 +93,7 @@ static bool total(rtk_verification *result, rtk_error *error)
 }
 
 /* All or none, so that a corpus never mixes two versions of a game. */
-static bool commit_renewals(rtk_verification *result, rtk_error *error)
+static bool commit_updates(rtk_verification *result, rtk_error *error)
 {
     if (result->diverged || result->counts[RTK_CHECK_FAILED] > 0) {
         return true;
@@ -130,7 +130,7 @@ bool rtk_verify(const rtk_verify_options *options, rtk_verification *result, rtk
     if (!allocated) {
         return RTK_FAIL_MEMORY(error);
     }
-    return total(result, error) && commit_renewals(result, error);
+    return total(result, error) && commit_updates(result, error);
 }
 
 void rtk_verification_free(rtk_verification *result)
@@ -157,12 +157,12 @@ const char *rtk_check_result_name(rtk_check_result result)
     return names[result];
 }
 
-const char *rtk_standing_name(rtk_standing standing)
+const char *rtk_log_status_name(rtk_log_status standing)
 {
-    static const char *const names[] = {[RTK_STANDING_PASSED] = "passed",
-                                        [RTK_STANDING_CHANGED] = "changed",
-                                        [RTK_STANDING_TROUBLE] = "trouble",
-                                        [RTK_STANDING_PLATFORMS_DISAGREE] = "platforms-disagree",
-                                        [RTK_STANDING_UNSTABLE] = "unstable"};
+    static const char *const names[] = {[RTK_LOG_STATUS_PASSED] = "passed",
+                                        [RTK_LOG_STATUS_CHANGED] = "changed",
+                                        [RTK_LOG_STATUS_TROUBLE] = "trouble",
+                                        [RTK_LOG_STATUS_PLATFORMS_DISAGREE] = "platforms-disagree",
+                                        [RTK_LOG_STATUS_UNSTABLE] = "unstable"};
     return names[standing];
 }

@@ -3,8 +3,8 @@
 #define RTK_VERIFY_H
 
 #include "diff/compare/compare.h"
-#include "diff/os/files.h"
 #include "replay/run/run.h"
+#include "support/os/files.h"
 
 enum { RTK_MAX_PLATFORMS = 64, RTK_MAX_REPEAT = 1000, RTK_MAX_JOBS = 256 };
 
@@ -60,17 +60,17 @@ typedef struct rtk_check {
 } rtk_check;
 
 /* How one log fared on all of them; the last that applies wins. */
-typedef enum rtk_standing {
-    RTK_STANDING_PASSED,
-    RTK_STANDING_CHANGED, /* all runs agree, but the game has changed since the baseline */
-    RTK_STANDING_TROUBLE,
-    RTK_STANDING_PLATFORMS_DISAGREE,
-    RTK_STANDING_UNSTABLE
-} rtk_standing;
+typedef enum rtk_log_status {
+    RTK_LOG_STATUS_PASSED,
+    RTK_LOG_STATUS_CHANGED, /* all runs agree, but the game has changed since the baseline */
+    RTK_LOG_STATUS_TROUBLE,
+    RTK_LOG_STATUS_PLATFORMS_DISAGREE,
+    RTK_LOG_STATUS_UNSTABLE
+} rtk_log_status;
 
 typedef struct rtk_verified_log {
     const char *name;
-    rtk_standing standing;
+    rtk_log_status standing;
     rtk_check *checks; /* by platform */
     bool updated;
     rtk_output renewal; /* private */
@@ -96,6 +96,6 @@ void rtk_verification_free(rtk_verification *result);
 
 /* As JSON spells them. */
 const char *rtk_check_result_name(rtk_check_result result);
-const char *rtk_standing_name(rtk_standing standing);
+const char *rtk_log_status_name(rtk_log_status standing);
 
 #endif

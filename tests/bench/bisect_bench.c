@@ -60,7 +60,7 @@ static void measure(const char *self, const char *saving, const char *work, doub
     const char *const bad_words[] = {self, "--game", LOG_FRAMES, BAD_FRAME, saving, NULL};
     const rtk_launch good = {.arguments = good_words};
     const rtk_launch bad = {.arguments = bad_words};
-    const rtk_steering steering = rtk_steering_default();
+    const rtk_recorder_env steering = rtk_recorder_env_default();
     rtk_scratch scratch = {0};
     rtk_run recording;
     if (!rtk_run_once(&recording, &good, &steering, NULL, &scratch)) {

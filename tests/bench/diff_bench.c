@@ -1,7 +1,7 @@
 /* `retick diff` against cmp on the same frames, and how `retick triage` scales. Both run as a user
  * runs them, on files in the page cache. */
-#include "diff/os/files.h"
-#include "diff/os/temporary.h"
+#include "support/os/files.h"
+#include "support/os/temporary.h"
 #include "tests/bench/measure.h"
 
 #include <fcntl.h>

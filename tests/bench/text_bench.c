@@ -2,7 +2,7 @@
  * RETICK_BENCH_TEXT_MB sets the size of each; 1000 is the target's. */
 #include "tests/bench/measure.h"
 
-#include "diff/os/temporary.h"
+#include "support/os/temporary.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* How long the terminal UI takes from a key to the next screen, on logs of two sizes. Each key is
  * handled and a screen of 200 by 50 is drawn; what ncurses then sends does not depend on the logs.
  */
-#include "diff/os/temporary.h"
+#include "support/os/temporary.h"
 #include "tests/bench/measure.h"
 #include "tui/app.h"
 
@@ -158,10 +158,10 @@ static void run_exercises(tui_app *app, timings *times)
 static timings measure(workload size)
 {
     const char *const paths[] = {record(size, false), record(size, true)};
-    rtk_operand operands[RTK_SIDES];
+    rtk_opened_log operands[RTK_SIDES];
     const rtk_tui_options options = {.operands = operands, .operand_count = RTK_SIDES};
     rtk_error error;
-    tui_app *app = rtk_operands_open(operands, paths, RTK_SIDES, &(rtk_operand_options){0}, &error)
+    tui_app *app = rtk_opened_logs_open(operands, paths, RTK_SIDES, &(rtk_open_options){0}, &error)
                        ? tui_app_open(&options, &error)
                        : NULL;
     if (app == NULL) {
@@ -178,7 +178,7 @@ static timings measure(workload size)
     run_exercises(app, &times);
     tui_app_close(app);
     for (int side = 0; side < RTK_SIDES; side++) {
-        rtk_operand_close(&operands[side]);
+        rtk_opened_log_close(&operands[side]);
         rtk_temporary_remove(paths[side]);
     }
     return times;

@@ -1,7 +1,7 @@
 /* A stranger's zip gives its log, or a clear refusal. */
-#include "diff/os/files.h"
-#include "diff/os/temporary.h"
-#include "diff/report/archive.h"
+#include "diff/log/archive.h"
+#include "support/os/files.h"
+#include "support/os/temporary.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

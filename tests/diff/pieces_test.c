@@ -1,8 +1,8 @@
 /* Values as text, escapes, patterns, row matching and trace alignment. */
 #include "diff/compare/match.h"
 #include "diff/compare/traces.h"
-#include "diff/escape.h"
-#include "diff/value.h"
+#include "diff/log/value.h"
+#include "support/text/escape.h"
 
 #include <criterion/criterion.h>
 

@@ -2,7 +2,7 @@
 #include "diff/triage/triage.h"
 #include "tests/diff/skirmish.h"
 
-#include "diff/os/temporary.h"
+#include "support/os/temporary.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 /* On random tables, printed in any form and any order of rows and columns, or imported as logs,
  * the command `diff` agrees with a naive comparison. */
-#include "diff/escape.h"
+#include "support/text/escape.h"
 #include "tests/faults/fixture.h"
 
 #include <criterion/criterion.h>

@@ -1,16 +1,16 @@
 /* Logs, through the decoder, each command that reads them and a replay; zips; and the files through
  * which a running program answers a tool. */
-#include "diff/browse/listing.h"
-#include "diff/os/temporary.h"
-#include "diff/report/archive.h"
+#include "diff/log/archive.h"
 #include "record/log/repair.h"
 #include "replay/line/notes.h"
 #include "replay/line/unwatched.h"
 #include "replay/run/status.h"
+#include "support/os/temporary.h"
 #include "tests/faults/command.h"
 #include "tests/faults/game.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/loose_log.h"
+#include "tui/model/listing.h"
 
 #include <stdlib.h>
 
@@ -113,11 +113,11 @@ static void list_cells(const rtk_inspection *inspection)
     const bool listed =
         rtk_listing_init_state(&listing, inspection, &everything, &(rtk_progress){0}, &error);
     for (size_t line = 0; listed && line < listing.count && line < MOST_LINES; line++) {
-        const rtk_spot spot = rtk_listing_spot(&listing, line);
+        const rtk_cell_ref spot = rtk_listing_cell_ref(&listing, line);
         for (int side = 0; listing.items[line].kind == RTK_ITEM_CELL && side < RTK_SIDES; side++) {
-            rtk_put_spot_key(&text, &spot);
-            rtk_put_spot_excerpt(&text, &spot, side, RTK_DECIMAL);
-            rtk_put_spot_before(&text, &spot, side, RTK_DECIMAL);
+            rtk_put_cell_ref_key(&text, &spot);
+            rtk_put_cell_ref_excerpt(&text, &spot, side, RTK_DECIMAL);
+            rtk_put_cell_ref_before(&text, &spot, side, RTK_DECIMAL);
         }
     }
     rtk_listing_free(&listing);

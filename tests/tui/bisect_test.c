@@ -1,7 +1,7 @@
 /* Bisecting behind the screen, with the game of tests/replay/faulty. */
 #include "tests/tui/driver.h"
 
-#include "diff/os/files.h"
+#include "support/os/files.h"
 
 #include <signal.h>
 #include <stdlib.h>

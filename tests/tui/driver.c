@@ -1,7 +1,7 @@
 /* Opens the app as the command does, but with no terminal. */
 #include "tests/tui/driver.h"
 
-#include "diff/os/files.h"
+#include "support/os/files.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ tui_app *app;
 
 static char root[RTK_PATH_SIZE];
 static char folder[RTK_PATH_SIZE];
-static rtk_operand operands[RTK_SIDES];
+static rtk_opened_log operands[RTK_SIDES];
 static rtk_bisection bisection;
 static rtk_buffer printed;
 static double now;
@@ -37,8 +37,8 @@ static void close_app(void)
     tui_app_close(app);
     app = NULL;
     rtk_bisection_free(&bisection);
-    rtk_operand_close(&operands[RTK_LEFT]);
-    rtk_operand_close(&operands[RTK_RIGHT]);
+    rtk_opened_log_close(&operands[RTK_LEFT]);
+    rtk_opened_log_close(&operands[RTK_RIGHT]);
 }
 
 void driver_stop(void)
@@ -81,8 +81,8 @@ static void open_app(const char *left, const char *right, const rtk_bisect_optio
                                      .bisection = bisect != NULL ? &bisection : NULL};
     rtk_error error;
     close_app();
-    cr_assert(rtk_operands_open(operands, names, options.operand_count, &(rtk_operand_options){0},
-                                &error),
+    cr_assert(rtk_opened_logs_open(operands, names, options.operand_count, &(rtk_open_options){0},
+                                   &error),
               "%s", error.message);
     app = tui_app_open(&options, &error);
     cr_assert(app != NULL, "%s", error.message);

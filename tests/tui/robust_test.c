@@ -1,7 +1,7 @@
 /* Odd terminals, odd text, damaged logs and a user who presses anything. */
 #include "tests/tui/driver.h"
 
-#include "diff/os/files.h"
+#include "support/os/files.h"
 
 #include <math.h>
 #include <wchar.h>

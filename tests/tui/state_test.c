@@ -1,5 +1,5 @@
 /* The first screen, and the view of the state. */
-#include "diff/os/files.h"
+#include "support/os/files.h"
 #include "tests/tui/driver.h"
 
 #include <math.h>

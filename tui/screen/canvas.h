@@ -3,7 +3,7 @@
 #ifndef TUI_CANVAS_H
 #define TUI_CANVAS_H
 
-#include "diff/escape.h"
+#include "support/text/escape.h"
 
 typedef enum tui_style {
     TUI_PLAIN,

@@ -3,7 +3,7 @@
 
 #ifndef _WIN32
 
-#include "diff/os/temporary.h"
+#include "support/os/temporary.h"
 
 #include <fcntl.h>
 #include <langinfo.h>

@@ -36,7 +36,7 @@ static void read_line(const tui_app *app, size_t line, rtk_buffer *place, tui_va
     static const rtk_field whole_number = {.type = RETICK_I64};
     const rtk_listing *listing = &app->session.sight.events;
     const rtk_notation notation = app->session.focus.listing.notation;
-    const rtk_spot spot = rtk_listing_spot(listing, line);
+    const rtk_cell_ref spot = rtk_listing_cell_ref(listing, line);
     place->size = 0;
     if (spot.table != NULL) {
         tui_put_place(place, &spot);

@@ -165,7 +165,7 @@ static void draw(tui_app *app, tui_box box)
         return;
     }
     if (tui_lacks_dump(app) && (!session->focus.subject.has_row || tui_range_size(range) == 0)) {
-        tui_draw_absence(app, box, false);
+        tui_draw_no_dump(app, box, false);
         return;
     }
     tui_cut_right(&box, 1);

@@ -113,7 +113,7 @@ static void draw(tui_app *app, tui_box box)
     }
     if (sight->logs->origin == TUI_REPLAYED ||
         (!sight->inspection->has_dump[RTK_LEFT] && !sight->inspection->has_dump[RTK_RIGHT])) {
-        tui_draw_absence(app, box, false);
+        tui_draw_no_dump(app, box, false);
         return;
     }
     const layout parts = lay_out(box);
@@ -250,8 +250,8 @@ static void click(tui_app *app, int x, int y)
     }
     if (nearest != NULL) {
         const bool keeps_field = sight->spot.table == map->table && sight->spot.field != NULL;
-        const rtk_spot spot = rtk_spot_at(map->table, nearest->side, nearest->row,
-                                          keeps_field ? sight->spot.field : map->fields[0]);
+        const rtk_cell_ref spot = rtk_cell_ref_at(map->table, nearest->side, nearest->row,
+                                                  keeps_field ? sight->spot.field : map->fields[0]);
         tui_session_select(&app->session, &spot);
         app->heading = TUI_NO_TABLE;
     }

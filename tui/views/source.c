@@ -1,5 +1,5 @@
 /* The source files of the finding's stack: for the editor, and for a pane beside Why. */
-#include "diff/os/files.h"
+#include "support/os/files.h"
 #include "tui/views/view.h"
 
 #include <inttypes.h>

@@ -43,7 +43,7 @@ static void measure(drawing *view, const tui_list *list)
     tui_columns *widest = &view->app->columns[TUI_STATE];
     const size_t end = list->top + (size_t)list->box.height;
     for (size_t line = list->top; line < end && line < view->listing->count; line++) {
-        const rtk_spot spot = rtk_listing_spot(view->listing, line);
+        const rtk_cell_ref spot = rtk_listing_cell_ref(view->listing, line);
         if (spot.field != NULL) {
             view->text.size = 0;
             tui_put_place(&view->text, &spot);
@@ -112,19 +112,19 @@ static const char *role_name(const rtk_field_pair *field)
                                               : "";
 }
 
-static void write_before(drawing *view, tui_pen *pen, const rtk_spot *spot, int side)
+static void write_before(drawing *view, tui_pen *pen, const rtk_cell_ref *spot, int side)
 {
     view->text.size = 0;
-    rtk_put_spot_before(&view->text, spot, side, view->notation);
+    rtk_put_cell_ref_before(&view->text, spot, side, view->notation);
     tui_write_span(pen, TUI_DIM,
                    view->text.size > 0 ? rtk_buffer_span(&view->text) : rtk_span_of("(no row)"));
 }
 
 /* Of a long name, the field matters more than the table. */
-static void write_place(drawing *view, tui_pen pen, const rtk_spot *spot, bool starts_row,
+static void write_place(drawing *view, tui_pen pen, const rtk_cell_ref *spot, bool starts_row,
                         bool differs)
 {
-    rtk_spot row = *spot;
+    rtk_cell_ref row = *spot;
     row.field = NULL;
     view->text.size = 0;
     tui_put_place(&view->text, &row);
@@ -146,7 +146,7 @@ static tui_pen take_column(tui_pen *pen, int width)
 static void draw_cell(drawing *view, tui_pen pen, size_t line, bool is_top)
 {
     const rtk_item *item = &view->listing->items[line];
-    const rtk_spot spot = rtk_listing_spot(view->listing, line);
+    const rtk_cell_ref spot = rtk_listing_cell_ref(view->listing, line);
     const bool has[RTK_SIDES] = {spot.row[RTK_LEFT] != RTK_NO_ROW,
                                  spot.row[RTK_RIGHT] != RTK_NO_ROW};
     const bool starts_row = is_top || item[-1].row != item->row || item[-1].side != item->side;
@@ -162,7 +162,7 @@ static void draw_cell(drawing *view, tui_pen pen, size_t line, bool is_top)
     tui_values_read(&view->values, &spot, view->notation);
     for (int side = 0; side < sides; side++) {
         tui_pen column = take_column(&pen, view->widths.value);
-        tui_mark(&column, TUI_WARNING, rtk_spot_changed(&spot, side) ? '*' : ' ');
+        tui_mark(&column, TUI_WARNING, rtk_cell_ref_changed(&spot, side) ? '*' : ' ');
         tui_write_value(&column, &view->values, side);
     }
     tui_pen column = take_column(&pen, view->widths.gap);
@@ -170,7 +170,7 @@ static void draw_cell(drawing *view, tui_pen pen, size_t line, bool is_top)
     tui_write(&column, TUI_DIM, role_name(spot.field));
     for (int side = 0; side < sides && view->widths.before > 0; side++) {
         column = take_column(&pen, view->widths.before);
-        if (rtk_spot_changed(&spot, side)) {
+        if (rtk_cell_ref_changed(&spot, side)) {
             write_before(view, &column, &spot, side);
         }
     }
@@ -205,7 +205,7 @@ static void draw_lines(drawing *view, const tui_list *list)
 }
 
 /* One notation of the cell in the next columns of both sides' rows, if it fits. */
-static void add_notation(drawing *view, tui_pen pens[RTK_SIDES], const rtk_spot *spot,
+static void add_notation(drawing *view, tui_pen pens[RTK_SIDES], const rtk_cell_ref *spot,
                          rtk_notation notation, int spare)
 {
     tui_values_read(&view->values, spot, notation);
@@ -221,7 +221,7 @@ static void add_notation(drawing *view, tui_pen pens[RTK_SIDES], const rtk_spot 
     }
 }
 
-static void draw_values(drawing *view, tui_box box, const rtk_spot *spot)
+static void draw_values(drawing *view, tui_box box, const rtk_cell_ref *spot)
 {
     const int sides = view->inspection->side_count;
     tui_pen pens[RTK_SIDES];
@@ -245,17 +245,17 @@ static void draw_values(drawing *view, tui_box box, const rtk_spot *spot)
         if (pens[side].end - pens[side].x < LEAST_VALUE) {
             continue;
         }
-        if (rtk_spot_changed(spot, side)) {
+        if (rtk_cell_ref_changed(spot, side)) {
             tui_write(&pens[side], TUI_DIM, "was ");
             write_before(view, &pens[side], spot, side);
-        } else if (rtk_spot_row_before(spot, side) != RTK_NO_ROW) {
+        } else if (rtk_cell_ref_row_before(spot, side) != RTK_NO_ROW) {
             tui_write(&pens[side], TUI_DIM, "unchanged");
         }
     }
     tui_draw_carets(&view->app->canvas, box, RTK_SIDES);
     static const char hint[] = "Enter plots its history ";
     tui_pen carets = tui_pen_at(&view->app->canvas, box, RTK_SIDES);
-    if (!rtk_spot_differs(spot) || values_end + (int)strlen(hint) <= carets.end) {
+    if (!rtk_cell_ref_differs(spot) || values_end + (int)strlen(hint) <= carets.end) {
         tui_write_right(&carets, TUI_DIM, hint);
     }
 }
@@ -268,8 +268,8 @@ static void draw_detail(drawing *view, tui_box box, const tui_list *list)
     if (listing->is_cut) {
         tui_write_right(&title, TUI_WARNING, " cut short; f filters ");
     }
-    const rtk_spot spot =
-        listing->count > 0 ? rtk_listing_spot(listing, list->cursor) : (rtk_spot){0};
+    const rtk_cell_ref spot =
+        listing->count > 0 ? rtk_listing_cell_ref(listing, list->cursor) : (rtk_cell_ref){0};
     if (spot.field == NULL) {
         tui_pen pen = tui_pen_at(&view->app->canvas, box, 0);
         const bool hides = view->app->session.sight.focus.listing.scope != RTK_SCOPE_ALL;
@@ -285,10 +285,10 @@ static void draw_detail(drawing *view, tui_box box, const tui_list *list)
     write_type(&title, spot.field);
     tui_print(&title, TUI_DIM, "%s%s ", *role_name(spot.field) != '\0' ? ", " : "",
               role_name(spot.field));
-    if (rtk_spot_differs(&spot)) {
+    if (rtk_cell_ref_differs(&spot)) {
         tui_write(&title, TUI_BOLD, " ");
         if (rtk_type_is_text(spot.field->side[RTK_LEFT]->type)) {
-            tui_print(&title, TUI_WARNING, "from byte %zu", rtk_spot_common_bytes(&spot));
+            tui_print(&title, TUI_WARNING, "from byte %zu", rtk_cell_ref_common_bytes(&spot));
         }
         tui_write_gap(&title, &spot);
         tui_write(&title, TUI_BOLD, " ");
@@ -361,7 +361,7 @@ static void draw(tui_app *app, tui_box box)
         return;
     }
     if (sight->logs->origin == TUI_REPLAYED) {
-        tui_draw_absence(app, box, false);
+        tui_draw_no_dump(app, box, false);
         return;
     }
     drawing view = {.app = app,
@@ -371,7 +371,7 @@ static void draw(tui_app *app, tui_box box)
     const bool has_values =
         sight->inspection->has_dump[RTK_LEFT] || sight->inspection->has_dump[RTK_RIGHT];
     if (tui_lacks_dump(app)) {
-        tui_cut_bottom(&box, tui_draw_absence(app, box, true));
+        tui_cut_bottom(&box, tui_draw_no_dump(app, box, true));
     }
     const tui_box detail =
         tui_cut_bottom(&box, has_values && box.height >= ROWS_FOR_DETAIL ? DETAIL_ROWS : 0);

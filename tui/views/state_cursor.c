@@ -12,8 +12,8 @@ static bool is_cell(const rtk_listing *listing, size_t line)
 
 static size_t heading_of(const rtk_listing *listing, uint32_t table)
 {
-    const rtk_spot spot =
-        rtk_spot_at(&listing->inspection->tables[table], RTK_LEFT, RTK_NO_ROW, NULL);
+    const rtk_cell_ref spot =
+        rtk_cell_ref_at(&listing->inspection->tables[table], RTK_LEFT, RTK_NO_ROW, NULL);
     return rtk_listing_seek(listing, &spot);
 }
 
@@ -32,7 +32,7 @@ void tui_state_follow(tui_app *app)
     if (app->heading != TUI_NO_TABLE && (uint32_t)app->heading < sight->inspection->table_count) {
         list->cursor = heading_of(listing, (uint32_t)app->heading);
     } else if (sight->spot.table != NULL &&
-               sight->spot.row[rtk_spot_side(&sight->spot)] != RTK_NO_ROW) {
+               sight->spot.row[rtk_cell_ref_side(&sight->spot)] != RTK_NO_ROW) {
         const size_t table = (size_t)(sight->spot.table - sight->inspection->tables);
         list->cursor = rtk_listing_seek(listing, &sight->spot);
         const bool is_in_table =
@@ -52,7 +52,7 @@ void tui_state_select(tui_app *app)
     const rtk_listing *listing = &app->session.sight.state;
     const size_t line = app->lists[TUI_STATE].cursor;
     if (is_cell(listing, line)) {
-        const rtk_spot spot = rtk_listing_spot(listing, line);
+        const rtk_cell_ref spot = rtk_listing_cell_ref(listing, line);
         tui_session_select(&app->session, &spot);
         app->heading = TUI_NO_TABLE;
     } else if (line < listing->count && listing->items[line].kind == RTK_ITEM_TABLE) {
@@ -65,7 +65,7 @@ static size_t line_in_row(const tui_app *app, size_t line)
 {
     const tui_sight *sight = &app->session.sight;
     const rtk_listing *listing = &sight->state;
-    rtk_spot spot = rtk_listing_spot(listing, line);
+    rtk_cell_ref spot = rtk_listing_cell_ref(listing, line);
     spot.field = spot.table == sight->spot.table ? sight->spot.field : NULL;
     const size_t found = rtk_listing_seek(listing, &spot);
     const bool is_same_row = is_cell(listing, found) &&
@@ -126,7 +126,7 @@ bool tui_state_act(tui_app *app, tui_request request, int step)
         return false;
     }
     const rtk_item *item = &listing->items[list->cursor];
-    const rtk_spot spot = rtk_listing_spot(listing, list->cursor);
+    const rtk_cell_ref spot = rtk_listing_cell_ref(listing, list->cursor);
     if (request == TUI_OPEN && item->kind == RTK_ITEM_TABLE) {
         app->session.focus.listing.folded[item->table / 8] ^= (uint8_t)(1 << item->table % 8);
         app->heading = item->table;
@@ -188,8 +188,9 @@ void tui_state_reveal(tui_app *app)
         return;
     }
     const size_t line = rtk_listing_seek(&sight->state, &sight->spot);
-    const rtk_spot listed =
-        is_cell(&sight->state, line) ? rtk_listing_spot(&sight->state, line) : (rtk_spot){0};
+    const rtk_cell_ref listed = is_cell(&sight->state, line)
+                                    ? rtk_listing_cell_ref(&sight->state, line)
+                                    : (rtk_cell_ref){0};
     if (listed.field != sight->spot.field ||
         memcmp(listed.row, sight->spot.row, sizeof listed.row) != 0) {
         *options = (rtk_listing_options){.scope = RTK_SCOPE_ALL, .notation = options->notation};

@@ -74,7 +74,7 @@ static void draw_marks(tui_app *app, tui_pen pen, tui_range range, uint32_t mark
 /* The frames in which a bisection's answer can still lie. */
 static void draw_suspects(tui_app *app, tui_pen pen, tui_range range)
 {
-    const rtk_narrowing narrowing = tui_session_narrowing(&app->session);
+    const rtk_bisect_progress narrowing = tui_session_progress(&app->session);
     const int64_t last =
         narrowing.first_bad_frame != RTK_NO_FRAME ? narrowing.first_bad_frame : range.to;
     const int width = pen.end - pen.x;

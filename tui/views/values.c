@@ -6,22 +6,22 @@
 
 enum { MOST_ULPS_SHOWN = 9999 };
 
-void tui_values_read(tui_values *values, const rtk_spot *spot, rtk_notation notation)
+void tui_values_read(tui_values *values, const rtk_cell_ref *spot, rtk_notation notation)
 {
     for (int side = 0; side < RTK_SIDES; side++) {
         rtk_buffer *text = &values->text[side];
         text->size = 0;
-        values->is_absent[side] = !rtk_spot_has_value(spot, side);
+        values->is_absent[side] = !rtk_cell_ref_has_value(spot, side);
         if (!values->is_absent[side]) {
-            rtk_put_spot_excerpt(text, spot, side, notation);
+            rtk_put_cell_ref_excerpt(text, spot, side, notation);
         } else if (!spot->table->is_known[side]) {
             rtk_put_string(text, "?");
         } else {
             rtk_put_string(text, spot->row[side] == RTK_NO_ROW ? "(no row)" : "(no field)");
         }
     }
-    values->contrast = !rtk_spot_differs(spot) ? TUI_CONTRAST_NONE
-                       : spot->field == NULL   ? TUI_CONTRAST_WORDS
+    values->contrast = !rtk_cell_ref_differs(spot) ? TUI_CONTRAST_NONE
+                       : spot->field == NULL       ? TUI_CONTRAST_WORDS
                        : notation != RTK_DECIMAL || spot->field->side[RTK_LEFT]->type == RETICK_BLOB
                            ? TUI_CONTRAST_EACH
                            : TUI_CONTRAST_REST;
@@ -57,11 +57,12 @@ void tui_write_sign(tui_pen *pen, bool differs, const bool has[RTK_SIDES])
     }
 }
 
-void tui_write_gap(tui_pen *pen, const rtk_spot *spot)
+void tui_write_gap(tui_pen *pen, const rtk_cell_ref *spot)
 {
     double gap = 0;
     uint64_t ulps = 0;
-    if (spot->field == NULL || !rtk_spot_differs(spot) || !rtk_spot_gap(spot, &gap, &ulps)) {
+    if (spot->field == NULL || !rtk_cell_ref_differs(spot) ||
+        !rtk_cell_ref_gap(spot, &gap, &ulps)) {
         return;
     }
     if (ulps > 0 && ulps <= MOST_ULPS_SHOWN) {

@@ -31,7 +31,7 @@ const char *tui_scope_name(const tui_app *app, rtk_scope scope);
 /* A side's file or command. */
 const char *tui_side_source(const tui_app *app, int side);
 /* "units[17].heat", or as much of that as the spot has. */
-void tui_put_place(rtk_buffer *out, const rtk_spot *spot);
+void tui_put_place(rtk_buffer *out, const rtk_cell_ref *spot);
 /* "500 rows, 3 differ". */
 void tui_write_table_summary(tui_pen *pen, const rtk_inspection *inspection,
                              const rtk_inspected_table *table);
@@ -48,7 +48,7 @@ bool tui_draw_if_no_frame(tui_app *app, tui_box box);
 /* Whether a side has no dump of the frame that is shown. */
 bool tui_lacks_dump(const tui_app *app);
 /* Says so, and how to get one, at the bottom of a box or in its stead. Returns the rows it took. */
-int tui_draw_absence(tui_app *app, tui_box box, bool at_bottom);
+int tui_draw_no_dump(tui_app *app, tui_box box, bool at_bottom);
 /* The command line that bisects these logs. */
 void tui_add_bisect_advice(const tui_app *app, tui_page *page);
 

@@ -1,5 +1,5 @@
 /* Why: the finding in the report's own words, its cause first. For one log, what the log is. */
-#include "diff/outline.h"
+#include "diff/finding/finding_text.h"
 #include "tui/actions.h"
 #include "tui/views/view.h"
 
@@ -20,13 +20,13 @@ static size_t rank_of(const char *label)
     return rank;
 }
 
-static void add_line(tui_page *page, const rtk_outline_line *line)
+static void add_line(tui_page *page, const rtk_finding_text_line *line)
 {
     const char *const *text = line->text;
-    if (line->kind == RTK_OUTLINE_CHANGE) {
+    if (line->kind == RTK_TEXT_LINE_CHANGE) {
         tui_page_add(page, "", TUI_PLAIN, "%s  left %s  right %s  %s", text[0], text[1], text[2],
                      text[3]);
-    } else if (line->kind == RTK_OUTLINE_CODE && page->call >= 0) {
+    } else if (line->kind == RTK_TEXT_LINE_CODE && page->call >= 0) {
         tui_page_add_line(page, "", line->marked ? TUI_WARNING : TUI_PLAIN, text[0]);
     } else {
         tui_page_add(page, line->label, page->call == 0 ? TUI_BOLD : TUI_PLAIN, "%s", text[0]);
@@ -45,13 +45,13 @@ static int quoted_call(const rtk_divergence *first)
     return -1;
 }
 
-static void add_entries(tui_page *page, const rtk_outline *outline, const rtk_finding *finding,
+static void add_entries(tui_page *page, const rtk_finding_text *outline, const rtk_finding *finding,
                         size_t rank)
 {
     const char *label = "";
     int item = 0;
     for (size_t i = 1; i < outline->count; i++) {
-        const rtk_outline_line *line = &outline->lines[i];
+        const rtk_finding_text_line *line = &outline->lines[i];
         item = *line->label != '\0' ? 0 : item + 1;
         label = *line->label != '\0' ? line->label : label;
         if (rank_of(label) == rank) {
@@ -86,8 +86,8 @@ static void add_finding(tui_app *app, tui_page *page)
         }
         shorten(&kinds[i]->lone_row_count);
     }
-    rtk_outline outline;
-    if (rtk_outline_init(&outline, &brief, RTK_MAX_LISTED)) {
+    rtk_finding_text outline;
+    if (rtk_finding_text_init(&outline, &brief, RTK_MAX_LISTED)) {
         tui_page_add(page, "Finding", TUI_BOLD, "%s", outline.lines[0].text[0]);
         for (size_t i = 0; i < brief.warnings.count; i++) {
             tui_page_add(page, "Warning", TUI_WARNING, "%s", brief.warnings.items[i]);
@@ -106,7 +106,7 @@ static void add_finding(tui_app *app, tui_page *page)
         tui_page_skip(page);
         add_entries(page, &outline, &brief, RETICK_COUNT(leading));
     }
-    rtk_outline_free(&outline);
+    rtk_finding_text_free(&outline);
 }
 
 static void add_problem(const tui_session *session, tui_page *page)

@@ -27,12 +27,12 @@ const char *tui_side_source(const tui_app *app, int side)
     return launch->command != NULL ? launch->command : launch->arguments[0];
 }
 
-void tui_put_place(rtk_buffer *out, const rtk_spot *spot)
+void tui_put_place(rtk_buffer *out, const rtk_cell_ref *spot)
 {
     rtk_put_string(out, spot->table->pair->name);
-    if (spot->row[rtk_spot_side(spot)] != RTK_NO_ROW) {
+    if (spot->row[rtk_cell_ref_side(spot)] != RTK_NO_ROW) {
         rtk_put_string(out, "[");
-        rtk_put_spot_key(out, spot);
+        rtk_put_cell_ref_key(out, spot);
         rtk_put_string(out, "]");
     }
     if (spot->field != NULL) {

@@ -49,8 +49,8 @@ static void choose_subject(tui_sight *sight)
         if (listing->items[line].kind != RTK_ITEM_CELL) {
             continue;
         }
-        const rtk_spot spot = rtk_listing_spot(listing, line);
-        const rtk_field *field = spot.field->side[rtk_spot_side(&spot)];
+        const rtk_cell_ref spot = rtk_listing_cell_ref(listing, line);
+        const rtk_field *field = spot.field->side[rtk_cell_ref_side(&spot)];
         if (field != NULL && (field->flags & RETICK_KEY) == 0) {
             rtk_subject_init(&sight->focus.subject, &spot);
             return;
@@ -211,7 +211,7 @@ void tui_step_frame(tui_session *session, bool may_start)
     }
 }
 
-void tui_session_select(tui_session *session, const rtk_spot *spot)
+void tui_session_select(tui_session *session, const rtk_cell_ref *spot)
 {
     tui_sight *sight = &session->sight;
     rtk_subject_init(&session->focus.subject, spot);

@@ -21,7 +21,7 @@ static bool compare(void *argument, tui_task *task, rtk_error *error)
     tui_runs_job *job = argument;
     rtk_compare_options options = options_of(job);
     options.progress = tui_task_progress(task);
-    return rtk_operands_compare(job->session->options.operands, &options, &job->finding, error);
+    return rtk_opened_logs_compare(job->session->options.operands, &options, &job->finding, error);
 }
 
 static bool is_cancelled(void *user)
@@ -30,7 +30,7 @@ static bool is_cancelled(void *user)
     return tui_task_is_cancelled(&job->session->tasks[TUI_LANE_RUNS]);
 }
 
-static void take_narrowing(const rtk_narrowing *narrowing, void *user)
+static void take_progress(const rtk_bisect_progress *narrowing, void *user)
 {
     const tui_runs_job *job = user;
     tui_session *session = job->session;
@@ -92,7 +92,7 @@ static bool bisect(void *argument, tui_task *task, rtk_error *error)
     rtk_bisection *bisection = job->session->options.bisection;
     rtk_bisect_options options = *job->session->options.bisect;
     options.compare = options_of(job);
-    options.control.progress = take_narrowing;
+    options.control.progress = take_progress;
     options.control.cancelled = is_cancelled;
     options.control.user = job;
     rtk_bisection_free(bisection);
@@ -266,10 +266,10 @@ void tui_step_runs(tui_session *session, bool may_start)
     }
 }
 
-rtk_narrowing tui_session_narrowing(tui_session *session)
+rtk_bisect_progress tui_session_progress(tui_session *session)
 {
     pthread_mutex_lock(&session->lock);
-    const rtk_narrowing narrowing = session->narrowing;
+    const rtk_bisect_progress narrowing = session->narrowing;
     pthread_mutex_unlock(&session->lock);
     return narrowing;
 }

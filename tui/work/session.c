@@ -46,7 +46,7 @@ static void forget(tui_session *session)
     session->finding = NULL;
     session->rerun = session->failed_rerun = session->proven = TUI_NO_RANGE;
     session->narrowing =
-        rtk_narrowing_of(RTK_STAGE_CHECKSUMS, session->range.from, session->range.to);
+        rtk_bisect_progress_of(RTK_STAGE_CHECKSUMS, session->range.from, session->range.to);
     session->must_search = false;
 }
 
@@ -78,7 +78,7 @@ static bool prepare(tui_session *session, rtk_error *error)
         logs->pair.names[i] = options->operands[i].name;
     }
     return options->operand_count == 1 ||
-           rtk_operands_adjust(options->operands, &session->compare, error);
+           rtk_opened_logs_adjust(options->operands, &session->compare, error);
 }
 
 static void restart(tui_session *session)

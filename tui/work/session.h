@@ -4,9 +4,9 @@
 #ifndef TUI_SESSION_H
 #define TUI_SESSION_H
 
-#include "diff/browse/listing.h"
-#include "diff/browse/scatter.h"
-#include "diff/browse/timeline.h"
+#include "tui/model/listing.h"
+#include "tui/model/scatter.h"
+#include "tui/model/timeline.h"
 #include "tui/range.h"
 #include "tui/tui.h"
 #include "tui/work/task.h"
@@ -48,7 +48,7 @@ typedef struct tui_sight {
     rtk_listing state;
     rtk_listing events;
     rtk_scatter map;
-    rtk_spot spot; /* of the subject */
+    rtk_cell_ref spot; /* of the subject */
     bool has_failed;
 } tui_sight;
 
@@ -115,7 +115,7 @@ typedef struct tui_session {
     uint32_t news;
     pthread_mutex_t lock; /* over the next three, which tasks write */
     rtk_timeline timeline;
-    rtk_narrowing narrowing;
+    rtk_bisect_progress narrowing;
     tui_range proven; /* equal by the runs' own account, before the timeline says so */
 } tui_session;
 
@@ -128,7 +128,7 @@ uint32_t tui_session_advance(tui_session *session);
 bool tui_session_is_busy(const tui_session *session);
 
 /* Makes a cell or a row of the present sight the subject. */
-void tui_session_select(tui_session *session, const rtk_spot *spot);
+void tui_session_select(tui_session *session, const rtk_cell_ref *spot);
 
 /* Ends with TUI_NEWS_SEARCH, unless the focus moves first. */
 void tui_session_search(tui_session *session, const tui_search *search);
@@ -148,7 +148,7 @@ void tui_session_retry(tui_session *session, tui_range frames);
 rtk_moment tui_session_sum(tui_session *session, tui_range range);
 int64_t tui_session_find(tui_session *session, int64_t frame, bool forward, uint32_t marks);
 int64_t tui_session_find_onset(tui_session *session, int64_t frame, bool forward);
-rtk_narrowing tui_session_narrowing(tui_session *session);
+rtk_bisect_progress tui_session_progress(tui_session *session);
 
 /* Whether every frame's marks are in; the counts of cells may still be coming. */
 bool tui_session_is_surveyed(const tui_session *session);

@@ -1,7 +1,7 @@
 /* A thread a task, and a pipe that wakes the screen. */
 #include "tui/work/task.h"
 
-#include "replay/os/process.h"
+#include "support/os/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef TUI_TASK_H
 #define TUI_TASK_H
 
-#include "diff/progress.h"
+#include "support/text/progress.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -3,8 +3,8 @@
 #ifndef RTK_TEXT_BATCH_H
 #define RTK_TEXT_BATCH_H
 
-#include "diff/text/span.h"
 #include "record/base/error.h"
+#include "support/text/span.h"
 
 /* The names of tables and fields that the text itself does not name. */
 #define RTK_TEXT_ROWS "rows"

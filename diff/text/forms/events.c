@@ -5,7 +5,7 @@
 
 #include "diff/text/forms/split.h"
 #include "diff/text/names.h"
-#include "diff/text/number.h"
+#include "support/text/number.h"
 
 enum { COUNTER_DIGITS = 5 };
 

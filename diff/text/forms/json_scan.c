@@ -2,7 +2,7 @@
 #include "diff/text/forms/json_scan.h"
 
 #include "diff/text/limits.h"
-#include "diff/text/number.h"
+#include "support/text/number.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Cells between separators, quoted as RFC 4180 has it. */
 #include "diff/text/forms/split.h"
 
-#include "diff/text/number.h"
+#include "support/text/number.h"
 
 static size_t cell_end(const rtk_splitter *splitter, size_t at)
 {

@@ -2,7 +2,7 @@
 #include "diff/text/forms/split.h"
 
 #include "diff/text/names.h"
-#include "diff/text/number.h"
+#include "support/text/number.h"
 
 #include <math.h>
 #include <stdio.h>

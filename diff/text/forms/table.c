@@ -3,7 +3,7 @@
 
 #include "diff/text/limits.h"
 #include "diff/text/names.h"
-#include "diff/text/number.h"
+#include "support/text/number.h"
 
 #include <inttypes.h>
 

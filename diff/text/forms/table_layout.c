@@ -2,7 +2,7 @@
 #include "diff/text/forms/table.h"
 
 #include "diff/text/names.h"
-#include "diff/text/number.h"
+#include "support/text/number.h"
 
 enum { MAX_HEAD = 400, MAX_HEADER_ROWS = 3, THOUSANDS_DIGITS = 3 };
 

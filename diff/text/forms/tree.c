@@ -6,7 +6,7 @@
 #include "diff/text/forms/split.h"
 #include "diff/text/limits.h"
 #include "diff/text/names.h"
-#include "diff/text/number.h"
+#include "support/text/number.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #include "diff/text/input/lines.h"
 
 #include "diff/text/limits.h"
-#include "diff/text/span.h"
+#include "support/text/span.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Exports of recorded logs, and what importing them gives back. */
 #include "tests/diff/text/fixture.h"
 
-#include "diff/text/export.h"
+#include "diff/text/export/export.h"
 
 enum { FRAMES = 40, ROWS = 6 };
 

@@ -1,9 +1,9 @@
 #include "tests/diff/text/fixture.h"
 
-#include "diff/os/temporary.h"
+#include "diff/log/value.h"
 #include "diff/text/import.h"
-#include "diff/value.h"
 #include "record/model/inputs.h"
+#include "support/os/temporary.h"
 
 #include <inttypes.h>
 
@@ -165,12 +165,12 @@ static void put_finding(const rtk_finding *finding)
     rtk_put_format(&result, " %s", rtk_symptom_name(finding->symptom));
 }
 
-const char *compared_with(const char *left, const char *right, const rtk_operand_options *options)
+const char *compared_with(const char *left, const char *right, const rtk_open_options *options)
 {
     const char *const texts[] = {left, right};
     const char *paths[RTK_SIDES];
     const rtk_compare_options plain = {0};
-    rtk_operand operands[RTK_SIDES];
+    rtk_opened_log operands[RTK_SIDES];
     rtk_finding finding;
     rtk_error error;
     for (size_t side = 0; side < RTK_SIDES; side++) {
@@ -179,10 +179,10 @@ const char *compared_with(const char *left, const char *right, const rtk_operand
                   rtk_output_write(paths[side], rtk_span_of(texts[side]), NULL, 0, &error));
     }
     rtk_finding_init(&finding);
-    if (rtk_operands_open(operands, paths, RTK_SIDES, options, &error) &&
-        rtk_operands_compare(operands,
-                             options->first_difference != NULL ? options->first_difference : &plain,
-                             &finding, &error)) {
+    if (rtk_opened_logs_open(operands, paths, RTK_SIDES, options, &error) &&
+        rtk_opened_logs_compare(
+            operands, options->first_difference != NULL ? options->first_difference : &plain,
+            &finding, &error)) {
         put_finding(&finding);
     } else {
         failure(&error);
@@ -190,7 +190,7 @@ const char *compared_with(const char *left, const char *right, const rtk_operand
     keep_remarks(&finding);
     rtk_finding_free(&finding);
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_operand_close(&operands[side]);
+        rtk_opened_log_close(&operands[side]);
         rtk_temporary_remove(paths[side]);
     }
     return rtk_buffer_string(&result);
@@ -199,5 +199,5 @@ const char *compared_with(const char *left, const char *right, const rtk_operand
 const char *compared(const char *left, const char *right)
 {
     return compared_with(left, right,
-                         &(rtk_operand_options){.first_difference = &(rtk_compare_options){0}});
+                         &(rtk_open_options){.first_difference = &(rtk_compare_options){0}});
 }

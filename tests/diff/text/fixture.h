@@ -2,9 +2,9 @@
 #ifndef TEXT_FIXTURE_H
 #define TEXT_FIXTURE_H
 
-#include "diff/escape.h"
-#include "diff/operand.h"
+#include "diff/open/opened_log.h"
 #include "diff/text/options.h"
+#include "support/text/escape.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -20,7 +20,7 @@ const char *imported(const char *text);
 
 /* "identical N", "frame N table[key].field left right @line,line ... symptom", or "error: message".
  */
-const char *compared_with(const char *left, const char *right, const rtk_operand_options *options);
+const char *compared_with(const char *left, const char *right, const rtk_open_options *options);
 const char *compared(const char *left, const char *right);
 
 /* The notes and warnings of the last of those calls, a line each. */

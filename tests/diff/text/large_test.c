@@ -26,7 +26,7 @@ static const char *skimmed(rtk_buffer left, rtk_buffer right)
     static const char *const ignored[] = {"rows.noise"};
     const rtk_compare_options comparison = {.ignore = ignored, .ignore_count = 1};
     const char *result = compared_with(rtk_buffer_string(&left), rtk_buffer_string(&right),
-                                       &(rtk_operand_options){.first_difference = &comparison});
+                                       &(rtk_open_options){.first_difference = &comparison});
     rtk_buffer_free(&left);
     rtk_buffer_free(&right);
     return result;

@@ -1,9 +1,9 @@
 /* Writes into the current folder small logs that claim to be huge. Every checksum in them is right.
  * honest.rtk is the log that each of the others departs from in one way. */
-#include "diff/escape.h"
 #include "record/base/hash.h"
 #include "record/log/chunk.h"
 #include "record/log/records.h"
+#include "support/text/escape.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -14,7 +14,7 @@ static rtk_bisection bisection;
 
 static void record_game(void)
 {
-    const rtk_steering steering = rtk_steering_default();
+    const rtk_recorder_env steering = rtk_recorder_env_default();
     cr_assert(rtk_path_beside_self(&game, "faulty"));
     cr_assert(rtk_run_once(&recording, &good, &steering, NULL, &scratch));
 }
@@ -57,21 +57,21 @@ Test(bisection, any_window_can_be_dumped_afterwards)
     }
 }
 
-static void note_narrowing(const rtk_narrowing *narrowing, void *user)
+static void note_narrowing(const rtk_bisect_progress *narrowing, void *user)
 {
-    rtk_narrowing *latest = user;
+    rtk_bisect_progress *latest = user;
     *latest = *narrowing;
 }
 
 static bool cancel_once_narrowed(void *user)
 {
-    const rtk_narrowing *latest = user;
+    const rtk_bisect_progress *latest = user;
     return latest->stage == RTK_STAGE_DUMPS;
 }
 
 Test(bisection, it_reports_the_narrowing_and_can_be_cancelled)
 {
-    rtk_narrowing latest = {0};
+    rtk_bisect_progress latest = {0};
     const rtk_bisect_options options = {.log = recording.log.text,
                                         .sides = {&good, &bad},
                                         .control = {.progress = note_narrowing,

@@ -1,8 +1,8 @@
 /* Running programs, with the shell standing in for a game. */
-#include "replay/os/workers.h"
 #include "replay/run/run.h"
 #include "replay/run/status.h"
 #include "replay/verify/corpus.h"
+#include "support/os/workers.h"
 
 #include <criterion/criterion.h>
 #include <signal.h>
@@ -10,7 +10,7 @@
 
 #define OPEN "echo open 1 >\"$RETICK_STATUS\"; "
 
-static rtk_run_report run_launch(rtk_launch launch, rtk_steering steering, rtk_control control)
+static rtk_run_report run_launch(rtk_launch launch, rtk_recorder_env steering, rtk_control control)
 {
     rtk_scratch scratch = {0};
     rtk_run run;
@@ -21,7 +21,8 @@ static rtk_run_report run_launch(rtk_launch launch, rtk_steering steering, rtk_c
 
 static rtk_run_report run_command(const char *command)
 {
-    return run_launch((rtk_launch){.command = command}, rtk_steering_default(), (rtk_control){0});
+    return run_launch((rtk_launch){.command = command}, rtk_recorder_env_default(),
+                      (rtk_control){0});
 }
 
 static rtk_status parse(const char *text)
@@ -64,8 +65,9 @@ Test(run, a_crash_is_seen_through_a_shell)
 
 Test(run, a_flood_of_output_still_times_out)
 {
-    const rtk_run_report report = run_launch((rtk_launch){.command = "yes"}, rtk_steering_default(),
-                                             (rtk_control){.timeout_seconds = 0.05});
+    const rtk_run_report report =
+        run_launch((rtk_launch){.command = "yes"}, rtk_recorder_env_default(),
+                   (rtk_control){.timeout_seconds = 0.05});
     cr_assert_eq(report.outcome, RTK_RUN_TIMED_OUT);
 }
 
@@ -80,7 +82,7 @@ Test(run, the_end_of_the_output_is_twenty_lines)
 Test(run, a_stray_variable_cannot_steer_a_replay)
 {
     static const char *const changes[] = {"RETICK_EVERY=5", "HOME", NULL};
-    rtk_steering steering = rtk_steering_default();
+    rtk_recorder_env steering = rtk_recorder_env_default();
     steering.replay = "/a.rtk";
     setenv("RETICK_STOP_AFTER", "3", 1);
     const rtk_launch launch = {
@@ -95,7 +97,7 @@ Test(run, a_wrapper_and_a_set_up_reach_the_program)
     static const char *const wrapper[] = {"env", "WRAPPED=yes", NULL};
     const rtk_launch launch = {
         .command = "echo $WRAPPED $(nproc)", .wrapper = wrapper, .setup = {.cpu_count = 1}};
-    cr_assert_str_eq(run_launch(launch, rtk_steering_default(), (rtk_control){0}).output,
+    cr_assert_str_eq(run_launch(launch, rtk_recorder_env_default(), (rtk_control){0}).output,
                      "yes 1\n");
 }
 
@@ -110,7 +112,8 @@ Test(run, a_callback_cancels_it)
     int looks = 0;
     const rtk_control control = {.cancelled = cancel_at_third_look, .user = &looks};
     const rtk_launch launch = {.command = "sleep 600"};
-    cr_assert_eq(run_launch(launch, rtk_steering_default(), control).outcome, RTK_RUN_CANCELLED);
+    cr_assert_eq(run_launch(launch, rtk_recorder_env_default(), control).outcome,
+                 RTK_RUN_CANCELLED);
 }
 
 static void mark_job(size_t index, void *user)

@@ -1,0 +1,129 @@
+/* retick bisect: runs two commands on one log, and narrows where they part. */
+#include "replay/bisect/bisect.h"
+#include "cli/finding.h"
+#include "cli/print.h"
+#include "cli/running.h"
+#include "cli/shared_options.h"
+#include "support/os/files.h"
+#include "support/text/escape.h"
+#include "tui/tui.h"
+
+/* clang-format off */
+static const rtk_option options[] = {
+    RTK_SIDE_OPTIONS(RTK_OPTION_REQUIRED),
+    RTK_RANGE_OPTIONS,
+    RTK_IGNORE_OPTION,
+    RTK_TIMEOUT_OPTION,
+    {"keep", 0, RTK_OPTION_PATH, "DIR", 0, "keep the dumps there, as left.rtk and right.rtk"},
+    {"no-line", 0, RTK_OPTION_FLAG, NULL, 0, "stop at the phase and the field"},
+    {"no-snapshots", 0, RTK_OPTION_FLAG, NULL, 0, "never have the sides save or load"},
+    {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
+    {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
+    {"break", 0, RTK_OPTION_FLAG, NULL, 0, "then stop in gdb at the write or the trace"},
+    {"tui", 0, RTK_OPTION_FLAG, NULL, 0, "follow it in the terminal UI; the report comes on quitting"},
+    RTK_FINDING_OPTIONS,
+};
+/* clang-format on */
+
+static bool keep_dumps(const rtk_arguments *arguments, const rtk_bisection *bisection,
+                       rtk_error *error)
+{
+    const char *folder = rtk_argument_text(arguments, "keep");
+    if (folder == NULL || bisection->finding.result != RTK_DIVERGED) {
+        return true;
+    }
+    bool kept = rtk_folder_make(folder, error);
+    for (rtk_side side = RTK_LEFT; kept && side <= RTK_RIGHT; side++) {
+        const rtk_path *dumps = &bisection->dump_logs[side];
+        const char *log =
+            dumps->text[0] != '\0' ? dumps->text : bisection->checksum_logs[side].text;
+        rtk_buffer path = {0};
+        rtk_put_format(&path, "%s/%s.rtk", folder, rtk_side_name(side));
+        kept = rtk_keep_log(log, rtk_buffer_string(&path), arguments->operands, 1, error);
+        rtk_buffer_free(&path);
+    }
+    if (kept) {
+        rtk_say("Kept left.rtk and right.rtk in %s", folder);
+    }
+    return kept;
+}
+
+static int show(const rtk_arguments *arguments, const rtk_bisection *bisection)
+{
+    rtk_error error;
+    const int code = rtk_show_finding(arguments, &bisection->finding);
+    if (!keep_dumps(arguments, bisection, &error)) {
+        return rtk_trouble(&error);
+    }
+    if (!rtk_argument_given(arguments, "break") || bisection->finding.result != RTK_DIVERGED) {
+        return code;
+    }
+    if (bisection->query.scratch == NULL) {
+        return rtk_complain("cannot stop in gdb: no line was found");
+    }
+    fflush(stdout);
+    return rtk_line_break(&bisection->query, &bisection->line, &error) ? code : rtk_trouble(&error);
+}
+
+static bool bisect_on_screen(rtk_opened_log *log, const rtk_bisect_options *chosen,
+                             rtk_bisection *bisection, rtk_error *error)
+{
+    const rtk_tui_options screen = {log, 1, chosen->compare, chosen, bisection};
+    bool has_finding = false;
+    return rtk_tui_run(&screen, &has_finding, error) &&
+           (has_finding || RTK_FAIL(error, RETICK_ERROR_IO, "the bisection was not finished"));
+}
+
+static int run(const rtk_arguments *arguments)
+{
+    rtk_opened_log log;
+    rtk_error error;
+    if (rtk_argument_given(arguments, "break") && rtk_argument_given(arguments, "no-line")) {
+        return rtk_complain("--break needs the line, so it does not go with --no-line");
+    }
+    const bool has_screen = rtk_argument_given(arguments, "tui");
+    if ((has_screen && !rtk_tui_check(&error)) ||
+        !rtk_opened_log_open(&log, arguments->operands[0], &error)) {
+        return rtk_trouble(&error);
+    }
+    rtk_progress bar;
+    const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
+    const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
+    const rtk_bisect_options chosen = {
+        .log = log.log_path,
+        .log_name = log.name,
+        .sides = {&left, &right},
+        .compare = rtk_compare_options_from(arguments),
+        .control = rtk_control_from(arguments, &bar),
+        .depth =
+            rtk_argument_given(arguments, "no-line") ? RTK_BISECT_TO_FIELD : RTK_BISECT_TO_LINE,
+        .no_snapshots = rtk_argument_given(arguments, "no-snapshots"),
+        .unwatched = rtk_argument_given(arguments, "unwatched"),
+        .source_root = rtk_argument_text(arguments, "source-root")};
+    rtk_bisection bisection;
+    const bool found = has_screen ? bisect_on_screen(&log, &chosen, &bisection, &error)
+                                  : rtk_bisect(&chosen, &bisection, &error);
+    const int code =
+        found ? show(arguments, &bisection) : rtk_run_trouble(&error, &bisection.failure);
+    rtk_bisection_free(&bisection);
+    rtk_opened_log_close(&log);
+    return code;
+}
+
+const rtk_command rtk_command_bisect = {
+    .name = "bisect",
+    .usage = "LOG --left 'COMMAND' --right 'COMMAND'",
+    .summary = "re-run two builds, and narrow to frame, field and line",
+    .description =
+        "Runs both commands at once on the inputs of a log of any level, and stops them at the "
+        "first checksum that differs. It then re-runs them for dumps of that frame and its phases, "
+        "and once more to find the write or the trace at which they parted.\n"
+        "A side that does not repeat its own first run is reported as unstable.",
+    .example = "retick bisect run.rtk --left ./game-gcc --right ./game-clang\n"
+               "retick bisect run.rtk --left retick-sim --right 'retick-sim --hazard float'",
+    .options = options,
+    .option_count = RETICK_COUNT(options),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,194 @@
+/* retick hunt: replays one build under one varied condition after another. */
+#include "replay/hunt/hunt.h"
+#include "cli/finding.h"
+#include "cli/print.h"
+#include "cli/running.h"
+#include "cli/shared_options.h"
+#include "support/os/temporary.h"
+#include "support/text/escape.h"
+
+#include <inttypes.h>
+
+/* clang-format off */
+static const rtk_option options[] = {
+    {"vary", 0, RTK_OPTION_TEXT, "NAME=VALUE", RTK_OPTION_REPEATS,
+     "also try this environment variable"},
+    {"only", 0, RTK_OPTION_TEXT, "EXPERIMENT", RTK_OPTION_REPEATS,
+     "run just these, beside the pinned runs and --vary"},
+    {"repeats", 0, RTK_OPTION_POSITIVE, "N", 0, "tries of what depends on luck; default: 3"},
+    {"jobs", 'j', RTK_OPTION_POSITIVE, "N", 0, "experiments at a time; default: one a CPU"},
+    {"to", 0, RTK_OPTION_INTEGER, "N", 0, "stop after this frame"},
+    RTK_IGNORE_OPTION,
+    RTK_TIMEOUT_OPTION,
+    {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
+    {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
+    RTK_JSON_OPTION,
+};
+/* clang-format on */
+
+static bool differed(const rtk_experiment *experiment)
+{
+    return experiment->result >= RTK_EXPERIMENT_UNCONFIRMED;
+}
+
+/* The cell and the line, as far as they are known. */
+static void print_place(const rtk_divergence *first)
+{
+    rtk_print(RTK_PLAIN, "frame %" PRId64, first->frame);
+    if (first->write.table) {
+        rtk_print(RTK_PLAIN, ", %s.%s", first->write.table, first->write.field);
+    } else if (first->state.change_count > 0) {
+        rtk_print(RTK_PLAIN, ", %s.%s", first->state.changes->table, first->state.changes->field);
+    }
+    if (first->source.file) {
+        rtk_print(RTK_PLAIN, ", %s:%d", rtk_base_name(first->source.file),
+                  (int)first->source.marked_line);
+    }
+    for (size_t i = 0; !first->source.file && i < first->stack_count; i++) {
+        if (first->stack[i].file && first->stack[i].line > 0) {
+            rtk_print(RTK_PLAIN, ", %s:%d", rtk_base_name(first->stack[i].file),
+                      (int)first->stack[i].line);
+            break;
+        }
+    }
+}
+
+static void print_row(const rtk_experiment *experiment)
+{
+    static const rtk_style styles[] = {[RTK_EXPERIMENT_SKIPPED] = RTK_YELLOW,
+                                       [RTK_EXPERIMENT_SAME] = RTK_GREEN,
+                                       [RTK_EXPERIMENT_UNCONFIRMED] = RTK_YELLOW,
+                                       [RTK_EXPERIMENT_DIVERGED] = RTK_RED};
+    const bool has_more = differed(experiment) || experiment->remark;
+    rtk_print(RTK_PLAIN, "%-13s %-29s ", experiment->name, experiment->varied);
+    rtk_print(styles[experiment->result], "%-*s", has_more ? 12 : 0,
+              rtk_experiment_result_name(experiment->result));
+    if (differed(experiment)) {
+        if (experiment->cause) {
+            rtk_print(RTK_BOLD, "%s: ", experiment->cause);
+        }
+        print_place(&experiment->finding.first);
+    }
+    if (experiment->remark) {
+        rtk_print(RTK_DIM, "%s%s", differed(experiment) ? "; " : "", experiment->remark);
+    }
+    rtk_end_line();
+}
+
+static void print_text(const rtk_hunt *hunt)
+{
+    size_t skipped = 0;
+    rtk_print(RTK_BOLD, "%-13s %-29s %s", "Experiment", "Varied", "Result");
+    rtk_end_line();
+    for (size_t i = 0; i < hunt->count; i++) {
+        print_row(&hunt->experiments[i]);
+        skipped += hunt->experiments[i].result == RTK_EXPERIMENT_SKIPPED;
+    }
+    rtk_end_line();
+    if (differed(hunt->verdict)) {
+        rtk_print_finding(&hunt->verdict->finding);
+        return;
+    }
+    const uint64_t frames = hunt->verdict->finding.frames_compared;
+    rtk_print_line("No desync in %zu experiment%s of %" PRIu64 " frame%s; %zu skipped.",
+                   hunt->count - skipped, rtk_plural(hunt->count - skipped), frames,
+                   rtk_plural(frames), skipped);
+    for (size_t i = 0; i < hunt->verdict->finding.notes.count; i++) {
+        rtk_print_line("Note: %s.", hunt->verdict->finding.notes.items[i]);
+    }
+}
+
+static json_t *experiment_json(const rtk_experiment *experiment)
+{
+    json_t *object = json_object();
+    rtk_json_set(object, "name", rtk_json_text(experiment->name));
+    rtk_json_set(object, "varied", rtk_json_text(experiment->varied));
+    rtk_json_set(object, "result", rtk_json_text(rtk_experiment_result_name(experiment->result)));
+    rtk_json_set(object, "cause", rtk_json_text(experiment->cause));
+    rtk_json_set(object, "remark", rtk_json_text(experiment->remark));
+    rtk_json_set(object, "runs", rtk_json_unsigned(experiment->runs));
+    rtk_json_set(object, "finding",
+                 differed(experiment) ? rtk_finding_json(&experiment->finding) : json_null());
+    return object;
+}
+
+static void print_json(const rtk_hunt *hunt)
+{
+    json_t *document = rtk_finding_json(&hunt->verdict->finding);
+    json_t *experiments = json_array();
+    for (size_t i = 0; i < hunt->count; i++) {
+        rtk_json_add(experiments, experiment_json(&hunt->experiments[i]));
+    }
+    rtk_json_set(document, "experiment",
+                 rtk_json_text(differed(hunt->verdict) ? hunt->verdict->name : NULL));
+    rtk_json_set(document, "experiments", experiments);
+    rtk_print_json(document);
+}
+
+static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
+                     const rtk_launch *program)
+{
+    rtk_hunt_options chosen = {.log = log->log_path,
+                               .log_name = log->name,
+                               .program = program->arguments,
+                               .repeats = (uint32_t)rtk_argument_integer(arguments, "repeats", 0),
+                               .jobs = (uint32_t)rtk_argument_integer(arguments, "jobs", 0),
+                               .unwatched = rtk_argument_given(arguments, "unwatched"),
+                               .compare = rtk_compare_options_from(arguments),
+                               .timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
+                               .source_root = rtk_argument_text(arguments, "source-root"),
+                               .progress = rtk_progress_bar()};
+    chosen.vary = rtk_argument_list(arguments, "vary", &chosen.vary_count);
+    chosen.only = rtk_argument_list(arguments, "only", &chosen.only_count);
+    rtk_hunt hunt;
+    rtk_error error;
+    int code = RTK_EXIT_TROUBLE;
+    if (!rtk_hunt_run(&chosen, &hunt, &error)) {
+        rtk_run_trouble(&error, &hunt.failure);
+    } else {
+        rtk_print_warnings(&hunt.verdict->finding);
+        (rtk_argument_given(arguments, "json") ? print_json : print_text)(&hunt);
+        code = rtk_finding_exit(&hunt.verdict->finding);
+    }
+    rtk_hunt_free(&hunt);
+    return code;
+}
+
+static int run(const rtk_arguments *arguments)
+{
+    rtk_opened_log log;
+    rtk_chosen_program program;
+    rtk_error error;
+    if (!rtk_opened_log_open(&log, arguments->operands[0], &error)) {
+        return rtk_trouble(&error);
+    }
+    /* A compiled locale is a folder, which only the hunt's own cleaning up removes. */
+    rtk_interrupt_defer(true);
+    const int code = rtk_choose_program(&program, arguments, log.log, &error)
+                         ? hunt_with(arguments, &log, &program.launch)
+                         : rtk_trouble(&error);
+    rtk_opened_log_close(&log);
+    rtk_honour_interrupt();
+    return code;
+}
+
+const rtk_command rtk_command_hunt = {
+    .name = "hunt",
+    .usage = "LOG [-- PROGRAM...]",
+    .summary = "vary one thing at a time, to find desyncs with one build",
+    .description =
+        "Replays a log several times with everything pinned. It then varies heap and stack "
+        "contents, addresses, CPUs, scheduling, the clock, libm's CPU features and the locale, one "
+        "at a time. With `save` and `load` callbacks it also saves and loads each frame, rejoins "
+        "from snapshots, and rolls back.\n"
+        "A hit is repeated, and bisected to the field and the line. An experiment that could not "
+        "run is shown as skipped.",
+    .example = "retick hunt run.rtk -- ./game\n"
+               "retick hunt run.rtk --only pinned --vary GAME_SHADOWS=off -- ./game",
+    .options = options,
+    .option_count = RETICK_COUNT(options),
+    .min_operands = 1,
+    .max_operands = 1,
+    .program = RTK_PROGRAM_OPTIONAL,
+    .run = run,
+};

@@ -1,0 +1,130 @@
+/* retick record: runs a game with its recorder pointed at a file. */
+#include "cli/json.h"
+#include "cli/print.h"
+#include "cli/running.h"
+#include "support/os/files.h"
+#include "support/os/temporary.h"
+
+#include <inttypes.h>
+
+/* clang-format off */
+static const rtk_option options[] = {
+    {"output", 'o', RTK_OPTION_PATH, "LOG", RTK_OPTION_REQUIRED, "the log to write"},
+    RTK_LEVEL_OPTION("how much to record; default: the program's choice, or checksums"),
+    RTK_RECORDING_OPTIONS,
+    {"to", 0, RTK_OPTION_INTEGER, "N", 0, "end the recording after this frame"},
+    RTK_TIMEOUT_OPTION,
+    {"json", 0, RTK_OPTION_FLAG, NULL, 0, "print the result as JSON, and not the program's output"},
+};
+/* clang-format on */
+
+static void print_json(const rtk_log_info *info, const char *name)
+{
+    json_t *result = json_object();
+    rtk_json_set(result, "log", rtk_json_text(name));
+    rtk_json_set(result, "program", rtk_json_text(info->header.program));
+    rtk_json_set(result, "level", rtk_json_text(rtk_level_name(info->header.level)));
+    rtk_json_set(result, "first_frame", rtk_json_frame(info->first_frame));
+    rtk_json_set(result, "last_frame", rtk_json_frame(info->last_frame));
+    rtk_json_set(result, "bytes", rtk_json_unsigned(info->size));
+    rtk_json_set(result, "complete", json_boolean(info->condition == RTK_LOG_COMPLETE));
+    rtk_print_json(result);
+}
+
+/* The summary goes to standard error, since standard output is the game's. */
+static bool summarise(const rtk_arguments *arguments, const rtk_run *run, rtk_error *error)
+{
+    const char *name = rtk_argument_text(arguments, "output");
+    rtk_log *log = rtk_log_open(run->log.text, error);
+    if (log == NULL) {
+        return false;
+    }
+    const rtk_log_info *info = rtk_log_describe(log);
+    const bool whole = info->condition == RTK_LOG_COMPLETE;
+    const bool unclosed = !whole && !rtk_run_failed(&run->report);
+    if (unclosed && info->last_frame == RTK_NO_FRAME) {
+        rtk_log_close(log);
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "%s holds no frames: the program exited without calling retick_close, "
+                        "which writes the last second",
+                        name);
+    }
+    if (unclosed) {
+        rtk_warn("the program did not call retick_close, so its last frames may be lost");
+    }
+    if (info->last_frame == RTK_NO_FRAME) {
+        rtk_warn("%s holds no frames", name);
+    } else {
+        rtk_say("Recorded frames %" PRId64 " to %" PRId64 " in %s (%s, %" PRIu64 " bytes%s)",
+                info->first_frame, info->last_frame, name, rtk_level_name(info->header.level),
+                info->size, whole ? "" : ", cut short");
+    }
+    if (rtk_argument_given(arguments, "json") && !rtk_run_failed(&run->report)) {
+        print_json(info, name);
+    }
+    rtk_log_close(log);
+    return true;
+}
+
+static int record(const rtk_arguments *arguments, const char *path)
+{
+    rtk_recorder_env steering = rtk_recorder_env_default();
+    steering.record = path;
+    steering.level = rtk_level_from(arguments);
+    steering.every = (uint32_t)rtk_argument_integer(arguments, "every", 0);
+    steering.full_hashes = rtk_argument_given(arguments, "full-hashes");
+    steering.snapshot_every = (uint32_t)rtk_argument_integer(arguments, "snapshot-every", 0);
+    steering.stop_after = rtk_argument_integer(arguments, "to", RTK_NO_FRAME);
+    const rtk_console console =
+        rtk_argument_given(arguments, "json") ? RTK_CONSOLE_CAPTURED : RTK_CONSOLE_SHARED;
+    const rtk_launch launch = {.arguments = arguments->program, .setup = {.console = console}};
+    const rtk_control control = {.timeout_seconds = rtk_argument_real(arguments, "timeout", 0)};
+
+    rtk_scratch scratch = {0};
+    rtk_run run;
+    rtk_error error;
+    int code = RTK_EXIT_SAME;
+    if (!rtk_run_once(&run, &launch, &steering, &control, &scratch)) {
+        code = rtk_run_trouble(&run.report.error, &run.report);
+    }
+    const bool wrote = run.report.opened && run.report.outcome != RTK_RUN_RECORDER_FAILED;
+    if (wrote && !summarise(arguments, &run, &error) && code == RTK_EXIT_SAME) {
+        code = rtk_trouble(&error);
+    }
+    rtk_scratch_close(&scratch);
+    return code;
+}
+
+static int run(const rtk_arguments *arguments)
+{
+    rtk_output output;
+    rtk_error error;
+    if (!rtk_open_run_output(&output, arguments, &error)) {
+        return rtk_trouble(&error);
+    }
+    /* The game writes in place: what it recorded before a crash or Ctrl-C is a valid log, and the
+     * very one that its player needs. */
+    rtk_interrupt_defer(true);
+    int code = record(arguments, output.is_stream ? output.temporary : output.path);
+    if (output.is_stream && code == RTK_EXIT_SAME && !rtk_output_commit(&output, &error)) {
+        code = rtk_trouble(&error);
+    }
+    rtk_output_close(&output);
+    rtk_honour_interrupt();
+    return code;
+}
+
+const rtk_command rtk_command_record = {
+    .name = "record",
+    .usage = "-o LOG [--level L] [--every N] -- PROGRAM...",
+    .summary = "run a program and record a log of it",
+    .description = "Runs the program on this terminal, with its recorder writing to LOG.\n"
+                   "If the program crashes, hangs or is interrupted, the log keeps what it had "
+                   "recorded until then, and replays.",
+    .example = "retick record -o run.rtk -- retick-sim boids --frames 600\n"
+               "retick record -o baseline.rtk --full-hashes -- ./game --bot",
+    .options = options,
+    .option_count = RETICK_COUNT(options),
+    .program = RTK_PROGRAM_REQUIRED,
+    .run = run,
+};

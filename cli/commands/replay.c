@@ -1,0 +1,142 @@
+/* retick replay: runs a program on a log's inputs, and compares it with the log. */
+#include "replay/run/replay.h"
+#include "cli/finding.h"
+#include "cli/print.h"
+#include "cli/running.h"
+#include "cli/shared_options.h"
+#include "record/log/repair.h"
+#include "support/os/files.h"
+
+/* clang-format off */
+static const rtk_option options[] = {
+    {"output", 'o', RTK_OPTION_PATH, "OUT", 0, "run to the end, and write the run as a new log"},
+    RTK_LEVEL_OPTION("the level of the new log; default: checksums"),
+    RTK_RECORDING_OPTIONS,
+    RTK_RANGE_OPTIONS,
+    RTK_IGNORE_OPTION,
+    RTK_TIMEOUT_OPTION,
+    RTK_FINDING_OPTIONS,
+};
+/* clang-format on */
+
+static bool write_inputs_only(const char *from, const char *to, rtk_error *error)
+{
+    const rtk_repair_options stripped = {.drop_digests = true};
+    rtk_repair_report report;
+    rtk_source source;
+    rtk_sink sink;
+    if (!rtk_source_open_file(&source, from, error)) {
+        return false;
+    }
+    if (!rtk_sink_open_file(&sink, to, error)) {
+        source.close(&source);
+        return false;
+    }
+    return rtk_repair(source, "the replay", sink, &stripped, &report, error);
+}
+
+static bool keep_output(const rtk_arguments *arguments, rtk_replay *replay, rtk_output *output,
+                        rtk_error *error)
+{
+    const char *name = rtk_argument_text(arguments, "output");
+    if (rtk_run_failed(&replay->run)) {
+        rtk_finding_warn(&replay->finding,
+                         "%s was not written, since the run failed; --to ends it sooner", name);
+        return true;
+    }
+    if (rtk_level_from(arguments) == RETICK_LEVEL_INPUTS &&
+        !write_inputs_only(replay->run_log.text, output->temporary, error)) {
+        return false;
+    }
+    if (!rtk_output_commit(output, error)) {
+        return false;
+    }
+    rtk_say("Wrote %s", name);
+    return true;
+}
+
+static int replay_log(const rtk_arguments *arguments, const rtk_opened_log *log,
+                      const rtk_launch *launch, rtk_output *output)
+{
+    rtk_progress bar;
+    const retick_level level = rtk_level_from(arguments);
+    const rtk_replay_options chosen = {
+        .log = {log->log_path, log->name},
+        .launch = launch,
+        .compare = rtk_compare_options_from(arguments),
+        .control = rtk_control_from(arguments, &bar),
+        .whole = output->temporary != NULL,
+        .record = level != RETICK_LEVEL_INPUTS ? output->temporary : NULL,
+        .level = level,
+        .every = (uint32_t)rtk_argument_integer(arguments, "every", 0),
+        .full_hashes = rtk_argument_given(arguments, "full-hashes"),
+        .snapshot_every = (uint32_t)rtk_argument_integer(arguments, "snapshot-every", 0)};
+    rtk_scratch scratch = {0};
+    rtk_replay replay;
+    rtk_error error;
+    int code = RTK_EXIT_TROUBLE;
+    if (rtk_replay_log(&chosen, &scratch, &replay, &error) &&
+        (!chosen.whole || keep_output(arguments, &replay, output, &error))) {
+        code = rtk_show_finding(arguments, &replay.finding);
+        if (rtk_run_failed(&replay.run)) {
+            rtk_say_output(replay.run.output);
+        }
+    } else {
+        rtk_run_trouble(&error, &replay.run);
+    }
+    rtk_finding_free(&replay.finding);
+    rtk_scratch_close(&scratch);
+    return code;
+}
+
+static bool open_output(const rtk_arguments *arguments, rtk_output *output, rtk_error *error)
+{
+    static const char *const needing_output[] = {"every", "full-hashes", "snapshot-every"};
+    const char *name = rtk_argument_text(arguments, "output");
+    for (size_t i = 0; name == NULL && i < RETICK_COUNT(needing_output); i++) {
+        if (rtk_argument_given(arguments, needing_output[i])) {
+            return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s describes a new log; add -o OUT",
+                            needing_output[i]);
+        }
+    }
+    if (name == NULL && rtk_argument_given(arguments, "level")) {
+        rtk_warn("--level has no effect without -o");
+    }
+    return name == NULL || rtk_open_run_output(output, arguments, error);
+}
+
+static int run(const rtk_arguments *arguments)
+{
+    rtk_opened_log log = {0};
+    rtk_output output = {0};
+    rtk_chosen_program program;
+    rtk_error error;
+    const bool ready = rtk_opened_log_open(&log, arguments->operands[0], &error) &&
+                       rtk_choose_program(&program, arguments, log.log, &error) &&
+                       open_output(arguments, &output, &error);
+    const int code =
+        ready ? replay_log(arguments, &log, &program.launch, &output) : rtk_trouble(&error);
+    rtk_output_close(&output);
+    rtk_opened_log_close(&log);
+    return code;
+}
+
+const rtk_command rtk_command_replay = {
+    .name = "replay",
+    .usage = "LOG [-o OUT] [--level L] [-- PROGRAM...]",
+    .summary = "re-run a log's inputs, and compare with the log",
+    .description =
+        "Runs the program on the log's inputs and stops it at the first frame that differs. It "
+        "then re-runs for a dump of that frame, so a player's log of checksums yields the fields, "
+        "and the row and the player's value where they can be proven. The log is the left side.\n"
+        "With --from it starts at the log's nearest snapshot. With no program, a log of retick-sim "
+        "runs the retick-sim beside retick.",
+    .example = "retick replay player.rtk -- ./game --headless\n"
+               "retick replay inputs.rtk -o dumps.rtk --level dumps -- ./game",
+    .options = options,
+    .option_count = RETICK_COUNT(options),
+    .min_operands = 1,
+    .max_operands = 1,
+    .program = RTK_PROGRAM_OPTIONAL,
+    .run = run,
+};

@@ -1,0 +1,184 @@
+/* retick triage: how often matches desync in the wild, and on whose machine. */
+#include "cli/print.h"
+#include "cli/shared_options.h"
+#include "cli/triage_data.h"
+#include "support/text/escape.h"
+
+#include <inttypes.h>
+
+enum { MOST_LISTED = 20, NAME_WIDTH = 22, PERCENT = 100 };
+
+static void print_more(size_t count)
+{
+    if (count > MOST_LISTED) {
+        rtk_print_line("  and %" PRIu64 " more, which --json lists", (uint64_t)count - MOST_LISTED);
+    }
+}
+
+static void print_groups(const char *title, const rtk_groups *groups)
+{
+    rtk_end_line();
+    rtk_print(RTK_BOLD, "%-*s  matches  desynced    rate  95%% interval   odd one out",
+              NAME_WIDTH + 2, title);
+    rtk_end_line();
+    for (size_t i = 0; i < groups->count && i < MOST_LISTED; i++) {
+        const rtk_group *group = &groups->items[i];
+        const rtk_rate *rate = &group->matches;
+        rtk_print_line(
+            "  %-*s %8" PRIu64 " %9" PRIu64 " %6.1f%% %5.1f to %5.1f%%  %" PRIu64 " of %" PRIu64,
+            NAME_WIDTH, group->name, rate->total, rate->hits, rate->share * PERCENT,
+            rate->low * PERCENT, rate->high * PERCENT, group->odd.hits, group->odd.total);
+    }
+    print_more(groups->count);
+    if (groups->suspect != NULL) {
+        rtk_print(RTK_RED, "  Suspect: %s does significantly worse than the rest", groups->suspect);
+        rtk_end_line();
+    }
+}
+
+static void print_example(const rtk_played_match *match)
+{
+    rtk_print(RTK_PLAIN, "          such as match %s, frame %" PRId64, match->peers->match,
+              match->frame);
+    for (size_t i = 0; i < match->peer_count; i++) {
+        if (match->peers[i].is_odd) {
+            rtk_print(RTK_PLAIN, "; odd peer %s on %s", match->peers[i].name,
+                      match->peers[i].platform);
+        }
+    }
+    rtk_end_line();
+    rtk_buffer command = {0};
+    rtk_put_format(&command, "          retick %s",
+                   match->example[RTK_RIGHT] != NULL ? "diff" : "info");
+    for (int side = 0; side < RTK_SIDES && match->example[side] != NULL; side++) {
+        rtk_put_string(&command, *match->example[side] == '-' ? " ./" : " ");
+        rtk_put_escaped(&command, rtk_span_of(match->example[side]), RTK_ESCAPE_SHELL);
+    }
+    rtk_put_u8(&command, '\n');
+    rtk_print_buffer(&command);
+    rtk_buffer_free(&command);
+}
+
+static void print_uncompared(const rtk_triage *triage)
+{
+    const uint64_t count = triage->match_count - triage->rate.total;
+    if (count == 0) {
+        return;
+    }
+    rtk_end_line();
+    rtk_print(RTK_BOLD, "%" PRIu64 " match%s could not be compared, and count%s in no rate", count,
+              count == 1 ? "" : "es", count == 1 ? "s" : "");
+    rtk_end_line();
+    for (size_t i = 0, listed = 0; i < triage->match_count && listed < MOST_LISTED; i++) {
+        const rtk_played_match *match = &triage->matches[i];
+        if (match->outcome == RTK_MATCH_UNCOMPARED) {
+            rtk_print_line("  %s: %s%s", match->peers->match, match->reason,
+                           match->frame != RTK_NO_FRAME ? "; the game saw a desync" : "");
+            listed++;
+        }
+    }
+    print_more((size_t)count);
+}
+
+static void print_triage(const rtk_triage *triage)
+{
+    const rtk_rate *rate = &triage->rate;
+    if (rate->total > 0) {
+        rtk_print(RTK_BOLD, "%" PRIu64 " of %" PRIu64 " match%s desynced: %.1f%%", rate->hits,
+                  rate->total, rate->total == 1 ? "" : "es", rate->share * PERCENT);
+        rtk_print_line(" (95%% interval %.1f%% to %.1f%%)", rate->low * PERCENT,
+                       rate->high * PERCENT);
+    }
+    rtk_print_line("%" PRIu64 " log%s read, %" PRIu64 " file%s skipped",
+                   (uint64_t)triage->peer_count, rtk_plural(triage->peer_count),
+                   (uint64_t)triage->skipped_count, rtk_plural(triage->skipped_count));
+    if (rate->total > 0) {
+        print_groups("By build", &triage->builds);
+        print_groups("By platform", &triage->platforms);
+    }
+    if (triage->field_count > 0) {
+        rtk_end_line();
+        rtk_print(RTK_BOLD, "Desyncs by their first field");
+        rtk_end_line();
+    }
+    for (size_t i = 0; i < triage->field_count && i < MOST_LISTED; i++) {
+        rtk_print_line("%8" PRIu64 "  %s", triage->fields[i].matches, triage->fields[i].field);
+        print_example(triage->fields[i].example);
+    }
+    print_more(triage->field_count);
+    print_uncompared(triage);
+}
+
+static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
+{
+    for (size_t i = 0; i < triage->skipped_count; i++) {
+        rtk_warn("skipped %s: %s", triage->skipped[i].path, triage->skipped[i].reason);
+    }
+    if (triage->unproven_matches > 0) {
+        rtk_warn("matches that count as in sync by 8-bit fingerprints alone, since a field is left "
+                 "out: %" PRIu64,
+                 triage->unproven_matches);
+    }
+    if (rtk_argument_given(arguments, "json")) {
+        rtk_print_triage_json(triage);
+    } else if (rtk_argument_given(arguments, "csv")) {
+        rtk_print_triage_csv(triage);
+    } else {
+        print_triage(triage);
+    }
+    if (triage->rate.total == 0) {
+        return rtk_complain("nothing to compare: no match has two logs with frames in common");
+    }
+    return RTK_EXIT_SAME;
+}
+
+static int run_triage(const rtk_arguments *arguments)
+{
+    if (rtk_argument_given(arguments, "json") && rtk_argument_given(arguments, "csv")) {
+        return rtk_complain("choose one of --json and --csv");
+    }
+    rtk_triage_options options = {.opening = rtk_open_options_from(arguments),
+                                  .comparing = rtk_compare_options_from(arguments),
+                                  .progress = rtk_progress_bar()};
+    options.opening.progress = (rtk_progress){0};
+    options.comparing.progress = (rtk_progress){0};
+    rtk_paths paths = {0};
+    rtk_triage triage = {0};
+    rtk_error error;
+    bool ok = true;
+    for (size_t i = 0; ok && i < arguments->operand_count; i++) {
+        ok = rtk_paths_collect(&paths, arguments->operands[i], &error);
+    }
+    ok = ok && rtk_triage_run(&triage, &paths, &options, &error);
+    const int code = ok ? show_triage(arguments, &triage) : rtk_trouble(&error);
+    rtk_triage_free(&triage);
+    rtk_paths_free(&paths);
+    return code;
+}
+
+static const rtk_option options[] = {
+    RTK_IGNORE_OPTION,
+    RTK_TEXT_DUMP_OPTIONS,
+    RTK_JSON_OPTION,
+    {"csv", 0, RTK_OPTION_FLAG, NULL, 0, "print CSV, with a row a match"},
+};
+
+const rtk_command rtk_command_triage = {
+    .name = "triage",
+    .usage = "LOG|DIR... [OPTIONS]",
+    .summary = "measure how often players' matches desync, and where",
+    .description =
+        "Groups logs by their match id, compares the peers of each match and finds the odd one "
+        "out. "
+        "Reports the share of matches that desync, with a 95% interval, by build and by platform, "
+        "and ranks desyncs by their first field.\n"
+        "Folders are searched to any depth. A bad or duplicate file is listed and skipped. Text "
+        "dumps are grouped by their folder. The exit code is 0 even if matches desynced.",
+    .example = "retick triage uploads/\n"
+               "retick triage uploads/ --csv > matches.csv",
+    .options = options,
+    .option_count = RETICK_COUNT(options),
+    .min_operands = 1,
+    .max_operands = RTK_ANY_NUMBER,
+    .run = run_triage,
+};

@@ -1,0 +1,102 @@
+/* retick tui: looks through one log or two, or bisects, in the terminal UI. */
+#include "tui/tui.h"
+#include "cli/print.h"
+#include "cli/running.h"
+#include "cli/shared_options.h"
+
+static int browse(const rtk_arguments *arguments)
+{
+    const rtk_open_options opening = rtk_open_options_from(arguments);
+    rtk_opened_log operands[RTK_SIDES];
+    rtk_error error;
+    if (!rtk_opened_logs_open(operands, arguments->operands, arguments->operand_count, &opening,
+                              &error)) {
+        return rtk_trouble(&error);
+    }
+    const rtk_tui_options chosen = {.operands = operands,
+                                    .operand_count = arguments->operand_count,
+                                    .compare = rtk_compare_options_from(arguments)};
+    bool has_finding = false;
+    rtk_progress_clear();
+    const int code =
+        rtk_tui_run(&chosen, &has_finding, &error) ? RTK_EXIT_SAME : rtk_trouble(&error);
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        rtk_opened_log_close(&operands[i]);
+    }
+    return code;
+}
+
+static int bisect(const rtk_arguments *arguments)
+{
+    rtk_opened_log log;
+    rtk_error error;
+    if (!rtk_opened_log_open(&log, arguments->operands[0], &error)) {
+        return rtk_trouble(&error);
+    }
+    const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
+    const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
+    const rtk_bisect_options bisecting = {
+        .log = log.log_path,
+        .log_name = log.name,
+        .sides = {&left, &right},
+        .control.timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
+        .source_root = rtk_argument_text(arguments, "source-root")};
+    rtk_bisection bisection;
+    const rtk_tui_options chosen = {&log, 1, rtk_compare_options_from(arguments), &bisecting,
+                                    &bisection};
+    bool has_finding = false;
+    const int code = rtk_tui_run(&chosen, &has_finding, &error)
+                         ? RTK_EXIT_SAME
+                         : rtk_run_trouble(&error, &bisection.failure);
+    rtk_bisection_free(&bisection);
+    rtk_opened_log_close(&log);
+    return code;
+}
+
+static int run(const rtk_arguments *arguments)
+{
+    const bool has_left = rtk_argument_given(arguments, "left");
+    rtk_error error;
+    if (has_left != rtk_argument_given(arguments, "right")) {
+        return rtk_complain("--left and --right go together");
+    }
+    if (has_left && arguments->operand_count > 1) {
+        return rtk_complain("--left and --right both replay the inputs of one log, so leave out %s",
+                            arguments->operands[1]);
+    }
+    if (!rtk_tui_check(&error)) {
+        return rtk_trouble(&error);
+    }
+    return has_left ? bisect(arguments) : browse(arguments);
+}
+
+/* clang-format off */
+static const rtk_option options[] = {
+    RTK_SIDE_OPTIONS(0),
+    RTK_TIMEOUT_OPTION,
+    {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
+    RTK_IGNORE_OPTION,
+    RTK_RANGE_OPTIONS,
+    RTK_TOLERANCE_OPTIONS,
+    RTK_TEXT_DUMP_OPTIONS,
+};
+/* clang-format on */
+
+const rtk_command rtk_command_tui = {
+    .name = "tui",
+    .usage = "A [B] [OPTIONS]",
+    .summary = "look through logs, or bisect, in the terminal",
+    .description =
+        "Opens two logs, reports or text dumps at their first divergence, with views of the state, "
+        "the timeline, a field's history, a map of the rows, the inputs and traces, and the cause. "
+        "With one log it is a replay inspector. The key ? lists the keys.\n"
+        "With --left and --right it bisects the two commands on the inputs of one log, and re-runs "
+        "them for any frame that you move to.",
+    .example = "retick tui host.rtk guest.rtk\n"
+               "retick tui run.rtk --left retick-sim --right 'retick-sim --hazard float'",
+    .options = options,
+    .option_count = RETICK_COUNT(options),
+    .min_operands = 1,
+    .max_operands = RTK_SIDES,
+    .run = run,
+};

@@ -1,0 +1,263 @@
+/* retick verify: replays a corpus of baselines, for CI. */
+#include "cli/print.h"
+#include "cli/running.h"
+#include "cli/shared_options.h"
+#include "cli/verify/report.h"
+#include "replay/verify/corpus.h"
+#include "support/os/workers.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_KEEP "retick-failures"
+
+enum { MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
+
+/* clang-format off */
+static const rtk_option options[] = {
+    {"platform", 0, RTK_OPTION_TEXT, "NAME=COMMAND", RTK_OPTION_REPEATS, "run each log with this shell command line, as a column of the grid"},
+    {"jobs", 'j', RTK_OPTION_POSITIVE, "N", 0, "runs at a time; default: the number of CPUs"},
+    {"repeat", 0, RTK_OPTION_POSITIVE, "N", 0, "run each log this many times on each platform"},
+    {"shard", 0, RTK_OPTION_TEXT, "I/N", 0, "take only the Ith of N shares of the corpus, from 1"},
+    RTK_TIMEOUT_OPTION,
+    RTK_IGNORE_OPTION,
+    {"update", 0, RTK_OPTION_FLAG, NULL, 0, "renew the baselines from their inputs, if all runs agree"},
+    {"keep", 0, RTK_OPTION_PATH, "DIR", 0, "keep the logs of failures there; default: " DEFAULT_KEEP},
+    {"no-keep", 0, RTK_OPTION_FLAG, NULL, 0, "keep none"},
+    {"junit", 0, RTK_OPTION_PATH, "FILE", 0, "write a JUnit report"},
+    {"github", 0, RTK_OPTION_FLAG, NULL, 0, "annotate and summarise, as it does under GitHub Actions"},
+    {"git-bisect", 0, RTK_OPTION_FLAG, NULL, 0, "exit as `git bisect run` needs: 125 for trouble"},
+    RTK_JSON_OPTION,
+};
+/* clang-format on */
+
+typedef struct platform_list {
+    rtk_platform items[RTK_MAX_PLATFORMS];
+    char names[RTK_MAX_PLATFORMS][MAX_PLATFORM_NAME + 1];
+    size_t count;
+} platform_list;
+
+/* A name goes into file names and XML as it is. */
+static bool add_platform(platform_list *list, const char *text, rtk_error *error)
+{
+    const size_t size = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                     "0123456789._+-");
+    if (size == 0 || size > MAX_PLATFORM_NAME || text[size] != '=' || text[size + 1] == '\0') {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "--platform takes NAME=COMMAND, where NAME is up to %d letters, digits "
+                        "and . _ + -, and not '%s'",
+                        MAX_PLATFORM_NAME, text);
+    }
+    if (list->count == RTK_MAX_PLATFORMS) {
+        return RTK_FAIL(error, RETICK_ERROR_LIMIT, "more than %d platforms", RTK_MAX_PLATFORMS);
+    }
+    char *name = list->names[list->count];
+    memcpy(name, text, size);
+    name[size] = '\0';
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->names[i], name) == 0) {
+            return RTK_FAIL(error, RETICK_ERROR_MISUSE, "two platforms are named %s", name);
+        }
+    }
+    list->items[list->count++] =
+        (rtk_platform){.name = name, .launch = {.name = name, .command = text + size + 1}};
+    return true;
+}
+
+static bool read_platforms(platform_list *list, const rtk_arguments *arguments, rtk_error *error)
+{
+    size_t count = 0;
+    const char *const *texts = rtk_argument_list(arguments, "platform", &count);
+    list->count = 0;
+    if (count == 0) {
+        list->items[list->count++] =
+            (rtk_platform){.name = "local", .launch = {.arguments = arguments->program}};
+    } else if (arguments->program != NULL) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "give either --platform, or a program after `--`");
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!add_platform(list, texts[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Under `git bisect run` nothing is left in the work tree unless that is asked for. */
+static const char *keep_folder(const rtk_arguments *arguments)
+{
+    const char *chosen = rtk_argument_text(arguments, "keep");
+    if (rtk_argument_given(arguments, "no-keep")) {
+        return NULL;
+    }
+    return chosen != NULL || rtk_argument_given(arguments, "git-bisect") ? chosen : DEFAULT_KEEP;
+}
+
+static bool read_corpus(rtk_paths *logs, const rtk_arguments *arguments, rtk_error *error)
+{
+    const char *share = rtk_argument_text(arguments, "shard");
+    const char *keep = rtk_argument_text(arguments, "keep");
+    rtk_shard shard = {1, 1};
+    return (share == NULL || rtk_shard_parse(&shard, share, error)) &&
+           rtk_corpus_collect(logs, arguments->operands, arguments->operand_count,
+                              keep != NULL ? keep : DEFAULT_KEEP, error) &&
+           rtk_shard_apply(shard, logs, error);
+}
+
+static bool read_options(rtk_verify_options *chosen, const rtk_arguments *arguments,
+                         const platform_list *platforms, const rtk_paths *logs, rtk_error *error)
+{
+    const bool update = rtk_argument_given(arguments, "update");
+    const int64_t least = update && platforms->count == 1 ? RUNS_TO_AGREE : 1;
+    const int64_t repeat = rtk_argument_integer(arguments, "repeat", least);
+    const int64_t jobs = rtk_argument_integer(arguments, "jobs", rtk_cpu_count());
+    if (repeat > RTK_MAX_REPEAT) {
+        return RTK_FAIL(error, RETICK_ERROR_LIMIT, "--repeat is at most %d", RTK_MAX_REPEAT);
+    }
+    if (update && rtk_argument_given(arguments, "git-bisect")) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--update does not go with --git-bisect");
+    }
+    *chosen = (rtk_verify_options){.logs = logs->items,
+                                   .log_count = logs->count,
+                                   .platforms = platforms->items,
+                                   .platform_count = platforms->count,
+                                   .repeat = (uint32_t)(repeat > least ? repeat : least),
+                                   .jobs = (uint32_t)(jobs < RTK_MAX_JOBS ? jobs : RTK_MAX_JOBS),
+                                   .compare = rtk_compare_options_from(arguments),
+                                   .timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
+                                   .keep = keep_folder(arguments),
+                                   .update = update,
+                                   .progress = rtk_progress_bar()};
+    return true;
+}
+
+static bool write_file(const char *path, const char *mode, const rtk_buffer *text, rtk_error *error)
+{
+    if (text->failed) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    FILE *file = rtk_file_open(path, mode, error);
+    if (file == NULL) {
+        return false;
+    }
+    const bool written = fwrite(text->data, 1, text->size, file) == text->size;
+    return (fclose(file) == 0 && written) ||
+           RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write the report", path);
+}
+
+/* The runner reads commands from both streams, so JSON can have standard output to itself. */
+static bool tell_github(const rtk_arguments *arguments, const rtk_verification *result,
+                        rtk_error *error)
+{
+    const char *actions = getenv("GITHUB_ACTIONS");
+    const char *summary = getenv("GITHUB_STEP_SUMMARY");
+    rtk_buffer text = {0};
+    if (rtk_argument_given(arguments, "github") ||
+        (actions != NULL && strcmp(actions, "true") == 0)) {
+        rtk_put_github_annotations(&text, result);
+    }
+    if (rtk_argument_given(arguments, "json")) {
+        fputs(rtk_buffer_string(&text), stderr);
+    } else {
+        rtk_print_buffer(&text);
+    }
+    bool told = true;
+    if (summary != NULL && summary[0] != '\0') {
+        text.size = 0;
+        rtk_put_github_summary(&text, result);
+        told = write_file(summary, "ab", &text, error);
+    }
+    rtk_buffer_free(&text);
+    return told;
+}
+
+/* Trouble is told on standard error too, where scripts and people look for it. */
+static void tell_trouble(const rtk_verification *result)
+{
+    for (size_t i = 0; i < result->log_count * result->platform_count; i++) {
+        const rtk_verified_log *log = &result->logs[i / result->platform_count];
+        const rtk_check *check = &log->checks[i % result->platform_count];
+        if (check->result == RTK_CHECK_FAILED) {
+            rtk_complain("could not verify %s: %s", log->name, check->error);
+            return;
+        }
+    }
+}
+
+static bool report(const rtk_arguments *arguments, const rtk_verification *result,
+                   rtk_output *junit, rtk_error *error)
+{
+    if (rtk_argument_given(arguments, "json")) {
+        rtk_print_verify_json(result);
+    } else {
+        rtk_print_verify_text(result);
+    }
+    tell_trouble(result);
+    bool reported = true;
+    if (junit->temporary != NULL) {
+        rtk_buffer text = {0};
+        rtk_put_verify_junit(&text, result);
+        reported =
+            write_file(junit->temporary, "wb", &text, error) && rtk_output_commit(junit, error);
+        rtk_buffer_free(&text);
+    }
+    return reported && tell_github(arguments, result, error);
+}
+
+/* For git, one divergence proves a commit bad, whatever else went wrong with it. */
+static int exit_code(const rtk_arguments *arguments, const rtk_verification *result)
+{
+    if (result->diverged && rtk_argument_given(arguments, "git-bisect")) {
+        return RTK_EXIT_DIVERGED;
+    }
+    if (result->counts[RTK_CHECK_FAILED] > 0) {
+        return RTK_EXIT_TROUBLE;
+    }
+    return result->diverged ? RTK_EXIT_DIVERGED : RTK_EXIT_SAME;
+}
+
+static int run(const rtk_arguments *arguments)
+{
+    const char *junit_path = rtk_argument_text(arguments, "junit");
+    platform_list platforms;
+    rtk_paths logs = {0};
+    rtk_output junit = {0};
+    rtk_verify_options chosen;
+    rtk_verification result = {0};
+    rtk_error error;
+    const bool verified =
+        read_platforms(&platforms, arguments, &error) && read_corpus(&logs, arguments, &error) &&
+        read_options(&chosen, arguments, &platforms, &logs, &error) &&
+        (junit_path == NULL ||
+         rtk_output_open(&junit, junit_path, logs.items, logs.count, &error)) &&
+        rtk_verify(&chosen, &result, &error) && report(arguments, &result, &junit, &error);
+    const int code = verified ? exit_code(arguments, &result) : rtk_trouble(&error);
+    rtk_verification_free(&result);
+    rtk_output_close(&junit);
+    rtk_paths_free(&logs);
+    return code;
+}
+
+const rtk_command rtk_command_verify = {
+    .name = "verify",
+    .usage = "LOG|DIR... [-- PROGRAM...]",
+    .summary = "replay a corpus and assert each frame, for CI",
+    .description =
+        "Replays each log, and each *.rtk beneath each folder, and compares every checksum. With "
+        "several platforms it shows a grid, and tells platforms that disagree with each other from "
+        "a game that has changed since its baselines.\n"
+        "An empty corpus, a log with no checksums, and a program that fails, stops early or "
+        "compares nothing are trouble. With no program, a log of retick-sim runs the retick-sim "
+        "beside retick.",
+    .example =
+        "retick verify baselines --junit report.xml -- ./game --headless\n"
+        "retick verify baselines --platform x86=./game --platform 'arm=qemu-arm ./game-arm'\n"
+        "retick verify baselines --update -- ./game",
+    .options = options,
+    .option_count = RETICK_COUNT(options),
+    .min_operands = 1,
+    .max_operands = RTK_ANY_NUMBER,
+    .program = RTK_PROGRAM_OPTIONAL,
+    .skip_flag = "--git-bisect",
+    .run = run,
+};

@@ -1,0 +1,393 @@
+/* Names the symptom: each rule, in order of precedence, gives its evidence or declines. */
+#include "diff/compare/traits.h"
+
+#include "diff/text/forms/batch.h"
+#include "support/text/escape.h"
+
+#include <inttypes.h>
+
+/* Traces of a float's bits this close together are part of its drift. */
+enum { NEAR_TRACE_VALUES = 256 };
+
+typedef struct case_file {
+    const rtk_scene *scene;
+    rtk_finding *finding;
+    const rtk_divergence *first;
+    bool has_values;
+    bool is_onset; /* nothing can have differed before this frame */
+    rtk_traits traits;
+    rtk_shift shift;
+} case_file;
+
+static const char *place_text(const case_file *facts, const char *table, const char *key,
+                              const char *field)
+{
+    return rtk_finding_format(facts->finding, "%s%s%s%s%s%s", table, key != NULL ? "[" : "",
+                              key != NULL ? key : "", key != NULL ? "]" : "",
+                              field != NULL ? "." : "", field != NULL ? field : "");
+}
+
+static const char *change_place(const case_file *facts, const rtk_change *change)
+{
+    return place_text(facts, change->table, change->key, change->field);
+}
+
+/* The first of some differences, as a clause; null if there is none. */
+static const char *first_difference(const case_file *facts, const rtk_differences *differences)
+{
+    if (differences->change_count > 0) {
+        const rtk_change *change = &differences->changes[0];
+        if (change->value[RTK_LEFT] == NULL || change->value[RTK_RIGHT] == NULL) {
+            return rtk_finding_format(facts->finding, "%s differs", change_place(facts, change));
+        }
+        return rtk_finding_format(facts->finding, "%s is %.80s on the left and %.80s on the right",
+                                  change_place(facts, change), change->value[RTK_LEFT],
+                                  change->value[RTK_RIGHT]);
+    }
+    if (differences->lone_row_count > 0) {
+        const rtk_lone_row *row = &differences->lone_rows[0];
+        return row->key == NULL
+                   ? rtk_finding_format(facts->finding, "%s has %s", row->table, row->values)
+                   : rtk_finding_format(facts->finding, "only the %s has %s[%s]",
+                                        rtk_side_name(row->side), row->table, row->key);
+    }
+    if (differences->reordered_count > 0) {
+        return rtk_finding_format(facts->finding, "the rows of %s come in another order",
+                                  differences->reordered[0]);
+    }
+    return NULL;
+}
+
+static const char *or_else(const char *text, const char *otherwise)
+{
+    return text != NULL ? text : otherwise;
+}
+
+static const char *setup_differs(const case_file *facts)
+{
+    const rtk_finding *finding = facts->finding;
+    if (finding->symptom == RTK_SYMPTOM_SETUP_DIFFERS) {
+        return rtk_finding_format(
+            facts->finding, "the runs were set up differently: %s",
+            or_else(first_difference(facts, &facts->first->setup), "the calls differ"));
+    }
+    /* A text dump of several frames that counts from zero begins with the initial state. */
+    const bool text_starts_apart = facts->scene->walk->options.from_text &&
+                                   facts->scene->is_start && facts->first->frame == 0 &&
+                                   finding->sides[RTK_LEFT].last_frame > 0 &&
+                                   first_difference(facts, &facts->first->state) != NULL;
+    if (text_starts_apart) {
+        return rtk_finding_format(facts->finding, "the dumps differ from their first state on: %s",
+                                  first_difference(facts, &facts->first->state));
+    }
+    return facts->scene->start_differs ? "the state differs before the first frame begins" : NULL;
+}
+
+static const char *inputs_differ(const case_file *facts)
+{
+    if (!facts->scene->inputs_differ) {
+        return NULL;
+    }
+    return rtk_finding_format(
+        facts->finding, "the sides were given different inputs in frame %" PRId64 ": %s",
+        facts->first->frame,
+        or_else(first_difference(facts, &facts->first->inputs), "the calls differ"));
+}
+
+/* From hashes: a generator that differs in a table of one row, or while other fields agree, so that
+ * it is no mere change of order. `*is_marked` says whether the schema has a generator at all. */
+static const char *generator_by_hash(const case_file *facts, bool *is_marked)
+{
+    const rtk_scene *scene = facts->scene;
+    const rtk_digest *left = &scene->digests[RTK_LEFT];
+    const rtk_digest *right = &scene->digests[RTK_RIGHT];
+    const char *place = NULL;
+    for (uint32_t i = 0; i < scene->pairing->table_count; i++) {
+        const rtk_table_pair *table = &scene->pairing->tables[i];
+        const uint32_t rows = rtk_pair_row_count(table, RTK_LEFT, left);
+        const rtk_field_pair *generator = NULL;
+        bool others_differ = false;
+        for (uint32_t j = 0; rows > 0 && j < table->field_count; j++) {
+            const rtk_field_pair *field = &table->fields[j];
+            const bool is_generator = field->role == RTK_ROLE_COMPARED &&
+                                      (field->side[RTK_LEFT]->flags & RETICK_RNG) != 0;
+            const bool differs = rtk_hashes_differ(table, field, left, right);
+            *is_marked |= is_generator;
+            generator = is_generator && differs && generator == NULL ? field : generator;
+            others_differ |= differs && !is_generator;
+        }
+        if (place == NULL && generator != NULL && (rows == 1 || !others_differ) &&
+            rows == rtk_pair_row_count(table, RTK_RIGHT, right)) {
+            place = place_text(facts, table->name, NULL, generator->name);
+        }
+    }
+    return place;
+}
+
+static const char *extra_trace(const case_file *facts)
+{
+    const int64_t *counts = facts->first->trace_counts;
+    const rtk_side side = counts[RTK_LEFT] > counts[RTK_RIGHT] ? RTK_LEFT : RTK_RIGHT;
+    const char *example = "";
+    for (size_t i = facts->first->trace_count; i-- > 0;) {
+        const rtk_trace *traces = facts->first->traces[i].trace;
+        if (traces[rtk_other_side(side)].label == NULL) {
+            example = *traces[side].file == '\0'
+                          ? rtk_finding_format(facts->finding, ", the first extra one being '%s'",
+                                               traces[side].label)
+                          : rtk_finding_format(
+                                facts->finding, ", the first extra one being '%s' at %s:%" PRId32,
+                                traces[side].label, traces[side].file, traces[side].line);
+        }
+    }
+    return rtk_finding_format(
+        facts->finding, "the %s made %" PRId64 " traced draw%s to the %s's %" PRId64 "%s",
+        rtk_side_name(side), counts[side], rtk_plural((uint64_t)counts[side]),
+        rtk_side_name(rtk_other_side(side)), counts[rtk_other_side(side)], example);
+}
+
+static const char *extra_draw(const case_file *facts)
+{
+    if (!facts->is_onset || !facts->scene->state_differs) {
+        return NULL;
+    }
+    const rtk_place *cell = &facts->traits.generator;
+    bool is_marked = facts->traits.has_generator;
+    const char *generator = NULL;
+    if (!facts->has_values) {
+        generator = generator_by_hash(facts, &is_marked);
+    } else if (cell->table != NULL) {
+        generator = place_text(facts, cell->table, cell->key, cell->field);
+    }
+    const int64_t *counts = facts->first->trace_counts;
+    /* If the game's generators agree and its state does not, the extra trace was no draw. */
+    const bool only_traces = first_difference(facts, &facts->first->state) == NULL;
+    if (counts[RTK_LEFT] != counts[RTK_RIGHT] && (generator != NULL || !is_marked || only_traces)) {
+        return extra_trace(facts);
+    }
+    const bool was_equal =
+        facts->first->last_equal_frame != RTK_NO_FRAME || facts->scene->has_before[RTK_RIGHT];
+    if (generator == NULL || !was_equal) {
+        return NULL;
+    }
+    return rtk_finding_format(facts->finding,
+                              "the generator %s agreed before this frame and differs after it, so "
+                              "one side drew more from it, or seeded it anew",
+                              generator);
+}
+
+static bool traces_are_near(const rtk_divergence *first)
+{
+    for (size_t i = 0; i < first->trace_count; i++) {
+        const rtk_trace *traces = first->traces[i].trace;
+        const uint64_t gap = (uint64_t)traces[RTK_LEFT].value - (uint64_t)traces[RTK_RIGHT].value;
+        if (traces[RTK_LEFT].label == NULL || traces[RTK_RIGHT].label == NULL ||
+            (gap > NEAR_TRACE_VALUES && 0 - gap > NEAR_TRACE_VALUES)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether `count` cells are all that differs. */
+static bool is_everything(const case_file *facts, uint64_t count)
+{
+    const rtk_tally *tally = &facts->traits.tally;
+    return count > 0 && count == tally->cells && tally->lone_rows == 0 &&
+           tally->reordered_tables == 0 && traces_are_near(facts->first);
+}
+
+static const char *signed_zero(const case_file *facts)
+{
+    const uint64_t count = facts->traits.signed_zeros;
+    if (!is_everything(facts, count)) {
+        return NULL;
+    }
+    return rtk_finding_format(facts->finding,
+                              "nothing differs but the sign of %" PRIu64 " zero%s: %s", count,
+                              rtk_plural(count), first_difference(facts, &facts->first->state));
+}
+
+static const char *float_drift(const case_file *facts)
+{
+    const rtk_traits *traits = &facts->traits;
+    if (!is_everything(facts, traits->drifted)) {
+        return NULL;
+    }
+    const char *distance =
+        traits->drift_cancels
+            ? "a few ULP of the values before this frame"
+            : rtk_finding_format(facts->finding, "%s%" PRIu64 " ULP",
+                                 traits->drifted > 1 ? "at most " : "", traits->most_ulps);
+    return rtk_finding_format(facts->finding, "nothing differs but %" PRIu64 " float%s, by %s",
+                              traits->drifted, rtk_plural(traits->drifted), distance);
+}
+
+static const char *reordered(const case_file *facts)
+{
+    const rtk_traits *traits = &facts->traits;
+    if (traits->permuted == NULL || !traits->all_permuted) {
+        return NULL;
+    }
+    const rtk_table_pair *table = rtk_pairing_find(facts->scene->pairing, traits->permuted);
+    const bool by_key =
+        table != NULL && table->key_count > 0 && traits->tally.cells + traits->tally.lone_rows > 0;
+    return rtk_finding_format(facts->finding, "%s holds the same rows on both sides, %s",
+                              traits->permuted, by_key ? "under other keys" : "in another order");
+}
+
+static const char *swapped(const case_file *facts)
+{
+    const rtk_traits *traits = &facts->traits;
+    if (traits->swapped_rows == 0 || traits->swapped_rows != traits->tally.rows ||
+        traits->tally.lone_rows > 0) {
+        return NULL;
+    }
+    return rtk_finding_format(facts->finding, "in %s the %s %s and %s are exchanged",
+                              place_text(facts, traits->swapped.table, traits->swapped.key, NULL),
+                              traits->swapped_changes ? "changes to" : "values of",
+                              traits->swapped.field, traits->swapped_with);
+}
+
+static const char *shifted(const case_file *facts)
+{
+    const rtk_shift *shift = &facts->shift;
+    if (shift->frame == RTK_NO_FRAME) {
+        return NULL;
+    }
+    const bool has_side = shift->first != RTK_NO_SIDE;
+    return rtk_finding_format(
+        facts->finding,
+        "%s changes alike in frame %" PRId64 " on %s%s and in frame %" PRId64 " on the %s",
+        place_text(facts, shift->place.table, shift->place.key, shift->place.field),
+        facts->first->frame, has_side ? "the " : "one side",
+        has_side ? rtk_side_name(shift->first) : "", shift->frame,
+        has_side ? rtk_side_name(rtk_other_side(shift->first)) : "other");
+}
+
+static const char *row_missing(const case_file *facts)
+{
+    rtk_differences rows = facts->first->state;
+    rows.change_count = 0;
+    return rows.lone_row_count > 0 ? first_difference(facts, &rows) : NULL;
+}
+
+static const char *on_spawn(const case_file *facts)
+{
+    const rtk_traits *traits = &facts->traits;
+    if (traits->newborn_rows == 0 || traits->newborn_rows != traits->tally.rows) {
+        return NULL;
+    }
+    return rtk_finding_format(facts->finding, "only rows born in this frame differ: %s",
+                              first_difference(facts, &facts->first->state));
+}
+
+static const char *unknown(const case_file *facts)
+{
+    if (facts->first->unexplained) {
+        return facts->first->from_checksums
+                   ? "the checksums differ, and no field's hash does; dumps would show more"
+                   : "the checksums differ, and no field, row or trace of the dumps does";
+    }
+    if (!facts->is_onset) {
+        return "the difference may have begun, and spread, in frames that were not checked";
+    }
+    if (!facts->has_values) {
+        return "checksums name the fields, but it takes values to see a pattern";
+    }
+    return rtk_finding_format(
+        facts->finding, "no known pattern fits: %s",
+        or_else(first_difference(facts, &facts->first->state), "only traces differ"));
+}
+
+static const struct {
+    const char *(*evidence)(const case_file *facts);
+    const char *next_step;
+} rules[] = {
+    [RTK_SYMPTOM_SETUP_DIFFERS] = {setup_differs,
+                                   "give both sides the same seed, settings and content, by "
+                                   "replaying one log on both; if they still differ, look at what "
+                                   "the game reads or leaves unset before its first frame"},
+    [RTK_SYMPTOM_INPUTS_DIFFER] = {inputs_differ,
+                                   "replay one log on both sides; if they then agree, the fault is "
+                                   "in how inputs are sent or scheduled"},
+    [RTK_SYMPTOM_EXTRA_DRAW] = {extra_draw,
+                                "look for a draw from the shared generator in view, sound or "
+                                "local-player code; with RETICK_TRACE in the generator, retick "
+                                "bisect shows its call stack"},
+    [RTK_SYMPTOM_SIGNED_ZERO] = {signed_zero,
+                                 "build both sides without -ffast-math, and look for a negation, "
+                                 "min or max of zero; adding 0.0 turns -0 into +0"},
+    [RTK_SYMPTOM_FLOAT_DRIFT] = {float_drift,
+                                 "build both sides with -ffp-contract=off and without -ffast-math; "
+                                 "retick hunt tests whether libm depends on the CPU"},
+    [RTK_SYMPTOM_REORDERED] = {reordered,
+                               "look for iteration by address or hash, or a sort with ties; retick "
+                               "hunt varies addresses. If the order means nothing, define the "
+                               "table RETICK_UNORDERED"},
+    [RTK_SYMPTOM_SWAPPED] = {swapped,
+                             "look for two draws in one expression or argument list, whose order C "
+                             "leaves open, and give each a statement of its own"},
+    [RTK_SYMPTOM_SHIFTED] = {shifted,
+                             "look for an action that is timed by a clock, an animation or a "
+                             "message's arrival, not by the frame; retick hunt varies the clock"},
+    [RTK_SYMPTOM_ROW_MISSING] = {row_missing,
+                                 "trace the condition that creates or removes the row, and look in "
+                                 "it for view state or a local setting"},
+    [RTK_SYMPTOM_ON_SPAWN] = {on_spawn,
+                              "check that creating the row sets this field, also in a reused slot, "
+                              "and from shared state only; retick hunt varies memory contents"},
+    [RTK_SYMPTOM_UNKNOWN] = {unknown,
+                             "re-run: retick bisect finds the write, and retick hunt tests for a "
+                             "race, a stale cache, the clock or the locale"},
+};
+
+/* Such lines are not state, so no pattern in them is a symptom. */
+static bool only_unread_lines_differ(const case_file *facts)
+{
+    const rtk_differences *state = &facts->first->state;
+    size_t unread = 0;
+    for (size_t i = 0; i < state->change_count; i++) {
+        unread += strcmp(state->changes[i].table, RTK_TEXT_UNREAD) == 0;
+    }
+    for (size_t i = 0; i < state->lone_row_count; i++) {
+        unread += strcmp(state->lone_rows[i].table, RTK_TEXT_UNREAD) == 0;
+    }
+    return facts->scene->walk->options.from_text && unread > 0 &&
+           unread == state->change_count + state->lone_row_count &&
+           facts->finding->symptom != RTK_SYMPTOM_SETUP_DIFFERS;
+}
+
+bool rtk_explain_symptom(rtk_scene *scene, rtk_error *error)
+{
+    rtk_finding *finding = scene->finding;
+    case_file facts = {.scene = scene,
+                       .finding = finding,
+                       .first = &finding->first,
+                       .has_values = scene->has_now[RTK_LEFT] && scene->has_now[RTK_RIGHT],
+                       .is_onset = finding->first.earliest_frame == finding->first.frame};
+    if (only_unread_lines_differ(&facts)) {
+        finding->symptom = RTK_SYMPTOM_UNKNOWN;
+        finding->evidence = "only lines that were not understood differ";
+        finding->next_step = "if they are no part of the dump, add --ignore " RTK_TEXT_UNREAD;
+        return true;
+    }
+    if (facts.has_values && !rtk_traits_gather(&facts.traits, scene, error)) {
+        return false;
+    }
+    for (rtk_symptom symptom = RTK_SYMPTOM_SETUP_DIFFERS; finding->evidence == NULL; symptom++) {
+        if (symptom == RTK_SYMPTOM_SHIFTED && !rtk_shift_find(&facts.shift, scene, error)) {
+            return false;
+        }
+        finding->evidence = rules[symptom].evidence(&facts);
+        if (finding->evidence != NULL) {
+            finding->symptom = symptom;
+            finding->next_step = rules[symptom].next_step;
+        }
+    }
+    if (finding->first.unexplained && finding->symptom == RTK_SYMPTOM_UNKNOWN) {
+        finding->next_step = "compare dumps of this frame from both sides, with retick bisect; if "
+                             "those agree, see that both define the same tables and fields";
+    }
+    return true;
+}

@@ -1,0 +1,137 @@
+/* A finding's memory, its sentences, and the names of its values. */
+#include "diff/finding/finding.h"
+
+#include <stdio.h>
+
+void rtk_finding_init(rtk_finding *finding)
+{
+    *finding = (rtk_finding){.first_compared = RTK_NO_FRAME,
+                             .last_compared = RTK_NO_FRAME,
+                             .healed_frame = RTK_NO_FRAME,
+                             .relapsed_frame = RTK_NO_FRAME};
+    finding->first.frame = RTK_NO_FRAME;
+    finding->first.last_equal_frame = RTK_NO_FRAME;
+    finding->first.earliest_frame = RTK_NO_FRAME;
+    finding->first.stack_side = RTK_NO_SIDE;
+    for (int side = 0; side < RTK_SIDES; side++) {
+        finding->first.trace_counts[side] = RTK_UNKNOWN;
+        finding->sides[side].first_frame = RTK_NO_FRAME;
+        finding->sides[side].last_frame = RTK_NO_FRAME;
+    }
+}
+
+void rtk_finding_free(rtk_finding *finding)
+{
+    rtk_release(NULL, (void *)finding->notes.items);
+    rtk_release(NULL, (void *)finding->warnings.items);
+    rtk_arena_free(&finding->arena);
+    rtk_finding_init(finding);
+}
+
+void *rtk_finding_allocate(rtk_finding *finding, size_t count, size_t item_size)
+{
+    void *block = NULL;
+    if (count < SIZE_MAX / 2 / item_size) {
+        block = rtk_arena_allocate(&finding->arena, (count > 0 ? count : 1) * item_size);
+    }
+    finding->out_of_memory |= block == NULL;
+    return block;
+}
+
+const char *rtk_finding_copy(rtk_finding *finding, const char *text)
+{
+    return text == NULL ? NULL : rtk_finding_format(finding, "%s", text);
+}
+
+RTK_PRINTF(2, 0)
+static const char *format_list(rtk_finding *finding, const char *format, va_list values)
+{
+    va_list again;
+    va_copy(again, values);
+    const int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    char *text = length < 0 ? NULL : rtk_finding_allocate(finding, (size_t)length + 1, 1);
+    if (text == NULL) {
+        return "";
+    }
+    vsnprintf(text, (size_t)length + 1, format, values);
+    return text;
+}
+
+const char *rtk_finding_format(rtk_finding *finding, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *text = format_list(finding, format, values);
+    va_end(values);
+    return text;
+}
+
+static void add_sentence(rtk_finding *finding, rtk_sentences *sentences, const char *text)
+{
+    for (size_t i = 0; i < sentences->count; i++) {
+        if (strcmp(sentences->items[i], text) == 0) {
+            return;
+        }
+    }
+    if (!rtk_reserve(NULL, (void *)&sentences->items, &sentences->capacity, sentences->count + 1,
+                     sizeof *sentences->items)) {
+        finding->out_of_memory = true;
+        return;
+    }
+    sentences->items[sentences->count++] = text;
+}
+
+void rtk_finding_note(rtk_finding *finding, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    add_sentence(finding, &finding->notes, format_list(finding, format, values));
+    va_end(values);
+}
+
+void rtk_finding_warn(rtk_finding *finding, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    add_sentence(finding, &finding->warnings, format_list(finding, format, values));
+    va_end(values);
+}
+
+bool rtk_finding_check(const rtk_finding *finding, rtk_error *error)
+{
+    return !finding->out_of_memory || RTK_FAIL_MEMORY(error);
+}
+
+const char *rtk_side_name(rtk_side side)
+{
+    if (side == RTK_NO_SIDE) {
+        return NULL;
+    }
+    return side == RTK_LEFT ? "left" : "right";
+}
+
+const char *rtk_result_name(rtk_result result)
+{
+    static const char *const names[] = {"identical", "diverged", "replayed"};
+    return names[result];
+}
+
+const char *rtk_symptom_name(rtk_symptom symptom)
+{
+    static const char *const names[] = {
+        [RTK_SYMPTOM_NONE] = NULL,
+        [RTK_SYMPTOM_SETUP_DIFFERS] = "setup-differs",
+        [RTK_SYMPTOM_INPUTS_DIFFER] = "inputs-differ",
+        [RTK_SYMPTOM_EXTRA_DRAW] = "extra-draw",
+        [RTK_SYMPTOM_SIGNED_ZERO] = "signed-zero",
+        [RTK_SYMPTOM_FLOAT_DRIFT] = "float-drift",
+        [RTK_SYMPTOM_REORDERED] = "reordered",
+        [RTK_SYMPTOM_SWAPPED] = "swapped",
+        [RTK_SYMPTOM_SHIFTED] = "shifted",
+        [RTK_SYMPTOM_ROW_MISSING] = "row-missing",
+        [RTK_SYMPTOM_ON_SPAWN] = "on-spawn",
+        [RTK_SYMPTOM_UNKNOWN] = "unknown",
+    };
+    return names[symptom];
+}

@@ -1,0 +1,223 @@
+/* What diff, replay, bisect and hunt found: plain data, shown alike as text, JSON and in the TUI.
+ *
+ * A finding owns all that it points to, in its arena, so it outlives the logs. What is not known is
+ * null, RTK_NO_FRAME or RTK_UNKNOWN. Any string may hold a stranger's text. */
+#ifndef RTK_FINDING_H
+#define RTK_FINDING_H
+
+#include "record/log/records.h"
+
+#include <stdarg.h>
+
+typedef enum rtk_side { RTK_NO_SIDE = -1, RTK_LEFT = 0, RTK_RIGHT = 1 } rtk_side;
+
+enum {
+    RTK_SIDES = 2,
+    RTK_UNKNOWN = -1,    /* a count that is not known */
+    RTK_MAX_LISTED = 100 /* the longest list of changes, rows or traces */
+};
+
+static inline rtk_side rtk_other_side(rtk_side side)
+{
+    return side == RTK_LEFT ? RTK_RIGHT : RTK_LEFT;
+}
+
+typedef enum rtk_result { RTK_IDENTICAL, RTK_DIVERGED, RTK_REPLAYED } rtk_result;
+
+/* In order of precedence. */
+typedef enum rtk_symptom {
+    RTK_SYMPTOM_NONE, /* nothing diverged */
+    RTK_SYMPTOM_SETUP_DIFFERS,
+    RTK_SYMPTOM_INPUTS_DIFFER,
+    RTK_SYMPTOM_EXTRA_DRAW,
+    RTK_SYMPTOM_SIGNED_ZERO,
+    RTK_SYMPTOM_FLOAT_DRIFT,
+    RTK_SYMPTOM_REORDERED,
+    RTK_SYMPTOM_SWAPPED,
+    RTK_SYMPTOM_SHIFTED,
+    RTK_SYMPTOM_ROW_MISSING,
+    RTK_SYMPTOM_ON_SPAWN,
+    RTK_SYMPTOM_UNKNOWN
+} rtk_symptom;
+
+/* A cell that differs. From checksums alone, the key and the values may be unknown. */
+typedef struct rtk_change {
+    const char *table;
+    const char *key;
+    const char *field;
+    const char *type;
+    const char *value[RTK_SIDES];
+    const char *raw[RTK_SIDES]; /* the integer behind fixed point or an enum; a float's bits */
+    uint64_t ulps;              /* between two floats; zero otherwise */
+    uint32_t row[RTK_SIDES];    /* its index in each side's table, where the key is known */
+    int64_t line[RTK_SIDES];    /* in each text dump; zero for a log */
+} rtk_change;
+
+/* A row that only one side has. From checksums alone, the key is unknown. */
+typedef struct rtk_lone_row {
+    const char *table;
+    const char *key;
+    rtk_side side;
+    uint32_t row;       /* its index in that side's table, where the key is known */
+    const char *values; /* "x=1 y=2" */
+    int64_t line;
+} rtk_lone_row;
+
+/* How one state differs from another, or one frame's inputs from another's. */
+typedef struct rtk_differences {
+    int64_t cells; /* or RTK_UNKNOWN */
+    rtk_change *changes;
+    size_t change_count;
+    int64_t lone_row_total; /* or RTK_UNKNOWN */
+    rtk_lone_row *lone_rows;
+    size_t lone_row_count;
+    const char **reordered; /* ordered tables whose shared rows come in another order */
+    size_t reordered_count;
+} rtk_differences;
+
+/* A trace whose value differs, or that one side alone made. */
+typedef struct rtk_trace_change {
+    int64_t index[RTK_SIDES];   /* among the side's traces of the frame, or RTK_UNKNOWN */
+    rtk_trace trace[RTK_SIDES]; /* the label is null on a side that did not make it */
+} rtk_trace_change;
+
+typedef struct rtk_stack_entry {
+    const char *file;
+    int32_t line; /* zero if not known */
+    const char *function;
+    const char *module; /* the program or shared library */
+    bool inlined;
+} rtk_stack_entry;
+
+/* The write that first gave a cell a different value. */
+typedef struct rtk_write {
+    const char *table; /* null if no write was looked for or found */
+    const char *key;
+    const char *field;
+    const char *old_value;
+    const char *new_value;
+    const char *other_value; /* what the other side wrote there, if it wrote */
+    const char *explanation; /* all of this as a sentence, with whatever else was seen; or null */
+    bool never_initialised;  /* the row is new and nothing wrote the cell */
+} rtk_write;
+
+typedef struct rtk_source_lines {
+    const char *file; /* null if no source was read */
+    int32_t first_line;
+    int32_t marked_line;
+    const char **lines;
+    size_t line_count;
+} rtk_source_lines;
+
+/* The first frame that differs. */
+typedef struct rtk_divergence {
+    int64_t frame;
+    int64_t last_equal_frame;
+    int64_t earliest_frame; /* below `frame` if it may have begun in frames that were not checked */
+    const char *phase;      /* "" is the part of a frame before its first phase */
+    bool from_checksums;    /* a side has no dump of the frame */
+    bool unexplained;       /* the checksums differ, and no field, row or trace is seen to */
+
+    rtk_differences state;
+    rtk_differences inputs;
+    rtk_differences setup;
+
+    bool traces_differ;
+    int64_t trace_counts[RTK_SIDES]; /* or RTK_UNKNOWN */
+    rtk_trace_change *traces;
+    size_t trace_count;
+
+    /* Filled in by re-runs. */
+    rtk_side stack_side;
+    rtk_stack_entry *stack; /* innermost first */
+    size_t stack_count;
+    rtk_write write;
+    const char *no_line_reason;
+    rtk_source_lines source;
+} rtk_divergence;
+
+/* How far the difference had spread by a later frame. Any count may be RTK_UNKNOWN. */
+typedef struct rtk_spread {
+    int64_t frame;
+    int64_t cells;
+    int64_t rows; /* that differ, or that one side lacks */
+    int64_t fields;
+} rtk_spread;
+
+/* A table or field that was left out. */
+typedef struct rtk_omission {
+    const char *table;
+    const char *field;  /* null for a whole table */
+    const char *reason; /* "left only", "right only", "ignored", "cosmetic on one side" */
+} rtk_omission;
+
+typedef struct rtk_side_summary {
+    const char *name; /* the file, or the command that was run */
+    const char *build;
+    const char *platform;
+    retick_level level;
+    int64_t first_frame;
+    int64_t last_frame;
+} rtk_side_summary;
+
+typedef struct rtk_sentences {
+    const char **items;
+    size_t count;
+    size_t capacity;
+} rtk_sentences;
+
+typedef struct rtk_finding {
+    rtk_result result;
+    uint64_t frames_compared; /* whose state was compared, the diverging one included */
+    uint64_t frames_unproven; /* of those, equal only as far as short fingerprints can tell */
+    uint64_t frames_missing;  /* passed over, since one side lacks them */
+    uint64_t input_frames;    /* whose inputs were compared, sampled or not */
+    int64_t first_compared;
+    int64_t last_compared;
+    bool complete; /* no log was cut short, and no frame that matters is missing or unproven */
+    rtk_side_summary sides[RTK_SIDES];
+
+    rtk_divergence first; /* with RTK_DIVERGED */
+    rtk_spread *spread;
+    size_t spread_count;
+    int64_t healed_frame;   /* the next frame that is equal again */
+    int64_t relapsed_frame; /* and the next after it that differs */
+
+    rtk_symptom symptom;
+    const char *evidence;
+    const char *next_step;
+    const char *narrow_command; /* finds what these logs are too coarse to show */
+    const char *cause;          /* "uninitialised-memory" and so on, shown by an experiment */
+
+    rtk_omission *omissions;
+    size_t omission_count;
+    rtk_sentences notes;
+    rtk_sentences warnings;
+
+    rtk_arena arena;
+    bool out_of_memory; /* set by the functions below; check it once, with rtk_finding_check */
+} rtk_finding;
+
+void rtk_finding_init(rtk_finding *finding);
+void rtk_finding_free(rtk_finding *finding);
+
+/* Zeroed memory that lives as long as the finding, or null. */
+void *rtk_finding_allocate(rtk_finding *finding, size_t count, size_t item_size);
+
+/* Text that lives as long as the finding; "" if memory ran out. A copy of null is null. */
+const char *rtk_finding_copy(rtk_finding *finding, const char *text);
+const char *rtk_finding_format(rtk_finding *finding, const char *format, ...) RTK_PRINTF(2, 3);
+
+/* Each adds a sentence, without capital or full stop, unless the finding has it already. */
+void rtk_finding_note(rtk_finding *finding, const char *format, ...) RTK_PRINTF(2, 3);
+void rtk_finding_warn(rtk_finding *finding, const char *format, ...) RTK_PRINTF(2, 3);
+
+/* Fails if any of the above ran out of memory. */
+bool rtk_finding_check(const rtk_finding *finding, rtk_error *error);
+
+/* The names that JSON uses. RTK_NO_SIDE and RTK_SYMPTOM_NONE give null. */
+const char *rtk_side_name(rtk_side side);
+const char *rtk_result_name(rtk_result result);
+const char *rtk_symptom_name(rtk_symptom symptom);
+
+#endif

@@ -1,0 +1,68 @@
+/* Lays an outline out as Markdown. */
+#include "diff/finding/markdown.h"
+
+#include "diff/finding/finding_text.h"
+#include "support/text/escape.h"
+
+static void put_text(rtk_buffer *out, const char *text)
+{
+    rtk_put_escaped(out, rtk_span_of(text), RTK_ESCAPE_MARKDOWN);
+}
+
+static void put_change(rtk_buffer *out, const rtk_finding_text_line *line, bool starts_table)
+{
+    rtk_put_string(out, starts_table ? "| Cell | Left | Right | |\n|---|---|---|---|\n" : "");
+    for (int column = 0; column < RTK_TEXT_LINE_COLUMNS; column++) {
+        rtk_put_string(out, "| ");
+        put_text(out, line->text[column]);
+        rtk_put_string(out, column + 1 < RTK_TEXT_LINE_COLUMNS ? " " : " |");
+    }
+}
+
+static void put_line(rtk_buffer *out, const rtk_finding_text_line *line, bool starts_block)
+{
+    switch (line->kind) {
+    case RTK_TEXT_LINE_HEADLINE:
+        rtk_put_string(out, "### ");
+        put_text(out, line->text[0]);
+        break;
+    case RTK_TEXT_LINE_ENTRY:
+        if (*line->label != '\0') {
+            rtk_put_format(out, "**%s:** ", line->label);
+        }
+        put_text(out, line->text[0]);
+        break;
+    case RTK_TEXT_LINE_ITEM:
+        rtk_put_string(out, "- ");
+        put_text(out, line->text[0]);
+        break;
+    case RTK_TEXT_LINE_CHANGE:
+        put_change(out, line, starts_block);
+        break;
+    case RTK_TEXT_LINE_CODE:
+        /* Unlike a fence, an indented block cannot be closed from within. */
+        rtk_put_string(out, "    ");
+        rtk_put_escaped(out, rtk_span_of(line->text[0]), RTK_ESCAPE_TERMINAL);
+        break;
+    }
+    rtk_put_u8(out, '\n');
+}
+
+void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding)
+{
+    rtk_finding_text outline;
+    out->failed |= !rtk_finding_text_init(&outline, finding, RTK_MAX_LISTED);
+    for (size_t i = 0; i < outline.count; i++) {
+        const rtk_finding_text_line *line = &outline.lines[i];
+        const bool starts_block =
+            i > 0 && (line->kind == RTK_TEXT_LINE_ENTRY || line->kind != line[-1].kind);
+        rtk_put_string(out, starts_block ? "\n" : "");
+        put_line(out, line, starts_block);
+    }
+    for (size_t i = 0; i < finding->warnings.count; i++) {
+        rtk_put_string(out, "\n**Warning:** ");
+        put_text(out, finding->warnings.items[i]);
+        rtk_put_u8(out, '\n');
+    }
+    rtk_finding_text_free(&outline);
+}

@@ -1,0 +1,10 @@
+/* A finding as Markdown, for a bug report. */
+#ifndef RTK_MARKDOWN_H
+#define RTK_MARKDOWN_H
+
+#include "diff/finding/finding.h"
+
+/* Appends to `out`, with no NUL. Check `out->failed` afterwards. */
+void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding);
+
+#endif

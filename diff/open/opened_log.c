@@ -1,0 +1,203 @@
+/* Tells logs, reports and text dumps apart by their contents, and opens each. */
+#include "diff/open/opened_log.h"
+
+#include "diff/log/archive.h"
+#include "diff/open/text_source.h"
+#include "support/os/files.h"
+#include "support/os/temporary.h"
+
+static bool unpack(rtk_opened_log *operand, const rtk_source *source, rtk_error *error)
+{
+    operand->log_path = rtk_temporary_path(".rtk", error);
+    operand->is_temporary = operand->log_path != NULL;
+    rtk_sink sink;
+    if (operand->log_path == NULL || !rtk_sink_open_file(&sink, operand->log_path, error)) {
+        return false;
+    }
+    rtk_error closing;
+    const bool copied = rtk_archive_extract_log(source, &sink, error);
+    if (!sink.close(&sink, copied ? error : &closing) || !copied) {
+        rtk_error_prefix(error, "%s", operand->name);
+        return false;
+    }
+    return true;
+}
+
+static bool is_stream_or_folder(const char *name)
+{
+    const rtk_path_kind kind = rtk_path_kind_of(name);
+    return strcmp(name, "-") == 0 || kind == RTK_PATH_FOLDER || kind == RTK_PATH_OTHER;
+}
+
+bool rtk_opened_log_locate(rtk_opened_log *operand, const char *name, rtk_error *error)
+{
+    *operand = (rtk_opened_log){.name = name, .log_path = name};
+    if (is_stream_or_folder(name)) {
+        return RTK_FAIL(error, RETICK_ERROR_IO, "%s: is %s, and a log must be a file", name,
+                        rtk_path_kind_of(name) == RTK_PATH_FOLDER ? "a folder"
+                                                                  : "a pipe or a device");
+    }
+    rtk_source source;
+    if (!rtk_source_open_file(&source, name, error)) {
+        return false;
+    }
+    uint8_t start[RTK_ZIP_MAGIC_SIZE] = {0};
+    bool ok =
+        source.size(&source) < sizeof start || source.read(&source, 0, start, sizeof start, error);
+    if (!ok) {
+        rtk_error_prefix(error, "%s", name);
+    }
+    ok =
+        ok && (!rtk_is_archive((rtk_span){start, sizeof start}) || unpack(operand, &source, error));
+    if (source.close != NULL) {
+        source.close(&source);
+    }
+    if (!ok) {
+        rtk_opened_log_close(operand);
+    }
+    return ok;
+}
+
+rtk_log *rtk_opened_log_reopen(const rtk_opened_log *operand, rtk_error *error)
+{
+    rtk_source source;
+    return rtk_source_open_file(&source, operand->log_path, error)
+               ? rtk_log_open_source(source, operand->name, NULL, error)
+               : NULL;
+}
+
+bool rtk_opened_log_repair(const rtk_opened_log *operand, const char *path,
+                           const rtk_repair_options *options, rtk_repair_report *report,
+                           rtk_error *error)
+{
+    rtk_source source;
+    rtk_sink sink;
+    if (!rtk_source_open_file(&source, operand->log_path, error)) {
+        return false;
+    }
+    if (!rtk_sink_open_file(&sink, path, error)) {
+        source.close(&source);
+        return false;
+    }
+    return rtk_repair(source, operand->name, sink, options, report, error);
+}
+
+bool rtk_opened_log_open(rtk_opened_log *operand, const char *name, rtk_error *error)
+{
+    if (!rtk_opened_log_locate(operand, name, error)) {
+        return false;
+    }
+    operand->log = rtk_opened_log_reopen(operand, error);
+    if (operand->log == NULL) {
+        rtk_opened_log_close(operand);
+        return false;
+    }
+    return true;
+}
+
+bool rtk_is_named_as_log(const char *name)
+{
+    const char *suffix = strrchr(rtk_base_name(name), '.');
+    return suffix != NULL && (strcmp(suffix, ".rtk") == 0 || strcmp(suffix, ".zip") == 0);
+}
+
+/* Opens a log or a report. Anything else is marked `is_text`, and left for rtk_text_sources_open.
+ */
+static bool open_unless_text(rtk_opened_log *operand, const char *name,
+                             const rtk_open_options *options, rtk_error *error)
+{
+    const bool may_be_text = !options->logs_only && !rtk_is_named_as_log(name);
+    if (!may_be_text || !is_stream_or_folder(name)) {
+        if (rtk_opened_log_open(operand, name, error)) {
+            return true;
+        }
+        if (!may_be_text || error->code != RETICK_ERROR_FOREIGN || rtk_file_size(name) == 0) {
+            return false;
+        }
+    }
+    *operand = (rtk_opened_log){.name = name, .is_text = true};
+    return true;
+}
+
+bool rtk_opened_logs_open(rtk_opened_log *operands, const char *const *names, size_t count,
+                          const rtk_open_options *options, rtk_error *error)
+{
+    memset(operands, 0, count * sizeof *operands);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = open_unless_text(&operands[i], names[i], options, error);
+    }
+    ok = ok && rtk_text_sources_open(operands, names, count, options, error);
+    for (size_t i = 0; !ok && i < count; i++) {
+        rtk_opened_log_close(&operands[i]);
+    }
+    return ok;
+}
+
+void rtk_opened_log_close(rtk_opened_log *operand)
+{
+    rtk_log_close(operand->log);
+    if (operand->is_temporary) {
+        rtk_temporary_remove(operand->log_path);
+    }
+    rtk_finding_free(&operand->remarks);
+    *operand = (rtk_opened_log){0};
+}
+
+bool rtk_opened_logs_adjust(rtk_opened_log operands[RTK_SIDES], rtk_compare_options *options,
+                            rtk_error *error)
+{
+    const size_t count = operands[RTK_LEFT].precision_count + operands[RTK_RIGHT].precision_count;
+    options->from_text = operands[RTK_LEFT].is_text || operands[RTK_RIGHT].is_text;
+    if (!rtk_text_ignore_unprinted(operands, options, error)) {
+        return false;
+    }
+    if (count == 0) {
+        return true;
+    }
+    rtk_precision *precisions =
+        rtk_finding_allocate(&operands[RTK_LEFT].remarks, count, sizeof *precisions);
+    if (precisions == NULL) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    options->precisions = precisions;
+    options->precision_count = count;
+    for (int side = 0; side < RTK_SIDES; side++) {
+        for (size_t i = 0; i < operands[side].precision_count; i++) {
+            *precisions++ = operands[side].precisions[i];
+        }
+    }
+    return true;
+}
+
+static void add_remarks(rtk_finding *finding, const rtk_finding *remarks)
+{
+    for (size_t i = 0; i < remarks->notes.count; i++) {
+        rtk_finding_note(finding, "%s", remarks->notes.items[i]);
+    }
+    for (size_t i = 0; i < remarks->warnings.count; i++) {
+        rtk_finding_warn(finding, "%s", remarks->warnings.items[i]);
+    }
+}
+
+bool rtk_opened_logs_compare(rtk_opened_log operands[RTK_SIDES], const rtk_compare_options *options,
+                             rtk_finding *finding, rtk_error *error)
+{
+    rtk_compare_options adjusted = *options;
+    rtk_finding_init(finding);
+    if (!rtk_opened_logs_adjust(operands, &adjusted, error) ||
+        !rtk_compare(operands[RTK_LEFT].log, operands[RTK_RIGHT].log, &adjusted, finding, error)) {
+        return false;
+    }
+    const rtk_opened_log *left = &operands[RTK_LEFT];
+    if (left->frames_skipped > 0) {
+        finding->frames_compared += left->frames_skipped;
+        finding->input_frames += left->frames_skipped;
+        finding->first_compared = left->first_skipped;
+        finding->sides[RTK_LEFT].first_frame = left->first_skipped;
+        finding->sides[RTK_RIGHT].first_frame = left->first_skipped;
+    }
+    add_remarks(finding, &operands[RTK_LEFT].remarks);
+    add_remarks(finding, &operands[RTK_RIGHT].remarks);
+    return rtk_text_annotate(operands, finding, error);
+}

@@ -1,0 +1,160 @@
+/* Values to CSV and JSON. */
+#include "diff/text/export/spelling.h"
+
+#include "diff/log/value.h"
+#include "diff/text/input/encoding.h"
+#include "support/text/number.h"
+#include "support/text/span.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* C0, DEL and C1, any of which a terminal may obey. */
+static bool is_control(rtk_span text, size_t at)
+{
+    const uint8_t byte = text.data[at];
+    return byte < 0x20 || byte == 0x7f ||
+           (byte == 0xc2 && at + 1 < text.size && text.data[at + 1] < 0xa0);
+}
+
+bool rtk_needs_hex(rtk_span text)
+{
+    return !rtk_utf8_is_valid(text) || rtk_span_starts(text, "'hex:");
+}
+
+static void put_digits(rtk_buffer *out, rtk_span bytes)
+{
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < bytes.size; i++) {
+        rtk_put_u8(out, (uint8_t)digits[bytes.data[i] >> 4]);
+        rtk_put_u8(out, (uint8_t)digits[bytes.data[i] & 0xf]);
+    }
+}
+
+void rtk_spell_hex(rtk_buffer *out, rtk_span bytes)
+{
+    rtk_put_string(out, "'hex:");
+    put_digits(out, bytes);
+}
+
+static void spell_json(rtk_buffer *out, rtk_span text)
+{
+    rtk_put_u8(out, '"');
+    if (rtk_needs_hex(text)) {
+        rtk_spell_hex(out, text);
+        text.size = 0;
+    }
+    for (size_t i = 0; i < text.size; i++) {
+        if (is_control(text, i)) {
+            i += text.data[i] >= 0x80;
+            rtk_put_format(out, "\\u%04x", text.data[i]);
+            continue;
+        }
+        if (text.data[i] == '"' || text.data[i] == '\\') {
+            rtk_put_u8(out, '\\');
+        }
+        rtk_put_u8(out, text.data[i]);
+    }
+    rtk_put_u8(out, '"');
+}
+
+/* An apostrophe keeps a spreadsheet from taking text for a formula. */
+static void spell_csv(rtk_buffer *out, rtk_span text, bool is_name)
+{
+    const bool padded = rtk_span_trim(text).size < text.size;
+    bool hex = rtk_needs_hex(text) || (is_name && padded);
+    bool quoted = padded;
+    for (size_t i = 0; i < text.size; i++) {
+        hex |= is_control(text, i) && (is_name || !rtk_is_one_of(text.data[i], "\t\n"));
+        quoted |= rtk_is_one_of(text.data[i], "\",;\t\n");
+    }
+    if (hex) {
+        rtk_spell_hex(out, text);
+        return;
+    }
+    const size_t first = rtk_span_skip(text, 0, rtk_is_blank);
+    const bool guarded =
+        text.size > 0 && (rtk_is_one_of(text.data[0], "'\t") ||
+                          (first < text.size && rtk_is_one_of(text.data[first], "=+-@\n")));
+    rtk_put_string(out, quoted ? "\"" : "");
+    rtk_put_string(out, guarded ? "'" : "");
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] == '"') {
+            rtk_put_u8(out, '"');
+        }
+        rtk_put_u8(out, text.data[i]);
+    }
+    rtk_put_string(out, quoted ? "\"" : "");
+}
+
+void rtk_spell_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bool is_name)
+{
+    if (format == RTK_EXPORT_JSONL) {
+        spell_json(out, text);
+    } else {
+        spell_csv(out, text, is_name);
+    }
+}
+
+/* Null unless the value has a name that reads back as it. */
+static const char *enum_name(const rtk_field *field, int64_t value)
+{
+    uint32_t own = 0;
+    while (own < field->name_count && field->names[own].value != value) {
+        own++;
+    }
+    if (own == field->name_count) {
+        return NULL;
+    }
+    const char *name = field->names[own].name;
+    for (uint32_t i = 0; i < own; i++) {
+        if (strcmp(field->names[i].name, name) == 0) {
+            return NULL;
+        }
+    }
+    return rtk_is_number(rtk_span_of(name)) ? NULL : name;
+}
+
+/* A float always has a point or an exponent, so that other programs keep it one, and keep -0. */
+static void spell_float(rtk_buffer *out, const rtk_field *field, uint64_t bits,
+                        rtk_export_format format, rtk_buffer *scratch)
+{
+    scratch->size = 0;
+    rtk_put_number(scratch, field, bits, RTK_DECIMAL);
+    const rtk_span text = rtk_buffer_span(scratch);
+    out->failed |= scratch->failed;
+    if (!isfinite(rtk_number_value(field, bits)) && format == RTK_EXPORT_JSONL) {
+        spell_json(out, text);
+        return;
+    }
+    rtk_put_bytes(out, text.data, text.size);
+    if (text.size > 0 && rtk_span_skip(text, text.data[0] == '-', rtk_is_digit) == text.size) {
+        rtk_put_string(out, ".0");
+    }
+}
+
+void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
+                    rtk_export_format format, rtk_buffer *scratch)
+{
+    if (field->type == RETICK_STRING) {
+        rtk_spell_text(out, rtk_rows_text(rows, row, field), format, false);
+        return;
+    }
+    if (field->type == RETICK_BLOB) {
+        rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"0x" : "0x");
+        put_digits(out, rtk_rows_text(rows, row, field));
+        rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"" : "");
+        return;
+    }
+    const uint64_t bits = rtk_rows_bits(rows, row, field);
+    const char *name = field->type == RETICK_ENUM ? enum_name(field, (int64_t)bits) : NULL;
+    if (name != NULL) {
+        rtk_spell_text(out, rtk_span_of(name), format, false);
+    } else if (field->type == RETICK_ENUM) {
+        rtk_put_format(out, "%" PRId64, (int64_t)bits);
+    } else if (rtk_type_is_float(field->type)) {
+        spell_float(out, field, bits, format, scratch);
+    } else {
+        rtk_put_number(out, field, bits, RTK_DECIMAL);
+    }
+}

@@ -1,0 +1,104 @@
+# The retick command.
+
+all: $(BUILD)/retick$(EXE)
+
+# Of the terminal UI, Windows has only the file that says so.
+TOOLKIT_LEFT_OUT := cli/main.c $(if $(WINDOWS),$(filter-out %_windows.c,$(call sources,tui)))
+
+$(TOOLKIT): $(call objects,$(filter-out $(TOOLKIT_LEFT_OUT),$(call sources,support diff replay tui cli)))
+	$(archive)
+
+$(BUILD)/retick$(EXE): $(call objects,cli/main.c) $(RESOURCES) $(TOOLKIT) $(LIBRARY)
+	$(call link,$(TOOLKIT_LIBS))
+
+# The simulation and retick-sim.
+#
+# $(SIMULATION) holds all of sim/ but the files named main.c. Two folders need more libraries:
+#   sim/view/   ncurses, for --play
+#   sim/world/  PNG and SQLite, for retick-world alone. retick-sim is linked without either, so
+#               nothing outside this folder may call into it.
+# HEADLESS=1 leaves both out.
+
+HAVE_FIXMATH := $(call has_header,libfixmath/fix16.h)
+HAVE_WORLD := $(if $(HEADLESS),,$(and $(HAVE_FIXMATH),$(call has_header,png.h),$(call \
+	has_header,sqlite3.h)))
+
+SIM_LEFT_OUT := %/main.c $(if $(HEADLESS),sim/view/%) $(if $(HAVE_WORLD),,sim/world/%)
+
+$(BUILD)/obj/sim/program/main.o: PART_FLAGS := $(if $(HEADLESS),-DSIM_HEADLESS)
+
+$(SIMULATION): $(call objects,$(filter-out $(SIM_LEFT_OUT),$(call sources,sim)))
+	$(archive)
+
+$(BUILD)/retick-sim$(EXE): $(call objects,sim/program/main.c) $(RESOURCES) $(SIMULATION) $(LIBRARY)
+	$(call link,$(SIM_LIBS))
+
+.PHONY: simulation-skipped
+simulation-skipped:
+	@echo "libfixmath is not installed, so the simulation is not built; 'make deps' installs it"
+
+all: $(if $(HAVE_FIXMATH),$(BUILD)/retick-sim$(EXE),simulation-skipped)
+
+# retick-world, and the picture of a world in the docs.
+
+$(BUILD)/retick-world: $(call objects,sim/world/main.c) $(SIMULATION) $(LIBRARY)
+	$(call link,$(WORLD_LIBS))
+
+.PHONY: world-skipped world-picture
+world-skipped:
+	@echo "retick-world needs libfixmath, libpng and SQLite, so it is not built; see 'make deps'"
+
+all: $(if $(HAVE_WORLD),$(BUILD)/retick-world,$(if $(HEADLESS),,world-skipped))
+
+PICTURED := $(BUILD)/pictured-world
+# The middle of the greatest town by a river, in metres.
+PICTURED_TOWN := SELECT (s.x * 300 + 150) || ' ' || (s.y * 300 + 150) \
+	FROM settlements s, crossings c WHERE c.kind = 'bridge' AND abs(c.x - s.x) + abs(c.y - s.y) = 1 \
+	ORDER BY population DESC LIMIT 1
+
+world-picture: $(BUILD)/retick-world ## redraw docs/world.png and docs/world-close-up.png
+	rm -rf $(PICTURED)
+	$< prove --seed 7 --size 640x480 --cell 300 --picture 1000 -o $(PICTURED)
+	cp $(PICTURED)/map.png docs/world.png
+	$< at $(PICTURED) $$(sqlite3 $(PICTURED)/world.sqlite "$(PICTURED_TOWN)") -o docs/world-close-up.png
+
+# `make demo`: the main job on the simulation, from recording to the line of a desync.
+
+DEMO_LOG := $(BUILD)/demo.rtk
+# Shows a command as a user would type it, then runs it with the built programs first on PATH.
+demo_step = @printf '\n$$ %s\n' "$(1)"; PATH="$(abspath $(BUILD)):$$PATH"; $(1)
+
+.PHONY: demo
+demo: deps ## record boids, replay them, and bisect a desync to its source line
+	+@$(MAKE) $(PARALLEL) $(BUILD)/retick $(BUILD)/retick-sim
+	$(call demo_step,retick record -o $(DEMO_LOG) -- retick-sim boids --frames 600)
+	$(call demo_step,retick replay $(DEMO_LOG))
+	$(call demo_step,retick bisect $(DEMO_LOG) --left retick-sim --right 'retick-sim --hazard float'); \
+		test $$? = 1 # the sides must diverge
+
+# docs/commands.md is printed by retick itself, and a test checks that it is up to date.
+
+.PHONY: reference
+reference: $(BUILD)/retick ## rewrite docs/commands.md from the table of commands
+	$(BUILD)/retick help --markdown >$(BUILD)/commands.md
+	cp $(BUILD)/commands.md docs/commands.md
+
+# The golden logs in corpora/.
+
+.PHONY: corpus
+corpus: $(addprefix $(BUILD)/,retick retick-sim retick-world) ## renew the golden logs; ONLY=boids picks some
+	@mk/corpus $(BUILD) '$(ONLY)'
+
+# The terminal UI's tests and its picture.
+
+$(BUILD)/tests/tui: | $(BUILD)/tests/faulty
+
+.PHONY: picture
+picture: $(BUILD)/retick $(BUILD)/retick-sim ## redraw docs/tui*.svg from the real screen, in tmux
+	mk/draw-screen $(BUILD) docs
+
+# `make deps` installs the missing packages of mk/packages/build.txt and test.txt.
+
+.PHONY: deps
+deps: ## install the packages that building and testing need
+	@mk/install-packages build test

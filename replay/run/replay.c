@@ -1,0 +1,188 @@
+/* One program against one log. */
+#include "replay/run/replay.h"
+
+#include "replay/run/rerun.h"
+
+#include <inttypes.h>
+
+#define SIMULATION_NAME "retick-sim"
+
+static rtk_recorder_env steer(const rtk_replay_options *options, const rtk_log_range *outline)
+{
+    rtk_recorder_env steering = rtk_log_range_env(outline, options->log.path, &options->compare);
+    if (!options->whole) {
+        /* A history holds frames between the samples. */
+        const bool has_history = outline->has_dumps && outline->level != RETICK_LEVEL_DUMPS;
+        steering.every = has_history ? 1 : outline->every;
+        return steering;
+    }
+    steering.record = options->record;
+    steering.level =
+        options->level != RETICK_LEVEL_INPUTS ? options->level : RETICK_LEVEL_CHECKSUMS;
+    steering.every = options->every;
+    steering.snapshot_every = options->snapshot_every;
+    steering.full_hashes = options->full_hashes || options->compare.ignore_count > 0;
+    return steering;
+}
+
+/* Replaces the finding with one read from a dump of its frame, if a re-run differs there again. */
+static bool read_values(const rtk_replay_options *options, const rtk_compare_options *compare,
+                        const rtk_rerun *rerun, rtk_replay *replay, rtk_error *error)
+{
+    const rtk_named_log dumps = {rerun->run.log.text, rtk_launch_name(options->launch)};
+    rtk_finding closer;
+    const bool compared = rtk_named_logs_compare(options->log, dumps, compare, &closer, error);
+    if (compared && closer.result == RTK_DIVERGED &&
+        closer.first.frame == replay->finding.first.frame) {
+        rtk_finding_take_extent(&closer, &replay->finding);
+        rtk_finding_free(&replay->finding);
+        replay->finding = closer;
+        replay->dump_log = rerun->run.log;
+    } else {
+        rtk_finding_free(&closer);
+    }
+    return compared;
+}
+
+static bool rerun_for_values(const rtk_replay_options *options, const rtk_compare_options *compare,
+                             const rtk_recorder_env *steering, rtk_scratch *scratch,
+                             rtk_replay *replay, rtk_error *error)
+{
+    const rtk_divergence *first = &replay->finding.first;
+    int64_t reached = RTK_NO_FRAME;
+    if (!rtk_last_whole_frame(replay->run_log.text, &reached, error)) {
+        return false;
+    }
+    const int64_t wanted = first->frame + RTK_SYMPTOM_FRAMES_AFTER;
+    rtk_window window = {.from = first->last_equal_frame != RTK_NO_FRAME ? first->last_equal_frame
+                                                                         : first->frame,
+                         .to = wanted < reached ? wanted : reached,
+                         .needed = first->frame,
+                         .probe_frame = RTK_NO_FRAME,
+                         .compare = compare,
+                         .control = &options->control,
+                         .scratch = scratch};
+    window.narrowing =
+        rtk_bisect_progress_of(RTK_STAGE_DUMPS, replay->outline.first_frame, window.to);
+    window.narrowing.last_equal_frame = first->last_equal_frame;
+    window.narrowing.first_bad_frame = first->frame;
+    /* A snapshot taken after the last equal frame could already hold the difference. */
+    const bool has_safe_snapshot =
+        replay->outline.has_snapshots && first->last_equal_frame != RTK_NO_FRAME;
+    rtk_rerun rerun = {.launch = options->launch,
+                       .first_env = *steering,
+                       .first_log = replay->run_log.text,
+                       .snapshot_log = has_safe_snapshot ? options->log.path : NULL};
+    rtk_run_report failure;
+    if (!rtk_rerun_window(&rerun, 1, &window, &failure, error) ||
+        !read_values(options, compare, &rerun, replay, error)) {
+        rtk_finding_warn(&replay->finding, "the re-run for the values failed: %s", error->message);
+        return !rtk_control_cancelled(&options->control);
+    }
+    rtk_rerun_remark(&rerun, &replay->finding);
+    return true;
+}
+
+static void remark_on_crash(const rtk_replay_options *options, rtk_replay *replay)
+{
+    const rtk_log_range *outline = &replay->outline;
+    rtk_run_report *run = &replay->run;
+    if (run->outcome == RTK_RUN_CRASHED && outline->ends_inside_frame &&
+        run->last_frame == outline->last_frame - 1) {
+        const rtk_error crash = run->error;
+        rtk_error_set(&run->error, crash.code,
+                      "%s; the recording in %s ends in frame %" PRId64 " too", crash.message,
+                      options->log.name, outline->last_frame);
+    }
+}
+
+static bool run_and_compare(const rtk_replay_options *options, const rtk_compare_options *compare,
+                            const rtk_recorder_env *steering, rtk_scratch *scratch,
+                            rtk_replay *replay, rtk_error *error)
+{
+    const rtk_log_range *outline = &replay->outline;
+    rtk_run run;
+    rtk_run_start(&run, options->launch, steering, &options->control, scratch);
+    const rtk_follow follow = {.recorded = options->log,
+                               .runs = &run,
+                               .compare = compare,
+                               .control = &options->control,
+                               .narrowing = rtk_bisect_progress_of(
+                                   RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame),
+                               .to_the_end = options->whole};
+    rtk_finding_free(&replay->finding);
+    const bool compared = rtk_follow_runs(&follow, &replay->finding, error);
+    rtk_run_judge_length(&run, outline);
+    /* A second run that does not fail takes nothing from the first's failure. */
+    if (rtk_run_failed(&run.report) || !rtk_run_failed(&replay->run)) {
+        replay->run = run.report;
+    }
+    replay->run_log = run.log;
+    return compared;
+}
+
+bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk_replay *replay,
+                    rtk_error *error)
+{
+    memset(replay, 0, sizeof *replay);
+    rtk_finding_init(&replay->finding);
+    rtk_log_range *outline = &replay->outline;
+    if (!rtk_log_range_read(outline, options->log, &options->compare, error)) {
+        return false;
+    }
+    rtk_compare_options compare = options->compare;
+    compare.right_is_rerun = true;
+    compare.progress = (rtk_progress){0};
+    compare.inputs_suffice = compare.inputs_suffice || outline->level == RETICK_LEVEL_INPUTS;
+    rtk_recorder_env steering = steer(options, outline);
+
+    bool compared = run_and_compare(options, &compare, &steering, scratch, replay, error);
+    if (rtk_run_lost_frames(&replay->run) &&
+        !(compared && replay->finding.result == RTK_DIVERGED)) {
+        steering.unbuffered = true;
+        steering.record = NULL;
+        compared = run_and_compare(options, &compare, &steering, scratch, replay, error);
+    }
+    const bool diverged = compared && replay->finding.result == RTK_DIVERGED;
+    if (!diverged && rtk_run_failed(&replay->run)) {
+        remark_on_crash(options, replay);
+        *error = replay->run.error;
+        return false;
+    }
+    if (!compared) {
+        return false;
+    }
+
+    if (diverged && steering.level == RETICK_LEVEL_DUMPS) {
+        replay->dump_log = replay->run_log;
+    } else if (diverged && !options->skip_values &&
+               !rerun_for_values(options, &compare, &steering, scratch, replay, error)) {
+        return false;
+    }
+    if (diverged && outline->has_rollbacks) {
+        rtk_finding_note(&replay->finding,
+                         "the log was recorded with rollbacks, which a replay does not repeat; "
+                         "retick hunt tests for state that a rollback leaves behind");
+    }
+    if (rtk_run_failed(&replay->run)) {
+        rtk_finding_warn(&replay->finding, "after it diverged, %s", replay->run.error.message);
+    }
+    replay->finding.sides[RTK_RIGHT].name = rtk_launch_describe(options->launch, &replay->finding);
+    return rtk_finding_check(&replay->finding, error);
+}
+
+bool rtk_default_program(const rtk_log *log, rtk_path *program, rtk_error *error)
+{
+    const rtk_log_info *info = rtk_log_describe(log);
+    if (strcmp(info->header.program, SIMULATION_NAME) != 0) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "%s is a log of \"%s\"; name the program to run after `--`, since none but "
+                        "" SIMULATION_NAME " is ever taken from a log",
+                        info->name, info->header.program);
+    }
+    return rtk_path_beside_self(program, SIMULATION_NAME) ||
+           RTK_FAIL(error, RETICK_ERROR_IO,
+                    "%s is a log of " SIMULATION_NAME ", which is not installed beside retick; "
+                    "name the program to run after `--`",
+                    info->name);
+}

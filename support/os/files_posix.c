@@ -1,0 +1,126 @@
+/* Files and folders on POSIX systems. */
+#include "support/os/files.h"
+
+#ifndef _WIN32
+
+#include "support/text/escape.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_with_errno(const char *path, const char *action, rtk_error *error)
+{
+    const int cause = errno;
+    rtk_error_set(error, RETICK_ERROR_IO, "%s: cannot %s: %s", path, action, strerror(cause));
+    errno = cause;
+    return false;
+}
+
+rtk_path_kind rtk_path_kind_of(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return RTK_PATH_MISSING;
+    }
+    if (S_ISDIR(status.st_mode)) {
+        return RTK_PATH_FOLDER;
+    }
+    return S_ISREG(status.st_mode) ? RTK_PATH_FILE : RTK_PATH_OTHER;
+}
+
+uint64_t rtk_file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+bool rtk_same_file(const char *one, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error)
+{
+    FILE *file = fopen(path, mode);
+    if (file == NULL) {
+        fail_with_errno(path, "open it", error);
+        return NULL;
+    }
+    fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
+    return file;
+}
+
+void rtk_file_remove(const char *path)
+{
+    unlink(path);
+}
+
+bool rtk_is_terminal(FILE *stream)
+{
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && (terminal == NULL || strcmp(terminal, "dumb") != 0);
+}
+
+void rtk_streams_prepare(void)
+{
+}
+
+bool rtk_file_replace(const char *from, const char *to, rtk_error *error)
+{
+    return rename(from, to) == 0 || fail_with_errno(to, "write it", error);
+}
+
+void rtk_put_real_path(rtk_buffer *out, const char *path)
+{
+    char *real = realpath(path, NULL);
+    rtk_put_string(out, real != NULL ? real : path);
+    free(real);
+}
+
+bool rtk_folder_create(const char *path, rtk_error *error)
+{
+    return rtk_path_kind_of(path) == RTK_PATH_FOLDER || mkdir(path, 0777) == 0 ||
+           (errno == EEXIST && rtk_path_kind_of(path) == RTK_PATH_FOLDER) ||
+           fail_with_errno(path, "create the folder", error);
+}
+
+static bool is_link_to_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
+           rtk_path_kind_of(path) == RTK_PATH_FOLDER;
+}
+
+bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error)
+{
+    DIR *listing = opendir(folder);
+    if (listing == NULL) {
+        return fail_with_errno(folder, "list the folder", error);
+    }
+    const char *separator = *rtk_base_name(folder) == '\0' ? "" : "/";
+    rtk_buffer buffer = {0};
+    bool ok = true;
+    for (const struct dirent *entry = readdir(listing); ok && entry != NULL;
+         entry = readdir(listing)) {
+        buffer.size = 0;
+        rtk_put_format(&buffer, "%s%s%s", folder, separator, entry->d_name);
+        const char *path = rtk_buffer_string(&buffer);
+        if (buffer.failed) {
+            ok = RTK_FAIL_MEMORY(error);
+        } else if (entry->d_name[0] != '.' && !is_link_to_folder(path)) {
+            ok = rtk_paths_add(paths, path, error);
+        }
+    }
+    rtk_buffer_free(&buffer);
+    closedir(listing);
+    return ok;
+}
+
+#endif

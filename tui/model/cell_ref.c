@@ -1,0 +1,273 @@
+/* One cell or row of an inspected frame, and how to find it again in another. */
+#include "tui/model/inspection.h"
+
+#include "support/text/escape.h"
+
+#include <stdio.h>
+
+/* More of a value than this would fit on no screen. */
+enum { LONGEST_TEXT = 1024 };
+
+rtk_cell_ref rtk_cell_ref_at(const rtk_inspected_table *table, rtk_side side, uint32_t row,
+                             const rtk_field_pair *field)
+{
+    rtk_cell_ref spot = {table, field, {RTK_NO_ROW, RTK_NO_ROW}};
+    if (row != RTK_NO_ROW) {
+        spot.row[side] = row;
+        spot.row[rtk_other_side(side)] = table->match.partner[side][row];
+    }
+    return spot;
+}
+
+rtk_side rtk_cell_ref_side(const rtk_cell_ref *spot)
+{
+    return spot->row[RTK_LEFT] == RTK_NO_ROW && spot->row[RTK_RIGHT] != RTK_NO_ROW ? RTK_RIGHT
+                                                                                   : RTK_LEFT;
+}
+
+bool rtk_cell_ref_has_value(const rtk_cell_ref *spot, int side)
+{
+    return spot->row[side] != RTK_NO_ROW &&
+           (spot->field == NULL || spot->field->side[side] != NULL);
+}
+
+bool rtk_cell_ref_is_lone(const rtk_cell_ref *spot)
+{
+    return spot->table->is_compared &&
+           (spot->row[RTK_LEFT] == RTK_NO_ROW) != (spot->row[RTK_RIGHT] == RTK_NO_ROW);
+}
+
+bool rtk_cell_ref_differs(const rtk_cell_ref *spot)
+{
+    const rtk_inspected_table *table = spot->table;
+    if (!table->is_compared || spot->row[RTK_LEFT] == RTK_NO_ROW ||
+        !table->row_differs[spot->row[RTK_LEFT]]) {
+        return false;
+    }
+    return spot->field == NULL ||
+           (spot->field->role == RTK_ROLE_COMPARED &&
+            !rtk_cell_equal(spot->field, table->rows[RTK_LEFT], spot->row[RTK_LEFT],
+                            table->rows[RTK_RIGHT], spot->row[RTK_RIGHT]));
+}
+
+uint32_t rtk_cell_ref_row_before(const rtk_cell_ref *spot, int side)
+{
+    return spot->table->before[side] != NULL && rtk_cell_ref_has_value(spot, side)
+               ? spot->table->past[side].partner[RTK_RIGHT][spot->row[side]]
+               : RTK_NO_ROW;
+}
+
+bool rtk_cell_ref_changed(const rtk_cell_ref *spot, int side)
+{
+    const rtk_rows *before = spot->table->before[side];
+    if (before == NULL || !rtk_cell_ref_has_value(spot, side)) {
+        return false;
+    }
+    const uint32_t row = rtk_cell_ref_row_before(spot, side);
+    if (row == RTK_NO_ROW) {
+        return true;
+    }
+    const rtk_rows *now = spot->table->rows[side];
+    const rtk_field *field = spot->field->side[side];
+    if (rtk_type_is_text(field->type)) {
+        return !rtk_span_equal(rtk_rows_text(before, row, field),
+                               rtk_rows_text(now, spot->row[side], field));
+    }
+    return rtk_rows_bits(before, row, field) != rtk_rows_bits(now, spot->row[side], field);
+}
+
+void rtk_put_cell_ref_key(rtk_buffer *out, const rtk_cell_ref *spot)
+{
+    const rtk_side side = rtk_cell_ref_side(spot);
+    if (spot->row[side] != RTK_NO_ROW) {
+        rtk_put_key(out, spot->table->rows[side], spot->row[side]);
+    }
+}
+
+static void put_value(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
+                      rtk_notation notation)
+{
+    const char *quote = field->type == RETICK_STRING && notation == RTK_DECIMAL ? "\"" : "";
+    rtk_put_string(out, quote);
+    rtk_put_cell(out, rows, row, field, notation);
+    rtk_put_string(out, quote);
+}
+
+static bool is_long(const rtk_rows *rows, uint32_t row, const rtk_field *field)
+{
+    return rtk_type_is_text(field->type) && rtk_rows_text(rows, row, field).size > LONGEST_TEXT;
+}
+
+/* As put_value, but of a long text only a part that holds byte `around`. */
+static void put_part(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
+                     rtk_notation notation, size_t around)
+{
+    if (!is_long(rows, row, field)) {
+        put_value(out, rows, row, field, notation);
+        return;
+    }
+    const rtk_span text = rtk_rows_text(rows, row, field);
+    const size_t start = around / (LONGEST_TEXT / 2) * (LONGEST_TEXT / 2);
+    const size_t end = text.size - start > LONGEST_TEXT ? start + LONGEST_TEXT : text.size;
+    rtk_put_string(out, start > 0 ? "..." : "");
+    for (size_t at = start; at < end; at++) {
+        if (field->type == RETICK_STRING && notation == RTK_DECIMAL) {
+            rtk_put_u8(out, text.data[at]);
+        } else {
+            rtk_put_format(out, "%02x", text.data[at]);
+        }
+    }
+    rtk_put_string(out, end < text.size ? "..." : "");
+}
+
+void rtk_put_cell_ref_value(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+                            rtk_notation notation)
+{
+    if (!rtk_cell_ref_has_value(spot, side)) {
+        return;
+    }
+    const rtk_rows *rows = spot->table->rows[side];
+    if (spot->field != NULL) {
+        put_value(out, rows, spot->row[side], spot->field->side[side], notation);
+        return;
+    }
+    const size_t start = out->size;
+    for (uint32_t i = 0; i < rows->table->field_count && out->size - start < LONGEST_TEXT; i++) {
+        rtk_put_format(out, "%s%s=", i > 0 ? " " : "", rows->table->fields[i].name);
+        put_part(out, rows, spot->row[side], &rows->table->fields[i], notation, 0);
+    }
+}
+
+void rtk_put_cell_ref_before(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+                             rtk_notation notation)
+{
+    const uint32_t row = rtk_cell_ref_row_before(spot, side);
+    if (row != RTK_NO_ROW) {
+        put_part(out, spot->table->before[side], row, spot->field->side[side], notation, 0);
+    }
+}
+
+size_t rtk_cell_ref_common_bytes(const rtk_cell_ref *spot)
+{
+    rtk_span texts[RTK_SIDES];
+    for (int side = 0; side < RTK_SIDES; side++) {
+        if (!rtk_cell_ref_has_value(spot, side) ||
+            !rtk_type_is_text(spot->field->side[side]->type)) {
+            return 0;
+        }
+        texts[side] =
+            rtk_rows_text(spot->table->rows[side], spot->row[side], spot->field->side[side]);
+    }
+    size_t same = 0;
+    while (same < texts[RTK_LEFT].size && same < texts[RTK_RIGHT].size &&
+           texts[RTK_LEFT].data[same] == texts[RTK_RIGHT].data[same]) {
+        same++;
+    }
+    return same;
+}
+
+void rtk_put_cell_ref_excerpt(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+                              rtk_notation notation)
+{
+    if (spot->field == NULL || !rtk_cell_ref_has_value(spot, side)) {
+        rtk_put_cell_ref_value(out, spot, side, notation);
+        return;
+    }
+    put_part(out, spot->table->rows[side], spot->row[side], spot->field->side[side], notation,
+             rtk_cell_ref_differs(spot) ? rtk_cell_ref_common_bytes(spot) : 0);
+}
+
+bool rtk_cell_ref_gap(const rtk_cell_ref *spot, double *gap, uint64_t *ulps)
+{
+    uint64_t bits[RTK_SIDES];
+    for (int side = 0; side < RTK_SIDES; side++) {
+        if (!rtk_cell_ref_has_value(spot, side) ||
+            rtk_type_is_text(spot->field->side[side]->type)) {
+            return false;
+        }
+        bits[side] =
+            rtk_rows_bits(spot->table->rows[side], spot->row[side], spot->field->side[side]);
+    }
+    const rtk_field *left = spot->field->side[RTK_LEFT];
+    const rtk_field *right = spot->field->side[RTK_RIGHT];
+    *gap = rtk_number_gap(left, bits[RTK_LEFT], right, bits[RTK_RIGHT]);
+    *ulps = rtk_type_is_float(left->type) && left->type == right->type
+                ? rtk_ulps_apart(left->type, bits[RTK_LEFT], bits[RTK_RIGHT])
+                : UINT64_MAX;
+    return true;
+}
+
+double rtk_number_gap(const rtk_field *field, uint64_t one, const rtk_field *other_field,
+                      uint64_t other)
+{
+    const double from = rtk_number_value(field, one);
+    const double to = rtk_number_value(other_field, other);
+    const uint64_t steps = other - one;
+    const bool is_small = steps + UINT32_MAX < 2 * (uint64_t)UINT32_MAX;
+    if (rtk_type_is_float(field->type) || field->type != other_field->type ||
+        field->fraction_bits != other_field->fraction_bits || !is_small ||
+        (from != to && (to > from) != ((int64_t)steps > 0))) {
+        return to - from;
+    }
+    return (double)(int64_t)steps * rtk_number_value(field, 1);
+}
+
+void rtk_subject_init(rtk_subject *subject, const rtk_cell_ref *spot)
+{
+    const rtk_side side = rtk_cell_ref_side(spot);
+    const rtk_rows *rows = spot->table->rows[side];
+    *subject = (rtk_subject){.row = spot->row[side], .has_row = spot->row[side] != RTK_NO_ROW};
+    rtk_buffer key = {0};
+    rtk_put_cell_ref_key(&key, spot);
+    snprintf(subject->table, sizeof subject->table, "%s", spot->table->pair->name);
+    snprintf(subject->field, sizeof subject->field, "%s",
+             spot->field != NULL ? spot->field->name : "");
+    snprintf(subject->key, sizeof subject->key, "%s", rtk_buffer_string(&key));
+    rtk_buffer_free(&key);
+    if (subject->has_row && rows->table->key_count > 0) {
+        subject->key_hash = rtk_rows_key_hash(rows, subject->row);
+    }
+}
+
+bool rtk_subject_equal(const rtk_subject *one, const rtk_subject *other)
+{
+    return strcmp(one->table, other->table) == 0 && strcmp(one->field, other->field) == 0 &&
+           strcmp(one->key, other->key) == 0 && one->key_hash == other->key_hash &&
+           one->has_row == other->has_row;
+}
+
+uint32_t rtk_subject_row(const rtk_subject *subject, const rtk_rows *rows)
+{
+    if (!subject->has_row || rows->count == 0) {
+        return RTK_NO_ROW;
+    }
+    if (rows->table->key_count == 0) {
+        return subject->row < rows->count ? subject->row : RTK_NO_ROW;
+    }
+    for (uint32_t step = 0; step < rows->count; step++) {
+        const uint32_t row = (subject->row + step) % rows->count;
+        if (rtk_rows_key_hash(rows, row) == subject->key_hash) {
+            return row;
+        }
+    }
+    return RTK_NO_ROW;
+}
+
+rtk_cell_ref rtk_subject_find(const rtk_subject *subject, const rtk_inspection *inspection)
+{
+    const rtk_pairing *pairing = &inspection->browser->walk.pairing;
+    const rtk_table_pair *pair = rtk_pairing_find(pairing, subject->table);
+    if (pair == NULL) {
+        return (rtk_cell_ref){NULL, NULL, {RTK_NO_ROW, RTK_NO_ROW}};
+    }
+    const rtk_inspected_table *table = &inspection->tables[pair - pairing->tables];
+    const rtk_field_pair *field = NULL;
+    for (uint32_t i = 0; i < pair->field_count && field == NULL; i++) {
+        field = strcmp(pair->fields[i].name, subject->field) == 0 ? &pair->fields[i] : NULL;
+    }
+    const uint32_t left = rtk_subject_row(subject, table->rows[RTK_LEFT]);
+    return left != RTK_NO_ROW
+               ? rtk_cell_ref_at(table, RTK_LEFT, left, field)
+               : rtk_cell_ref_at(table, RTK_RIGHT, rtk_subject_row(subject, table->rows[RTK_RIGHT]),
+                                 field);
+}
