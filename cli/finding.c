@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "diff/finding/finding_text.h"
 #include "diff/finding/markdown.h"
+#include "support/os/files.h"
 #include "support/text/escape.h"
 
 enum { BRIEF_LIST = 10, LABEL_WIDTH = 9, ITEM_INDENT = 2, WIDEST_COLUMN = 40 };
@@ -72,12 +73,14 @@ static void print_finding(const rtk_finding *finding, size_t most_listed)
     if (!rtk_finding_text_init(&outline, finding, most_listed)) {
         rtk_print_buffer(&(rtk_buffer){.failed = true});
     }
-    const rtk_style same = finding->frames_unproven > 0 ? RTK_YELLOW : RTK_GREEN;
+    static const rtk_style styles[] = {[RTK_VERDICT_SAME] = RTK_GREEN,
+                                       [RTK_VERDICT_DIFFERENT] = RTK_RED,
+                                       [RTK_VERDICT_INCONCLUSIVE] = RTK_YELLOW};
     for (size_t i = 0; i < outline.count;) {
         if (outline.lines[i].kind == RTK_TEXT_LINE_CHANGE) {
             i += print_changes(outline.lines + i, outline.count - i);
         } else {
-            print_text_line(&outline.lines[i++], finding->result == RTK_DIVERGED ? RTK_RED : same);
+            print_text_line(&outline.lines[i++], styles[rtk_verdict_of(finding)]);
         }
     }
     rtk_finding_text_free(&outline);
@@ -97,7 +100,13 @@ void rtk_print_warnings(const rtk_finding *finding)
 
 int rtk_finding_exit(const rtk_finding *finding)
 {
-    return finding->result == RTK_DIVERGED ? RTK_EXIT_DIVERGED : RTK_EXIT_SAME;
+    const rtk_verdict verdict = rtk_verdict_of(finding);
+    if (verdict == RTK_VERDICT_INCONCLUSIVE && finding->gaps.count > 0 &&
+        !rtk_is_terminal(stdout)) {
+        const rtk_gap *gap = &finding->gaps.items[0];
+        rtk_complain("inconclusive: %s; %s", gap->what, gap->remedy);
+    }
+    return (int)verdict;
 }
 
 int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding)

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "diff/compare/verdict.h"
 
 /* Prints it as RTK_FINDING_OPTIONS ask, and returns its exit code. Warnings go to standard error,
  * and into JSON and Markdown as well. */
@@ -13,6 +14,7 @@ int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding)
 void rtk_print_finding(const rtk_finding *finding);
 void rtk_print_warnings(const rtk_finding *finding);
 json_t *rtk_finding_json(const rtk_finding *finding);
+/* Also says on standard error why a finding is inconclusive, unless a person reads the output. */
 int rtk_finding_exit(const rtk_finding *finding);
 
 #endif

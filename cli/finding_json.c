@@ -207,6 +207,19 @@ static json_t *omissions_json(const rtk_finding *finding)
     return array;
 }
 
+static json_t *gaps_json(const rtk_gaps *gaps)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < gaps->count; i++) {
+        json_t *object = json_object();
+        rtk_json_set(object, "kind", rtk_json_text(rtk_gap_name(gaps->items[i].kind)));
+        rtk_json_set(object, "what", rtk_json_text(gaps->items[i].what));
+        rtk_json_set(object, "remedy", rtk_json_text(gaps->items[i].remedy));
+        rtk_json_add(array, object);
+    }
+    return array;
+}
+
 static json_t *side_json(const rtk_side_summary *side)
 {
     if (side->name == NULL) {
@@ -226,9 +239,9 @@ static json_t *side_json(const rtk_side_summary *side)
 json_t *rtk_finding_json(const rtk_finding *finding)
 {
     json_t *object = json_object();
-    rtk_json_set(object, "result", rtk_json_text(rtk_result_name(finding->result)));
+    rtk_json_set(object, "result", rtk_json_text(rtk_result_name(finding)));
     rtk_json_set(object, "frames_compared", rtk_json_unsigned(finding->frames_compared));
-    rtk_json_set(object, "complete", json_boolean(finding->complete));
+    rtk_json_set(object, "complete", json_boolean(finding->complete && finding->gaps.count == 0));
     rtk_json_set(object, "first",
                  finding->result == RTK_DIVERGED ? first_json(&finding->first) : json_null());
     rtk_json_set(object, "symptom", rtk_json_text(rtk_symptom_name(finding->symptom)));
@@ -246,6 +259,7 @@ json_t *rtk_finding_json(const rtk_finding *finding)
     rtk_json_set(object, "left", side_json(&finding->sides[RTK_LEFT]));
     rtk_json_set(object, "right", side_json(&finding->sides[RTK_RIGHT]));
     rtk_json_set(object, "not_compared", omissions_json(finding));
+    rtk_json_set(object, "gaps", gaps_json(&finding->gaps));
     rtk_json_set(object, "notes", rtk_json_sentences(&finding->notes));
     rtk_json_set(object, "warnings", rtk_json_sentences(&finding->warnings));
     return object;

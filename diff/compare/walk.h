@@ -5,18 +5,18 @@
 #include "diff/compare/cells.h"
 #include "record/log/reader.h"
 
-typedef enum rtk_verdict {
+typedef enum rtk_frame_verdict {
     RTK_FRAME_EQUAL,
     RTK_FRAME_UNPROVEN,  /* a field is left out, and the others' short fingerprints agree */
     RTK_FRAME_DIVERGED,  /* in state, traces or inputs */
     RTK_FRAME_UNSAMPLED, /* the inputs are equal, and a side has no checksum */
     RTK_FRAME_UNSETTLED, /* predicted or unfinished on a side */
     RTK_FRAME_MISSING    /* one side only has it */
-} rtk_verdict;
+} rtk_frame_verdict;
 
 typedef struct rtk_step {
     int64_t number;
-    rtk_verdict verdict;
+    rtk_frame_verdict verdict;
     const rtk_frame *frame[RTK_SIDES]; /* null on a side that lacks it; valid until the next step */
     bool inputs_differ;
     bool state_compared;

@@ -24,6 +24,7 @@ void rtk_finding_free(rtk_finding *finding)
 {
     rtk_release(NULL, (void *)finding->notes.items);
     rtk_release(NULL, (void *)finding->warnings.items);
+    rtk_release(NULL, finding->gaps.items);
     rtk_arena_free(&finding->arena);
     rtk_finding_init(finding);
 }
@@ -98,6 +99,42 @@ void rtk_finding_warn(rtk_finding *finding, const char *format, ...)
     va_end(values);
 }
 
+void rtk_finding_add_gap(rtk_finding *finding, rtk_gap_kind kind, const char *remedy,
+                         const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *what = format_list(finding, format, values);
+    va_end(values);
+    rtk_gaps *gaps = &finding->gaps;
+    for (size_t i = 0; i < gaps->count; i++) {
+        if (gaps->items[i].kind == kind && strcmp(gaps->items[i].what, what) == 0) {
+            return;
+        }
+    }
+    if (!rtk_reserve(NULL, (void *)&gaps->items, &gaps->capacity, gaps->count + 1,
+                     sizeof *gaps->items)) {
+        finding->out_of_memory = true;
+        return;
+    }
+    gaps->items[gaps->count++] = (rtk_gap){kind, what, rtk_finding_copy(finding, remedy)};
+}
+
+void rtk_finding_add_remarks(rtk_finding *finding, const rtk_finding *from)
+{
+    for (size_t i = 0; i < from->gaps.count; i++) {
+        const rtk_gap *gap = &from->gaps.items[i];
+        rtk_finding_add_gap(finding, gap->kind, gap->remedy, "%s", gap->what);
+    }
+    for (size_t i = 0; i < from->notes.count; i++) {
+        rtk_finding_note(finding, "%s", from->notes.items[i]);
+    }
+    for (size_t i = 0; i < from->warnings.count; i++) {
+        rtk_finding_warn(finding, "%s", from->warnings.items[i]);
+    }
+    finding->out_of_memory |= from->out_of_memory;
+}
+
 bool rtk_finding_check(const rtk_finding *finding, rtk_error *error)
 {
     return !finding->out_of_memory || RTK_FAIL_MEMORY(error);
@@ -111,10 +148,16 @@ const char *rtk_side_name(rtk_side side)
     return side == RTK_LEFT ? "left" : "right";
 }
 
-const char *rtk_result_name(rtk_result result)
+const char *rtk_gap_name(rtk_gap_kind kind)
 {
-    static const char *const names[] = {"identical", "diverged", "replayed"};
-    return names[result];
+    static const char *const names[] = {
+        [RTK_GAP_RANGE] = "range",       [RTK_GAP_CUT] = "cut-short",
+        [RTK_GAP_FRAMES] = "frames",     [RTK_GAP_NO_ROWS] = "no-rows",
+        [RTK_GAP_FIELD] = "field",       [RTK_GAP_CHECKSUMS] = "checksums",
+        [RTK_GAP_INPUT] = "input",       [RTK_GAP_EXPERIMENT] = "experiment",
+        [RTK_GAP_COMMENTS] = "comments", [RTK_GAP_ROUNDING] = "rounding",
+    };
+    return names[kind];
 }
 
 const char *rtk_symptom_name(rtk_symptom symptom)

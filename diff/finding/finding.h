@@ -22,6 +22,7 @@ static inline rtk_side rtk_other_side(rtk_side side)
     return side == RTK_LEFT ? RTK_RIGHT : RTK_LEFT;
 }
 
+/* What was seen. RTK_IDENTICAL is "no difference", which rtk_verdict_of may not take for a pass. */
 typedef enum rtk_result { RTK_IDENTICAL, RTK_DIVERGED, RTK_REPLAYED } rtk_result;
 
 /* In order of precedence. */
@@ -151,6 +152,34 @@ typedef struct rtk_omission {
     const char *reason; /* "left only", "right only", "ignored", "cosmetic on one side" */
 } rtk_omission;
 
+/* Why a part of what the user asked to compare could not be. */
+typedef enum rtk_gap_kind {
+    RTK_GAP_RANGE,      /* the sides start or end at different frames */
+    RTK_GAP_CUT,        /* a baseline is cut short */
+    RTK_GAP_FRAMES,     /* frames within the range were lost, or too few could be compared */
+    RTK_GAP_NO_ROWS,    /* every compared table is empty */
+    RTK_GAP_FIELD,      /* a side lacks a field or a table, or has made it cosmetic */
+    RTK_GAP_CHECKSUMS,  /* checksums cannot decide, and there are no dumps */
+    RTK_GAP_INPUT,      /* a program cannot take an input whole from the log */
+    RTK_GAP_EXPERIMENT, /* one that was asked for by name could not run */
+    RTK_GAP_COMMENTS,   /* the titles, units or comments of text dumps differ */
+    RTK_GAP_ROUNDING    /* numbers of text dumps agree only when rounded */
+} rtk_gap_kind;
+
+/* With no difference seen, one gap is enough to deny a pass: see diff/compare/verdict.h. Both
+ * texts are sentences without capital or full stop. */
+typedef struct rtk_gap {
+    rtk_gap_kind kind;
+    const char *what;   /* what was not compared, and why */
+    const char *remedy; /* the flag or the command that settles it */
+} rtk_gap;
+
+typedef struct rtk_gaps {
+    rtk_gap *items;
+    size_t count;
+    size_t capacity;
+} rtk_gaps;
+
 typedef struct rtk_side_summary {
     const char *name; /* the file, or the command that was run */
     const char *build;
@@ -191,6 +220,7 @@ typedef struct rtk_finding {
 
     rtk_omission *omissions;
     size_t omission_count;
+    rtk_gaps gaps;
     rtk_sentences notes;
     rtk_sentences warnings;
 
@@ -212,12 +242,19 @@ const char *rtk_finding_format(rtk_finding *finding, const char *format, ...) RT
 void rtk_finding_note(rtk_finding *finding, const char *format, ...) RTK_PRINTF(2, 3);
 void rtk_finding_warn(rtk_finding *finding, const char *format, ...) RTK_PRINTF(2, 3);
 
+/* Adds a gap, unless the finding has it already. `format` makes its `what`; `remedy` is copied. */
+void rtk_finding_add_gap(rtk_finding *finding, rtk_gap_kind kind, const char *remedy,
+                         const char *format, ...) RTK_PRINTF(4, 5);
+
+/* Adds the gaps, notes and warnings of another finding. */
+void rtk_finding_add_remarks(rtk_finding *finding, const rtk_finding *from);
+
 /* Fails if any of the above ran out of memory. */
 bool rtk_finding_check(const rtk_finding *finding, rtk_error *error);
 
 /* The names that JSON uses. RTK_NO_SIDE and RTK_SYMPTOM_NONE give null. */
 const char *rtk_side_name(rtk_side side);
-const char *rtk_result_name(rtk_result result);
+const char *rtk_gap_name(rtk_gap_kind kind);
 const char *rtk_symptom_name(rtk_symptom symptom);
 
 #endif

@@ -71,7 +71,10 @@ static void add_headline(writer *out)
     const rtk_finding *finding = out->finding;
     const rtk_divergence *first = &finding->first;
     const uint64_t frames = finding->frames_compared;
-    if (finding->result == RTK_REPLAYED) {
+    if (finding->result != RTK_DIVERGED && finding->gaps.count > 0) {
+        put(out, "Inconclusive: no difference in %" PRIu64 " frame%s, but not all was compared",
+            frames, rtk_plural(frames));
+    } else if (finding->result == RTK_REPLAYED) {
         put(out, "Replayed %" PRIu64 " frame%s; there was no state to compare",
             finding->input_frames, rtk_plural(finding->input_frames));
     } else if (finding->result == RTK_IDENTICAL) {
@@ -374,6 +377,17 @@ static void add_omissions(writer *out)
     }
 }
 
+/* After a difference, nothing is left to settle. */
+static void add_gaps(writer *out)
+{
+    const rtk_gaps *gaps = &out->finding->gaps;
+    const bool diverged = out->finding->result == RTK_DIVERGED;
+    for (size_t i = 0; i < gaps->count; i++) {
+        add_entry(out, diverged ? "Note" : "Gap", gaps->items[i].what);
+        add_entry(out, "Next", diverged ? NULL : gaps->items[i].remedy);
+    }
+}
+
 static void add_divergence(writer *out)
 {
     const rtk_finding *finding = out->finding;
@@ -413,6 +427,7 @@ bool rtk_finding_text_init(rtk_finding_text *outline, const rtk_finding *finding
     if (finding->result == RTK_DIVERGED) {
         add_divergence(&out);
     }
+    add_gaps(&out);
     add_omissions(&out);
     for (size_t i = 0; i < finding->notes.count; i++) {
         add_entry(&out, "Note", finding->notes.items[i]);

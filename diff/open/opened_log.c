@@ -170,16 +170,6 @@ bool rtk_opened_logs_adjust(rtk_opened_log operands[RTK_SIDES], rtk_compare_opti
     return true;
 }
 
-static void add_remarks(rtk_finding *finding, const rtk_finding *remarks)
-{
-    for (size_t i = 0; i < remarks->notes.count; i++) {
-        rtk_finding_note(finding, "%s", remarks->notes.items[i]);
-    }
-    for (size_t i = 0; i < remarks->warnings.count; i++) {
-        rtk_finding_warn(finding, "%s", remarks->warnings.items[i]);
-    }
-}
-
 bool rtk_opened_logs_compare(rtk_opened_log operands[RTK_SIDES], const rtk_compare_options *options,
                              rtk_finding *finding, rtk_error *error)
 {
@@ -197,7 +187,7 @@ bool rtk_opened_logs_compare(rtk_opened_log operands[RTK_SIDES], const rtk_compa
         finding->sides[RTK_LEFT].first_frame = left->first_skipped;
         finding->sides[RTK_RIGHT].first_frame = left->first_skipped;
     }
-    add_remarks(finding, &operands[RTK_LEFT].remarks);
-    add_remarks(finding, &operands[RTK_RIGHT].remarks);
+    rtk_finding_add_remarks(finding, &operands[RTK_LEFT].remarks);
+    rtk_finding_add_remarks(finding, &operands[RTK_RIGHT].remarks);
     return rtk_text_annotate(operands, finding, error);
 }

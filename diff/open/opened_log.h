@@ -28,7 +28,7 @@ typedef struct rtk_opened_log {
     bool is_text;
     bool lacks_inputs; /* it was never meant to hold the other side's inputs, or its traces */
     bool lacks_traces;
-    rtk_finding remarks;             /* its notes, warnings and memory; nothing else is used */
+    rtk_finding remarks; /* its gaps, notes, warnings and memory; nothing else is used */
     const rtk_precision *precisions; /* fields that it prints more coarsely than the other side */
     size_t precision_count;
     uint64_t frames_skipped; /* leading frames that were equal as text, and left out of both logs */

@@ -26,7 +26,7 @@ typedef struct rtk_inspection {
     int side_count;
     int64_t frame;
     int64_t before_frame; /* or RTK_NO_FRAME */
-    rtk_verdict verdict;
+    rtk_frame_verdict verdict;
     bool has_frame[RTK_SIDES];
     bool has_checksum[RTK_SIDES];
     bool has_dump[RTK_SIDES];

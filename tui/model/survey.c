@@ -3,7 +3,7 @@
 
 enum { BATCH_FRAMES = 256 };
 
-static uint32_t verdict_mark(rtk_verdict verdict)
+static uint32_t verdict_mark(rtk_frame_verdict verdict)
 {
     switch (verdict) {
     case RTK_FRAME_EQUAL:
