@@ -40,6 +40,26 @@ test_gzip_zstd_and_pipes_are_told_by_content() {
     json '[.frames, .rows]' '[1,1]'
 }
 
+test_a_long_zstd_window_and_a_padded_gzip_are_read() {
+    ships >a.csv
+    ships 49 | zstd -q --long=30 >long
+    { ships 49 | gzip && head -c 1000 /dev/zero; } >padded
+    expect 1 retick diff a.csv long --json
+    json .first.frame 3
+    expect 0 retick diff padded long
+}
+
+test_an_export_keeps_integers_beyond_a_double_through_jq() {
+    printf 'frame,state,small\n9007199254740993,-9007199254740993,9007199254740992\n' >a.csv
+    expect 0 retick import a.csv -o a.rtk
+    expect 0 retick export a.rtk --format jsonl -o a.jsonl
+    jq -c . a.jsonl >through.jsonl
+    has through.jsonl '"frame":"9007199254740993","state":"-9007199254740993","small":9007199254740992'
+    expect 0 retick import through.jsonl -o b.rtk
+    expect 0 retick export b.rtk --format jsonl -o b.jsonl
+    cmp a.jsonl b.jsonl
+}
+
 test_a_folder_has_a_frame_a_file_in_the_order_of_their_numbers() {
     local frame
     mkdir a b

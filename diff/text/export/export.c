@@ -78,7 +78,7 @@ static void start_line(exporter *self, const char *table, int64_t call)
                        self->frame == RTK_NO_FRAME ? "null" : "");
     }
     if (self->frame != RTK_NO_FRAME) {
-        rtk_put_format(out, "%" PRId64, self->frame);
+        rtk_format_integer(out, self->frame, self->options->format);
     }
     if (manifest->table_column[0] != 0) {
         put_name(self, manifest->table_column);

@@ -133,6 +133,18 @@ static void spell_float(rtk_buffer *out, const rtk_field *field, uint64_t bits,
     }
 }
 
+static const char *quote_for(bool negative, uint64_t bits, rtk_export_format format)
+{
+    const uint64_t magnitude = negative ? 0 - bits : bits;
+    return format == RTK_EXPORT_JSONL && magnitude > RTK_EXACT_IN_DOUBLE ? "\"" : "";
+}
+
+void rtk_format_integer(rtk_buffer *out, int64_t value, rtk_export_format format)
+{
+    const char *quote = quote_for(value < 0, (uint64_t)value, format);
+    rtk_put_format(out, "%s%" PRId64 "%s", quote, value, quote);
+}
+
 void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
                     rtk_export_format format, rtk_buffer *scratch)
 {
@@ -155,6 +167,10 @@ void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const r
     } else if (rtk_type_is_float(field->type)) {
         spell_float(out, field, bits, format, scratch);
     } else {
+        const char *quote =
+            quote_for(rtk_type_is_signed(field->type) && (int64_t)bits < 0, bits, format);
+        rtk_put_string(out, quote);
         rtk_put_number(out, field, bits, RTK_DECIMAL);
+        rtk_put_string(out, quote);
     }
 }

@@ -97,7 +97,8 @@ static void put_text(rtk_buffer *out, const char *key, const char *text)
 static void put_integer(rtk_buffer *out, const char *key, int64_t value, int64_t usual)
 {
     if (value != usual) {
-        rtk_put_format(out, ",\"%s\":%" PRId64, key, value);
+        rtk_put_format(out, ",\"%s\":", key);
+        rtk_format_integer(out, value, RTK_EXPORT_JSONL);
     }
 }
 
@@ -105,8 +106,13 @@ static void put_runs(rtk_buffer *out, const char *key, const rtk_frame_runs *run
 {
     rtk_put_format(out, ",\"%s\":[", key);
     for (size_t i = 0; i < runs->count; i++) {
-        rtk_put_format(out, "%s[%" PRId64 ",%" PRId64 ",%" PRId64 "]", i > 0 ? "," : "",
-                       runs->runs[i].first, runs->runs[i].last, runs->runs[i].step);
+        const int64_t run[] = {runs->runs[i].first, runs->runs[i].last, runs->runs[i].step};
+        rtk_put_string(out, i > 0 ? "," : "");
+        for (size_t j = 0; j < RETICK_COUNT(run); j++) {
+            rtk_put_string(out, j > 0 ? "," : "[");
+            rtk_format_integer(out, run[j], RTK_EXPORT_JSONL);
+        }
+        rtk_put_string(out, "]");
     }
     rtk_put_string(out, "]");
 }

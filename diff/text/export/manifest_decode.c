@@ -4,6 +4,8 @@
 #include "diff/compare/options.h"
 #include "diff/text/export/spelling.h"
 #include "support/text/json_memory.h"
+#include "support/text/number.h"
+#include "support/text/span.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -46,12 +48,17 @@ static const char *get_text(decoder *self, const json_t *object, const char *key
 static int64_t to_integer(decoder *self, const json_t *value, const char *key, int64_t least,
                           int64_t most)
 {
-    if (!json_is_integer(value) || json_integer_value(value) < least ||
-        json_integer_value(value) > most) {
+    int64_t integer = json_integer_value(value);
+    bool is_integer = json_is_integer(value);
+    if (json_is_string(value)) {
+        const rtk_number number = rtk_number_parse(rtk_span_of(json_string_value(value)));
+        is_integer = rtk_number_to_integer(&number, &integer);
+    }
+    if (!is_integer || integer < least || integer > most) {
         self->bad_key = key;
         return least;
     }
-    return json_integer_value(value);
+    return integer;
 }
 
 /* `least` is also the value of a key that is left out. */

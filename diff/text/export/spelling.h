@@ -11,6 +11,10 @@ void rtk_spell_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bo
 void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
                     rtk_export_format format, rtk_buffer *scratch);
 
+/* JSON readers hold numbers as doubles, so in JSON an integer beyond 2^53 is a string. So is a cell
+ * of integers or fixed point. */
+void rtk_format_integer(rtk_buffer *out, int64_t value, rtk_export_format format);
+
 /* The spelling of bytes that are not text: 'hex: and their digits. */
 bool rtk_needs_hex(rtk_span text);
 void rtk_spell_hex(rtk_buffer *out, rtk_span bytes);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { PACKED_BLOCK = 64 << 10, GZIP_WINDOW_BITS = 15 + 16 };
 
@@ -43,7 +44,12 @@ static bool choose_codec(rtk_unpacker *unpacker, rtk_error *error)
     }
     if (is_zstd(rtk_load32(magic))) {
         unpacker->zstd = ZSTD_createDStream();
-        return unpacker->zstd != NULL || RTK_FAIL_MEMORY(error);
+        if (unpacker->zstd == NULL) {
+            return RTK_FAIL_MEMORY(error);
+        }
+        /* What `zstd --long` writes needs a larger window than is allowed by default. */
+        ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     }
     return true;
 }
@@ -83,6 +89,11 @@ static bool read_stored(rtk_unpacker *unpacker, uint8_t *bytes, size_t size, siz
 static bool step_gzip(rtk_unpacker *unpacker, ZSTD_outBuffer *out, rtk_error *error)
 {
     z_stream *gzip = &unpacker->gzip;
+    /* Tapes and block devices pad with zeros, which no member starts with. */
+    if (!unpacker->mid_stream && unpacker->block[unpacker->packed.pos] == 0) {
+        unpacker->packed.pos++;
+        return true;
+    }
     gzip->next_in = unpacker->block + unpacker->packed.pos;
     gzip->avail_in = (uInt)(unpacker->packed.size - unpacker->packed.pos);
     gzip->next_out = (uint8_t *)out->dst + out->pos;
@@ -106,6 +117,9 @@ static bool step_zstd(rtk_unpacker *unpacker, ZSTD_outBuffer *out, rtk_error *er
 {
     const size_t status = ZSTD_decompressStream(unpacker->zstd, out, &unpacker->packed);
     unpacker->mid_stream = status != 0;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) {
+        return RTK_FAIL_MEMORY(error);
+    }
     return !ZSTD_isError(status) ||
            RTK_FAIL(error, RETICK_ERROR_DAMAGED, "its zstd data is damaged (%s)",
                     ZSTD_getErrorName(status));
