@@ -4,7 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
-#include "record/log/repair.h"
+#include "diff/log/repair.h"
 #include "support/os/files.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 /* What can be shown of a frame that one side, or each, knows only by its digest. */
 #include "diff/compare/explain.h"
 
-#include "record/model/locate.h"
+#include "diff/log/locate.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #define RTK_OPENED_LOG_H
 
 #include "diff/compare/compare.h"
-#include "record/log/repair.h"
+#include "diff/log/repair.h"
 
 /* Zero means default. */
 typedef struct rtk_open_options {

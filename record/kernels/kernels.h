@@ -4,7 +4,7 @@
 #define RTK_KERNELS_H
 
 #include "record/kernels/predictor.h"
-#include "record/model/rows.h"
+#include "record/model/digest.h"
 
 enum { RTK_LANES = 8, RTK_MASK_BYTES = RTK_TILE_ROWS / 8 };
 
@@ -19,13 +19,6 @@ typedef struct rtk_row_weights {
     uint32_t first[RTK_TILE_ROWS];
     uint32_t second[RTK_TILE_ROWS];
 } rtk_row_weights;
-
-/* What the sketch weighs of a 64-bit value, and back again: it is its own inverse. A change to the
- * high word alone must reach the low bits, or the sums would keep too little of it. */
-static inline uint64_t rtk_sketch_fold(uint64_t bits)
-{
-    return bits ^ bits >> 32;
-}
 
 static inline uint64_t rtk_term_bits(const rtk_term *term, uint32_t row)
 {

@@ -2,12 +2,14 @@
  * in rising order, each as last simulated. Every error names the file and the place.
  *
  * A log has one position and belongs to one thread; open it twice for two. What a call hands out
- * is valid until the next call of the same function. */
+ * is valid until the next call of the same function.
+ *
+ * A log too damaged to open can still be read chunk by chunk, with an rtk_chunk_reader. */
 #ifndef RTK_READER_H
 #define RTK_READER_H
 
+#include "record/log/chunk_reader.h"
 #include "record/log/records.h"
-#include "record/log/stream.h"
 
 typedef struct rtk_log rtk_log;
 

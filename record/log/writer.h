@@ -1,10 +1,11 @@
 /* Writes a log: for the recorder, and for tools that make one from something else. It holds no
- * more than a chunk in memory. After a failure only rtk_writer_abandon is of use. */
+ * more than a chunk in memory. After a failure only rtk_writer_abandon is of use.
+ *
+ * Chunks of another log are copied as they are with an rtk_chunk_writer. */
 #ifndef RTK_WRITER_H
 #define RTK_WRITER_H
 
-#include "record/log/records.h"
-#include "record/log/stream.h"
+#include "record/log/chunk_writer.h"
 
 typedef struct rtk_writer rtk_writer;
 

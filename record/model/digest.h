@@ -51,4 +51,19 @@ bool rtk_digest_compute(rtk_digest *digest, const rtk_schema *schema, const rtk_
 bool rtk_digest_copy(rtk_digest *digest, const rtk_digest *from, rtk_error *error);
 void rtk_digest_free(rtk_digest *digest);
 
+/* ---- The sketch: sums of each row's weighed values, plain and under two row weights ---- */
+
+/* The odd factor by which a field's term is weighed. */
+uint32_t rtk_sketch_factor(const rtk_field *field);
+
+/* A row's two weights. Both are zero in an unordered table without a key. */
+void rtk_sketch_weights(const rtk_rows *rows, uint32_t row, uint64_t weights[2]);
+
+/* What the sketch weighs of a 64-bit value, and back again: it is its own inverse. A change to the
+ * high word alone must reach the low bits, or the sums would keep too little of it. */
+static inline uint64_t rtk_sketch_fold(uint64_t bits)
+{
+    return bits ^ bits >> 32;
+}
+
 #endif

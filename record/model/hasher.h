@@ -31,12 +31,4 @@ uint64_t rtk_hash_trace(uint64_t hash, const char *label, int64_t value);
 /* The hash of all these traces; `count` receives their number. */
 uint64_t rtk_hash_traces(rtk_span traces, uint64_t *count);
 
-/* ---- The sketch: sums of each row's weighed values, plain and under two row weights ---- */
-
-/* The odd factor by which a field's term is weighed. */
-uint32_t rtk_sketch_factor(const rtk_field *field);
-
-/* A row's two weights. Both are zero in an unordered table without a key. */
-void rtk_sketch_weights(const rtk_rows *rows, uint32_t row, uint64_t weights[2]);
-
 #endif

@@ -1,7 +1,7 @@
 /* Logs, through the decoder, each command that reads them and a replay; zips; and the files through
  * which a running program answers a tool. */
 #include "diff/log/archive.h"
-#include "record/log/repair.h"
+#include "diff/log/repair.h"
 #include "replay/line/notes.h"
 #include "replay/line/unwatched.h"
 #include "replay/run/status.h"

@@ -1,5 +1,5 @@
 /* What a checksum depends on, and what it must not. */
-#include "record/model/locate.h"
+#include "diff/log/locate.h"
 #include "tests/record/skirmish.h"
 
 #include <criterion/criterion.h>

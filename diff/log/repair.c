@@ -1,7 +1,11 @@
-#include "record/log/repair.h"
+/* Reads the file from the start without trusting its index. Each chunk whose checksums hold is
+ * copied as it is stored; past damage, the next sound header is searched for a byte at a time.
+ * Chunks are numbered, so a gap in the numbers shows that some were lost. What depends on a lost
+ * chunk is left out too: dumps up to the next keyframe, and every later frame of a rollback log. */
+#include "diff/log/repair.h"
 
-#include "record/log/chunk_reader.h"
-#include "record/log/chunk_writer.h"
+#include "record/log/reader.h"
+#include "record/log/writer.h"
 #include "record/model/inputs.h"
 
 #include <stdio.h>

@@ -1,9 +1,8 @@
 /* If one row differs, the two weighted sums differ by that row's weights times the difference of
  * the plain sums. The weights are pseudo-random, so no pattern of several rows imitates one. */
-#include "record/model/locate.h"
+#include "diff/log/locate.h"
 
 #include "record/base/hash.h"
-#include "record/model/hasher.h"
 
 /* A difference with this many low zero bits leaves too few to tell rows apart safely. */
 enum { MOST_LOW_ZEROS = 36 };
