@@ -1,4 +1,4 @@
-# libretick alone, for FetchContent or add_subdirectory; see docs/install.md.
+# libretick alone, for FetchContent or add_subdirectory; see docs/integrate.md.
 # The retick command, the simulation and the tests are built by the Makefile.
 cmake_minimum_required(VERSION 3.16...3.31)
 

@@ -1,4 +1,4 @@
-/* A triage for other programs to read. docs/triage.md describes the keys and columns. */
+/* A triage for other programs. docs/findings.md has the keys, and docs/reports.md the columns. */
 #ifndef RTK_TRIAGE_DATA_H
 #define RTK_TRIAGE_DATA_H
 

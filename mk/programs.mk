@@ -56,11 +56,11 @@ PICTURED_TOWN := SELECT (s.x * 300 + 150) || ' ' || (s.y * 300 + 150) \
 	FROM settlements s, crossings c WHERE c.kind = 'bridge' AND abs(c.x - s.x) + abs(c.y - s.y) = 1 \
 	ORDER BY population DESC LIMIT 1
 
-world-picture: $(BUILD)/retick-world ## redraw docs/world.png and docs/world-close-up.png
+world-picture: $(BUILD)/retick-world ## redraw sim/docs/world.png and sim/docs/world-close-up.png
 	rm -rf $(PICTURED)
 	$< prove --seed 7 --size 640x480 --cell 300 --picture 1000 -o $(PICTURED)
-	cp $(PICTURED)/map.png docs/world.png
-	$< at $(PICTURED) $$(sqlite3 $(PICTURED)/world.sqlite "$(PICTURED_TOWN)") -o docs/world-close-up.png
+	cp $(PICTURED)/map.png sim/docs/world.png
+	$< at $(PICTURED) $$(sqlite3 $(PICTURED)/world.sqlite "$(PICTURED_TOWN)") -o sim/docs/world-close-up.png
 
 # `make demo`: the main job on the simulation, from recording to the line of a desync.
 

@@ -1,4 +1,4 @@
-/* The one table of keys, which feeds the dispatch, the key bar, the help and docs/tui.md. */
+/* The one table of keys, for the dispatch, the key bar, the help and docs/debugging.md. */
 #ifndef TUI_KEYS_H
 #define TUI_KEYS_H
 
@@ -78,7 +78,7 @@ const tui_binding *tui_binding_find(uint32_t key, tui_view_id view, int *step);
 void tui_put_key(rtk_buffer *out, uint32_t key);
 void tui_put_binding_keys(rtk_buffer *out, const tui_binding *binding, const char *quote);
 
-/* The table as it stands in docs/tui.md. */
+/* The table as it stands in docs/debugging.md. */
 void tui_put_keys_markdown(rtk_buffer *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* A verification as JSON; docs/ci.md lists the keys. */
+/* A verification as JSON; docs/findings.md lists the keys. */
 #include "cli/verify/report.h"
 
 #include "cli/finding.h"

@@ -1,4 +1,4 @@
-/* Limits that both the recorder and the reader enforce. docs/limits.md lists them. */
+/* Limits that both the recorder and the reader enforce. docs/format.md lists them. */
 #ifndef RTK_LIMITS_H
 #define RTK_LIMITS_H
 

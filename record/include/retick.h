@@ -190,7 +190,7 @@ typedef enum retick_result {
     RETICK_ERROR_MISUSE = 1,  /* a call out of order, a bad field, a duplicate key */
     RETICK_ERROR_MEMORY = 2,  /* an allocation failed */
     RETICK_ERROR_IO = 3,      /* a file could not be opened, read or written */
-    RETICK_ERROR_LIMIT = 4,   /* past a limit of docs/limits.md */
+    RETICK_ERROR_LIMIT = 4,   /* past a limit of docs/format.md */
     RETICK_ERROR_FOREIGN = 5, /* the file is not a log */
     RETICK_ERROR_DAMAGED = 6, /* the log fails its own checks */
     RETICK_ERROR_TOO_NEW = 7, /* the log needs a later release */

@@ -1,4 +1,4 @@
-/* What tools ask of the probe and what it answers. docs/probe.md specifies both. */
+/* What tools ask of the probe and what it answers. docs/protocol.md specifies both. */
 #ifndef RTK_PROBE_PROTOCOL_H
 #define RTK_PROBE_PROTOCOL_H
 

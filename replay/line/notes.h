@@ -1,4 +1,4 @@
-/* Reads the probe's notes out of a log; docs/probe.md specifies them. */
+/* Reads the probe's notes out of a log; docs/protocol.md specifies them. */
 #ifndef RTK_LINE_NOTES_H
 #define RTK_LINE_NOTES_H
 

@@ -1,4 +1,4 @@
-/* How to run a program, and what to ask of its recorder. docs/environment.md is the protocol. */
+/* How to run a program, and what to ask of its recorder. docs/protocol.md is the protocol. */
 #ifndef RTK_LAUNCH_H
 #define RTK_LAUNCH_H
 

@@ -1,4 +1,4 @@
-/* Reads the status file through which a recorder reports; docs/environment.md has its lines. */
+/* Reads the status file through which a recorder reports; docs/protocol.md has its lines. */
 #ifndef RTK_STATUS_H
 #define RTK_STATUS_H
 

@@ -1,4 +1,4 @@
-/* Spells a steering as the RETICK_* variables of docs/environment.md. */
+/* Spells a steering as the RETICK_* variables of docs/protocol.md. */
 #ifndef RTK_VARIABLES_H
 #define RTK_VARIABLES_H
 

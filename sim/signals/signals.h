@@ -1,5 +1,5 @@
 /* Signals: units haul items along chains of production by following signals over a map of
- * hexagons. docs/signals.md has the rules. */
+ * hexagons. sim/docs/signals.md has the rules. */
 #ifndef SIM_SIGNALS_SIGNALS_H
 #define SIM_SIGNALS_SIGNALS_H
 

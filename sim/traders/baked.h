@@ -1,5 +1,5 @@
 /* A baked world: the part of a proved and kneaded world that play needs. It never changes once
- * made. docs/world-format.md specifies its bytes, and the values of the enums here. */
+ * made. sim/docs/world-format.md specifies its bytes, and the values of the enums here. */
 #ifndef SIM_TRADERS_BAKED_H
 #define SIM_TRADERS_BAKED_H
 

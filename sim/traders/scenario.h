@@ -1,4 +1,4 @@
-/* `retick-sim traders`. Its state is a traders_game. docs/traders.md has the rules. */
+/* `retick-sim traders`. Its state is a traders_game. sim/docs/traders.md has the rules. */
 #ifndef SIM_TRADERS_SCENARIO_H
 #define SIM_TRADERS_SCENARIO_H
 

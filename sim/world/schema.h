@@ -1,4 +1,4 @@
-/* The layout of world.sqlite, which docs/world.md describes. */
+/* The layout of world.sqlite, which sim/docs/world.md describes. */
 #ifndef SIM_WORLD_SCHEMA_H
 #define SIM_WORLD_SCHEMA_H
 

@@ -319,7 +319,7 @@ Test(views, no_key_is_bound_twice_and_the_docs_list_them_all)
     rtk_buffer table = {0};
     tui_put_keys_markdown(&table);
     rtk_put_string(&table, "\n");
-    cr_assert(strstr(contents(in_project("docs/tui.md")), rtk_buffer_string(&table)) != NULL,
-              "docs/tui.md should hold\n%s", rtk_buffer_string(&table));
+    cr_assert(strstr(contents(in_project("docs/debugging.md")), rtk_buffer_string(&table)) != NULL,
+              "docs/debugging.md should hold\n%s", rtk_buffer_string(&table));
     rtk_buffer_free(&table);
 }

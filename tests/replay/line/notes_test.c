@@ -1,4 +1,4 @@
-/* The probe's variable and notes, from bytes spelled out as docs/probe.md has them. */
+/* The probe's variable and notes, from bytes spelled out as docs/protocol.md has them. */
 #include "replay/line/notes.h"
 #include "replay/line/unwatched.h"
 
