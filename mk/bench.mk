@@ -21,4 +21,5 @@ bench: ## measure the speed targets; BENCH=NAME picks one program
 	+@$(MAKE) $(PARALLEL) bench-programs
 	@set -e; for name in $(BENCH); do $(BUILD)/bench/$$name $(BUILD); done
 
+$(BUILD)/bench/sim_signals: $(call objects,tests/sim/signals/reference.c)
 $(BUILD)/bench/seek: $(call objects,tests/bench/record/workloads.c)

@@ -45,13 +45,13 @@ LIBRARY_LIBS := -lzstd $(THREADS) -lm
 
 # support/, diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
 TOOLKIT := $(BUILD)/libtoolkit.a
-TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 $(if $(filter linux,$(SYSTEM)),-ldw -lelf) \
+TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 -lutf8proc $(if $(filter linux,$(SYSTEM)),-ldw -lelf) \
 	$(if $(WINDOWS),,-lncursesw) $(LIBRARY_LIBS)
 
 # sim/ but for its two programs.
 SIMULATION := $(BUILD)/libsim.a
 SIM_LIBS := -llibfixmath $(if $(HEADLESS),,-lncursesw) $(LIBRARY_LIBS)
-WORLD_LIBS := -lpng -lsqlite3 $(SIM_LIBS)
+WORLD_LIBS := -lpng -lsqlite3 -lutf8proc $(SIM_LIBS)
 
 # What a program links besides its code: on Windows, the manifest that makes its arguments UTF-8.
 RESOURCES := $(if $(WINDOWS),$(BUILD)/obj/manifest.o)

@@ -45,19 +45,9 @@ $(BUILD)/install/retick.1: $(BUILD)/retick
 	@mkdir -p $(@D)
 	$(QUIET)$< help --man >$@
 
-help_to_man = awk -v name=$(<F) -v purpose='$(1)' -v version=$(VERSION) \
-	-f packaging/help-to-man.awk $@.help >$@
-
-$(BUILD)/install/retick-sim.1: $(BUILD)/retick-sim packaging/help-to-man.awk
+$(BUILD)/install/retick-%.1: $(BUILD)/retick-%
 	@mkdir -p $(@D)
-	$(QUIET)$< --help >$@.help
-	$(QUIET)$(call help_to_man,run a deterministic fixed-point simulation)
-
-$(BUILD)/install/retick-world.1: $(BUILD)/retick-world packaging/help-to-man.awk
-	@mkdir -p $(@D)
-	$(QUIET)set -e; for command in '' $$($< --help | awk '/^  [a-z]/ { print $$1 }'); do \
-		$< $$command --help; echo; done >$@.help
-	$(QUIET)$(call help_to_man,make a world for retick-sim from a height map)
+	$(QUIET)$< --man >$@
 
 # `make dist` and `make deb`.
 

@@ -21,7 +21,7 @@ $(BUILD)/retick$(EXE): $(call objects,cli/main.c) $(RESOURCES) $(TOOLKIT) $(LIBR
 
 HAVE_FIXMATH := $(call has_header,libfixmath/fix16.h)
 HAVE_WORLD := $(if $(HEADLESS),,$(and $(HAVE_FIXMATH),$(call has_header,png.h),$(call \
-	has_header,sqlite3.h)))
+	has_header,sqlite3.h),$(call has_header,utf8proc.h)))
 
 SIM_LEFT_OUT := %/main.c $(if $(HEADLESS),sim/view/%) $(if $(HAVE_WORLD),,sim/world/%)
 
@@ -46,7 +46,7 @@ $(BUILD)/retick-world: $(call objects,sim/world/main.c) $(SIMULATION) $(LIBRARY)
 
 .PHONY: world-skipped world-picture
 world-skipped:
-	@echo "retick-world needs libfixmath, libpng and SQLite, so it is not built; see 'make deps'"
+	@echo "retick-world needs libfixmath, libpng, SQLite and utf8proc, so it is not built; see 'make deps'"
 
 all: $(if $(HAVE_WORLD),$(BUILD)/retick-world,$(if $(HEADLESS),,world-skipped))
 

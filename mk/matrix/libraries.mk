@@ -13,7 +13,7 @@ INCLUDE := $(PREFIX)/include
 zstd: $(LIB)/libzstd.a $(INCLUDE)/xxhash.h ; @:
 fixmath: $(LIB)/liblibfixmath.a ; @:
 chipmunk: $(LIB)/libchipmunk.a ; @:
-windows: zstd fixmath $(LIB)/libjansson.a $(LIB)/libzip.a $(LIB)/libpcre2-8.a ; @:
+windows: zstd fixmath $(LIB)/libjansson.a $(LIB)/libzip.a $(LIB)/libpcre2-8.a $(LIB)/libutf8proc.a ; @:
 
 $(LIB) $(INCLUDE):
 	@mkdir -p $@
@@ -79,6 +79,11 @@ $(LIB)/libpcre2-8.a: | $(LIB) $(INCLUDE)
 	@cp $(PCRE)/pcre2_chartables.c.dist $(PREFIX)/pcre2_chartables.c
 	$(call compile_each,-I$(abspath $(PCRE)) -include config.h.generic -DPCRE2_CODE_UNIT_WIDTH=8 \
 		-DSUPPORT_UNICODE,$(PCRE_PARTS:%=$(PCRE)/pcre2_%.c) $(PREFIX)/pcre2_chartables.c)
+
+UTF8PROC := $(SOURCES)/utf8proc
+$(LIB)/libutf8proc.a: | $(LIB) $(INCLUDE)
+	@{ echo '#define UTF8PROC_STATIC' && cat $(UTF8PROC)/utf8proc.h; } >$(INCLUDE)/utf8proc.h
+	$(call compile_joined,-DUTF8PROC_STATIC,$(UTF8PROC)/utf8proc.c)
 
 ZIP := $(SOURCES)/libzip
 ZIP_LEFT_OUT := algorithm_bzip2 algorithm_xz algorithm_zstd crypto_% winzip_% source_winzip_% \

@@ -25,11 +25,6 @@ static inline sim_vector sim_vector_scale(sim_vector v, fix16_t factor)
     return (sim_vector){sim_mul(v.x, factor), sim_mul(v.y, factor), sim_mul(v.z, factor)};
 }
 
-static inline fix16_t sim_vector_dot(sim_vector a, sim_vector b)
-{
-    return sim_mul(a.x, b.x) + sim_mul(a.y, b.y) + sim_mul(a.z, b.z);
-}
-
 /* The exact square of the length, with 32 fraction bits. */
 static inline uint64_t sim_vector_square(sim_vector v)
 {

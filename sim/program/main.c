@@ -78,8 +78,8 @@ static bool run_headless(const sim_options *options, sim_error *error)
 
 static bool run(const sim_options *options, sim_error *error)
 {
-    if (options->help) {
-        sim_print_help(stdout);
+    if (options->help || options->man) {
+        sim_print_help(options->man);
         return true;
     }
     if (options->version) {
@@ -104,8 +104,8 @@ int main(int argc, char **argv)
 {
     sim_options options;
     sim_error error = {"standard output could not be written"};
-    if (sim_options_parse(&options, argc - 1, (const char *const *)argv + 1, &error) &&
-        run(&options, &error) && fflush(stdout) == 0) {
+    if (sim_options_parse(&options, argc, argv, &error) && run(&options, &error) &&
+        fflush(stdout) == 0) {
         return EXIT_SUCCESS;
     }
     fprintf(stderr, "retick-sim: %s\n", error.message);

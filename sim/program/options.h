@@ -2,8 +2,6 @@
 #ifndef SIM_PROGRAM_OPTIONS_H
 #define SIM_PROGRAM_OPTIONS_H
 
-#include <stdio.h>
-
 #include "sim/core/match.h"
 
 typedef struct sim_options {
@@ -12,13 +10,14 @@ typedef struct sim_options {
     bool play;
     uint32_t rate; /* ticks a second, in --play */
     bool help;
+    bool man;
     bool version;
 } sim_options;
 
-/* `arguments` leaves out the program's name. */
-bool sim_options_parse(sim_options *options, int count, const char *const *arguments,
-                       sim_error *error);
+/* Takes main's arguments. */
+bool sim_options_parse(sim_options *options, int count, char *const *words, sim_error *error);
 
-void sim_print_help(FILE *out);
+/* To standard output. */
+void sim_print_help(bool as_man_page);
 
 #endif

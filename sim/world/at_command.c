@@ -9,7 +9,7 @@
 
 enum { OUTPUT, SIZE, JSON };
 
-static const world_option options[] = {
+static const sim_flag options[] = {
     [OUTPUT] = {"--output", "PNG", "also draw the area around the point"},
     [SIZE] = {"--size", "METRES", "the side of that area; default 800"},
     [JSON] = {"--json", NULL, "print JSON"},
@@ -152,7 +152,7 @@ static void print_text(const world *w, const survey_spot *spot)
     }
 }
 
-static bool draw(const world *w, const world_arguments *arguments, uint32_t x, uint32_t y,
+static bool draw(const world *w, const sim_arguments *arguments, uint32_t x, uint32_t y,
                  sim_error *error)
 {
     enum { SMALLEST = 16, USUAL = 800, LARGEST = 20000 };
@@ -172,7 +172,7 @@ static bool draw(const world *w, const world_arguments *arguments, uint32_t x, u
     return drawn;
 }
 
-static bool describe(const world *w, const world_arguments *arguments, const double point[2],
+static bool describe(const world *w, const sim_arguments *arguments, const double point[2],
                      sim_error *error)
 {
     if (point[0] < 0 || point[1] < 0 || point[0] >= survey_width(&w->land) ||
@@ -198,7 +198,7 @@ static bool describe(const world *w, const world_arguments *arguments, const dou
     return true;
 }
 
-static bool run(const world_arguments *arguments, sim_error *error)
+static bool run(const sim_arguments *arguments, sim_error *error)
 {
     double point[2];
     for (size_t axis = 0; axis < 2; axis++) {

@@ -10,9 +10,9 @@
 
 enum { OUTPUT, JSON };
 
-static const world_option options[] = {[OUTPUT] = {"--output", "FILE", "the file to write"},
-                                       [JSON] = {"--json", NULL, "print JSON"},
-                                       {NULL, NULL, NULL}};
+static const sim_flag options[] = {[OUTPUT] = {"--output", "FILE", "the file to write"},
+                                   [JSON] = {"--json", NULL, "print JSON"},
+                                   {NULL, NULL, NULL}};
 
 static bool bake_folder(baked_world *baked, const char *folder, sim_error *error)
 {
@@ -61,7 +61,7 @@ static void print_summary(const baked_world *baked, uint64_t hash, size_t bytes,
     fputs(json ? "}\n" : "", stdout);
 }
 
-static bool run(const world_arguments *arguments, sim_error *error)
+static bool run(const sim_arguments *arguments, sim_error *error)
 {
     const char *folder = arguments->operands[0];
     const char *path = arguments->values[OUTPUT];

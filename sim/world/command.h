@@ -3,35 +3,18 @@
 #ifndef SIM_WORLD_COMMAND_H
 #define SIM_WORLD_COMMAND_H
 
-#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 
-#include "sim/core/error.h"
-
-enum { WORLD_MOST_OPTIONS = 32, WORLD_MOST_OPERANDS = 8 };
-
-typedef struct world_option {
-    const char *name;  /* "--cell"; "--output" is also "-o" */
-    const char *value; /* what to call its value in the help, or null for a switch */
-    const char *about;
-} world_option;
-
-typedef struct world_arguments {
-    const world_option *options;
-    const char *values[WORLD_MOST_OPTIONS]; /* by option; null if it was not given */
-    const char *operands[WORLD_MOST_OPERANDS];
-    size_t operand_count;
-} world_arguments;
+#include "sim/core/flags.h"
 
 typedef struct world_command {
     const char *name;
     const char *usage; /* what follows the name; a line for each form */
     const char *about;
-    const world_option *options; /* ends in nulls */
+    const sim_flag *options; /* ends in nulls */
     size_t fewest_operands;
     size_t most_operands;
-    bool (*run)(const world_arguments *arguments, sim_error *error);
+    bool (*run)(const sim_arguments *arguments, sim_error *error);
 } world_command;
 
 extern const world_command world_prove_command;
@@ -39,21 +22,16 @@ extern const world_command world_knead_command;
 extern const world_command world_at_command;
 extern const world_command world_bake_command;
 
-/* `words` are those after the command's name. */
-bool world_parse_arguments(const world_command *command, int count, char *const *words,
-                           world_arguments *arguments, sim_error *error);
-void world_print_help(const world_command *command, FILE *out);
-
 /* Each of these leaves its result alone if the option was not given. */
-bool world_option_number(const world_arguments *arguments, size_t option, double low, double high,
+bool world_option_number(const sim_arguments *arguments, size_t option, double low, double high,
                          double *number, sim_error *error);
-bool world_option_whole(const world_arguments *arguments, size_t option, uint32_t low,
-                        uint32_t high, uint32_t *number, sim_error *error);
-bool world_option_word(const world_arguments *arguments, size_t option, const char *const *words,
+bool world_option_whole(const sim_arguments *arguments, size_t option, uint32_t low, uint32_t high,
+                        uint32_t *number, sim_error *error);
+bool world_option_word(const sim_arguments *arguments, size_t option, const char *const *words,
                        uint32_t count, uint32_t *index, sim_error *error);
 
 /* Two whole numbers, as "30x20" or "30,20". One number stands for both. */
-bool world_option_pair(const world_arguments *arguments, size_t option, uint32_t pair[2],
+bool world_option_pair(const sim_arguments *arguments, size_t option, uint32_t pair[2],
                        sim_error *error);
 
 /* A finite decimal number, and nothing else. */

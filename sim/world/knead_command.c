@@ -11,7 +11,7 @@
 
 enum { AT, SIZE, KIND, SETTLEMENT, AGE, SEX, TRADE, DESCRIPTION, PICTURE, JSON };
 
-static const world_option options[] = {
+static const sim_flag options[] = {
     [AT] = {"--at", "X,Y", "a building's north-west corner, in metres from the top left"},
     [SIZE] = {"--size", "WIDTHxDEPTH", "its metres to the east and to the south"},
     [KIND] = {"--kind", "TEXT", "what it is; default house"},
@@ -70,12 +70,12 @@ static bool find_row(sqlite3 *database, const char *table, const char *noun, con
     return found;
 }
 
-static const char *value_or(const world_arguments *arguments, size_t option, const char *usual)
+static const char *value_or(const sim_arguments *arguments, size_t option, const char *usual)
 {
     return arguments->values[option] != NULL ? arguments->values[option] : usual;
 }
 
-static bool add_building(sqlite3 *database, const world_arguments *arguments, sim_error *error)
+static bool add_building(sqlite3 *database, const sim_arguments *arguments, sim_error *error)
 {
     uint32_t at[2];
     uint32_t size[2];
@@ -91,7 +91,7 @@ static bool add_building(sqlite3 *database, const world_arguments *arguments, si
                    size[0], size[1]);
 }
 
-static bool add_character(sqlite3 *database, const world_arguments *arguments, sim_error *error)
+static bool add_character(sqlite3 *database, const sim_arguments *arguments, sim_error *error)
 {
     int64_t settlement = 0;
     if (arguments->values[SETTLEMENT] == NULL) {
@@ -108,7 +108,7 @@ static bool add_character(sqlite3 *database, const world_arguments *arguments, s
                    value_or(arguments, TRADE, "none"));
 }
 
-static bool add_quest(sqlite3 *database, const world_arguments *arguments, sim_error *error)
+static bool add_quest(sqlite3 *database, const sim_arguments *arguments, sim_error *error)
 {
     if (execute(database, error, "INSERT INTO quests (name, description) VALUES (%Q, %Q)",
                 arguments->operands[2], value_or(arguments, DESCRIPTION, ""))) {
@@ -118,7 +118,7 @@ static bool add_quest(sqlite3 *database, const world_arguments *arguments, sim_e
            sim_fail(error, "there is already a quest named '%s'", arguments->operands[2]);
 }
 
-static bool add_tag(sqlite3 *database, const world_arguments *arguments, sim_error *error)
+static bool add_tag(sqlite3 *database, const sim_arguments *arguments, sim_error *error)
 {
     const char *quest_key = arguments->operands[3];
     int64_t person = 0;
@@ -142,7 +142,7 @@ typedef struct addition {
     const char *operands;
     size_t operand_count;
     uint32_t options; /* a bit for each that it takes */
-    bool (*add)(sqlite3 *database, const world_arguments *arguments, sim_error *error);
+    bool (*add)(sqlite3 *database, const sim_arguments *arguments, sim_error *error);
 } addition;
 
 static const addition additions[] = {
@@ -154,7 +154,7 @@ static const addition additions[] = {
 };
 
 /* `*chosen` is null if nothing is to be added. */
-static bool choose_addition(const world_arguments *arguments, const addition **chosen,
+static bool choose_addition(const sim_arguments *arguments, const addition **chosen,
                             sim_error *error)
 {
     *chosen = NULL;
@@ -181,7 +181,7 @@ static bool choose_addition(const world_arguments *arguments, const addition **c
     return true;
 }
 
-static bool add(sqlite3 *database, const addition *what, const world_arguments *arguments,
+static bool add(sqlite3 *database, const addition *what, const sim_arguments *arguments,
                 sim_error *error)
 {
     world w;
@@ -202,7 +202,7 @@ static bool add(sqlite3 *database, const addition *what, const world_arguments *
     return true;
 }
 
-static bool check_and_redraw(sqlite3 *database, const world_arguments *arguments, sim_error *error)
+static bool check_and_redraw(sqlite3 *database, const sim_arguments *arguments, sim_error *error)
 {
     folder_options folder = {.path = arguments->operands[0]};
     world w;
@@ -230,7 +230,7 @@ static bool check_and_redraw(sqlite3 *database, const world_arguments *arguments
     return drawn;
 }
 
-static bool run(const world_arguments *arguments, sim_error *error)
+static bool run(const sim_arguments *arguments, sim_error *error)
 {
     const addition *what = NULL;
     sqlite3 *database = NULL;

@@ -35,7 +35,7 @@ enum {
     JSON
 };
 
-static const world_option options[] = {
+static const sim_flag options[] = {
     [OUTPUT] = {"--output", "DIR", "the folder to write"},
     [CELL] = {"--cell", "METRES", "the side of a cell; default: the map's own, or 1000"},
     [SEED] = {"--seed", "N", "default 1"},
@@ -81,7 +81,7 @@ typedef struct prove_request {
 } prove_request;
 
 /* An option's number in parts of `per_unit`. */
-static bool parse_scaled(const world_arguments *arguments, size_t option, double low, double high,
+static bool parse_scaled(const sim_arguments *arguments, size_t option, double low, double high,
                          double per_unit, uint32_t *scaled, sim_error *error)
 {
     double number = 0;
@@ -102,7 +102,7 @@ static bool parse_seed(const char *text, uint64_t *seed, sim_error *error)
     return true;
 }
 
-static bool check_combinations(const world_arguments *arguments, sim_error *error)
+static bool check_combinations(const sim_arguments *arguments, sim_error *error)
 {
     const char *const *given = arguments->values;
     if (given[OUTPUT] == NULL || given[OUTPUT][0] == '\0') {
@@ -125,8 +125,7 @@ static bool check_combinations(const world_arguments *arguments, sim_error *erro
            sim_fail(error, "--rainfall-scale needs --rainfall");
 }
 
-static bool parse_request(const world_arguments *arguments, prove_request *request,
-                          sim_error *error)
+static bool parse_request(const sim_arguments *arguments, prove_request *request, sim_error *error)
 {
     static const char *const winds[WIND_COUNT] = {"west", "north", "east", "south"};
     const double least_cell = LAND_MIN_CELL_MM / 1000.0;
@@ -342,7 +341,7 @@ static bool prove(prove_request *request, world *w, sim_error *error)
     return written;
 }
 
-static bool run(const world_arguments *arguments, sim_error *error)
+static bool run(const sim_arguments *arguments, sim_error *error)
 {
     prove_request request;
     if (!parse_request(arguments, &request, error) ||

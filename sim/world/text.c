@@ -3,29 +3,17 @@
 
 #include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
+
+enum { LONGEST_CHARACTER = 4 };
 
 uint32_t text_next_character(const char **text)
 {
-    enum { LAST = 0x10ffff, FIRST_SURROGATE = 0xd800, LAST_SURROGATE = 0xdfff };
-    static const uint32_t least[] = {1, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)*text;
-    const uint32_t more = (uint32_t)((bytes[0] >= 0xc0) + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0));
-    if ((bytes[0] & 0xc0) == 0x80 || bytes[0] >= 0xf8) {
-        return 0;
-    }
-    uint32_t character = more == 0 ? bytes[0] : bytes[0] & (0x3fU >> more);
-    for (uint32_t index = 1; index <= more; index++) {
-        if ((bytes[index] & 0xc0) != 0x80) {
-            return 0;
-        }
-        character = character << 6 | (bytes[index] & 0x3fU);
-    }
-    if (character < least[more] || character > LAST ||
-        (character >= FIRST_SURROGATE && character <= LAST_SURROGATE)) {
-        return 0;
-    }
-    *text += 1 + more;
-    return character;
+    utf8proc_int32_t character = 0;
+    const utf8proc_ssize_t size = utf8proc_iterate(
+        (const uint8_t *)*text, (utf8proc_ssize_t)strnlen(*text, LONGEST_CHARACTER), &character);
+    *text += size > 0 ? size : 0;
+    return size > 0 ? (uint32_t)character : 0;
 }
 
 bool text_is_plain(const char *text, size_t size)

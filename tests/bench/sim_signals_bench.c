@@ -1,8 +1,8 @@
 /* Signals on the full map: single lookups, and a second of the game against per-tile diffusion. */
 #include "sim/signals/generate.h"
-#include "sim/signals/reference.h"
 #include "sim/signals/signals.h"
 #include "tests/bench/measure.h"
+#include "tests/sim/signals/reference.h"
 
 #include <stdio.h>
 #include <stdlib.h>

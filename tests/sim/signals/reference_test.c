@@ -1,5 +1,5 @@
 /* The lazy field against per-tile diffusion. */
-#include "sim/signals/reference.h"
+#include "tests/sim/signals/reference.h"
 #include "tests/sim/signals/scenes.h"
 
 #include <criterion/criterion.h>

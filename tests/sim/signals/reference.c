@@ -1,6 +1,6 @@
 /* Per-tile diffusion, written so that compilers vectorise it: a slow baseline would prove nothing.
  */
-#include "sim/signals/reference.h"
+#include "tests/sim/signals/reference.h"
 
 #include "sim/core/simd.h"
 #include "sim/signals/kernel.h"
