@@ -2,13 +2,13 @@
 #include "cli/print.h"
 
 #include "support/os/files.h"
+#include "support/os/process.h"
 #include "support/text/escape.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { LINE_WIDTH = 80, BAR_WIDTH = 24, BAR_DELAY_MS = 400, BAR_INTERVAL_MS = 100 };
 
@@ -160,13 +160,7 @@ int rtk_complain(const char *format, ...)
 
 static int64_t now_ms(void)
 {
-#ifdef _WIN32
-    return (int64_t)clock() * 1000 / CLOCKS_PER_SEC; /* which is wall time there */
-#else
-    struct timespec now = {0};
-    timespec_get(&now, TIME_UTC);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-#endif
+    return (int64_t)(rtk_clock_seconds() * 1000);
 }
 
 static bool draw_bar(void *user, const char *what, uint64_t done, uint64_t total)

@@ -5,6 +5,8 @@
 #include "cli/print.h"
 #include "diff/compare/pairing.h"
 #include "support/text/escape.h"
+#include "support/text/span.h"
+#include "support/text/utf8.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -121,11 +123,9 @@ static size_t put_column(layout *page, const column *item, uint32_t row)
     }
     const size_t start = page->line.size;
     rtk_put_escaped(&page->line, rtk_buffer_span(&page->raw), RTK_ESCAPE_TERMINAL);
-    size_t width = 0;
-    for (size_t i = start; i < page->line.size; i++) {
-        width += (page->line.data[i] & 0xc0) != 0x80;
-    }
-    return width;
+    return page->line.size > start
+               ? rtk_utf8_width(rtk_span_from(rtk_buffer_span(&page->line), start))
+               : 0;
 }
 
 static void measure_row(layout *page, uint32_t row)

@@ -105,8 +105,8 @@ FAULT_SUITES := $(addprefix $(BUILD)/sanitized/tests/,faults sim-faults)
 $(FAULTS_GAME): $(call objects,tests/faults/program/game.c tests/faults/game.c) $(LIBRARY)
 	$(call link,$(LIBRARY_LIBS))
 
-$(BUILD)/tests/forge: $(call objects,tests/faults/program/forge.c support/text/escape.c) $(LIBRARY)
-	$(call link,$(LIBRARY_LIBS))
+$(BUILD)/tests/forge: $(call objects,tests/faults/program/forge.c) $(TOOLKIT) $(LIBRARY)
+	$(call link,$(TOOLKIT_LIBS))
 
 $(BUILD)/tests/sim-faults: $(call objects,tests/faults/trials.c tests/faults/heap.c)
 

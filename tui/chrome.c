@@ -1,6 +1,7 @@
 /* Lays out the screen, and draws its bars. */
 #include "tui/chrome.h"
 
+#include "support/text/utf8.h"
 #include "tui/actions.h"
 #include "tui/views/view.h"
 
@@ -107,7 +108,7 @@ static void draw_prompt(const tui_prompt *prompt, tui_pen pen)
     const char *text = prompt->text;
     tui_print(&pen, TUI_LABEL, " %s", prompt->label);
     while (*text != '\0' &&
-           ((*text & 0xc0) == 0x80 || tui_width(pen.canvas, text) >= pen.end - pen.x)) {
+           (rtk_utf8_continues((uint8_t)*text) || tui_width(pen.canvas, text) >= pen.end - pen.x)) {
         text++;
     }
     tui_write(&pen, prompt->is_suggestion ? TUI_CURSOR : TUI_PLAIN, text);

@@ -1,6 +1,8 @@
 /* A line of input on the status line. */
 #include "tui/app.h"
 
+#include "support/text/utf8.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <wchar.h>
@@ -16,7 +18,7 @@ void tui_ask(tui_app *app, const char *label, const char *suggestion,
 
 static void erase_character(char *text, size_t size)
 {
-    while (size > 0 && (text[--size] & 0xc0) == 0x80) {
+    while (size > 0 && rtk_utf8_continues((uint8_t)text[--size])) {
     }
     text[size] = '\0';
 }

@@ -2,16 +2,13 @@
 #include "cli/verify/report.h"
 
 #include "cli/print.h"
+#include "support/text/escape.h"
 
 enum { COLUMN_GAP = 2 };
 
 static int width_of(const char *text)
 {
-    int width = 0;
-    for (; *text != '\0'; text++) {
-        width += ((uint8_t)*text & 0xc0) != 0x80; /* all but UTF-8's continuation bytes */
-    }
-    return width;
+    return (int)rtk_text_width(text);
 }
 
 static void widen(int *width, const char *text)

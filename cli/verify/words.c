@@ -1,6 +1,8 @@
 /* The sentences of a verify report. */
 #include "cli/verify/report.h"
 
+#include "diff/log/value.h"
+
 #include <inttypes.h>
 
 enum { SHOWN_CHANGES = 3, SHOWN_OMISSIONS = 20 };
@@ -80,11 +82,8 @@ static void put_changes(rtk_buffer *out, const char *kind, const rtk_differences
 {
     for (size_t i = 0; i < differences->change_count && i < SHOWN_CHANGES; i++) {
         const rtk_change *change = &differences->changes[i];
-        rtk_put_format(out, "%s%s%s", i == 0 ? ": " : ", ", kind, change->table);
-        if (change->key != NULL) {
-            rtk_put_format(out, "[%s]", change->key);
-        }
-        rtk_put_format(out, ".%s", change->field);
+        rtk_put_format(out, "%s%s", i == 0 ? ": " : ", ", kind);
+        rtk_put_cell_name(out, change->table, change->key, change->field);
         if (change->value[RTK_LEFT] != NULL && change->value[RTK_RIGHT] != NULL) {
             rtk_put_format(out, " is %s, not %s", change->value[RTK_RIGHT],
                            change->value[RTK_LEFT]);

@@ -239,32 +239,3 @@ void rtk_match_free(rtk_match *match)
     rtk_release(NULL, match->partner[RTK_RIGHT]);
     *match = (rtk_match){0};
 }
-
-static bool has_key_of(const rtk_rows *rows, uint32_t row, const rtk_rows *like, uint32_t like_row)
-{
-    for (uint32_t i = 0; i < like->table->key_count; i++) {
-        const rtk_field *field = &like->table->fields[like->table->keys[i]];
-        const bool equal =
-            rtk_type_is_text(field->type)
-                ? rtk_span_equal(rtk_rows_text(rows, row, field),
-                                 rtk_rows_text(like, like_row, field))
-                : rtk_rows_bits(rows, row, field) == rtk_rows_bits(like, like_row, field);
-        if (!equal) {
-            return false;
-        }
-    }
-    return true;
-}
-
-uint32_t rtk_find_row(const rtk_rows *rows, const rtk_rows *like, uint32_t like_row)
-{
-    if (like_row < rows->count && has_key_of(rows, like_row, like, like_row)) {
-        return like_row;
-    }
-    for (uint32_t row = 0; like->table->key_count > 0 && row < rows->count; row++) {
-        if (has_key_of(rows, row, like, like_row)) {
-            return row;
-        }
-    }
-    return RTK_NO_ROW;
-}

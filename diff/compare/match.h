@@ -22,10 +22,6 @@ bool rtk_match_rows(rtk_match *match, const rtk_table_pair *table, const rtk_row
                     const rtk_rows *right, rtk_error *error);
 void rtk_match_free(rtk_match *match);
 
-/* Finds in `rows` the row with the key of `like`'s row, or without a key its index; or RTK_NO_ROW.
- * Both must be rows of the same table of one log, such as in two frames. */
-uint32_t rtk_find_row(const rtk_rows *rows, const rtk_rows *like, uint32_t like_row);
-
 /* A hash of a cell that is equal across the sides if the values are. */
 uint64_t rtk_cell_hash(const rtk_field_pair *field, rtk_side side, const rtk_rows *rows,
                        uint32_t row);

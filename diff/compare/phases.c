@@ -2,32 +2,7 @@
  * took between phases. */
 #include "diff/compare/explain.h"
 
-/* A side's place among the phase notes of the frame. */
-typedef struct phase_reader {
-    rtk_log *log;
-    int64_t frame;
-    uint64_t serial;
-    uint32_t next_note;
-    const char *phase;
-    rtk_state state;
-} phase_reader;
-
-static rtk_found next_phase(phase_reader *reader, rtk_error *error)
-{
-    while (reader->next_note < rtk_log_note_count(reader->log)) {
-        rtk_note note;
-        if (!rtk_log_note(reader->log, reader->next_note++, &note, error)) {
-            return RTK_FAILED;
-        }
-        if (note.frame == reader->frame && note.serial == reader->serial &&
-            strcmp(note.kind, RTK_NOTE_PHASE) == 0) {
-            return rtk_log_phase_state(reader->log, &note, &reader->phase, &reader->state, error)
-                       ? RTK_FOUND
-                       : RTK_FAILED;
-        }
-    }
-    return RTK_NONE;
-}
+#include "diff/log/phase_reader.h"
 
 static const char *first_trace_phase(const rtk_divergence *first)
 {
@@ -58,7 +33,7 @@ static bool find_start(rtk_scene *scene, rtk_error *error)
 }
 
 /* Compares the two readers' states. Those at retick_begin also serve as the state before. */
-static bool judge_phase(rtk_scene *scene, const phase_reader readers[RTK_SIDES], bool *differs,
+static bool judge_phase(rtk_scene *scene, const rtk_phase_reader readers[RTK_SIDES], bool *differs,
                         rtk_error *error)
 {
     rtk_tally tally;
@@ -79,13 +54,14 @@ static bool judge_phase(rtk_scene *scene, const phase_reader readers[RTK_SIDES],
 }
 
 /* Steps both sides through their phases to the first in which state or a trace differs. */
-static bool search_phases(rtk_scene *scene, phase_reader readers[RTK_SIDES], rtk_error *error)
+static bool search_phases(rtk_scene *scene, rtk_phase_reader readers[RTK_SIDES], rtk_error *error)
 {
     rtk_finding *finding = scene->finding;
     const char *trace_phase = first_trace_phase(&finding->first);
     for (;;) {
-        const rtk_found left = next_phase(&readers[RTK_LEFT], error);
-        const rtk_found right = left == RTK_FOUND ? next_phase(&readers[RTK_RIGHT], error) : left;
+        const rtk_found left = rtk_phase_next(&readers[RTK_LEFT], error);
+        const rtk_found right =
+            left == RTK_FOUND ? rtk_phase_next(&readers[RTK_RIGHT], error) : left;
         if (right != RTK_FOUND) {
             return right == RTK_NONE;
         }
@@ -114,9 +90,9 @@ bool rtk_explain_phase(rtk_scene *scene, rtk_error *error)
     if (!scene->state_differs) {
         return true;
     }
-    phase_reader readers[RTK_SIDES];
+    rtk_phase_reader readers[RTK_SIDES];
     for (int side = 0; side < RTK_SIDES; side++) {
-        readers[side] = (phase_reader){
+        readers[side] = (rtk_phase_reader){
             .log = scene->walk->logs[side], .frame = first->frame, .serial = scene->serials[side]};
     }
     bool ok = find_start(scene, error) && search_phases(scene, readers, error);
@@ -126,7 +102,7 @@ bool rtk_explain_phase(rtk_scene *scene, rtk_error *error)
         first->phase = phase != NULL && *phase != '\0' ? phase : NULL;
     } else if (ok && first->phase != NULL && *first->phase == '\0') {
         /* In a game without phases, the part before the first is the whole frame. */
-        const rtk_found more = next_phase(&readers[RTK_LEFT], error);
+        const rtk_found more = rtk_phase_next(&readers[RTK_LEFT], error);
         first->phase = more == RTK_FOUND ? first->phase : NULL;
         ok = more != RTK_FAILED;
     }

@@ -1,6 +1,7 @@
 /* Words a finding. */
 #include "diff/finding/finding_text.h"
 
+#include "diff/log/value.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -52,17 +53,6 @@ static void add_entry(writer *out, const char *label, const char *text)
     if (text != NULL) {
         put(out, "%s", text);
         end(out, RTK_TEXT_LINE_ENTRY, label);
-    }
-}
-
-static void put_place(writer *out, const char *table, const char *key, const char *field)
-{
-    put(out, "%s", table);
-    if (key != NULL) {
-        put(out, "[%s]", key);
-    }
-    if (field != NULL) {
-        put(out, ".%s", field);
     }
 }
 
@@ -137,7 +127,7 @@ static const char *take_value(writer *out, const rtk_change *change, rtk_side si
 static void add_change(writer *out, const rtk_change *change)
 {
     rtk_finding_text_line line = {.kind = RTK_TEXT_LINE_CHANGE, .label = ""};
-    put_place(out, change->table, change->key, change->field);
+    rtk_put_cell_name(&out->text, change->table, change->key, change->field);
     line.text[0] = take(out);
     if (change->value[RTK_LEFT] == NULL && change->value[RTK_RIGHT] == NULL) {
         put(out, "%s", line.text[0]);
@@ -159,7 +149,7 @@ static void add_change(writer *out, const rtk_change *change)
 
 static void add_lone_row(writer *out, const rtk_lone_row *row)
 {
-    put_place(out, row->table, row->key, NULL);
+    rtk_put_cell_name(&out->text, row->table, row->key, NULL);
     if (row->key != NULL) {
         put(out, " is on the %s only", rtk_side_name(row->side));
     }
@@ -299,7 +289,7 @@ static void add_write(writer *out, const rtk_divergence *first)
         end(out, RTK_TEXT_LINE_ENTRY, "Write");
         return;
     }
-    put_place(out, write->table, write->key, write->field);
+    rtk_put_cell_name(&out->text, write->table, write->key, write->field);
     if (write->never_initialised) {
         put(out, " was never initialised: its row is new, and nothing wrote it");
     } else {
@@ -366,7 +356,7 @@ static void add_omissions(writer *out)
     for (size_t i = 0; i < finding->omission_count && i < most; i++) {
         const rtk_omission *omission = &finding->omissions[i];
         put(out, "%s", i > 0 ? ", " : "not compared: ");
-        put_place(out, omission->table, NULL, omission->field);
+        rtk_put_cell_name(&out->text, omission->table, NULL, omission->field);
         put(out, " (%s)", omission->reason);
     }
     if (finding->omission_count > most) {

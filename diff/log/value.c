@@ -2,13 +2,12 @@
 #include "diff/log/value.h"
 
 #include "support/text/escape.h"
+#include "support/text/number.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-enum { NUMBER_SIZE = 40, F32_DIGITS = 8, F64_DIGITS = 15, MOST_DIGITS = 17 };
+enum { F32_DIGITS = 8, F64_DIGITS = 15 };
 
 static bool is_fixed(retick_type type)
 {
@@ -110,15 +109,8 @@ static void put_float(rtk_buffer *out, retick_type type, uint64_t bits)
         rtk_put_string(out, value < 0 ? "-inf" : "inf");
         return;
     }
-    char text[NUMBER_SIZE];
-    for (int digits = type == RETICK_F32 ? F32_DIGITS : F64_DIGITS; digits <= MOST_DIGITS;
-         digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        const double read_back = type == RETICK_F32 ? strtof(text, NULL) : strtod(text, NULL);
-        if (read_back == value) {
-            break;
-        }
-    }
+    char text[RTK_NUMBER_SIZE];
+    rtk_float_print(value, type == RETICK_F32, type == RETICK_F32 ? F32_DIGITS : F64_DIGITS, text);
     rtk_put_string(out, text);
 }
 
@@ -173,7 +165,6 @@ void rtk_put_number(rtk_buffer *out, const rtk_field *field, uint64_t bits, rtk_
 void rtk_put_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
                   rtk_notation notation)
 {
-    static const char digits[] = "0123456789abcdef";
     if (!rtk_type_is_text(field->type)) {
         rtk_put_number(out, field, rtk_rows_bits(rows, row, field), notation);
         return;
@@ -181,15 +172,12 @@ void rtk_put_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk
     const rtk_span text = rtk_rows_text(rows, row, field);
     if (field->type == RETICK_STRING && notation == RTK_DECIMAL) {
         rtk_put_bytes(out, text.data, text.size);
-        return;
-    }
-    for (size_t i = 0; i < text.size; i++) {
-        if (notation == RTK_BITS) {
+    } else if (notation == RTK_BITS) {
+        for (size_t i = 0; i < text.size; i++) {
             put_bits(out, text.data[i], 8);
-        } else {
-            rtk_put_u8(out, (uint8_t)digits[text.data[i] >> 4]);
-            rtk_put_u8(out, (uint8_t)digits[text.data[i] & 0xf]);
         }
+    } else {
+        rtk_put_hex(out, text);
     }
 }
 
@@ -213,5 +201,16 @@ void rtk_put_key(rtk_buffer *out, const rtk_rows *rows, uint32_t row)
             rtk_put_string(out, written++ > 0 ? "," : "");
             rtk_put_cell(out, rows, row, &table->fields[i], RTK_DECIMAL);
         }
+    }
+}
+
+void rtk_put_cell_name(rtk_buffer *out, const char *table, const char *key, const char *field)
+{
+    rtk_put_string(out, table);
+    if (key != NULL) {
+        rtk_put_format(out, "[%s]", key);
+    }
+    if (field != NULL) {
+        rtk_put_format(out, ".%s", field);
     }
 }

@@ -21,6 +21,9 @@ void rtk_put_raw(rtk_buffer *out, const rtk_field *field, uint64_t bits);
 /* A row's key fields as declared, joined by commas; or its index if the table has no key. */
 void rtk_put_key(rtk_buffer *out, const rtk_rows *rows, uint32_t row);
 
+/* `table[key].field`, without the key or the field if that is null. */
+void rtk_put_cell_name(rtk_buffer *out, const char *table, const char *key, const char *field);
+
 /* Whether it is an integer, a boolean or an enum. */
 bool rtk_type_is_integer(retick_type type);
 

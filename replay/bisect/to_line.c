@@ -2,14 +2,7 @@
 #include "replay/bisect/steps.h"
 
 #include "diff/compare/cells.h"
-
-/* A probe log, and its place among the states noted within the frame. */
-typedef struct phase_reader {
-    rtk_log *log;
-    uint64_t serial;
-    uint32_t next_note;
-    rtk_state state;
-} phase_reader;
+#include "diff/log/phase_reader.h"
 
 /* The cells among which the first to differ is looked for. */
 typedef struct choice {
@@ -18,7 +11,7 @@ typedef struct choice {
     rtk_line_cell lone_row;
 } choice;
 
-static bool open_reader(phase_reader *reader, const char *path, int64_t frame, rtk_error *error)
+static bool open_reader(rtk_phase_reader *reader, const char *path, int64_t frame, rtk_error *error)
 {
     reader->log = rtk_log_open(path, error);
     if (reader->log == NULL) {
@@ -27,31 +20,19 @@ static bool open_reader(phase_reader *reader, const char *path, int64_t frame, r
     rtk_frame found = {0};
     rtk_log_seek(reader->log, frame);
     const bool read = rtk_log_next(reader->log, &found, error) != RTK_FAILED;
+    reader->frame = frame;
     reader->serial = found.serial;
     return read;
 }
 
 /* Steps to the state after the next phase of this name. */
-static rtk_found next_phase(phase_reader *reader, int64_t frame, const char *name, rtk_error *error)
+static rtk_found next_phase(rtk_phase_reader *reader, const char *name, rtk_error *error)
 {
-    while (reader->next_note < rtk_log_note_count(reader->log)) {
-        rtk_note note;
-        const char *phase = NULL;
-        if (!rtk_log_note(reader->log, reader->next_note++, &note, error)) {
-            return RTK_FAILED;
-        }
-        if (strcmp(note.kind, RTK_NOTE_PHASE) != 0 || note.frame != frame ||
-            note.serial != reader->serial) {
-            continue;
-        }
-        if (!rtk_log_phase_state(reader->log, &note, &phase, &reader->state, error)) {
-            return RTK_FAILED;
-        }
-        if (strcmp(phase, name) == 0) {
-            return RTK_FOUND;
-        }
-    }
-    return RTK_NONE;
+    rtk_found found = RTK_FOUND;
+    do {
+        found = rtk_phase_next(reader, error);
+    } while (found == RTK_FOUND && strcmp(reader->phase, name) != 0);
+    return found;
 }
 
 static bool same_cell(const rtk_change *one, const rtk_change *other)
@@ -127,13 +108,13 @@ static void choose(choice *chosen, const rtk_differences *differences,
 
 /* A cell that differs only at the frame's end may have been equal after the first bad phase, where
  * its write would not be found. */
-static bool cells_after_phase(rtk_bisection *bisection, phase_reader readers[RTK_SIDES],
+static bool cells_after_phase(rtk_bisection *bisection, rtk_phase_reader readers[RTK_SIDES],
                               const rtk_pairing *pairing, choice *chosen, rtk_error *error)
 {
     const rtk_divergence *first = &bisection->finding.first;
     for (;;) {
         for (size_t side = 0; side < RTK_SIDES; side++) {
-            const rtk_found found = next_phase(&readers[side], first->frame, first->phase, error);
+            const rtk_found found = next_phase(&readers[side], first->phase, error);
             if (found != RTK_FOUND) {
                 return found == RTK_NONE;
             }
@@ -153,7 +134,7 @@ static bool cells_after_phase(rtk_bisection *bisection, phase_reader readers[RTK
 static bool pick_cells(rtk_bisection *bisection, choice *chosen, rtk_error *error)
 {
     const rtk_divergence *first = &bisection->finding.first;
-    phase_reader readers[RTK_SIDES] = {{0}, {0}};
+    rtk_phase_reader readers[RTK_SIDES] = {{0}, {0}};
     rtk_pairing pairing = {0};
     choose(chosen, &first->state, &first->state);
     bool picked = true;

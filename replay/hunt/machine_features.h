@@ -2,7 +2,7 @@
 #ifndef RTK_MACHINE_FEATURES_H
 #define RTK_MACHINE_FEATURES_H
 
-#include "support/os/paths.h"
+#include "support/os/files.h"
 
 /* libfaketime, if it is installed. */
 bool rtk_find_clock_library(rtk_path *library);

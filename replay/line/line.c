@@ -11,15 +11,6 @@
 
 enum { VARIABLE_SIZE = 64 };
 
-const char *rtk_line_kind_name(rtk_line_kind kind)
-{
-    static const char *const names[] = {[RTK_LINE_UNKNOWN] = "unknown",
-                                        [RTK_LINE_TRACE] = "trace",
-                                        [RTK_LINE_WRITE] = "write",
-                                        [RTK_LINE_NEVER_INITIALISED] = "never-initialised"};
-    return names[kind];
-}
-
 void rtk_line_free(rtk_line *line)
 {
     rtk_arena_free(&line->arena);

@@ -90,9 +90,6 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
  * when gdb ends. */
 bool rtk_line_break(const rtk_line_query *query, const rtk_line *line, rtk_error *error);
 
-/* "unknown", "trace", "write" or "never-initialised". */
-const char *rtk_line_kind_name(rtk_line_kind kind);
-
 void rtk_line_free(rtk_line *line);
 
 #endif

@@ -1,6 +1,8 @@
 /* Opens a probe log at its frame. */
 #include "replay/line/probe_log.h"
 
+#include "diff/log/phase_reader.h"
+
 bool rtk_probe_log_init(rtk_probe_log *probed, const char *path, int64_t frame, rtk_error *error)
 {
     *probed = (rtk_probe_log){0};
@@ -37,24 +39,19 @@ void rtk_probe_log_free(rtk_probe_log *probed)
 rtk_found rtk_probe_log_phase(const rtk_probe_log *probed, const char *phase, uint32_t occurrence,
                               rtk_state *state, uint32_t *position, rtk_error *error)
 {
+    rtk_phase_reader reader = {.log = probed->log,
+                               .frame = probed->frame.number,
+                               .serial = probed->frame.serial,
+                               .state = *state};
+    rtk_found found = probed->log != NULL ? RTK_FOUND : RTK_NONE;
     *position = 0;
-    for (uint32_t index = 0; probed->log && index < rtk_log_note_count(probed->log); index++) {
-        rtk_note note;
-        const char *name = NULL;
-        if (!rtk_log_note(probed->log, index, &note, error)) {
-            return RTK_FAILED;
-        }
-        if (strcmp(note.kind, RTK_NOTE_PHASE) != 0 || note.frame != probed->frame.number ||
-            note.serial != probed->frame.serial) {
-            continue;
-        }
-        if (!rtk_log_phase_state(probed->log, &note, &name, state, error)) {
-            return RTK_FAILED;
-        }
-        if (strcmp(name, phase) == 0 && occurrence-- == 0) {
-            return RTK_FOUND;
+    while (found == RTK_FOUND) {
+        found = rtk_phase_next(&reader, error);
+        if (found != RTK_FOUND || (strcmp(reader.phase, phase) == 0 && occurrence-- == 0)) {
+            break;
         }
         ++*position;
     }
-    return RTK_NONE;
+    *state = reader.state;
+    return found;
 }

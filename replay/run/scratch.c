@@ -6,15 +6,6 @@
 
 #include <stdio.h>
 
-bool rtk_scratch_open(rtk_scratch *scratch, rtk_error *error)
-{
-    *scratch = (rtk_scratch){0};
-    const char *trial = rtk_temporary_path("", error);
-    const bool usable = trial != NULL;
-    rtk_temporary_remove(trial);
-    return usable;
-}
-
 void rtk_scratch_name(rtk_scratch *scratch, const char *extension, rtk_path *path)
 {
     const char *claimed = NULL;

@@ -2,7 +2,7 @@
 #ifndef RTK_SCRATCH_H
 #define RTK_SCRATCH_H
 
-#include "support/os/paths.h"
+#include "support/os/files.h"
 
 /* Zeroed, it is an empty one. It belongs to one thread at a time. */
 typedef struct rtk_scratch {
@@ -12,9 +12,6 @@ typedef struct rtk_scratch {
     bool failed; /* a path could not be had, so no later run starts */
     rtk_error error;
 } rtk_scratch;
-
-/* Fails if there is nowhere to put temporary files. */
-bool rtk_scratch_open(rtk_scratch *scratch, rtk_error *error);
 
 /* A new absolute path, or "" on failure. Paths with extensions of one length are of one length, so
  * a program's stack lies alike from run to run. */

@@ -2,7 +2,7 @@
 #include "replay/run/variables.h"
 
 #include "record/log/records.h"
-#include "support/os/paths.h"
+#include "support/os/files.h"
 
 #include <inttypes.h>
 #include <stdio.h>

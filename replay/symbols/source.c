@@ -23,13 +23,6 @@ bool rtk_line_explain(rtk_line *line, rtk_error *error, const char *format, ...)
     return line->explanation || RTK_FAIL_MEMORY(error);
 }
 
-/* What follows the root in a path beneath it, or null. */
-static const char *beneath(const char *root, const char *path)
-{
-    const size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
-    return strncmp(path, root, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
-
 /* One line without its ending, cut if it is long. False at the end of the file. */
 static bool read_line(FILE *file, char text[MAX_LINE_BYTES + 1])
 {
@@ -79,7 +72,8 @@ static void place_file(rtk_line *line, rtk_call *call, const char *file, const c
     rtk_put_format(&named, "%s%s%s", file[0] == '/' ? "" : root, file[0] == '/' ? "" : "/", file);
     rtk_put_real_path(&real, rtk_buffer_string(&named));
     const char *path = rtk_buffer_string(&real);
-    const char *relative = rtk_path_kind_of(path) == RTK_PATH_FILE ? beneath(root, path) : NULL;
+    const char *relative =
+        rtk_path_kind_of(path) == RTK_PATH_FILE ? rtk_path_beneath(root, path) : NULL;
     call->file = rtk_line_copy(line, relative ? relative : file);
     if (relative && call->line > 0 && line->excerpt.line_count == 0) {
         add_excerpt(line, (uint32_t)(call - line->stack), path);

@@ -2,7 +2,7 @@
 #ifndef RTK_CHILD_POSIX_H
 #define RTK_CHILD_POSIX_H
 
-#include "support/os/paths.h"
+#include "support/os/files.h"
 #include "support/os/process.h"
 
 #include <sys/types.h>

@@ -7,22 +7,60 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#ifdef _WIN32
+#define SEPARATORS "/\\:"
+#else
+#define SEPARATORS "/"
+#endif
+
 enum { COPY_BLOCK = 16384 };
+
+static bool is_separator(char letter)
+{
+    return letter != '\0' && strchr(SEPARATORS, letter) != NULL;
+}
 
 const char *rtk_base_name(const char *path)
 {
-    const char *name = path;
-    for (const char *at = path; *at != '\0'; at++) {
-#ifdef _WIN32
-        if (*at == '\\' || *at == ':') {
-            name = at + 1;
-        }
-#endif
-        if (*at == '/') {
-            name = at + 1;
-        }
+    const char *name = path + strlen(path);
+    while (name > path && !is_separator(name[-1])) {
+        name--;
     }
     return name;
+}
+
+const char *rtk_path_beneath(const char *folder, const char *path)
+{
+    size_t length = strlen(folder);
+    if (length == 0 || strncmp(path, folder, length) != 0) {
+        return NULL;
+    }
+    length -= is_separator(folder[length - 1]); /* only a root ends in one */
+    return is_separator(path[length]) ? path + length + 1 : NULL;
+}
+
+bool rtk_same_file(const char *one, const char *other)
+{
+    return rtk_path_kind_of(one) != RTK_PATH_OTHER && rtk_path_kind_of(other) != RTK_PATH_OTHER &&
+           rtk_os_file_same(one, other);
+}
+
+bool rtk_folder_make(const char *path, rtk_error *error)
+{
+    rtk_path whole;
+    if (!rtk_path_absolute(&whole, path, error)) {
+        return false;
+    }
+    for (char *at = whole.text + 1; *at != '\0'; at++) {
+        const char letter = *at;
+        if (is_separator(letter)) {
+            rtk_error ignored; /* only the last folder matters */
+            *at = '\0';
+            rtk_folder_create(whole.text, &ignored);
+            *at = letter;
+        }
+    }
+    return rtk_folder_create(path, error);
 }
 
 bool rtk_paths_add(rtk_paths *paths, const char *path, rtk_error *error)

@@ -3,7 +3,7 @@
 #define RTK_FILES_H
 
 #include "record/base/bytes.h"
-#include "record/base/error.h"
+#include "record/platform/platform.h"
 
 #include <stdio.h>
 
@@ -13,6 +13,10 @@ typedef enum rtk_path_kind {
     RTK_PATH_FOLDER,
     RTK_PATH_OTHER /* a pipe or a device */
 } rtk_path_kind;
+
+typedef struct rtk_path {
+    char text[RTK_PATH_SIZE];
+} rtk_path;
 
 typedef struct rtk_paths {
     rtk_arena arena;
@@ -26,8 +30,6 @@ typedef struct rtk_paths {
 rtk_path_kind rtk_path_kind_of(const char *path);
 /* Zero if it cannot be told. */
 uint64_t rtk_file_size(const char *path);
-/* Whether both exist and are one file, under whatever names. */
-bool rtk_same_file(const char *one, const char *other);
 /* As fopen, errno included; programs that are run do not inherit it. */
 FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error);
 void rtk_file_remove(const char *path);
@@ -39,7 +41,12 @@ void rtk_streams_prepare(void);
 bool rtk_file_replace(const char *from, const char *to, rtk_error *error);
 /* Appends the path that links lead to, or `path` itself if there is nothing there. */
 void rtk_put_real_path(rtk_buffer *out, const char *path);
-/* Succeeds if the folder is there already. */
+/* The file need not exist. An absolute path survives a launcher that changes folder, and works
+ * under wine, qemu, and WASI with the root preopened. */
+bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error);
+/* The program of this name in the folder of the running one. False if there is none. */
+bool rtk_path_beside_self(rtk_path *path, const char *name);
+/* One folder, whose parent exists. Succeeds if it is there already. */
 bool rtk_folder_create(const char *path, rtk_error *error);
 /* Adds the paths of a folder's entries in any order, but for hidden ones and links to folders. */
 bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error);
@@ -48,6 +55,14 @@ bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error);
 
 /* What follows the last separator. */
 const char *rtk_base_name(const char *path);
+
+/* What follows `folder` in a path beneath it, or null. Both come from rtk_put_real_path, since a
+ * link or ".." can lead anywhere. */
+const char *rtk_path_beneath(const char *folder, const char *path);
+/* Whether both exist and are one file or folder, under whatever names. */
+bool rtk_same_file(const char *one, const char *other);
+/* Makes a folder and its missing parents; it may exist. */
+bool rtk_folder_make(const char *path, rtk_error *error);
 
 bool rtk_paths_add(rtk_paths *paths, const char *path, rtk_error *error);
 /* Adds `path`, or if it is a folder every file beneath it, in name order. */

@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
 static bool fail_with_errno(const char *path, const char *action, rtk_error *error)
 {
     const int cause = errno;
@@ -36,14 +40,6 @@ uint64_t rtk_file_size(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
-}
-
-bool rtk_same_file(const char *one, const char *other)
-{
-    struct stat first;
-    struct stat second;
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error)
@@ -121,6 +117,40 @@ bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error)
     rtk_buffer_free(&buffer);
     closedir(listing);
     return ok;
+}
+
+bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error)
+{
+    rtk_path folder = {""};
+    if (path[0] != '/' && getcwd(folder.text, sizeof folder.text) == NULL) {
+        return RTK_FAIL(error, RETICK_ERROR_IO, "cannot find the current folder: %s",
+                        strerror(errno));
+    }
+    const bool needs_slash = path[0] != '/' && strcmp(folder.text, "/") != 0;
+    const int size = snprintf(absolute->text, sizeof absolute->text, "%s%s%s", folder.text,
+                              needs_slash ? "/" : "", path);
+    return size < RTK_PATH_SIZE || RTK_FAIL(error, RETICK_ERROR_LIMIT, "too long a path: %s", path);
+}
+
+static bool find_self(rtk_path *self)
+{
+#ifdef __APPLE__
+    rtk_path link;
+    uint32_t size = sizeof link.text;
+    return _NSGetExecutablePath(link.text, &size) == 0 && realpath(link.text, self->text) != NULL;
+#else
+    return realpath("/proc/self/exe", self->text) != NULL;
+#endif
+}
+
+bool rtk_path_beside_self(rtk_path *path, const char *name)
+{
+    if (!find_self(path)) {
+        return false;
+    }
+    char *base = strrchr(path->text, '/') + 1;
+    const int room = RTK_PATH_SIZE - (int)(base - path->text);
+    return snprintf(base, (size_t)room, "%s", name) < room && access(path->text, X_OK) == 0;
 }
 
 #endif

@@ -3,7 +3,6 @@
 
 #ifdef _WIN32
 
-#include "record/platform/platform.h"
 #include "record/platform/win32.h"
 #include "support/text/escape.h"
 
@@ -59,12 +58,6 @@ uint64_t rtk_file_size(const char *path)
     const uint64_t size = rtk_os_file_size((intptr_t)file);
     CloseHandle(file);
     return size;
-}
-
-bool rtk_same_file(const char *one, const char *other)
-{
-    return rtk_path_kind_of(one) != RTK_PATH_OTHER && rtk_path_kind_of(other) != RTK_PATH_OTHER &&
-           rtk_os_file_same(one, other);
 }
 
 FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error)
@@ -227,6 +220,36 @@ bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error)
                 fail_with_last_error(folder, "list the folder", error));
     FindClose(listing);
     return ok;
+}
+
+bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error)
+{
+    rtk_wide_path given;
+    rtk_wide_path full;
+    const DWORD length = rtk_win32_widen(given.text, RTK_WIDE_PATH_SIZE, path)
+                             ? GetFullPathNameW(given.text, RTK_WIDE_PATH_SIZE, full.text, NULL)
+                             : RTK_WIDE_PATH_SIZE;
+    if (length == 0) {
+        return RTK_FAIL(error, RETICK_ERROR_IO, "'%s' is not a path", path);
+    }
+    return (length < RTK_WIDE_PATH_SIZE &&
+            rtk_win32_narrow(absolute->text, sizeof absolute->text, full.text)) ||
+           RTK_FAIL(error, RETICK_ERROR_LIMIT, "too long a path: %s", path);
+}
+
+bool rtk_path_beside_self(rtk_path *path, const char *name)
+{
+    rtk_wide_path wide;
+    rtk_path self;
+    const DWORD length = GetModuleFileNameW(NULL, wide.text, RTK_WIDE_PATH_SIZE);
+    if (length == 0 || length >= RTK_WIDE_PATH_SIZE ||
+        !rtk_win32_narrow(self.text, sizeof self.text, wide.text)) {
+        return false;
+    }
+    const int folder_size = (int)(rtk_base_name(self.text) - self.text);
+    return snprintf(path->text, sizeof path->text, "%.*s%s.exe", folder_size, self.text, name) <
+               RTK_PATH_SIZE &&
+           rtk_path_kind_of(path->text) == RTK_PATH_FILE;
 }
 
 #endif

@@ -16,17 +16,17 @@
 
 enum { MAX_HOOKS = 4, REMOVAL_ATTEMPTS = 8 };
 
-/* Entries are reused and never freed, so the handler needs no lock. */
-typedef struct entry {
-    struct entry *next;
+/* They are reused and never freed, so the handler needs no lock. */
+typedef struct temporary_file {
+    struct temporary_file *next;
     atomic_bool in_use;
     char path[PATH_MAX];
-} entry;
+} temporary_file;
 
 typedef void (*hook_function)(void);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic(entry *) entries;
+static _Atomic(temporary_file *) files;
 static char folder[PATH_MAX];
 static atomic_bool has_folder;
 static pid_t owner; /* a forked child leaves its parent's files alone */
@@ -39,7 +39,7 @@ static void remove_all(void)
 {
     /* Another thread, or a child that is being stopped, may make a file meanwhile. */
     for (int attempt = 0; owner == getpid() && attempt < REMOVAL_ATTEMPTS; attempt++) {
-        for (entry *item = atomic_load(&entries); item != NULL; item = item->next) {
+        for (temporary_file *item = atomic_load(&files); item != NULL; item = item->next) {
             if (atomic_load(&item->in_use)) {
                 unlink(item->path);
             }
@@ -70,17 +70,17 @@ static bool make_folder(rtk_error *error)
                             strerror(cause));
 }
 
-static entry *free_entry(void)
+static temporary_file *unused_file(void)
 {
-    for (entry *item = atomic_load(&entries); item != NULL; item = item->next) {
+    for (temporary_file *item = atomic_load(&files); item != NULL; item = item->next) {
         if (!atomic_load(&item->in_use)) {
             return item;
         }
     }
-    entry *item = calloc(1, sizeof *item);
+    temporary_file *item = calloc(1, sizeof *item);
     if (item != NULL) {
-        item->next = atomic_load(&entries);
-        atomic_store(&entries, item);
+        item->next = atomic_load(&files);
+        atomic_store(&files, item);
     }
     return item;
 }
@@ -95,7 +95,7 @@ static const char *claim(const char *beside, const char *suffix, rtk_error *erro
     if (beside == NULL && !atomic_load(&has_folder) && !make_folder(error)) {
         return NULL;
     }
-    entry *item = free_entry();
+    temporary_file *item = unused_file();
     if (item == NULL) {
         rtk_error_set(error, RETICK_ERROR_MEMORY, "out of memory");
         return NULL;
@@ -143,7 +143,7 @@ void rtk_temporary_remove(const char *path)
         return;
     }
     pthread_mutex_lock(&lock);
-    for (entry *item = atomic_load(&entries); item != NULL; item = item->next) {
+    for (temporary_file *item = atomic_load(&files); item != NULL; item = item->next) {
         if (atomic_load(&item->in_use) && strcmp(item->path, path) == 0) {
             unlink(item->path);
             atomic_store(&item->in_use, false);

@@ -4,7 +4,6 @@
 
 #ifdef _WIN32
 
-#include "record/platform/platform.h"
 #include "record/platform/win32.h"
 #include "support/os/files.h"
 
@@ -13,13 +12,13 @@
 
 enum { MAX_HOOKS = 4, REMOVAL_ATTEMPTS = 8, REMOVAL_PAUSE_MS = 10, NAMING_ATTEMPTS = 100 };
 
-typedef struct entry {
-    struct entry *next;
+typedef struct temporary_file {
+    struct temporary_file *next;
     char path[RTK_PATH_SIZE];
-} entry;
+} temporary_file;
 
 static SRWLOCK lock = SRWLOCK_INIT;
-static entry *entries;
+static temporary_file *files;
 static char folder[RTK_PATH_SIZE]; /* empty until it is made */
 static unsigned long serial;
 static void (*hooks[MAX_HOOKS])(void);
@@ -31,7 +30,7 @@ static void remove_all(void)
 {
     rtk_wide_path wide;
     for (int attempt = 0; attempt < REMOVAL_ATTEMPTS; attempt++) {
-        for (const entry *item = entries; item != NULL; item = item->next) {
+        for (const temporary_file *item = files; item != NULL; item = item->next) {
             rtk_file_remove(item->path);
         }
         if (folder[0] == '\0' || !rtk_win32_path(&wide, folder) || RemoveDirectoryW(wide.text)) {
@@ -86,7 +85,7 @@ static const char *claim(const char *beside, const char *suffix, rtk_error *erro
     if (beside == NULL && folder[0] == '\0' && !make_folder(error)) {
         return NULL;
     }
-    entry *item = malloc(sizeof *item);
+    temporary_file *item = malloc(sizeof *item);
     if (item == NULL) {
         (void)RTK_FAIL_MEMORY(error);
         return NULL;
@@ -101,8 +100,8 @@ static const char *claim(const char *beside, const char *suffix, rtk_error *erro
         rtk_error_set(error, RETICK_ERROR_LIMIT, "a temporary file's path would be too long");
         return NULL;
     }
-    item->next = entries;
-    entries = item;
+    item->next = files;
+    files = item;
     return item->path;
 }
 
@@ -130,11 +129,11 @@ void rtk_temporary_remove(const char *path)
         return;
     }
     AcquireSRWLockExclusive(&lock);
-    entry **link = &entries;
+    temporary_file **link = &files;
     while (*link != NULL && strcmp((*link)->path, path) != 0) {
         link = &(*link)->next;
     }
-    entry *item = *link;
+    temporary_file *item = *link;
     if (item != NULL) {
         *link = item->next;
         rtk_file_remove(item->path);

@@ -1,6 +1,9 @@
 /* Formatting into a buffer, and the escapes of each kind of output. */
 #include "support/text/escape.h"
 
+#include "support/text/span.h"
+#include "support/text/utf8.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -14,6 +17,15 @@ bool rtk_take_text_loss(void)
 void rtk_put_string(rtk_buffer *out, const char *text)
 {
     rtk_put_bytes(out, text, strlen(text));
+}
+
+void rtk_put_hex(rtk_buffer *out, rtk_span bytes)
+{
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < bytes.size; i++) {
+        rtk_put_u8(out, (uint8_t)digits[bytes.data[i] >> 4]);
+        rtk_put_u8(out, (uint8_t)digits[bytes.data[i] & 0xf]);
+    }
 }
 
 void rtk_put_format_list(rtk_buffer *out, const char *format, va_list values)
@@ -57,41 +69,12 @@ const char *rtk_buffer_string(rtk_buffer *buffer)
     return (const char *)buffer->data;
 }
 
-/* The length of the character that starts `text`, or zero if it is not valid UTF-8. */
-static size_t decode(const uint8_t *text, size_t size, uint32_t *character)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80) {
-        *character = text[0];
-        return 1;
-    }
-    const size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    if (text[0] < 0xc0 || text[0] > 0xf4 || length > size) {
-        return 0;
-    }
-    uint32_t value = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        value = value << 6 | (text[i] & 0x3fU);
-    }
-    const bool is_surrogate = value >= 0xd800 && value <= 0xdfff;
-    *character = value;
-    return value < smallest[length] || value > 0x10ffff || is_surrogate ? 0 : length;
-}
-
 static bool is_control(uint32_t character)
 {
     const bool breaks_or_turns = character == 0x200e || character == 0x200f ||
                                  (character >= 0x2028 && character <= 0x202e) ||
                                  (character >= 0x2066 && character <= 0x2069);
     return character < 0x20 || (character >= 0x7f && character < 0xa0) || breaks_or_turns;
-}
-
-static bool is_one_of(uint32_t character, const char *set)
-{
-    return character > 0 && character < 0x80 && strchr(set, (int)character) != NULL;
 }
 
 static bool is_alphanumeric(uint8_t byte)
@@ -109,7 +92,7 @@ static bool is_markup(rtk_span text, size_t at)
         return !is_alphanumeric(before) || !is_alphanumeric(after);
     }
     const bool follows_www = at >= 3 && memcmp(text.data + at - 3, "www", 3) == 0;
-    return is_one_of(byte, "\\`*[]#|~@$") || (byte == ':' && after == '/') ||
+    return rtk_is_one_of(byte, "\\`*[]#|~@$") || (byte == ':' && after == '/') ||
            (byte == '.' && follows_www);
 }
 
@@ -127,10 +110,10 @@ static void put_shell_character(rtk_buffer *out, rtk_span text, size_t at, size_
     while (next < text.size && text.data[next] == '\\') {
         next++;
     }
-    if (is_one_of(byte, expanded)) {
+    if (rtk_is_one_of(byte, expanded)) {
         rtk_put_format(out, "\"^%c\"", byte);
     } else if (next == text.size || text.data[next] == '"' ||
-               is_one_of(text.data[next], expanded)) {
+               rtk_is_one_of(text.data[next], expanded)) {
         rtk_put_format(out, "%c%c", byte, byte);
     } else {
         rtk_put_bytes(out, text.data + at, length);
@@ -150,13 +133,22 @@ static void put_shell_character(rtk_buffer *out, rtk_span text, size_t at, size_
 }
 #endif
 
+static const char *entity_of(uint8_t byte)
+{
+    if (byte == '&') {
+        return "&amp;";
+    }
+    return byte == '<' ? "&lt;" : "&gt;";
+}
+
 static void put_character(rtk_buffer *out, rtk_span text, size_t at, size_t length,
                           rtk_escaping escaping)
 {
     const uint8_t byte = text.data[at];
-    if (escaping == RTK_ESCAPE_MARKDOWN && is_one_of(byte, "<>&")) {
-        rtk_put_string(out, byte == '<' ? "&lt;" : byte == '>' ? "&gt;" : "&amp;");
-    } else if (escaping == RTK_ESCAPE_MARKDOWN && is_markup(text, at)) {
+    if (escaping == RTK_ESCAPE_MARKDOWN && rtk_is_one_of(byte, "<>&")) {
+        rtk_put_string(out, entity_of(byte));
+    } else if ((escaping == RTK_ESCAPE_MARKDOWN && is_markup(text, at)) ||
+               (escaping == RTK_ESCAPE_JSON && rtk_is_one_of(byte, "\"\\"))) {
         rtk_put_format(out, "\\%c", byte);
     } else if (escaping == RTK_ESCAPE_CSV && byte == '"') {
         rtk_put_string(out, "\"\"");
@@ -171,13 +163,15 @@ static void put_characters(rtk_buffer *out, rtk_span text, rtk_escaping escaping
 {
     for (size_t at = 0; at < text.size;) {
         uint32_t character = 0;
-        const size_t length = decode(text.data + at, text.size - at, &character);
-        if (length == 0 || character == 0) {
+        const size_t length = rtk_utf8_decode(rtk_span_from(text, at), &character);
+        if (length == 0 || (character == 0 && escaping != RTK_ESCAPE_JSON)) {
             rtk_put_format(out, "\\x%02x", text.data[at++]);
             continue;
         }
         if (escaping == RTK_ESCAPE_UTF8 || !is_control(character)) {
             put_character(out, text, at, length, escaping);
+        } else if (escaping == RTK_ESCAPE_JSON) {
+            rtk_put_format(out, "\\u%04x", (unsigned)character);
         } else if (character == '\n' || character == '\t') {
             rtk_put_string(out, character == '\n' ? "\\n" : "\\t");
         } else {
@@ -191,8 +185,8 @@ static bool needs_quotes(rtk_span text, rtk_escaping escaping)
 {
     for (size_t at = 0; at < text.size; at++) {
         const uint8_t byte = text.data[at];
-        const bool is_word = is_alphanumeric(byte) || is_one_of(byte, SHELL_PLAIN);
-        if ((escaping == RTK_ESCAPE_CSV && is_one_of(byte, ",;\"")) ||
+        const bool is_word = is_alphanumeric(byte) || rtk_is_one_of(byte, SHELL_PLAIN);
+        if ((escaping == RTK_ESCAPE_CSV && rtk_is_one_of(byte, ",;\"")) ||
             (escaping == RTK_ESCAPE_SHELL && !is_word)) {
             return true;
         }
@@ -206,7 +200,7 @@ static bool starts_formula(rtk_span text)
     while (at < text.size && text.data[at] == ' ') {
         at++;
     }
-    return at < text.size && is_one_of(text.data[at], "=+-@");
+    return at < text.size && rtk_is_one_of(text.data[at], "=+-@");
 }
 
 void rtk_put_escaped(rtk_buffer *out, rtk_span text, rtk_escaping escaping)
@@ -229,10 +223,7 @@ size_t rtk_text_width(const char *text)
 {
     rtk_buffer shown = {0};
     put_characters(&shown, rtk_span_of(text), RTK_ESCAPE_TERMINAL);
-    size_t width = 0;
-    for (const char *at = rtk_buffer_string(&shown); *at != '\0'; at++) {
-        width += (*at & 0xc0) != 0x80;
-    }
+    const size_t width = rtk_utf8_width(rtk_span_of(rtk_buffer_string(&shown)));
     rtk_buffer_free(&shown);
     return width;
 }

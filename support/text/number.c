@@ -3,6 +3,7 @@
 
 #include "support/text/span.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -214,6 +215,21 @@ bool rtk_number_to_integer(const rtk_number *number, int64_t *integer)
     return (double)*integer == number->real;
 }
 
+rtk_span rtk_float_print(double value, bool single, int least_digits, char text[RTK_NUMBER_SIZE])
+{
+    for (int digits = least_digits; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, RTK_NUMBER_SIZE, "%.*g", digits, value);
+        if (single ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    char *comma = strchr(text, ',');
+    if (comma != NULL) {
+        *comma = '.';
+    }
+    return rtk_span_of(text);
+}
+
 rtk_span rtk_number_print(double value, bool single, char text[RTK_NUMBER_SIZE])
 {
     if (!isfinite(value)) {
@@ -221,17 +237,5 @@ rtk_span rtk_number_print(double value, bool single, char text[RTK_NUMBER_SIZE])
                  isnan(value) ? "nan" : "inf");
         return rtk_span_of(text);
     }
-    const int most = single ? 9 : 17;
-    for (int digits = single ? 6 : 15; digits <= most; digits++) {
-        snprintf(text, RTK_NUMBER_SIZE, "%.*g", digits, value);
-        char *comma = strchr(text, ',');
-        if (comma != NULL) {
-            *comma = '.';
-        }
-        const double back = rtk_number_parse(rtk_span_of(text)).real;
-        if (single ? (float)back == (float)value : back == value) {
-            break;
-        }
-    }
-    return rtk_span_of(text);
+    return rtk_float_print(value, single, single ? FLT_DIG : DBL_DIG, text);
 }

@@ -50,6 +50,9 @@ bool rtk_number_to_integer(const rtk_number *number, int64_t *integer);
 /* The fewest digits that read back as `value`, or as its float if `single`. */
 rtk_span rtk_number_print(double value, bool single, char text[RTK_NUMBER_SIZE]);
 
+/* The same for a finite value, trying from `least_digits` up. */
+rtk_span rtk_float_print(double value, bool single, int least_digits, char text[RTK_NUMBER_SIZE]);
+
 /* The double nearest to mantissa times ten to the exponent. */
 double rtk_decimal_value(uint64_t mantissa, int32_t exponent);
 

@@ -96,6 +96,15 @@ test_info_counts_frames_and_inputs() {
     has out 'Desync +seen in play at frame 8'
 }
 
+test_show_aligns_wide_and_combining_characters() {
+    printf 'frame,id,name,hp\n0,1,弓箭手,10\n0,2,archer,20\n0,3,e\xcc\x81lite,30\n' >units.csv
+    expect 0 retick import units.csv -o units.rtk
+    expect 0 retick show units.rtk --frame 0
+    has out '弓箭手  10'
+    has out 'archer  20'
+    has out 'lite   30'
+}
+
 test_show_filters_by_table_key_and_field() {
     play a.rtk dumps
     expect 0 retick show a.rtk --frame 3

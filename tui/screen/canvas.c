@@ -1,11 +1,14 @@
 /* Turns text into cells. */
 #include "tui/screen/canvas.h"
 
+#include "support/text/span.h"
+#include "support/text/utf8.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <wchar.h>
 
-enum { LONGEST_CHARACTER = 4, SPELLING_SIZE = 12, ASCII_END = 0x80 };
+enum { LONGEST_CHARACTER = 4, ESCAPE_SIZE = 12, ASCII_END = 0x80 };
 
 static const struct {
     uint32_t unicode;
@@ -82,16 +85,6 @@ void tui_canvas_free(tui_canvas *canvas)
     *canvas = (tui_canvas){0};
 }
 
-static void put_character(rtk_buffer *out, uint32_t character)
-{
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    rtk_put_u8(out, (uint8_t)(leads[more] | character >> (6 * more)));
-    for (int i = more - 1; i >= 0; i--) {
-        rtk_put_u8(out, (uint8_t)(0x80 | (character >> (6 * i) & 0x3f)));
-    }
-}
-
 void tui_put_canvas(rtk_buffer *out, const tui_canvas *canvas)
 {
     for (int y = 0; y < canvas->height; y++) {
@@ -102,23 +95,11 @@ void tui_put_canvas(rtk_buffer *out, const tui_canvas *canvas)
         }
         for (int x = 0; x < width; x++) {
             if (line[x].character != 0) {
-                put_character(out, line[x].character);
+                rtk_utf8_put(out, line[x].character);
             }
         }
         rtk_put_u8(out, '\n');
     }
-}
-
-/* The next character of valid UTF-8. */
-static uint32_t next_character(const uint8_t **at)
-{
-    const uint8_t lead = *(*at)++;
-    const int more = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
-    uint32_t character = more == 0 ? lead : lead & (0x3fU >> more);
-    for (int i = 0; i < more; i++) {
-        character = character << 6 | (*(*at)++ & 0x3fU);
-    }
-    return character;
 }
 
 static void set_cell(tui_canvas *canvas, int x, int y, tui_cell cell)
@@ -156,13 +137,13 @@ static bool place(tui_pen *pen, tui_style style, uint32_t character, int width)
     return fits || character == ' ';
 }
 
-static bool spell(tui_pen *pen, tui_style style, uint32_t character)
+static bool place_escaped(tui_pen *pen, tui_style style, uint32_t character)
 {
-    char spelling[SPELLING_SIZE];
-    snprintf(spelling, sizeof spelling, character > UINT16_MAX ? "\\U%08" PRIx32 : "\\u%04" PRIx32,
+    char escape[ESCAPE_SIZE];
+    snprintf(escape, sizeof escape, character > UINT16_MAX ? "\\U%08" PRIx32 : "\\u%04" PRIx32,
              character);
     bool fits = true;
-    for (const char *at = spelling; fits && *at != '\0'; at++) {
+    for (const char *at = escape; fits && *at != '\0'; at++) {
         fits = place(pen, style, (uint32_t)*at, 1);
     }
     return fits;
@@ -175,13 +156,15 @@ void tui_write_span(tui_pen *pen, tui_style style, rtk_span text)
     text.size = text.size < most ? text.size : most;
     escaped->size = 0;
     rtk_put_escaped(escaped, text, RTK_ESCAPE_TERMINAL);
-    const uint8_t *at = (const uint8_t *)rtk_buffer_string(escaped);
-    for (bool fits = !escaped->failed; fits && *at != '\0';) {
-        const uint32_t character = next_character(&at);
-        const int width = character < ASCII_END      ? 1
-                          : pen->canvas->has_unicode ? wcwidth((wchar_t)character)
-                                                     : 0;
-        fits = width > 0 ? place(pen, style, character, width) : spell(pen, style, character);
+    rtk_span rest = rtk_span_of(rtk_buffer_string(escaped));
+    for (bool fits = !escaped->failed; fits && rest.size > 0;) {
+        uint32_t character = 0;
+        rest = rtk_span_from(rest, rtk_utf8_decode(rest, &character));
+        const bool can_show = character < ASCII_END || pen->canvas->has_unicode;
+        /* ncurses lays the line out by wcwidth, so no other measure will do here. */
+        const int width = can_show ? wcwidth((wchar_t)character) : 0;
+        fits =
+            width > 0 ? place(pen, style, character, width) : place_escaped(pen, style, character);
     }
 }
 

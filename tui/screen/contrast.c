@@ -1,11 +1,13 @@
 /* Compares two texts a character at a time. */
 #include "tui/screen/contrast.h"
 
+#include "support/text/utf8.h"
+
 enum { LONGEST_CHARACTER = 4 };
 
 static bool continues(rtk_span text, size_t at)
 {
-    return at < text.size && (text.data[at] & 0xc0) == 0x80;
+    return at < text.size && rtk_utf8_continues(text.data[at]);
 }
 
 static rtk_span from(rtk_span text, size_t at)

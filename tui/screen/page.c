@@ -1,6 +1,8 @@
 /* Wraps paragraphs at spaces, and words that are longer than a line anywhere. */
 #include "tui/screen/page.h"
 
+#include "support/text/utf8.h"
+
 enum { NARROWEST = 8, WIDEST = 120 };
 
 void tui_page_init(tui_page *page, tui_canvas *canvas, int width, int label_width)
@@ -50,7 +52,7 @@ static size_t line_size(const tui_page *page, rtk_span text)
     size_t last_space = 0;
     for (size_t at = 0; at < text.size;) {
         size_t size = 1;
-        while (at + size < text.size && (text.data[at + size] & 0xc0) == 0x80) {
+        while (at + size < text.size && rtk_utf8_continues(text.data[at + size])) {
             size++;
         }
         last_space = text.data[at] == ' ' ? at : last_space;

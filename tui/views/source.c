@@ -47,10 +47,9 @@ static bool is_beneath_root(const tui_app *app, const char *path)
     rtk_buffer root = {0};
     rtk_buffer file = {0};
     rtk_put_real_path(&root, source_root(app));
-    rtk_put_string(&root, root.size > 1 ? "/" : "");
     rtk_put_real_path(&file, path);
     const bool is_beneath =
-        root.size > 0 && file.size > root.size && memcmp(file.data, root.data, root.size) == 0;
+        rtk_path_beneath(rtk_buffer_string(&root), rtk_buffer_string(&file)) != NULL;
     rtk_buffer_free(&root);
     rtk_buffer_free(&file);
     return is_beneath;

@@ -2,9 +2,9 @@
 #include "diff/text/export/spelling.h"
 
 #include "diff/log/value.h"
-#include "diff/text/input/encoding.h"
 #include "support/text/number.h"
 #include "support/text/span.h"
+#include "support/text/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,19 +22,10 @@ bool rtk_needs_hex(rtk_span text)
     return !rtk_utf8_is_valid(text) || rtk_span_starts(text, "'hex:");
 }
 
-static void put_digits(rtk_buffer *out, rtk_span bytes)
-{
-    static const char digits[] = "0123456789abcdef";
-    for (size_t i = 0; i < bytes.size; i++) {
-        rtk_put_u8(out, (uint8_t)digits[bytes.data[i] >> 4]);
-        rtk_put_u8(out, (uint8_t)digits[bytes.data[i] & 0xf]);
-    }
-}
-
 void rtk_spell_hex(rtk_buffer *out, rtk_span bytes)
 {
     rtk_put_string(out, "'hex:");
-    put_digits(out, bytes);
+    rtk_put_hex(out, bytes);
 }
 
 static void spell_json(rtk_buffer *out, rtk_span text)
@@ -42,18 +33,8 @@ static void spell_json(rtk_buffer *out, rtk_span text)
     rtk_put_u8(out, '"');
     if (rtk_needs_hex(text)) {
         rtk_spell_hex(out, text);
-        text.size = 0;
-    }
-    for (size_t i = 0; i < text.size; i++) {
-        if (is_control(text, i)) {
-            i += text.data[i] >= 0x80;
-            rtk_put_format(out, "\\u%04x", text.data[i]);
-            continue;
-        }
-        if (text.data[i] == '"' || text.data[i] == '\\') {
-            rtk_put_u8(out, '\\');
-        }
-        rtk_put_u8(out, text.data[i]);
+    } else {
+        rtk_put_escaped(out, text, RTK_ESCAPE_JSON);
     }
     rtk_put_u8(out, '"');
 }
@@ -154,7 +135,7 @@ void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const r
     }
     if (field->type == RETICK_BLOB) {
         rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"0x" : "0x");
-        put_digits(out, rtk_rows_text(rows, row, field));
+        rtk_put_hex(out, rtk_rows_text(rows, row, field));
         rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"" : "");
         return;
     }

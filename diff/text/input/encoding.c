@@ -30,56 +30,6 @@ rtk_encoding rtk_encoding_detect(rtk_span start, size_t *mark_size)
     return zeros[1] == 0 && zeros[0] * 2 > units ? RTK_ENCODING_UTF16_BIG : RTK_ENCODING_BYTES;
 }
 
-/* The length of the valid sequence of several bytes at the start of `text`, or zero. */
-static size_t sequence_size(const uint8_t *text, size_t left)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const size_t size = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    if (text[0] < 0xc2 || text[0] > 0xf4 || left < size) {
-        return 0;
-    }
-    uint32_t point = text[0] & (0xffU >> (size + 1));
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        point = point << 6 | (text[i] & 0x3fU);
-    }
-    const bool surrogate = point >= HIGH_SURROGATE && point < LOW_SURROGATE + SURROGATES;
-    return point >= smallest[size] && point <= 0x10ffff && !surrogate ? size : 0;
-}
-
-bool rtk_utf8_is_valid(rtk_span text)
-{
-    size_t at = 0;
-    while (at < text.size) {
-        if (text.size - at >= 8 && (rtk_load64(text.data + at) & 0x8080808080808080U) == 0) {
-            at += 8;
-            continue;
-        }
-        const size_t size =
-            text.data[at] < 0x80 ? 1 : sequence_size(text.data + at, text.size - at);
-        if (size == 0) {
-            return false;
-        }
-        at += size;
-    }
-    return true;
-}
-
-void rtk_utf8_put(rtk_buffer *out, uint32_t code_point)
-{
-    static const uint8_t leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    const uint32_t more = code_point < 0x80      ? 0
-                          : code_point < 0x800   ? 1
-                          : code_point < 0x10000 ? 2
-                                                 : 3;
-    rtk_put_u8(out, (uint8_t)(leads[more] | code_point >> (6 * more)));
-    for (uint32_t i = more; i > 0; i--) {
-        rtk_put_u8(out, (uint8_t)(0x80 | ((code_point >> (6 * (i - 1))) & 0x3f)));
-    }
-}
-
 void rtk_utf8_from_windows_1252(rtk_span text, rtk_buffer *out)
 {
     for (size_t i = 0; i < text.size; i++) {

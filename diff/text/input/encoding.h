@@ -2,7 +2,7 @@
 #ifndef RTK_TEXT_ENCODING_H
 #define RTK_TEXT_ENCODING_H
 
-#include "record/base/bytes.h"
+#include "support/text/utf8.h"
 
 typedef enum rtk_encoding {
     RTK_ENCODING_BYTES, /* UTF-8, or Windows-1252 on each line that is not valid UTF-8 */
@@ -13,8 +13,6 @@ typedef enum rtk_encoding {
 /* From a file's first bytes. `mark_size` receives the length of its byte order mark. */
 rtk_encoding rtk_encoding_detect(rtk_span start, size_t *mark_size);
 
-bool rtk_utf8_is_valid(rtk_span text);
-void rtk_utf8_put(rtk_buffer *out, uint32_t code_point);
 void rtk_utf8_from_windows_1252(rtk_span text, rtk_buffer *out);
 
 /* Appends one UTF-16 code unit. `*high` holds a leading surrogate between calls, and starts as
