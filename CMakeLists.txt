@@ -8,6 +8,7 @@ project(retick VERSION ${retick_version} LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" retick_is_top_level)
 option(RETICK_INSTALL "Install libretick with the project" ${retick_is_top_level})
+option(RETICK_NO_PROBE "Leave out the watchpoints and call stacks of re-runs" OFF)
 if(retick_is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
@@ -33,6 +34,13 @@ if(WIN32 AND BUILD_SHARED_LIBS)
     set_target_properties(retick PROPERTIES PREFIX "") # retick.dll, which C# looks for
 endif()
 target_compile_definitions(retick PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64 _CRT_SECURE_NO_WARNINGS)
+if(RETICK_NO_PROBE)
+    target_compile_definitions(retick PRIVATE RETICK_NO_PROBE)
+endif()
+if(BUILD_SHARED_LIBS AND UNIX AND NOT APPLE AND NOT EMSCRIPTEN)
+    # A recording goes on while the game's own library is reloaded.
+    target_link_options(retick PRIVATE "LINKER:-z,nodelete")
+endif()
 target_include_directories(retick
     PRIVATE "${PROJECT_SOURCE_DIR}"
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/record/include>"

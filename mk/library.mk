@@ -6,13 +6,17 @@ SHARED_LIBRARY := $(BUILD)/libretick.so.$(VERSION)
 
 all: $(LIBRARY) $(BUILD)/libretick.so
 
-$(LIBRARY_OBJECTS): PART_FLAGS := -fPIC -fvisibility=hidden
+$(LIBRARY_OBJECTS): PART_FLAGS := -fPIC -fvisibility=hidden $(if $(SANITIZE),-DRETICK_DEBUG)
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	$(archive)
 
+# It is never unloaded, so that a recording goes on while the game's own library is reloaded.
+SHARED_FLAGS := $(if $(findstring apple,$(TRIPLE)),-install_name @rpath/$(SONAME), \
+	-Xlinker -soname=$(SONAME) -Xlinker -z -Xlinker nodelete)
+
 $(SHARED_LIBRARY): $(LIBRARY_OBJECTS)
-	$(call link,-shared -Xlinker -soname=$(SONAME) $(LIBRARY_LIBS))
+	$(call link,-shared $(SHARED_FLAGS) $(LIBRARY_LIBS))
 
 $(BUILD)/libretick.so: $(SHARED_LIBRARY)
 	@ln -sf $(<F) $(BUILD)/$(SONAME)

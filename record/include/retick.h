@@ -19,9 +19,9 @@
 #include <stdint.h>
 
 #define RETICK_VERSION_MAJOR 1
-#define RETICK_VERSION_MINOR 0
+#define RETICK_VERSION_MINOR 1
 #define RETICK_VERSION_PATCH 0
-#define RETICK_VERSION "1.0.0"
+#define RETICK_VERSION "1.1.0"
 
 #ifndef RETICK_API
 #if defined(_WIN32) && defined(RETICK_BUILD_SHARED)

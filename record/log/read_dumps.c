@@ -18,7 +18,7 @@ static rtk_found next_dumps(rtk_log *log, rtk_position position, rtk_chunk *chun
 
 static rtk_found find_chunk(rtk_log *log, int64_t serial, rtk_error *error)
 {
-    rtk_dump_place *place = &log->dumps;
+    rtk_dump_cursor *place = &log->dumps;
     const rtk_signpost *signpost = rtk_signposts_find(&log->index.dumps, serial);
     if (signpost == NULL || serial > log->index.dumps.highest) {
         return RTK_NONE;
@@ -56,7 +56,7 @@ rtk_found rtk_log_has_dump(rtk_log *log, const rtk_frame *frame, rtk_error *erro
 
 static bool load_dumps(rtk_log *log, rtk_position position, bool from_keyframe, rtk_error *error)
 {
-    rtk_dump_place *place = &log->dumps;
+    rtk_dump_cursor *place = &log->dumps;
     const rtk_found found = next_dumps(log, position, &place->chunk, error);
     if (found == RTK_FAILED) {
         return false;
@@ -77,7 +77,7 @@ static bool load_dumps(rtk_log *log, rtk_position position, bool from_keyframe, 
 
 static bool decode_next(rtk_log *log, rtk_error *error)
 {
-    rtk_dump_place *place = &log->dumps;
+    rtk_dump_cursor *place = &log->dumps;
     const bool is_first = place->records.left == place->payload.size;
     const uint64_t step = rtk_get_varint(&place->records);
     const uint8_t *size_bytes = rtk_get_bytes(&place->records, sizeof(uint32_t));
@@ -93,7 +93,7 @@ static bool decode_next(rtk_log *log, rtk_error *error)
 
 static bool decode_up_to(rtk_log *log, int64_t serial, rtk_error *error)
 {
-    rtk_dump_place *place = &log->dumps;
+    rtk_dump_cursor *place = &log->dumps;
     if (!place->has_state || place->keyframe.offset != place->found_keyframe.offset ||
         place->serial > serial) {
         place->keyframe = place->found_keyframe;

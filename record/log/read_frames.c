@@ -9,7 +9,7 @@ void rtk_log_check_all(rtk_log *log, bool check)
 
 void rtk_log_seek(rtk_log *log, int64_t frame)
 {
-    rtk_frame_place *place = &log->frames;
+    rtk_frame_cursor *place = &log->frames;
     const rtk_signpost *signpost =
         frame > log->index.first_frame ? rtk_signposts_find(&log->index.frames, frame) : NULL;
     place->wanted = frame;
@@ -23,7 +23,7 @@ void rtk_log_seek(rtk_log *log, int64_t frame)
 
 static bool enqueue(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
 {
-    rtk_frame_place *place = &log->frames;
+    rtk_frame_cursor *place = &log->frames;
     while (place->queue_end > place->queue_start &&
            place->queue[place->queue_end - 1].chunk.first >= chunk->first) {
         place->queue_end--;
@@ -48,13 +48,13 @@ static bool enqueue(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
                      sizeof *place->queue)) {
         return RTK_FAIL_MEMORY(error);
     }
-    place->queue[place->queue_end++] = (rtk_frame_run){*chunk, chunk->last + 1};
+    place->queue[place->queue_end++] = (rtk_frame_chunk){*chunk, chunk->last + 1};
     return true;
 }
 
 static bool next_run_is_settled(const rtk_log *log)
 {
-    const rtk_frame_place *place = &log->frames;
+    const rtk_frame_cursor *place = &log->frames;
     if (place->queue_start == place->queue_end) {
         return false;
     }
@@ -65,7 +65,7 @@ static bool next_run_is_settled(const rtk_log *log)
 
 static bool look_ahead(rtk_log *log, rtk_error *error)
 {
-    rtk_frame_place *place = &log->frames;
+    rtk_frame_cursor *place = &log->frames;
     while (!next_run_is_settled(log) && place->ahead.offset < log->end.offset) {
         rtk_chunk chunk;
         if (!rtk_chunk_reader_get(&log->input, place->ahead, &chunk, error)) {
@@ -86,7 +86,7 @@ static bool look_ahead(rtk_log *log, rtk_error *error)
 
 static rtk_found start_run(rtk_log *log, rtk_error *error)
 {
-    rtk_frame_place *place = &log->frames;
+    rtk_frame_cursor *place = &log->frames;
     if (!look_ahead(log, error)) {
         return RTK_FAILED;
     }
@@ -116,7 +116,7 @@ static rtk_found start_run(rtk_log *log, rtk_error *error)
 }
 
 /* The body of the run's next frame that was not voided. */
-static rtk_found next_record(rtk_frame_place *place, rtk_span *body, rtk_error *error)
+static rtk_found next_record(rtk_frame_cursor *place, rtk_span *body, rtk_error *error)
 {
     const rtk_chunk *chunk = &place->run.chunk;
     const bool is_first = place->records.left == place->payload.size;
@@ -145,7 +145,7 @@ static rtk_found next_record(rtk_frame_place *place, rtk_span *body, rtk_error *
 
 rtk_found rtk_log_next(rtk_log *log, rtk_frame *frame, rtk_error *error)
 {
-    rtk_frame_place *place = &log->frames;
+    rtk_frame_cursor *place = &log->frames;
     rtk_span body = {NULL, 0};
     for (;;) {
         const rtk_found started = place->in_run ? RTK_FOUND : start_run(log, error);

@@ -9,22 +9,22 @@
 #include "record/log/reader.h"
 
 /* A chunk of frames, of which those from `limit` on were voided. */
-typedef struct rtk_frame_run {
+typedef struct rtk_frame_chunk {
     rtk_chunk chunk;
     int64_t limit;
-} rtk_frame_run;
+} rtk_frame_chunk;
 
-typedef struct rtk_frame_place {
+typedef struct rtk_frame_cursor {
     bool check_all;
     int64_t wanted;     /* the lowest frame still to give */
     rtk_position ahead; /* the next header to look at */
     int64_t highest_ahead;
-    rtk_frame_run *queue; /* looked at, not yet read */
+    rtk_frame_chunk *queue; /* looked at, not yet read */
     size_t queue_start;
     size_t queue_end;
     size_t queue_capacity;
 
-    rtk_frame_run run; /* being read */
+    rtk_frame_chunk run; /* being read */
     rtk_buffer payload;
     uint64_t payload_offset; /* of the chunk that it holds */
     rtk_cursor records;
@@ -33,9 +33,9 @@ typedef struct rtk_frame_place {
     uint64_t serial;
     int64_t last_number; /* read since the last seek */
     rtk_digest digest;
-} rtk_frame_place;
+} rtk_frame_cursor;
 
-typedef struct rtk_dump_place {
+typedef struct rtk_dump_cursor {
     bool has_found;
     rtk_chunk found;    /* the first chunk that does not end before the serial last looked for */
     int64_t found_from; /* it is that for all serials from here to its last */
@@ -49,7 +49,7 @@ typedef struct rtk_dump_place {
     int64_t serial; /* of `state` */
     rtk_decoder decoder;
     rtk_state state;
-} rtk_dump_place;
+} rtk_dump_cursor;
 
 struct rtk_log {
     const retick_allocator *allocator;
@@ -70,8 +70,8 @@ struct rtk_log {
     rtk_position *notes;
     size_t note_count;
     size_t note_capacity;
-    rtk_frame_place frames;
-    rtk_dump_place dumps;
+    rtk_frame_cursor frames;
+    rtk_dump_cursor dumps;
 };
 
 /* Puts the log's name before the message. */

@@ -1,11 +1,13 @@
 /* What the probe needs of the machine: call stacks, loaded modules and watchpoints. Only Linux with
- * glibc has them; elsewhere each function answers "not available". None of them calls malloc. */
+ * glibc has them. Elsewhere, and with -DRETICK_NO_PROBE, each function answers "not available".
+ * None of them calls malloc. */
 #ifndef RTK_PROBE_MACHINE_H
 #define RTK_PROBE_MACHINE_H
 
 #include "record/probe/protocol.h"
 
-#if defined(__linux__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__TINYC__)
+#if defined(__linux__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__TINYC__) &&        \
+    !defined(RETICK_NO_PROBE)
 #define RTK_PROBE_LINUX 1
 #define RTK_RETURN_ADDRESS() ((uint64_t)(uintptr_t)__builtin_return_address(0))
 #else

@@ -30,7 +30,7 @@ void rtk_watch_init(rtk_watch *watch, const rtk_probe_host *host, const rtk_watc
 
 void rtk_watch_free(rtk_watch *watch)
 {
-    rtk_release(watch->host->allocator, watch->batches);
+    rtk_release(watch->host->allocator, watch->ranges);
     rtk_buffer_free(&watch->marks);
 }
 
@@ -88,46 +88,46 @@ void rtk_watch_rows(rtk_watch *watch, const rtk_handover *handover)
     if (!watch->watchpoints || !find_table(watch) || handover->table != watch->table) {
         return;
     }
-    if (!rtk_reserve(watch->host->allocator, &watch->batches, &watch->batch_capacity,
-                     watch->batch_count + 1, sizeof *watch->batches)) {
-        watch->batches_lost = true;
+    if (!rtk_reserve(watch->host->allocator, &watch->ranges, &watch->range_capacity,
+                     watch->range_count + 1, sizeof *watch->ranges)) {
+        watch->ranges_lost = true;
         return;
     }
-    const rtk_batch batch = {handover->first_row, handover->count,
-                             strip_of(handover, watch->field, watch->request.byte),
-                             strip_of(handover, watch->key, 0)};
-    watch->batches[watch->batch_count++] = batch;
-    watch->deepest_stack = (uintptr_t)&batch;
+    const rtk_row_range range = {handover->first_row, handover->count,
+                                 strip_of(handover, watch->field, watch->request.byte),
+                                 strip_of(handover, watch->key, 0)};
+    watch->ranges[watch->range_count++] = range;
+    watch->deepest_stack = (uintptr_t)&range;
 }
 
-/* The batch that holds a row, or else the last. */
-static const rtk_batch *batch_of(const rtk_watch *watch, uint32_t row)
+/* The range that holds a row, or else the last. */
+static const rtk_row_range *range_of(const rtk_watch *watch, uint32_t row)
 {
     size_t index = 0;
-    while (index + 1 < watch->batch_count &&
-           row >= watch->batches[index].first_row + watch->batches[index].count) {
+    while (index + 1 < watch->range_count &&
+           row >= watch->ranges[index].first_row + watch->ranges[index].count) {
         index++;
     }
-    return &watch->batches[index];
+    return &watch->ranges[index];
 }
 
-static rtk_region region_of(const rtk_batch *batch, rtk_strip strip, uint32_t row)
+static rtk_region region_of(const rtk_row_range *range, rtk_strip strip, uint32_t row)
 {
-    return region_in(strip, row - batch->first_row);
+    return region_in(strip, row - range->first_row);
 }
 
 /* How many rows of the capture have their cell at this address. */
 static uint32_t rows_at(const rtk_watch *watch, uint64_t address)
 {
     uint32_t count = 0;
-    for (size_t i = 0; i < watch->batch_count; i++) {
-        const rtk_batch *batch = &watch->batches[i];
-        const uint64_t distance = address - batch->cells.address;
-        if (batch->cells.stride == 0) {
-            count += distance == 0 && batch->count > 0;
+    for (size_t i = 0; i < watch->range_count; i++) {
+        const rtk_row_range *range = &watch->ranges[i];
+        const uint64_t distance = address - range->cells.address;
+        if (range->cells.stride == 0) {
+            count += distance == 0 && range->count > 0;
         } else {
-            count += distance % batch->cells.stride == 0 &&
-                     distance / batch->cells.stride < batch->count;
+            count += distance % range->cells.stride == 0 &&
+                     distance / range->cells.stride < range->count;
         }
     }
     return count;
@@ -173,14 +173,14 @@ static bool holds_dumped_value(const rtk_watch *watch, const rtk_rows *rows, uin
 static void sight_row(rtk_watch *watch, const rtk_rows *rows, uint32_t row)
 {
     rtk_mark *mark = &watch->next;
-    const rtk_batch *batch = batch_of(watch, row);
-    mark->cell = region_of(batch, batch->cells, row);
-    mark->key = region_of(batch, batch->keys, row);
+    const rtk_row_range *range = range_of(watch, row);
+    mark->cell = region_of(range, range->cells, row);
+    mark->key = region_of(range, range->keys, row);
     mark->cell_value = rtk_watchpoints_read(watch->watchpoints, mark->cell);
     mark->key_value = rtk_watchpoints_read(watch->watchpoints, mark->key);
     /* What lies between the handover's stack and ours belonged to the `capture` callback. */
     const bool in_capture =
-        mark->cell.address > watch->deepest_stack && mark->cell.address < (uintptr_t)&batch;
+        mark->cell.address > watch->deepest_stack && mark->cell.address < (uintptr_t)&range;
     if (mark->cell.size == 0) {
         mark->sighting = RTK_ROW_COMPUTED;
     } else if (in_capture || rows_at(watch, mark->cell.address) > 1 ||
@@ -200,10 +200,10 @@ static void expect_row(rtk_watch *watch)
     rtk_region *key = &mark->slots[rtk_key_slot(1)];
     if (watch->request.cell.size > 0) {
         expect_hints(watch);
-    } else if (watch->batch_count > 0) {
-        const rtk_batch *batch = batch_of(watch, watch->request.row);
-        *cell = region_of(batch, batch->cells, watch->request.row);
-        *key = region_of(batch, batch->keys, watch->request.row);
+    } else if (watch->range_count > 0) {
+        const rtk_row_range *range = range_of(watch, watch->request.row);
+        *cell = region_of(range, range->cells, watch->request.row);
+        *key = region_of(range, range->keys, watch->request.row);
     }
     if (mark->sighting == RTK_ROW_COPY || cell->address == mark->cell.address) {
         *cell = (rtk_region){0, 0};
@@ -216,9 +216,9 @@ static void expect_row(rtk_watch *watch)
 static void expect_witnesses(rtk_watch *watch)
 {
     const rtk_watch_request *request = &watch->request;
-    const rtk_batch *batch = batch_of(watch, request->row);
+    const rtk_row_range *range = range_of(watch, request->row);
     const uint64_t shift =
-        hinted(watch, request->cell).address - region_of(batch, batch->cells, request->row).address;
+        hinted(watch, request->cell).address - region_of(range, range->cells, request->row).address;
     for (uint32_t i = 0; request->cell.size > 0 && i < request->witness_count; i++) {
         if (request->witnesses[i].row == request->row &&
             strcmp(request->witnesses[i].table, request->table) == 0) {
@@ -231,7 +231,7 @@ static void expect_witnesses(rtk_watch *watch)
 static void expect_birth(rtk_watch *watch)
 {
     rtk_mark *mark = &watch->next;
-    const rtk_batch *last = &watch->batches[watch->batch_count - 1];
+    const rtk_row_range *last = &watch->ranges[watch->range_count - 1];
     const uint32_t row = last->first_row + last->count;
     const rtk_region cell = region_of(last, last->cells, row);
     if (last->cells.stride > 0 && last->keys.size > 0 &&
@@ -243,10 +243,10 @@ static void expect_birth(rtk_watch *watch)
 
 void rtk_watch_captured(rtk_watch *watch, const rtk_tables *tables)
 {
-    if (tables && watch->watchpoints && !watch->batches_lost) {
+    if (tables && watch->watchpoints && !watch->ranges_lost) {
         watch->next = (rtk_mark){.sighting = RTK_ROW_ABSENT};
         watch->sighted = true;
-        if (find_table(watch) && watch->batch_count > 0) {
+        if (find_table(watch) && watch->range_count > 0) {
             const rtk_rows *rows = rtk_tables_get(tables, watch->table);
             const uint32_t row = find_row(watch, rows);
             if (row < rows->count) {
@@ -254,13 +254,13 @@ void rtk_watch_captured(rtk_watch *watch, const rtk_tables *tables)
             }
         }
         expect_row(watch);
-        if (watch->next.sighting == RTK_ROW_ABSENT && watch->batch_count > 0) {
+        if (watch->next.sighting == RTK_ROW_ABSENT && watch->range_count > 0) {
             expect_birth(watch);
             expect_witnesses(watch);
         }
     }
-    watch->batch_count = 0;
-    watch->batches_lost = false;
+    watch->range_count = 0;
+    watch->ranges_lost = false;
 }
 
 static void put_mark(rtk_watch *watch, const char *phase)

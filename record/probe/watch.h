@@ -12,12 +12,12 @@ typedef struct rtk_strip {
     uint32_t size;
 } rtk_strip;
 
-typedef struct rtk_batch {
+typedef struct rtk_row_range {
     uint32_t first_row;
     uint32_t count;
     rtk_strip cells;
     rtk_strip keys;
-} rtk_batch;
+} rtk_row_range;
 
 typedef struct rtk_watch {
     const rtk_probe_host *host;
@@ -27,10 +27,10 @@ typedef struct rtk_watch {
     const rtk_table *table;
     const rtk_field *field;
     const rtk_field *key;
-    rtk_batch *batches; /* of the capture under way */
-    size_t batch_count;
-    size_t batch_capacity;
-    bool batches_lost;
+    rtk_row_range *ranges; /* of the capture under way */
+    size_t range_count;
+    size_t range_capacity;
+    bool ranges_lost;
     uint64_t deepest_stack; /* during a handover */
     bool sighted;           /* `next` holds a capture that no mark has taken */
     rtk_mark next;

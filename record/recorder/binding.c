@@ -4,7 +4,7 @@
 
 enum {
     INHERITED_FLAGS = RETICK_KEY | RETICK_COSMETIC | RETICK_RNG,
-    WINDOW_BYTES = RTK_LANES * 4,
+    LANE_GROUP_BYTES = RTK_LANES * 4,
     FEWEST_LANES = 3, /* below this, one word at a time is as fast */
     LARGEST_ROW = 1 << 30
 };
@@ -179,31 +179,33 @@ static bool add_field(flattener *flat, const retick_field *field, nesting outer)
 static bool is_plain_words(const rtk_binding *binding, uint32_t i)
 {
     const retick_type type = binding->table->fields[i].type;
-    return binding->readings[i].access == RTK_ACCESS_NUMBER && !binding->readings[i].in_window &&
-           type != RETICK_BOOL && binding->members[i].size == 4 * rtk_type_words(type);
+    return binding->readings[i].access == RTK_ACCESS_NUMBER &&
+           !binding->readings[i].in_lane_group && type != RETICK_BOOL &&
+           binding->members[i].size == 4 * rtk_type_words(type);
 }
 
-/* Fills a window with the next fields that fall on its lanes; `take` marks them as copied. */
-static uint32_t fill_window(rtk_binding *binding, uint32_t first, rtk_window *window, bool take)
+/* Fills a group with the next fields that fall on its lanes; `take` marks them as copied. */
+static uint32_t fill_lane_group(rtk_binding *binding, uint32_t first, rtk_lane_group *group,
+                                bool take)
 {
     enum { REACH = 32 };
     uint32_t lanes = 0;
-    memset(window->words, 0xff, sizeof window->words);
+    memset(group->words, 0xff, sizeof group->words);
     for (uint32_t i = first; i < binding->table->field_count && i - first < REACH; i++) {
         const rtk_member *member = &binding->members[i];
-        const uint32_t at = member->offset - window->offset;
-        if (!is_plain_words(binding, i) || member->offset < window->offset || at % 4 != 0 ||
-            at + member->size > WINDOW_BYTES || window->words[at / 4] != RTK_UNUSED_LANE ||
-            window->words[(at + member->size) / 4 - 1] != RTK_UNUSED_LANE) {
+        const uint32_t at = member->offset - group->offset;
+        if (!is_plain_words(binding, i) || member->offset < group->offset || at % 4 != 0 ||
+            at + member->size > LANE_GROUP_BYTES || group->words[at / 4] != RTK_UNUSED_LANE ||
+            group->words[(at + member->size) / 4 - 1] != RTK_UNUSED_LANE) {
             continue;
         }
         const uint32_t words = member->size / 4;
         for (uint32_t part = 0; part < words; part++) {
             const uint32_t word = rtk_little_endian() ? part : words - 1 - part;
-            window->words[at / 4 + part] = binding->table->fields[i].word + word;
+            group->words[at / 4 + part] = binding->table->fields[i].word + word;
         }
         lanes += words;
-        binding->readings[i].in_window = take;
+        binding->readings[i].in_lane_group = take;
     }
     return lanes;
 }
@@ -211,20 +213,20 @@ static uint32_t fill_window(rtk_binding *binding, uint32_t first, rtk_window *wi
 static void plan_reading(rtk_binding *binding)
 {
     for (uint32_t i = 0; i < binding->table->field_count; i++) {
-        /* A window reads no byte outside those that hold the numbers. */
+        /* A group reads no byte outside those that hold the numbers. */
         const uint32_t offset = binding->members[i].offset;
         const uint32_t room = binding->numbers_end - offset;
-        const uint32_t back = room < WINDOW_BYTES ? (WINDOW_BYTES - room + 3) / 4 * 4 : 0;
-        rtk_window *window = &binding->windows[binding->window_count];
-        window->offset = offset - back;
+        const uint32_t back = room < LANE_GROUP_BYTES ? (LANE_GROUP_BYTES - room + 3) / 4 * 4 : 0;
+        rtk_lane_group *group = &binding->lane_groups[binding->lane_group_count];
+        group->offset = offset - back;
         if (is_plain_words(binding, i) && back <= offset - binding->numbers_start &&
-            fill_window(binding, i, window, false) >= FEWEST_LANES) {
-            fill_window(binding, i, window, true);
-            binding->window_count++;
+            fill_lane_group(binding, i, group, false) >= FEWEST_LANES) {
+            fill_lane_group(binding, i, group, true);
+            binding->lane_group_count++;
         }
         if (binding->readings[i].access != RTK_ACCESS_NUMBER) {
             binding->others[binding->other_count++] = i;
-        } else if (!binding->readings[i].in_window) {
+        } else if (!binding->readings[i].in_lane_group) {
             binding->numbers[binding->number_count++] = i;
         }
     }
@@ -259,10 +261,10 @@ static rtk_binding *make_binding(rtk_schema *schema, const char *name, uint32_t 
     rtk_binding *binding = rtk_arena_allocate(arena, sizeof *binding);
     rtk_member *members = rtk_arena_allocate(arena, count * sizeof *members);
     rtk_reading *readings = rtk_arena_allocate(arena, count * sizeof *readings);
-    rtk_window *windows = rtk_arena_allocate(arena, (count + 1) * sizeof *windows);
+    rtk_lane_group *lane_groups = rtk_arena_allocate(arena, (count + 1) * sizeof *lane_groups);
     uint32_t *lists = rtk_arena_allocate(arena, 2 * count * sizeof *lists);
     if (fields == NULL || binding == NULL || members == NULL || readings == NULL ||
-        windows == NULL || lists == NULL) {
+        lane_groups == NULL || lists == NULL) {
         (void)RTK_FAIL_MEMORY(flat->error);
         return NULL;
     }
@@ -276,7 +278,7 @@ static rtk_binding *make_binding(rtk_schema *schema, const char *name, uint32_t 
                       .members = members,
                       .readings = readings,
                       .column_count = flat->column_index,
-                      .windows = windows,
+                      .lane_groups = lane_groups,
                       .numbers = lists,
                       .others = lists + count};
     if (binding->table == NULL) {

@@ -16,16 +16,16 @@ typedef enum rtk_access {
 typedef struct rtk_reading {
     rtk_access access;
     retick_read_fn read;
-    bool in_window; /* a window copies it */
+    bool in_lane_group; /* a group copies it */
 } rtk_reading;
 
 #define RTK_UNUSED_LANE UINT32_MAX
 
 /* 32 adjacent bytes of a row that are copied at once, and the word that each lane is. */
-typedef struct rtk_window {
+typedef struct rtk_lane_group {
     uint32_t offset;
     uint32_t words[RTK_LANES];
-} rtk_window;
+} rtk_lane_group;
 
 typedef struct rtk_binding {
     const rtk_table *table;
@@ -35,9 +35,9 @@ typedef struct rtk_binding {
     uint32_t row_size;     /* the end of the last member */
     bool has_given_key;
 
-    rtk_window *windows;
-    uint32_t window_count;
-    uint32_t *numbers; /* members that no window copies */
+    rtk_lane_group *lane_groups;
+    uint32_t lane_group_count;
+    uint32_t *numbers; /* members that no group copies */
     uint32_t number_count;
     uint32_t *others; /* fields that are not numbers in the row */
     uint32_t other_count;

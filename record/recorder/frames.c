@@ -239,7 +239,7 @@ void retick_trace(retick_recorder *recorder, const char *label, int64_t value, c
     }
 }
 
-bool rtk_recorder_set_prelude(retick_recorder *recorder, rtk_span traces)
+bool rtk_recorder_set_pending_traces(retick_recorder *recorder, rtk_span traces)
 {
     rtk_buffer *pending = &recorder->capture.state.traces;
     pending->size = 0;

@@ -62,15 +62,15 @@ void rtk_gather_numbers(const rtk_gather *gather, const uint8_t *from, size_t st
 {
     const rtk_binding *binding = gather->binding;
     uint32_t unused[RTK_TILE_ROWS];
-    for (uint32_t i = 0; i < binding->window_count; i++) {
-        const rtk_window *window = &binding->windows[i];
+    for (uint32_t i = 0; i < binding->lane_group_count; i++) {
+        const rtk_lane_group *group = &binding->lane_groups[i];
         uint32_t *columns[RTK_LANES];
         for (uint32_t lane = 0; lane < RTK_LANES; lane++) {
-            const uint32_t word = window->words[lane];
+            const uint32_t word = group->words[lane];
             columns[lane] =
                 word != RTK_UNUSED_LANE ? rtk_rows_word(gather->rows, row, word) : unused;
         }
-        gather->kernels->transpose(from + (window->offset - binding->numbers_start), stride, count,
+        gather->kernels->transpose(from + (group->offset - binding->numbers_start), stride, count,
                                    columns);
     }
     for (uint32_t i = 0; i < binding->number_count; i++) {

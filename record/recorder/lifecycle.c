@@ -262,7 +262,7 @@ static void give_allocator(retick_recorder *recorder)
     recorder->scratch.allocator = allocator;
     recorder->restoring.saved.allocator = allocator;
     recorder->restoring.block_saved.allocator = allocator;
-    recorder->preludes.entries.allocator = allocator;
+    recorder->pending_traces.entries.allocator = allocator;
 }
 
 retick_recorder *retick_open(const retick_desc *desc)
@@ -358,7 +358,7 @@ int retick_close(retick_recorder *recorder)
     rtk_buffer_free(&recorder->scratch);
     rtk_buffer_free(&recorder->restoring.saved);
     rtk_buffer_free(&recorder->restoring.block_saved);
-    rtk_buffer_free(&recorder->preludes.entries);
+    rtk_buffer_free(&recorder->pending_traces.entries);
     rtk_schema_free(&recorder->schema);
     const int result = (int)recorder->error.code;
     const retick_allocator allocator = recorder->allocator;

@@ -25,13 +25,13 @@ bool rtk_recorder_advance(retick_recorder *recorder, int64_t frame)
         finality->has_gone_back = true;
         finality->last_ended = frame - 1;
         rtk_live_void(&recorder->live, frame);
-        return rtk_recorder_set_prelude(recorder,
-                                        rtk_pending_traces_roll_back(&recorder->preludes, frame));
+        return rtk_recorder_set_pending_traces(
+            recorder, rtk_pending_traces_roll_back(&recorder->pending_traces, frame));
     }
     finality->highest = frame > finality->highest ? frame : finality->highest;
     const int64_t after = recorder->stage == RTK_STAGE_SETUP ? frame - 1 : recorder->frame.number;
     const int64_t reach = finality->highest - (int64_t)recorder->settings.max_rollback;
-    return rtk_pending_traces_add(&recorder->preludes, after, frame,
+    return rtk_pending_traces_add(&recorder->pending_traces, after, frame,
                                   rtk_buffer_span(&recorder->capture.state.traces), reach) ||
            rtk_recorder_fail_memory(recorder);
 }

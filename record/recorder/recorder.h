@@ -9,13 +9,13 @@
 #include "record/recorder/settings.h"
 #include "record/recorder/worker.h"
 
-typedef enum rtk_stage {
+typedef enum rtk_recorder_stage {
     RTK_STAGE_SETUP, /* before the first frame */
     RTK_STAGE_FRAME,
     RTK_STAGE_BETWEEN,
     RTK_STAGE_OVER,   /* the replay or the window is over */
     RTK_STAGE_STOPPED /* failed, or crashed */
-} rtk_stage;
+} rtk_recorder_stage;
 
 typedef enum rtk_callback { RTK_IN_GAME, RTK_IN_CAPTURE, RTK_IN_SAVE, RTK_IN_LOAD } rtk_callback;
 
@@ -62,7 +62,7 @@ struct retick_recorder {
     int64_t status_file;
     bool has_status_file;
     rtk_error error; /* RETICK_OK until the first failure */
-    volatile rtk_stage stage;
+    volatile rtk_recorder_stage stage;
     rtk_callback callback;
 
     rtk_schema schema;
@@ -85,7 +85,7 @@ struct retick_recorder {
     bool takes_traces;
     uint64_t trace_hash;
     uint64_t trace_count;
-    rtk_pending_traces preludes;
+    rtk_pending_traces pending_traces;
     rtk_buffer scratch;
 };
 
@@ -119,7 +119,7 @@ void rtk_recorder_note(retick_recorder *recorder, const char *kind, int64_t fram
 void rtk_recorder_post_unfinished(retick_recorder *recorder);
 
 /* Puts these in place of the traces made since the last frame. */
-bool rtk_recorder_set_prelude(retick_recorder *recorder, rtk_span traces);
+bool rtk_recorder_set_pending_traces(retick_recorder *recorder, rtk_span traces);
 
 /* ---- tables.c ---- */
 

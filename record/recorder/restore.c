@@ -53,7 +53,7 @@ static bool load_game(retick_recorder *recorder, int64_t frame, rtk_span bytes)
 /* Makes the game, which asked for `*frame`, run the snapshot's frame instead. */
 static bool jump_to(retick_recorder *recorder, const rtk_snapshot *snapshot, int64_t *frame)
 {
-    if (!rtk_recorder_set_prelude(recorder, snapshot->traces)) {
+    if (!rtk_recorder_set_pending_traces(recorder, snapshot->traces)) {
         return false;
     }
     recorder->restoring.stale_next = *frame != snapshot->frame ? *frame + 1 : RTK_NO_FRAME;

@@ -5,11 +5,11 @@
 #include "record/base/limits.h"
 #include "record/platform/platform.h"
 
-typedef enum rtk_experiment {
+typedef enum rtk_snapshot_experiment {
     RTK_EXPERIMENT_NONE,
     RTK_EXPERIMENT_SAVE_LOAD,
     RTK_EXPERIMENT_ROLLBACK
-} rtk_experiment;
+} rtk_snapshot_experiment;
 
 typedef struct rtk_settings {
     char record_path[RTK_PATH_SIZE]; /* empty for none, as are the next two */
@@ -28,7 +28,7 @@ typedef struct rtk_settings {
     bool threads;
     bool simd;
     bool live;
-    rtk_experiment experiment;
+    rtk_snapshot_experiment experiment;
     int64_t start_at; /* RTK_NO_FRAME for none, as is the probe's frame */
     int64_t probe_frame;
     int64_t stop_after;

@@ -16,6 +16,19 @@ test_the_amalgamation_builds_a_game_that_matches_the_librarys() {
     expect 0 retick replay run.rtk -- ./linked
 }
 
+test_without_the_probe_nothing_asks_for_perf_ptrace_or_prctl() {
+    local -r debugging=' U (prctl|ptrace|syscall|ioctl|sigaction|_Unwind_Backtrace|dl_iterate_phdr)$'
+    nm "$BUILD/libretick.a" >symbols
+    has symbols ' U prctl$'
+    has symbols ' U syscall$'
+    gcc "${STRICT[@]}" -DRETICK_NO_PROBE -c "$BUILD/amalgamation/retick.c"
+    nm retick.o >symbols
+    lacks symbols "$debugging|rtk_perf"
+    gcc -I"$BUILD/amalgamation" "$GAME_SOURCE" retick.o -lzstd -pthread -lm -o game
+    expect 0 retick record -o run.rtk -- ./game
+    expect 0 retick replay run.rtk -- ./game
+}
+
 test_the_amalgamation_compiles_with_clang() {
     clang "${STRICT[@]}" -fsyntax-only "$BUILD/amalgamation/retick.c"
 }
