@@ -4,6 +4,8 @@
 #include "cli/suggest.h"
 #include "record/base/limits.h"
 #include "record/base/memory.h"
+#include "support/os/output.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -216,6 +218,54 @@ static bool check_whole(const rtk_arguments *arguments, rtk_error *error)
     return true;
 }
 
+/* Any word of a shell command line may be a file that it needs, as may the value in NAME=VALUE. */
+static bool protect_words(const char *line, rtk_error *error)
+{
+    rtk_buffer word = {0};
+    char quote = 0;
+    const char *equals = strchr(line, '=');
+    bool ok = rtk_outputs_protect(line, error) &&
+              (equals == NULL || rtk_outputs_protect(equals + 1, error));
+    for (const char *at = line; ok && (at == line || at[-1] != '\0'); at++) {
+        if (*at == '\0' || (quote == 0 && strchr(" \t\n=;&|<()", *at) != NULL)) {
+            ok = rtk_outputs_protect(rtk_buffer_string(&word), error);
+            word.size = 0;
+        } else if (quote == 0 && (*at == '"' || *at == '\'')) {
+            quote = *at;
+        } else if (*at == quote) {
+            quote = 0;
+        } else {
+            rtk_put_u8(&word, (uint8_t)*at);
+        }
+    }
+    ok = ok && (!word.failed || RTK_FAIL_MEMORY(error));
+    rtk_buffer_free(&word);
+    return ok;
+}
+
+/* Keeps every output of the command off the files that its command line names. */
+static bool protect_inputs(const rtk_arguments *arguments, rtk_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < arguments->operand_count; i++) {
+        ok = rtk_outputs_protect(arguments->operands[i], error);
+    }
+    for (size_t i = 0; ok && i < arguments->program_count; i++) {
+        ok = protect_words(arguments->program[i], error);
+    }
+    for (size_t i = 0; ok && i < arguments->command->option_count; i++) {
+        const rtk_option *option = &arguments->command->options[i];
+        for (const char **value = values_of(arguments, option); ok && *value != NULL; value++) {
+            if (option->kind == RTK_OPTION_PATH) {
+                ok = rtk_outputs_protect_option(*value, error);
+            } else if (option->kind == RTK_OPTION_COMMAND) {
+                ok = protect_words(*value, error);
+            }
+        }
+    }
+    return ok;
+}
+
 bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
                         const char *const *words, rtk_error *error)
 {
@@ -247,11 +297,12 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
             break;
         }
     }
-    return check_whole(arguments, error);
+    return check_whole(arguments, error) && protect_inputs(arguments, error);
 }
 
 void rtk_arguments_free(rtk_arguments *arguments)
 {
+    rtk_outputs_forget_inputs();
     rtk_release(NULL, (void *)arguments->operands);
     rtk_release(NULL, (void *)arguments->values);
     *arguments = (rtk_arguments){0};

@@ -1,6 +1,6 @@
 /* How a subcommand describes itself. The description feeds the parser, --help, the man page, the
- * reference and shell completion. Define `rtk_command_NAME` in cli/NAME.c, and add a line to
- * cli/command_list.h. */
+ * reference and shell completion. Define `rtk_command_NAME` in cli/commands/NAME.c, and add a line
+ * to cli/command_list.h. */
 #ifndef RTK_COMMAND_H
 #define RTK_COMMAND_H
 
@@ -18,6 +18,7 @@ typedef enum rtk_option_kind {
     RTK_OPTION_FLAG,
     RTK_OPTION_TEXT,
     RTK_OPTION_PATH,
+    RTK_OPTION_COMMAND,  /* holds a shell command line */
     RTK_OPTION_CHOICE,   /* one of the words of `value`, which is written "a|b|c" */
     RTK_OPTION_INTEGER,  /* any frame number */
     RTK_OPTION_COUNT,    /* 0 to INT32_MAX */

@@ -60,25 +60,6 @@ bool rtk_choose_program(rtk_chosen_program *chosen, const rtk_arguments *argumen
     return rtk_default_program(log, &chosen->path, error);
 }
 
-bool rtk_open_run_output(rtk_output *output, const rtk_arguments *arguments, rtk_error *error)
-{
-    const char *path = rtk_argument_text(arguments, "output");
-    const char *sides[] = {rtk_argument_text(arguments, "left"),
-                           rtk_argument_text(arguments, "right")};
-    rtk_paths inputs = {0};
-    bool listed =
-        arguments->operand_count == 0 || rtk_paths_add(&inputs, arguments->operands[0], error);
-    for (size_t i = 0; listed && i < arguments->program_count; i++) {
-        listed = rtk_paths_add(&inputs, arguments->program[i], error);
-    }
-    for (size_t i = 0; listed && i < RETICK_COUNT(sides); i++) {
-        listed = sides[i] == NULL || rtk_paths_add(&inputs, sides[i], error);
-    }
-    const bool opened = listed && rtk_output_open(output, path, inputs.items, inputs.count, error);
-    rtk_paths_free(&inputs);
-    return opened;
-}
-
 void rtk_say_output(const char *output)
 {
     const char *line = rtk_output_end(output);

@@ -20,8 +20,8 @@
     {"snapshot-every", 0, RTK_OPTION_POSITIVE, "N", 0, "save the game before every Nth frame"}
 
 #define RTK_SIDE_OPTIONS(flags) \
-    {"left", 0, RTK_OPTION_TEXT, "COMMAND", flags, "a shell command line that runs one side"}, \
-    {"right", 0, RTK_OPTION_TEXT, "COMMAND", flags, "and one that runs the other"}
+    {"left", 0, RTK_OPTION_COMMAND, "COMMAND", flags, "a shell command line that runs one side"}, \
+    {"right", 0, RTK_OPTION_COMMAND, "COMMAND", flags, "and one that runs the other"}
 /* clang-format on */
 
 /* --timeout, and a bar on a terminal. `bar` must outlive the control. */
@@ -42,9 +42,6 @@ typedef struct rtk_chosen_program {
 
 bool rtk_choose_program(rtk_chosen_program *chosen, const rtk_arguments *arguments,
                         const rtk_log *log, rtk_error *error);
-
-/* Opens --output, unless it is the log, the program or one of the program's arguments. */
-bool rtk_open_run_output(rtk_output *output, const rtk_arguments *arguments, rtk_error *error);
 
 /* Prints the end of a run's output to standard error, if it had any. */
 void rtk_say_output(const char *output);

@@ -2,7 +2,7 @@
 #include "tui/actions.h"
 
 #include "diff/finding/markdown.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "tui/views/view.h"
 
 #include <stdio.h>
@@ -129,16 +129,11 @@ static void accept_report(tui_app *app, const char *path)
         tui_ask(app, "That file exists; Enter replaces it: ", path, accept_report);
         return;
     }
-    const char *inputs[RTK_SIDES];
-    for (size_t i = 0; i < session->options.operand_count; i++) {
-        inputs[i] = session->options.operands[i].name;
-    }
     rtk_buffer text = {0};
     rtk_put_finding_markdown(&text, session->finding);
     if (text.failed) {
         (void)RTK_FAIL_MEMORY(&app->notice);
-    } else if (rtk_output_write(path, rtk_buffer_span(&text), inputs,
-                                session->options.operand_count, &app->notice)) {
+    } else if (rtk_output_write(path, rtk_buffer_span(&text), &app->notice)) {
         tui_notify(app, "Wrote the finding to %s", path);
     }
     rtk_buffer_free(&text);

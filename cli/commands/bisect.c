@@ -39,7 +39,7 @@ static bool keep_dumps(const rtk_arguments *arguments, const rtk_bisection *bise
             dumps->text[0] != '\0' ? dumps->text : bisection->checksum_logs[side].text;
         rtk_buffer path = {0};
         rtk_put_format(&path, "%s/%s.rtk", folder, rtk_side_name(side));
-        kept = rtk_keep_log(log, rtk_buffer_string(&path), arguments->operands, 1, error);
+        kept = rtk_keep_log(log, rtk_buffer_string(&path), error);
         rtk_buffer_free(&path);
     }
     if (kept) {

@@ -2,7 +2,7 @@
 #include "diff/text/export/export.h"
 #include "cli/print.h"
 #include "cli/shared_options.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 
 /* The exporter has made its text harmless. */
 static bool print_bytes(const rtk_sink *sink, const void *bytes, size_t size, rtk_error *error)
@@ -20,9 +20,9 @@ static bool export_to_file(const rtk_arguments *arguments, rtk_log *log,
     rtk_output output = {0};
     rtk_sink sink;
     rtk_error ignored;
-    bool ok = rtk_output_open(&output, rtk_argument_text(arguments, "output"), arguments->operands,
-                              1, error) &&
-              rtk_sink_open_file(&sink, output.temporary, error);
+    bool ok =
+        rtk_output_open(&output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_TEXT, error) &&
+        rtk_sink_open_file(&sink, output.temporary, error);
     if (ok) {
         ok = rtk_export(log, options, &sink, error);
         ok = sink.close(&sink, ok ? error : &ignored) && ok && rtk_output_commit(&output, error);

@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/shared_options.h"
 #include "record/model/inputs.h"
+#include "support/os/output.h"
 
 #include <inttypes.h>
 
@@ -155,9 +156,11 @@ static int run(const rtk_arguments *arguments)
     rtk_finding_init(&remarks);
     bool ok = is_not_a_log(path, &error) && rtk_dump_open(&dump, path, path, &options, &error);
     dump.progress = given.progress;
+    for (size_t i = 0; ok && i < dump.paths.count; i++) {
+        ok = rtk_outputs_protect(dump.paths.items[i], &error);
+    }
     ok = ok &&
-         rtk_output_open(&output, rtk_argument_text(arguments, "output"), dump.paths.items,
-                         dump.paths.count, &error) &&
+         rtk_output_open(&output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_LOG, &error) &&
          rtk_sink_open_file(&sink, output.temporary, &error) &&
          rtk_import(&dump, sink, &remarks, &error) && finish(arguments, &output, &remarks, &error);
     rtk_output_close(&output);

@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
+#include "support/os/output.h"
 #include "support/os/temporary.h"
 
 #include <inttypes.h>
@@ -53,7 +54,7 @@ static bool take_report(const rtk_minimization *state, const char *best, void *u
         return true;
     }
     return to->output.is_stream ? rtk_copy_log(best, to->output.temporary, error)
-                                : rtk_keep_log(best, to->output.path, NULL, 0, error);
+                                : rtk_keep_log(best, to->output.path, error);
 }
 
 static json_t *extent_json(const rtk_log_extent *extent)
@@ -166,7 +167,7 @@ static int run(const rtk_arguments *arguments)
     const bool ready =
         rtk_opened_log_open(&log, arguments->operands[0], &error) &&
         (first != NULL || rtk_choose_program(&program, arguments, log.log, &error)) &&
-        rtk_open_run_output(&to.output, arguments, &error);
+        rtk_output_open(&to.output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_LOG, &error);
     rtk_interrupt_defer(true);
     const int code = ready ? minimize(&to, &log, first != NULL ? first : &program.launch, second)
                            : rtk_trouble(&error);

@@ -1,8 +1,12 @@
-/* retick record: runs a game with its recorder pointed at a file. */
+/* retick record: runs a game with its recorder pointed at a file.
+ *
+ * The game writes in place, since what it recorded before a crash or Ctrl-C is a valid log, and the
+ * very one that its player needs. A log that is there already waits beside it, as LOG.old-N, until
+ * the new one proves to hold frames. So whenever retick is killed, both are on disk. */
 #include "cli/json.h"
 #include "cli/print.h"
 #include "cli/running.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "support/os/temporary.h"
 
 #include <inttypes.h>
@@ -66,15 +70,59 @@ static bool summarise(const rtk_arguments *arguments, const rtk_run *run, rtk_er
     return true;
 }
 
-static int record(const rtk_arguments *arguments, const char *path)
+/* Renames a file to the first of PATH.LABEL-1, PATH.LABEL-2 and so on that is free. */
+static bool set_aside(const char *path, const char *label, rtk_path *aside, rtk_error *error)
 {
-    rtk_recorder_env steering = rtk_recorder_env_default();
-    steering.record = path;
-    steering.level = rtk_level_from(arguments);
-    steering.every = (uint32_t)rtk_argument_integer(arguments, "every", 0);
-    steering.full_hashes = rtk_argument_given(arguments, "full-hashes");
-    steering.snapshot_every = (uint32_t)rtk_argument_integer(arguments, "snapshot-every", 0);
-    steering.stop_after = rtk_argument_integer(arguments, "to", RTK_NO_FRAME);
+    unsigned number = 0;
+    do {
+        if (snprintf(aside->text, sizeof aside->text, "%s.%s-%u", path, label, ++number) >=
+            RTK_PATH_SIZE) {
+            return RTK_FAIL(error, RETICK_ERROR_LIMIT, "too long a path: %s", path);
+        }
+    } while (rtk_path_kind_of(aside->text) != RTK_PATH_MISSING);
+    return rtk_file_replace(path, aside->text, error);
+}
+
+/* Leaves an empty file with the old log's permissions in its place. */
+static bool set_old_log_aside(const char *path, rtk_path *old, rtk_error *error)
+{
+    if (!set_aside(path, "old", old, error)) {
+        return false;
+    }
+    FILE *empty = rtk_file_open(path, "wb", error);
+    if (empty != NULL) { /* or else the recorder will say why not */
+        fclose(empty);
+        rtk_file_copy_permissions(old->text, path);
+    }
+    return true;
+}
+
+/* After a run that recorded no frame. If it failed, its set-up may show why, so its log is kept. */
+static int restore_old_log(const char *name, const char *path, const rtk_path *old,
+                           const rtk_run_report *run)
+{
+    rtk_error error;
+    rtk_path kept;
+    if (rtk_run_failed(run) && rtk_file_size(path) > 0 &&
+        set_aside(path, "failed", &kept, &error)) {
+        rtk_say("The set-up of this run is in %s", kept.text);
+    }
+    if (!rtk_file_replace(old->text, path, &error)) {
+        return rtk_complain("%s; the old log is now %s", error.message, old->text);
+    }
+    return rtk_complain("the program recorded no frames, so %s is left as it was", name);
+}
+
+/* `old` is empty unless a log was set aside. */
+static int record(const rtk_arguments *arguments, const char *path, const rtk_path *old)
+{
+    rtk_recorder_env recording = rtk_recorder_env_default();
+    recording.record = path;
+    recording.level = rtk_level_from(arguments);
+    recording.every = (uint32_t)rtk_argument_integer(arguments, "every", 0);
+    recording.full_hashes = rtk_argument_given(arguments, "full-hashes");
+    recording.snapshot_every = (uint32_t)rtk_argument_integer(arguments, "snapshot-every", 0);
+    recording.stop_after = rtk_argument_integer(arguments, "to", RTK_NO_FRAME);
     const rtk_console console =
         rtk_argument_given(arguments, "json") ? RTK_CONSOLE_CAPTURED : RTK_CONSOLE_SHARED;
     const rtk_launch launch = {.arguments = arguments->program, .setup = {.console = console}};
@@ -84,12 +132,17 @@ static int record(const rtk_arguments *arguments, const char *path)
     rtk_run run;
     rtk_error error;
     int code = RTK_EXIT_SAME;
-    if (!rtk_run_once(&run, &launch, &steering, &control, &scratch)) {
+    if (!rtk_run_once(&run, &launch, &recording, &control, &scratch)) {
         code = rtk_run_trouble(&run.report.error, &run.report);
     }
     const bool wrote = run.report.opened && run.report.outcome != RTK_RUN_RECORDER_FAILED;
-    if (wrote && !summarise(arguments, &run, &error) && code == RTK_EXIT_SAME) {
-        code = rtk_trouble(&error);
+    if (old->text[0] != '\0' && !rtk_file_has_frames(path)) {
+        code = restore_old_log(rtk_argument_text(arguments, "output"), path, old, &run.report);
+    } else {
+        rtk_file_remove(old->text);
+        if (wrote && !summarise(arguments, &run, &error) && code == RTK_EXIT_SAME) {
+            code = rtk_trouble(&error);
+        }
     }
     rtk_scratch_close(&scratch);
     return code;
@@ -99,13 +152,15 @@ static int run(const rtk_arguments *arguments)
 {
     rtk_output output;
     rtk_error error;
-    if (!rtk_open_run_output(&output, arguments, &error)) {
+    rtk_path old = {""};
+    if (!rtk_output_open(&output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_LOG, &error)) {
         return rtk_trouble(&error);
     }
-    /* The game writes in place: what it recorded before a crash or Ctrl-C is a valid log, and the
-     * very one that its player needs. */
     rtk_interrupt_defer(true);
-    int code = record(arguments, output.is_stream ? output.temporary : output.path);
+    const char *path = output.is_stream ? output.temporary : output.path;
+    int code = !rtk_file_has_frames(path) || set_old_log_aside(path, &old, &error)
+                   ? record(arguments, path, &old)
+                   : rtk_trouble(&error);
     if (output.is_stream && code == RTK_EXIT_SAME && !rtk_output_commit(&output, &error)) {
         code = rtk_trouble(&error);
     }
@@ -120,7 +175,8 @@ const rtk_command rtk_command_record = {
     .summary = "run a program and record a log of it",
     .description = "Runs the program on this terminal, with its recorder writing to LOG.\n"
                    "If the program crashes, hangs or is interrupted, the log keeps what it had "
-                   "recorded until then, and replays.",
+                   "recorded until then, and replays. If it records no frame, a log that was there "
+                   "already is left as it was.",
     .example = "retick record -o run.rtk -- retick-sim boids --frames 600\n"
                "retick record -o baseline.rtk --full-hashes -- ./game --bot",
     .options = options,

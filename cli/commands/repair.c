@@ -2,7 +2,7 @@
 #include "cli/json.h"
 #include "cli/print.h"
 #include "cli/shared_options.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -92,7 +92,7 @@ static int run_repair(const rtk_arguments *arguments)
     rtk_repair_report report;
     rtk_error error;
     const bool ok = rtk_opened_log_locate(&operand, arguments->operands[0], &error) &&
-                    rtk_output_open(&output, path, arguments->operands, 1, &error) &&
+                    rtk_output_open(&output, path, RTK_OUTPUT_LOG, &error) &&
                     rtk_opened_log_repair(&operand, output.temporary, &(rtk_repair_options){0},
                                           &report, &error) &&
                     rtk_output_commit(&output, &error);

@@ -5,7 +5,7 @@
 #include "cli/running.h"
 #include "cli/shared_options.h"
 #include "diff/log/repair.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 
 /* clang-format off */
 static const rtk_option options[] = {
@@ -102,7 +102,7 @@ static bool open_output(const rtk_arguments *arguments, rtk_output *output, rtk_
     if (name == NULL && rtk_argument_given(arguments, "level")) {
         rtk_warn("--level has no effect without -o");
     }
-    return name == NULL || rtk_open_run_output(output, arguments, error);
+    return name == NULL || rtk_output_open(output, name, RTK_OUTPUT_LOG, error);
 }
 
 static int run(const rtk_arguments *arguments)

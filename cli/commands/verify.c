@@ -4,6 +4,7 @@
 #include "cli/shared_options.h"
 #include "cli/verify/report.h"
 #include "replay/verify/corpus.h"
+#include "support/os/output.h"
 #include "support/os/workers.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ enum { MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
 
 /* clang-format off */
 static const rtk_option options[] = {
-    {"platform", 0, RTK_OPTION_TEXT, "NAME=COMMAND", RTK_OPTION_REPEATS, "run each log with this shell command line, as a column of the grid"},
+    {"platform", 0, RTK_OPTION_COMMAND, "NAME=COMMAND", RTK_OPTION_REPEATS, "run each log with this shell command line, as a column of the grid"},
     {"jobs", 'j', RTK_OPTION_POSITIVE, "N", 0, "runs at a time; default: the number of CPUs"},
     {"repeat", 0, RTK_OPTION_POSITIVE, "N", 0, "run each log this many times on each platform"},
     {"shard", 0, RTK_OPTION_TEXT, "I/N", 0, "take only the Ith of N shares of the corpus, from 1"},
@@ -228,8 +229,7 @@ static int run(const rtk_arguments *arguments)
     const bool verified =
         read_platforms(&platforms, arguments, &error) && read_corpus(&logs, arguments, &error) &&
         read_options(&chosen, arguments, &platforms, &logs, &error) &&
-        (junit_path == NULL ||
-         rtk_output_open(&junit, junit_path, logs.items, logs.count, &error)) &&
+        (junit_path == NULL || rtk_output_open(&junit, junit_path, RTK_OUTPUT_TEXT, &error)) &&
         rtk_verify(&chosen, &result, &error) && report(arguments, &result, &junit, &error);
     const int code = verified ? exit_code(arguments, &result) : rtk_trouble(&error);
     rtk_verification_free(&result);

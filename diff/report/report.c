@@ -1,7 +1,7 @@
 /* Makes the zip, thinning the log step by step until it fits. */
 #include "diff/report/report.h"
 
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
 
@@ -215,19 +215,13 @@ bool rtk_report_write(rtk_report *report, const rtk_opened_log *log,
                       const rtk_report_options *options, rtk_error *error)
 {
     *report = (rtk_report){0};
-    rtk_paths inputs = {0};
-    rtk_output output = {0};
-    bool ok = rtk_paths_add(&inputs, log->name, error);
-    for (size_t i = 0; ok && i < options->file_count; i++) {
-        ok = rtk_paths_add(&inputs, options->files[i], error);
-    }
-    ok = ok && rtk_output_open(&output, options->output, inputs.items, inputs.count, error) &&
-         list_entries(report, options, error) &&
-         rtk_log_stats_read(log->log, &options->progress, &report->summary, error) &&
-         pack_to_fit(report, log, output.temporary, options, error) &&
-         rtk_output_commit(&output, error);
+    rtk_output output;
+    const bool ok = rtk_output_open(&output, options->output, RTK_OUTPUT_REPORT, error) &&
+                    list_entries(report, options, error) &&
+                    rtk_log_stats_read(log->log, &options->progress, &report->summary, error) &&
+                    pack_to_fit(report, log, output.temporary, options, error) &&
+                    rtk_output_commit(&output, error);
     rtk_output_close(&output);
-    rtk_paths_free(&inputs);
     return ok;
 }
 

@@ -3,7 +3,7 @@
 #include "replay/line/debugger.h"
 
 #include "record/probe/protocol.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -227,9 +227,8 @@ static bool write_script(const char *path, const invitation *invited, const rtk_
         put_recording(&script);
     }
     put_loop(&script, stop == NULL);
-    const bool written = script.failed
-                             ? RTK_FAIL_MEMORY(error)
-                             : rtk_output_write(path, rtk_buffer_span(&script), NULL, 0, error);
+    const bool written = script.failed ? RTK_FAIL_MEMORY(error)
+                                       : rtk_output_write(path, rtk_buffer_span(&script), error);
     rtk_buffer_free(&script);
     return written;
 }

@@ -2,7 +2,7 @@
 #include "replay/run/logs.h"
 
 #include "record/model/inputs.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 
 #include <inttypes.h>
 
@@ -274,11 +274,10 @@ bool rtk_copy_log(const char *from, const char *to, rtk_error *error)
     return copied;
 }
 
-bool rtk_keep_log(const char *from, const char *to, const char *const *inputs, size_t input_count,
-                  rtk_error *error)
+bool rtk_keep_log(const char *from, const char *to, rtk_error *error)
 {
     rtk_output output;
-    const bool kept = rtk_output_open(&output, to, inputs, input_count, error) &&
+    const bool kept = rtk_output_open(&output, to, RTK_OUTPUT_LOG, error) &&
                       rtk_copy_log(from, output.temporary, error) &&
                       rtk_output_commit(&output, error);
     rtk_output_close(&output);

@@ -69,7 +69,6 @@ bool rtk_count_input_rows(rtk_named_log log, int64_t last_frame, uint64_t *count
 bool rtk_copy_log(const char *from, const char *to, rtk_error *error);
 
 /* The same, to a file of the user's: it appears whole or not at all, and is none of `inputs`. */
-bool rtk_keep_log(const char *from, const char *to, const char *const *inputs, size_t input_count,
-                  rtk_error *error);
+bool rtk_keep_log(const char *from, const char *to, rtk_error *error);
 
 #endif

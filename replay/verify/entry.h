@@ -5,6 +5,7 @@
 #include "diff/open/opened_log.h"
 #include "replay/run/replay.h"
 #include "replay/verify/verify.h"
+#include "support/os/output.h"
 
 typedef struct rtk_attempt {
     rtk_scratch scratch;

@@ -1,6 +1,7 @@
 /* The files that verify writes: the logs of failures, and renewed baselines. */
 #include "replay/verify/entry.h"
 
+#include "support/os/output.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -40,8 +41,7 @@ const char *rtk_entry_keep(const rtk_entry *entry, rtk_check *check, const char 
     put_folder_name(&path, entry->result->name);
     bool kept = rtk_folder_make(rtk_buffer_string(&path), &error);
     rtk_put_format(&path, "/%s.rtk", name);
-    kept = kept &&
-           rtk_keep_log(log, rtk_buffer_string(&path), options->logs, options->log_count, &error);
+    kept = kept && rtk_keep_log(log, rtk_buffer_string(&path), &error);
     if (!kept) {
         rtk_finding_warn(&check->finding, "a log of this failure was not kept: %s", error.message);
     }
@@ -91,6 +91,6 @@ bool rtk_entry_renew(rtk_entry *entry, rtk_error *error)
     }
     const char *renewed = rtk_entry_attempt(entry, 0, 0)->replay.run_log.text;
     return keeps_inputs(entry, renewed, error) && has_state(renewed, result->name, error) &&
-           rtk_output_open(&result->renewal, result->name, NULL, 0, error) &&
+           rtk_output_open(&result->renewal, result->name, RTK_OUTPUT_UPDATE, error) &&
            rtk_copy_log(renewed, result->renewal.temporary, error);
 }

@@ -1,6 +1,7 @@
 /* Spreads a corpus's runs over threads, and totals the results. */
 #include "replay/verify/entry.h"
 
+#include "support/os/output.h"
 #include "support/os/workers.h"
 
 /* A log's runs stay on disk until it is judged, so a large corpus goes in batches of about this

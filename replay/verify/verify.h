@@ -4,7 +4,7 @@
 
 #include "diff/compare/compare.h"
 #include "replay/run/run.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 
 enum { RTK_MAX_PLATFORMS = 64, RTK_MAX_REPEAT = 1000, RTK_MAX_JOBS = 256 };
 

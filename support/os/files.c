@@ -1,10 +1,6 @@
-/* Lists of paths, and outputs that are renamed into place. */
+/* What is done with paths alike on every platform. */
 #include "support/os/files.h"
 
-#include "support/os/temporary.h"
-#include "support/text/escape.h"
-
-#include <errno.h>
 #include <stdlib.h>
 
 #ifdef _WIN32
@@ -12,8 +8,6 @@
 #else
 #define SEPARATORS "/"
 #endif
-
-enum { COPY_BLOCK = 16384 };
 
 static bool is_separator(char letter)
 {
@@ -104,119 +98,4 @@ void rtk_paths_free(rtk_paths *paths)
     rtk_release(NULL, (void *)paths->items);
     rtk_arena_free(&paths->arena);
     *paths = (rtk_paths){0};
-}
-
-/* Finds out now, and not after the work, that the file cannot be made. */
-static bool can_create(const char *temporary, const char *path, rtk_error *error)
-{
-    FILE *probe = rtk_file_open(temporary, "wb", error);
-    if (probe == NULL) {
-        return RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write there: %s", path,
-                        errno == ENOENT ? "its folder does not exist" : strerror(errno));
-    }
-    fclose(probe);
-    rtk_file_remove(temporary);
-    return true;
-}
-
-bool rtk_output_open(rtk_output *output, const char *path, const char *const *inputs,
-                     size_t input_count, rtk_error *error)
-{
-    *output = (rtk_output){0};
-    const rtk_path_kind kind = rtk_path_kind_of(path);
-    if (kind == RTK_PATH_FOLDER || *rtk_base_name(path) == '\0') {
-        return RTK_FAIL(error, RETICK_ERROR_IO, "'%s' is not a file's name; name a file to write",
-                        path);
-    }
-    for (size_t i = 0; i < input_count; i++) {
-        if (rtk_same_file(path, inputs[i])) {
-            return RTK_FAIL(error, RETICK_ERROR_MISUSE,
-                            "%s: the output would overwrite the input %s; choose another name",
-                            path, inputs[i]);
-        }
-    }
-    rtk_buffer real = {0};
-    output->is_stream = kind == RTK_PATH_OTHER;
-    if (output->is_stream) {
-        rtk_put_string(&real, path);
-    } else {
-        rtk_put_real_path(&real, path);
-    }
-    rtk_put_u8(&real, 0);
-    output->path = real.failed ? NULL : rtk_allocate(NULL, real.size);
-    if (output->path != NULL) {
-        memcpy(output->path, real.data, real.size);
-    }
-    rtk_buffer_free(&real);
-    if (output->path == NULL) {
-        return RTK_FAIL_MEMORY(error);
-    }
-    output->temporary = output->is_stream ? rtk_temporary_path(".out", error)
-                                          : rtk_temporary_beside(output->path, error);
-    if (output->temporary == NULL || !can_create(output->temporary, path, error)) {
-        rtk_output_close(output);
-        return false;
-    }
-    return true;
-}
-
-static bool close_written(FILE *file, bool written, const char *path, rtk_error *error)
-{
-    const int cause = errno;
-    const bool closed = fclose(file) == 0;
-    if (!written || !closed) {
-        return RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write: %s", path,
-                        strerror(written ? errno : cause));
-    }
-    return true;
-}
-
-static bool pour(const char *from, const char *to, rtk_error *error)
-{
-    FILE *source = rtk_file_open(from, "rb", error);
-    if (source == NULL) {
-        return false;
-    }
-    FILE *sink = rtk_file_open(to, "wb", error);
-    bool ok = sink != NULL;
-    while (ok && !feof(source)) {
-        char block[COPY_BLOCK];
-        const size_t size = fread(block, 1, sizeof block, source);
-        ok = !ferror(source) && fwrite(block, 1, size, sink) == size;
-    }
-    ok = sink != NULL && close_written(sink, ok, to, error);
-    fclose(source);
-    return ok;
-}
-
-bool rtk_output_commit(rtk_output *output, rtk_error *error)
-{
-    const bool ok = output->is_stream ? pour(output->temporary, output->path, error)
-                                      : rtk_file_replace(output->temporary, output->path, error);
-    rtk_output_close(output);
-    return ok;
-}
-
-void rtk_output_close(rtk_output *output)
-{
-    rtk_temporary_remove(output->temporary);
-    rtk_release(NULL, output->path);
-    *output = (rtk_output){0};
-}
-
-bool rtk_output_write(const char *path, rtk_span contents, const char *const *inputs,
-                      size_t input_count, rtk_error *error)
-{
-    rtk_output output;
-    if (!rtk_output_open(&output, path, inputs, input_count, error)) {
-        return false;
-    }
-    FILE *file = rtk_file_open(output.temporary, "wb", error);
-    bool ok = file != NULL;
-    if (ok) {
-        ok = contents.size == 0 || fwrite(contents.data, 1, contents.size, file) == contents.size;
-        ok = close_written(file, ok, path, error) && rtk_output_commit(&output, error);
-    }
-    rtk_output_close(&output);
-    return ok;
 }

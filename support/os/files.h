@@ -1,4 +1,4 @@
-/* Files and folders by UTF-8 path, and outputs that appear whole or not at all. */
+/* Files and folders by UTF-8 path. */
 #ifndef RTK_FILES_H
 #define RTK_FILES_H
 
@@ -37,6 +37,11 @@ void rtk_file_remove(const char *path);
 bool rtk_is_terminal(FILE *stream);
 /* For main to call first: the standard streams then carry bytes as they are, shown as UTF-8. */
 void rtk_streams_prepare(void);
+bool rtk_file_is_read_only(const char *path);
+/* Whether a recorder has it open to write. */
+bool rtk_file_is_being_recorded(const char *path);
+/* Gives `to` the permissions of `from`, if that exists and the system has any to copy. */
+void rtk_file_copy_permissions(const char *from, const char *to);
 /* Moves a file over another in one step. */
 bool rtk_file_replace(const char *from, const char *to, rtk_error *error);
 /* Appends the path that links lead to, or `path` itself if there is nothing there. */
@@ -68,24 +73,5 @@ bool rtk_paths_add(rtk_paths *paths, const char *path, rtk_error *error);
 /* Adds `path`, or if it is a folder every file beneath it, in name order. */
 bool rtk_paths_collect(rtk_paths *paths, const char *path, rtk_error *error);
 void rtk_paths_free(rtk_paths *paths);
-
-/* Write to `temporary`, which does not exist yet, then commit. Ctrl-C removes it. */
-typedef struct rtk_output {
-    const char *temporary;
-    char *path;
-    bool is_stream; /* `path` is a pipe or a device, so it is filled and not replaced */
-} rtk_output;
-
-/* Fails if `path` is one of `inputs` or a folder, or if it could not be written. */
-bool rtk_output_open(rtk_output *output, const char *path, const char *const *inputs,
-                     size_t input_count, rtk_error *error);
-/* Puts the file in place and closes the output, whatever the result. */
-bool rtk_output_commit(rtk_output *output, rtk_error *error);
-/* Discards what was written. Accepts a zeroed or committed output. */
-void rtk_output_close(rtk_output *output);
-
-/* All three steps, for contents that are in memory. */
-bool rtk_output_write(const char *path, rtk_span contents, const char *const *inputs,
-                      size_t input_count, rtk_error *error);
 
 #endif

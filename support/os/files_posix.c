@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -66,6 +67,32 @@ bool rtk_is_terminal(FILE *stream)
 
 void rtk_streams_prepare(void)
 {
+}
+
+/* By its bits, so that the answer is the same for root. */
+bool rtk_file_is_read_only(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool rtk_file_is_being_recorded(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    const bool is_locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(file);
+    return is_locked;
+}
+
+void rtk_file_copy_permissions(const char *from, const char *to)
+{
+    struct stat status;
+    if (stat(from, &status) == 0) {
+        chmod(to, status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    }
 }
 
 bool rtk_file_replace(const char *from, const char *to, rtk_error *error)

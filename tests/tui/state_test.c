@@ -1,5 +1,5 @@
 /* The first screen, and the view of the state. */
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "tests/tui/driver.h"
 
 #include <math.h>
@@ -243,10 +243,10 @@ Test(state, inspects_one_log)
 Test(state, reads_text_dumps)
 {
     rtk_error error;
-    cr_assert(rtk_output_write("a.csv", rtk_span_of("frame,id,hp\n0,7,10\n1,7,9\n2,7,8\n"), NULL, 0,
-                               &error));
-    cr_assert(rtk_output_write("b.csv", rtk_span_of("frame,id,hp\n0,7,10\n1,7,9\n2,7,5\n"), NULL, 0,
-                               &error));
+    cr_assert(
+        rtk_output_write("a.csv", rtk_span_of("frame,id,hp\n0,7,10\n1,7,9\n2,7,8\n"), &error));
+    cr_assert(
+        rtk_output_write("b.csv", rtk_span_of("frame,id,hp\n0,7,10\n1,7,9\n2,7,5\n"), &error));
     open_logs("a.csv", "b.csv");
     expect_text("Diverged at frame 2");
     expect_text(".hp left 8 right 5");

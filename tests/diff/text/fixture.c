@@ -3,6 +3,7 @@
 #include "diff/log/value.h"
 #include "diff/text/import.h"
 #include "record/model/inputs.h"
+#include "support/os/output.h"
 #include "support/os/temporary.h"
 
 #include <inttypes.h>
@@ -176,7 +177,7 @@ const char *compared_with(const char *left, const char *right, const rtk_open_op
     for (size_t side = 0; side < RTK_SIDES; side++) {
         paths[side] = rtk_temporary_path(".txt", &error);
         cr_assert(paths[side] != NULL &&
-                  rtk_output_write(paths[side], rtk_span_of(texts[side]), NULL, 0, &error));
+                  rtk_output_write(paths[side], rtk_span_of(texts[side]), &error));
     }
     rtk_finding_init(&finding);
     if (rtk_opened_logs_open(operands, paths, RTK_SIDES, options, &error) &&
