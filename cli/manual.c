@@ -7,8 +7,10 @@ enum { REFERENCE_WIDTH = 100 };
 
 static const char conventions[] =
     "Results go to standard output, and warnings and progress to standard error. Colour and "
-    "progress bars appear only on a terminal; NO_COLOR turns colour off. No command overwrites one "
-    "of its inputs or leaves half an output. Wherever a log is read, a zip made by retick report "
+    "progress bars appear only on a terminal; NO_COLOR turns colour off. No command leaves half an "
+    "output. No output replaces an input, a program, a read-only file or a log that is being "
+    "recorded. Only a log replaces a log, and one without frames never replaces one that has some. "
+    "Wherever a log is read, a zip made by retick report "
     "will do. Temporary files go under TMPDIR.";
 
 /* One line of text, which roff must not take for a request. */

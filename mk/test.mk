@@ -16,7 +16,7 @@ $(call suite_program,$(1)): $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SU
 endef
 $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 
-$(BUILD)/tests/record: $(call objects,diff/log/repair.c diff/log/locate.c)
+$(BUILD)/tests/record: $(call objects,diff/log/repair.c diff/log/redact.c diff/log/locate.c)
 
 .PHONY: test test-programs e2e-programs unit e2e
 

@@ -87,10 +87,12 @@ const rtk_command rtk_command_report = {
     .summary = "pack a log into a zip for a bug tracker",
     .description =
         "Writes a zip with the log and a Markdown summary, and prints the summary, which lists "
-        "what "
-        "is inside. To stay under the size limit it drops dumps, then snapshots, then checksums, "
+        "what is inside. To stay under the size limit it drops dumps, then snapshots, then "
+        "checksums, "
         "and says so; inputs are never dropped.\n"
-        "The zip holds no user name, host name, path or environment, unless an added file does. "
+        "The zip holds no user name, host name, path or environment, unless an added file does, or "
+        "the game logged one as an input or as state. The summary names each field that holds "
+        "text, which the player may have typed, and each that holds a path. "
         "Every command reads it in place of a log.",
     .example = "retick report last-match.rtk -o report.zip --add settings.ini",
     .options = options,

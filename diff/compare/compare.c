@@ -30,7 +30,7 @@ static bool check_programs(const rtk_log_info *left, const rtk_log_info *right, 
 {
     const char *one = left->header.program;
     const char *other = right->header.program;
-    if (*one != '\0' && *other != '\0' && strcmp(one, other) != 0) {
+    if (*one != '\0' && *other != '\0' && !rtk_is_same_program(one, other)) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE,
                         "these are logs of different programs: %s is of '%s', and %s of '%s'",
                         left->name, one, right->name, other);

@@ -4,11 +4,14 @@
  * chunk is left out too: dumps up to the next keyframe, and every later frame of a rollback log. */
 #include "diff/log/repair.h"
 
+#include "diff/log/redact.h"
 #include "record/log/reader.h"
 #include "record/log/writer.h"
 #include "record/model/inputs.h"
 
 #include <stdio.h>
+
+enum { GAME_NAMES = 4 }; /* in a header: those that the game chooses */
 
 typedef struct repair {
     rtk_chunk_reader input;
@@ -53,6 +56,20 @@ static bool fail_lost_table(const rtk_chunk *chunk, rtk_error *error)
                             "it does not fit the log's tables; the definition of one may be lost");
 }
 
+/* Points the header's names at copies without folders. True if any had one. */
+static bool redact_header(rtk_header *header, char copies[GAME_NAMES][RTK_MAX_NAME + 1])
+{
+    const char **const names[GAME_NAMES] = {&header->program, &header->build, &header->match,
+                                            &header->peer};
+    bool changed = false;
+    for (size_t i = 0; i < GAME_NAMES; i++) {
+        snprintf(copies[i], sizeof copies[i], "%s", *names[i]);
+        changed |= rtk_remove_folders(copies[i]);
+        *names[i] = copies[i];
+    }
+    return changed;
+}
+
 static bool take_header(repair *work, const rtk_chunk *chunk, rtk_error *error)
 {
     rtk_header header;
@@ -63,11 +80,13 @@ static bool take_header(repair *work, const rtk_chunk *chunk, rtk_error *error)
         return rtk_fail_damaged(error, chunk->offset, "the header is unreadable or out of place");
     }
     work->has_header = true;
+    char names[GAME_NAMES][RTK_MAX_NAME + 1];
+    work->report->had_paths = work->options.drop_paths && redact_header(&header, names);
     if (work->options.drop_digests) {
         header.level = RETICK_LEVEL_INPUTS;
     } else if (work->options.drop_dumps && header.level == RETICK_LEVEL_DUMPS) {
         header.level = RETICK_LEVEL_CHECKSUMS;
-    } else {
+    } else if (!work->report->had_paths) {
         return copy_chunk(work, chunk, error);
     }
     work->rewritten.size = 0;
@@ -174,6 +193,8 @@ static bool take_ending(repair *work, const rtk_chunk *chunk, rtk_error *error)
                     rtk_end_decode(&work->end, &index, rtk_buffer_span(&work->raw), error);
     if (work->has_end) {
         snprintf(work->end_message, sizeof work->end_message, "%s", work->end.message);
+        work->report->had_paths |=
+            work->options.drop_paths && rtk_remove_folders(work->end_message);
         work->end.message = work->end_message;
         work->final_through = index.final_through;
         work->last_frame = index.last_frame;
@@ -181,6 +202,27 @@ static bool take_ending(repair *work, const rtk_chunk *chunk, rtk_error *error)
     }
     rtk_index_free(&index);
     return work->has_end;
+}
+
+/* A note, or an optional chunk of a later release. Paths are told by their look and not by the kind
+ * of note, so that a new kind cannot leak one. A phase is the game's own state, and stays. */
+static bool take_extra(repair *work, const rtk_chunk *chunk, rtk_error *error)
+{
+    if (!work->options.drop_paths) {
+        return copy_chunk(work, chunk, error);
+    }
+    if (!rtk_chunk_reader_payload(&work->input, chunk, &work->raw, error)) {
+        return false;
+    }
+    rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&work->raw));
+    const char *kind = chunk->name == RTK_CHUNK_NOTE ? rtk_get_text(&cursor, RTK_MAX_NAME) : "";
+    const bool is_the_games =
+        strcmp(kind, RTK_NOTE_PHASE) == 0 || strcmp(kind, RTK_NOTE_DESYNC) == 0;
+    if (!is_the_games && rtk_may_hold_path(rtk_buffer_span(&work->raw))) {
+        work->report->had_paths = true;
+        return true;
+    }
+    return copy_chunk(work, chunk, error);
 }
 
 static bool take_chunk(repair *work, const rtk_chunk *chunk, rtk_error *error)
@@ -211,7 +253,7 @@ static bool take_chunk(repair *work, const rtk_chunk *chunk, rtk_error *error)
     case RTK_CHUNK_END:
         return take_ending(work, chunk, error);
     default:
-        return rtk_chunk_check_known(chunk, error) && copy_chunk(work, chunk, error);
+        return rtk_chunk_check_known(chunk, error) && take_extra(work, chunk, error);
     }
 }
 

@@ -9,6 +9,7 @@ typedef struct rtk_repair_options {
     bool drop_dumps;
     bool drop_snapshots; /* but for one at the first frame, which a replay may need */
     bool drop_digests;   /* makes an `inputs` log; implies drop_dumps */
+    bool drop_paths;     /* from the header, the end record and the notes; see redact.h */
 } rtk_repair_options;
 
 enum { RTK_MAX_GAPS = 16 };
@@ -16,6 +17,7 @@ enum { RTK_MAX_GAPS = 16 };
 typedef struct rtk_repair_report {
     bool was_whole;       /* nothing was cut or damaged */
     bool was_cut_short;   /* it had no end record, so later frames may have been run */
+    bool had_paths;       /* drop_paths found some */
     uint64_t bytes_lost;  /* damaged, half written, or useless without what was */
     uint64_t dumps_lost;  /* chunks of dumps that damage took, where that can be told */
     uint64_t others_lost; /* snapshots and notes, likewise */

@@ -1,6 +1,11 @@
-/* Makes the zip, thinning the log step by step until it fits. */
+/* Makes the zip. The log goes in byte for byte if it can, so that its developers see any cut or
+ * damage as it is. If it holds a path, a copy without goes in instead; and while the zip is too
+ * large, a thinner copy, step by step. The summary describes the log as it was given, but lists the
+ * text of the copy that is sent. */
 #include "diff/report/report.h"
 
+#include "diff/log/redact.h"
+#include "diff/report/personal.h"
 #include "support/os/output.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
@@ -12,7 +17,8 @@ enum {
     LOG_ENTRY,
     FIRST_FILE_ENTRY,
     MOST_LOG_SHRINKAGE = 3, /* a log this many times the limit is not worth deflating */
-    MOST_FILE_SHRINKAGE = 20
+    MOST_FILE_SHRINKAGE = 20,
+    MOST_FIELDS_NAMED = 12
 };
 
 static bool has_entry(const rtk_report *report, const char *name)
@@ -89,11 +95,58 @@ static bool list_entries(rtk_report *report, const rtk_report_options *options, 
 
 static void put_row(rtk_buffer *out, const char *label, const char *text)
 {
-    if (*text != '\0') {
+    char shown[RTK_MAX_NAME + 1];
+    snprintf(shown, sizeof shown, "%s", text);
+    rtk_remove_folders(shown);
+    if (*shown != '\0') {
         rtk_put_format(out, "| %s | ", label);
-        rtk_put_escaped(out, rtk_span_of(text), RTK_ESCAPE_MARKDOWN);
+        rtk_put_escaped(out, rtk_span_of(shown), RTK_ESCAPE_MARKDOWN);
         rtk_put_string(out, " |\n");
     }
+}
+
+/* A row that names the fields with text, or only those with a path in it; nothing if there is none.
+ */
+static void put_fields(rtk_buffer *out, const char *label, const rtk_text_fields *fields,
+                       bool only_paths)
+{
+    size_t count = 0;
+    for (const rtk_text_field *item = fields->items;
+         item != NULL && item < fields->items + fields->count; item++) {
+        if ((only_paths && !item->holds_path) || ++count > MOST_FIELDS_NAMED) {
+            continue;
+        }
+        rtk_put_string(out, count == 1 ? label : ", ");
+        rtk_put_escaped(out, rtk_span_of(item->table->name), RTK_ESCAPE_MARKDOWN);
+        rtk_put_string(out, ".");
+        rtk_put_escaped(out, rtk_span_of(item->field->name), RTK_ESCAPE_MARKDOWN);
+    }
+    if (count > MOST_FIELDS_NAMED) {
+        rtk_put_format(out, " and %zu more", count - MOST_FIELDS_NAMED);
+    }
+    rtk_put_string(out, count > 0 ? " |\n" : "");
+}
+
+/* What the game logged cannot be changed without breaking the replay, so the player is told. */
+static bool put_personal(rtk_buffer *out, const char *log_path, const rtk_progress *progress,
+                         rtk_error *error)
+{
+    rtk_text_fields fields = {0};
+    rtk_log *log = rtk_log_open(log_path, error);
+    const bool ok = log != NULL && rtk_text_fields_find(&fields, log, progress, error);
+    if (ok) {
+        put_fields(out,
+                   "| Text | may include what the player typed, such as names or chat: ", &fields,
+                   false);
+        put_fields(out, "| Paths | the game itself logged a file's path, in ", &fields, true);
+        if (rtk_log_describe(log)->has_snapshots) {
+            rtk_put_string(
+                out, "| Snapshots | saved games, which may include what the player typed |\n");
+        }
+    }
+    rtk_text_fields_free(&fields);
+    rtk_log_close(log);
+    return ok;
 }
 
 static void put_facts(rtk_buffer *out, const rtk_log *log, const rtk_log_stats *summary)
@@ -123,7 +176,8 @@ static void put_facts(rtk_buffer *out, const rtk_log *log, const rtk_log_stats *
     }
 }
 
-static void write_markdown(rtk_report *report, const rtk_log *log)
+static bool write_markdown(rtk_report *report, const rtk_log *log, const rtk_progress *progress,
+                           rtk_error *error)
 {
     rtk_buffer *out = &report->markdown;
     out->size = 0;
@@ -132,6 +186,9 @@ static void write_markdown(rtk_report *report, const rtk_log *log)
         rtk_put_format(out, "%s%s", i == 0 ? "| Dropped to fit | " : ", ", report->dropped[i]);
     }
     rtk_put_string(out, report->dropped_count > 0 ? " |\n" : "");
+    if (!put_personal(out, report->entries[LOG_ENTRY].path, progress, error)) {
+        return false;
+    }
     rtk_put_string(out, "\nThe zip holds this summary, summary.md, and:\n\n");
     for (size_t i = LOG_ENTRY; i < report->entry_count; i++) {
         rtk_put_string(out, "- ");
@@ -140,6 +197,7 @@ static void write_markdown(rtk_report *report, const rtk_log *log)
     }
     report->entries[SUMMARY_ENTRY].bytes = rtk_buffer_span(out);
     report->entries[SUMMARY_ENTRY].size = out->size;
+    return !out->failed || RTK_FAIL_MEMORY(error);
 }
 
 /* What a step of thinning would take from this log, or null if it has none of that. */
@@ -166,9 +224,8 @@ static bool pack(rtk_report *report, const rtk_opened_log *log, const char *log_
         report->entries[LOG_ENTRY].size > RTK_MAX_ZIP_LOG_BYTES) {
         return true;
     }
-    write_markdown(report, log->log);
-    if (report->markdown.failed) {
-        return RTK_FAIL_MEMORY(error);
+    if (!write_markdown(report, log->log, &options->progress, error)) {
+        return false;
     }
     if (!rtk_archive_write(zip, report->entries, report->entry_count, error)) {
         rtk_error_prefix(error, "%s", options->output);
@@ -178,10 +235,35 @@ static bool pack(rtk_report *report, const rtk_opened_log *log, const char *log_
     return true;
 }
 
+static bool pack_copy(rtk_report *report, const rtk_opened_log *log, rtk_thinning step,
+                      const char *zip, const rtk_report_options *options, rtk_error *error)
+{
+    const rtk_repair_options thinning = {.drop_dumps = step >= RTK_DROP_DUMPS,
+                                         .drop_snapshots = step >= RTK_DROP_SNAPSHOTS,
+                                         .drop_digests = step >= RTK_DROP_CHECKSUMS,
+                                         .drop_paths = true};
+    rtk_repair_report copied;
+    const char *copy = rtk_temporary_path(".rtk", error);
+    bool ok =
+        copy != NULL &&
+        rtk_progress_step(&options->progress, "packing", step, RTK_DROP_CHECKSUMS + 1, error) &&
+        rtk_opened_log_repair(log, copy, &thinning, &copied, error);
+    if (ok) {
+        /* Unreadable bytes may hold a path too, if one of retick's own runs made the log. */
+        const bool may_hide_path =
+            copied.others_lost > 0 ||
+            (copied.bytes_lost > 0 && rtk_log_describe(log->log)->header.replayed);
+        const bool needs_copy = step != RTK_KEEP_ALL || copied.had_paths || may_hide_path;
+        ok = pack(report, log, needs_copy ? copy : log->log_path, zip, options, error);
+    }
+    rtk_temporary_remove(copy);
+    return ok;
+}
+
 static bool pack_to_fit(rtk_report *report, const rtk_opened_log *log, const char *zip,
                         const rtk_report_options *options, rtk_error *error)
 {
-    bool ok = pack(report, log, log->log_path, zip, options, error);
+    bool ok = pack_copy(report, log, RTK_KEEP_ALL, zip, options, error);
     for (rtk_thinning step = RTK_DROP_DUMPS;
          ok && report->size >= options->max_bytes && step <= RTK_DROP_CHECKSUMS; step++) {
         const char *taken = thinning_takes(log->log, &report->summary, step);
@@ -189,17 +271,7 @@ static bool pack_to_fit(rtk_report *report, const rtk_opened_log *log, const cha
             continue;
         }
         report->dropped[report->dropped_count++] = taken;
-        const rtk_repair_options thinning = {.drop_dumps = true,
-                                             .drop_snapshots = step >= RTK_DROP_SNAPSHOTS,
-                                             .drop_digests = step >= RTK_DROP_CHECKSUMS};
-        rtk_repair_report losses;
-        const char *thinner = rtk_temporary_path(".rtk", error);
-        ok =
-            thinner != NULL &&
-            rtk_progress_step(&options->progress, "packing", step, RTK_DROP_CHECKSUMS + 1, error) &&
-            rtk_opened_log_repair(log, thinner, &thinning, &losses, error) &&
-            pack(report, log, thinner, zip, options, error);
-        rtk_temporary_remove(thinner);
+        ok = pack_copy(report, log, step, zip, options, error);
     }
     if (ok && report->size >= options->max_bytes) {
         return RTK_FAIL(error, RETICK_ERROR_LIMIT,

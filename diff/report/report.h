@@ -35,7 +35,8 @@ typedef struct rtk_report {
     rtk_arena arena;
 } rtk_report;
 
-/* The zip holds no path, user name, host name or environment, unless an added file does. Free the
+/* The zip holds no path, user name, host name or environment, unless an added file does or the game
+ * logged one, which the summary then says. Free the
  * report whatever the result. */
 bool rtk_report_write(rtk_report *report, const rtk_opened_log *log,
                       const rtk_report_options *options, rtk_error *error);

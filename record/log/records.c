@@ -25,6 +25,20 @@ retick_level rtk_level_from_name(const char *name)
     return RETICK_LEVEL_DEFAULT;
 }
 
+static bool is_path_to(const char *path, const char *name)
+{
+    const char *last = strrchr(path, '/');
+    const char *backslash = strrchr(last != NULL ? last : path, '\\');
+    last = backslash != NULL ? backslash : last;
+    return last != NULL && strcmp(last + 1, name) == 0;
+}
+
+bool rtk_is_same_program(const char *one, const char *other)
+{
+    return strncmp(one, other, RTK_MAX_NAME) == 0 || is_path_to(one, other) ||
+           is_path_to(other, one);
+}
+
 void rtk_header_encode(const rtk_header *header, rtk_buffer *out)
 {
     const char *const texts[] = {header->program,    header->build,    header->match,

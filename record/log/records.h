@@ -71,6 +71,10 @@ typedef enum rtk_ending {
 const char *rtk_level_name(retick_level level);
 retick_level rtk_level_from_name(const char *name);
 
+/* Whether two names are equal, or one is a path that ends in the other. A program may give its path
+ * as its name, and a report keeps only the last part of a path. */
+bool rtk_is_same_program(const char *one, const char *other);
+
 void rtk_header_encode(const rtk_header *header, rtk_buffer *out);
 /* The strings point into `bytes`. */
 bool rtk_header_decode(rtk_header *header, rtk_span bytes);

@@ -24,7 +24,7 @@ bool rtk_playback_open(rtk_playback *playback, rtk_source source, const char *na
         return false;
     }
     const char *logged = rtk_log_describe(playback->log)->header.program;
-    if (strncmp(logged, program, RTK_MAX_NAME) != 0) {
+    if (!rtk_is_same_program(logged, program)) {
         return RTK_FAIL(error, RETICK_ERROR_REPLAY,
                         "%s: it is a log of the program '%s', and this is '%s'", name, logged,
                         program);

@@ -64,6 +64,75 @@ test_every_command_reads_a_report() {
     rmdir temporary
 }
 
+# Fails if any chunk of the zip's log, once decompressed, or its summary, has this text.
+zip_lacks() {
+    local -i at=16 size
+    unzip -p "$1" log.rtk >packed
+    unzip -p "$1" summary.md >plain
+    while [[ $(tail -c +$((at + 1)) packed | head -c 2 | tr -d '\0') == rk ]]; do
+        size=$(od -An -tu4 -j $((at + 12)) -N4 packed)
+        tail -c +$((at + 57)) packed | head -c "$size" | zstd -dcf >>plain
+        at+=$((56 + size))
+    done
+    has plain linux # of the header, so the chunks were read
+    lacks plain "$2"
+}
+
+test_a_report_of_a_log_that_bisect_or_verify_kept_holds_no_path() {
+    play a.rtk checksums
+    mkdir 'jo private'
+    cp "$SHARED/game" 'jo private'
+    local -r game="'$PWD/jo private/game'"
+    expect 1 retick bisect a.rtk --left "$game" --right "BUG=12 $game" --keep kept
+    expect 1 retick verify a.rtk --platform a="$game" --platform b="BUG=12 $game"
+    for log in kept/right.rtk retick-failures/*/*.rtk; do
+        expect 0 retick report "$log" -o a.zip
+        zip_lacks a.zip private
+    done
+    for side in left right; do
+        expect 0 retick report kept/$side.rtk -o $side.zip
+    done
+    expect 1 retick diff left.zip right.zip
+    has out 'units\[2\].mood +calm +angry'
+}
+
+test_a_report_takes_the_folders_out_of_names_and_messages() {
+    mkdir 'jo private'
+    play 'jo private/a.rtk' checksums NAME=/home/private/game 'MATCH=on C:\jo private\a.map' PEER=a/b
+    expect 0 retick report 'jo private/a.rtk' -o a.zip
+    zip_lacks a.zip private
+    expect 0 retick info a.zip --json
+    json '[.program, .match, .peer, .frames]' '["game","on a.map","a/b",30]'
+    expect 0 retick replay a.zip -- env NAME=/home/private/game "$SHARED/game"
+    expect 0 retick export a.zip --inputs -o whole.jsonl
+    for folder in '/home/jo private' 'jo private'; do
+        sed "1s|\"platform\"|\"ending\":3,\"failure\":1,\"failure_message\":\"$folder/b.rtk: full\",&|" \
+            whole.jsonl >failed.jsonl
+        expect 0 retick import failed.jsonl -o failed.rtk
+        expect 2 retick info failed.rtk
+        has err 'failed: .*jo private/b.rtk'
+        expect 0 retick report failed.rtk -o a.zip
+        expect 2 retick info a.zip
+        has err 'failed: b.rtk: full'
+    done
+}
+
+test_the_summary_names_the_fields_that_hold_text_or_a_path() {
+    play numbers.rtk checksums
+    expect 0 retick report numbers.rtk -o a.zip
+    lacks out 'typed|Paths'
+    play names.rtk dumps UNITS=100 FRAMES=600
+    expect 0 retick report names.rtk -o a.zip
+    has out 'what the player typed.*: units.name \|'
+    lacks out Paths
+    play path.rtk dumps NAME=/home/jo/game
+    expect 0 retick report path.rtk -o a.zip
+    has out 'Paths .* in units.name \|'
+    play chat.rtk inputs CHAT=hello
+    expect 0 retick report chat.rtk -o a.zip
+    has out 'what the player typed.*: chat.line \|'
+}
+
 test_a_report_drops_dumps_then_checksums_but_never_inputs() {
     play a.rtk dumps UNITS=100 FRAMES=600
     expect 0 retick report a.rtk -o a.zip --max-size 0.15 --json

@@ -1,6 +1,8 @@
 /* A game for the commands' tests, steered by variables: FRAMES, UNITS, BUG (a frame), GARBAGE (a
- * byte for padding), NAME (for the program and a string), MATCH, PEER and NOTICE (a frame). */
+ * byte for padding), NAME (for the program and a string), MATCH, PEER, CHAT (an input) and NOTICE
+ * (a frame). */
 #include <retick.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +21,10 @@ typedef struct order {
     uint32_t target;
 } order;
 
+typedef struct chat {
+    char line[32];
+} chat;
+
 static const retick_enum_name moods[] = {{0, "calm"}, {1, "angry"}};
 static const retick_field unit_fields[] = {
     RETICK_FIELD(unit, id, RETICK_U64, RETICK_KEY), RETICK_FIELD_ENUM(unit, mood, moods, 0),
@@ -33,6 +39,15 @@ static long setting(const char *name, long otherwise)
 {
     const char *text = getenv(name);
     return text != NULL ? strtol(text, NULL, 10) : otherwise;
+}
+
+static void log_chat(retick_recorder *recorder, const char *text)
+{
+    static const retick_field fields[] = {RETICK_FIELD(chat, line, RETICK_STRING, 0)};
+    chat said = {""};
+    snprintf(said.line, sizeof said.line, "%s", text);
+    retick_input(recorder, retick_define(recorder, "chat", RETICK_INPUT, fields, 1), &said, 1, 1,
+                 sizeof said);
 }
 
 static void create_units(unit *units, size_t count, const char *name)
@@ -76,6 +91,10 @@ int main(void)
     given.kind = 9;
     given.target = 0;
     retick_input(recorder, orders, &given, 1, 1, sizeof given);
+    const char *text = getenv("CHAT");
+    if (text != NULL) {
+        log_chat(recorder, text);
+    }
     uint32_t random = 1;
     for (long frame = 0; frame < setting("FRAMES", 30) && retick_begin(recorder, frame); frame++) {
         given.target = (uint32_t)frame;
