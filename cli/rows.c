@@ -16,12 +16,12 @@ enum { WIDEST_COLUMN = 66, COLUMN_GAP = 2 };
 
 #define INDEX_HEADING "#"
 
-static bool selects_field(const rtk_selection *selection, const rtk_table *table,
+static bool selects_field(const rtk_row_filter *filter, const rtk_table *table,
                           const rtk_field *field)
 {
-    bool selected = selection->fields.count == 0;
-    for (size_t i = 0; i < selection->fields.count && !selected; i++) {
-        const char *pattern = selection->fields.items[i];
+    bool selected = filter->fields.count == 0;
+    for (size_t i = 0; i < filter->fields.count && !selected; i++) {
+        const char *pattern = filter->fields.items[i];
         rtk_buffer in_any_table = {0};
         rtk_put_format(&in_any_table, "?.%s", pattern);
         selected =
@@ -32,75 +32,75 @@ static bool selects_field(const rtk_selection *selection, const rtk_table *table
     return selected;
 }
 
-bool rtk_selects_table(const rtk_selection *selection, const rtk_table *table)
+bool rtk_selects_table(const rtk_row_filter *filter, const rtk_table *table)
 {
-    bool selected = selection->tables.count == 0;
-    for (size_t i = 0; i < selection->tables.count; i++) {
-        selected |= rtk_pattern_covers(selection->tables.items[i], table->name, NULL);
+    bool selected = filter->tables.count == 0;
+    for (size_t i = 0; i < filter->tables.count; i++) {
+        selected |= rtk_pattern_covers(filter->tables.items[i], table->name, NULL);
     }
     for (uint32_t i = 0; selected && i < table->field_count; i++) {
-        if (selects_field(selection, table, &table->fields[i])) {
+        if (selects_field(filter, table, &table->fields[i])) {
             return true;
         }
     }
     return false;
 }
 
-static bool selects_row(const rtk_selection *selection, const rtk_rows *rows, uint32_t row)
+static bool selects_row(const rtk_row_filter *filter, const rtk_rows *rows, uint32_t row)
 {
-    if (selection->keys.count == 0) {
+    if (filter->keys.count == 0) {
         return true;
     }
     rtk_buffer key = {0};
     rtk_put_key(&key, rows, row);
     bool selected = false;
-    for (size_t i = 0; i < selection->keys.count; i++) {
-        selected |= rtk_span_equal(rtk_buffer_span(&key), rtk_span_of(selection->keys.items[i]));
+    for (size_t i = 0; i < filter->keys.count; i++) {
+        selected |= rtk_span_equal(rtk_buffer_span(&key), rtk_span_of(filter->keys.items[i]));
     }
     rtk_buffer_free(&key);
     return selected;
 }
 
-uint32_t rtk_selected_row_count(const rtk_selection *selection, const rtk_rows *rows)
+uint32_t rtk_selected_row_count(const rtk_row_filter *filter, const rtk_rows *rows)
 {
     uint32_t count = 0;
     for (uint32_t row = 0; row < rows->count; row++) {
-        count += selects_row(selection, rows, row);
+        count += selects_row(filter, rows, row);
     }
     return count;
 }
 
 /* A column to print; without a field, the row's index. */
-typedef struct column {
+typedef struct printed_column {
     const rtk_field *field;
     size_t width;
-} column;
+} printed_column;
 
-typedef struct layout {
-    const rtk_selection *selection;
+typedef struct table_layout {
+    const rtk_row_filter *filter;
     const rtk_rows *rows;
-    column *columns;
+    printed_column *columns;
     size_t count;
     rtk_buffer raw;
     rtk_buffer line;
-} layout;
+} table_layout;
 
-static void layout_init(layout *page, const rtk_selection *selection, const rtk_rows *rows)
+static void layout_init(table_layout *page, const rtk_row_filter *filter, const rtk_rows *rows)
 {
     const rtk_table *table = rows->table;
-    *page = (layout){.selection = selection, .rows = rows};
+    *page = (table_layout){.filter = filter, .rows = rows};
     page->columns = rtk_allocate(NULL, (table->field_count + 1) * sizeof *page->columns);
     page->line.failed = page->columns == NULL;
     page->count = page->columns != NULL && table->key_count == 0 ? 1 : 0;
     for (uint32_t i = 0; page->columns != NULL && i < table->field_count; i++) {
         const rtk_field *field = &table->fields[i];
-        if ((field->flags & RETICK_KEY) != 0 || selects_field(selection, table, field)) {
+        if ((field->flags & RETICK_KEY) != 0 || selects_field(filter, table, field)) {
             page->columns[page->count++].field = field;
         }
     }
 }
 
-static void layout_free(layout *page)
+static void layout_free(table_layout *page)
 {
     rtk_print_buffer(&(rtk_buffer){.failed = page->raw.failed || page->line.failed});
     rtk_release(NULL, page->columns);
@@ -109,7 +109,7 @@ static void layout_free(layout *page)
 }
 
 /* Appends a cell, or for the row after the last the heading, and returns how wide it is. */
-static size_t put_column(layout *page, const column *item, uint32_t row)
+static size_t put_column(table_layout *page, const printed_column *item, uint32_t row)
 {
     page->raw.size = 0;
     if (row == page->rows->count) {
@@ -119,7 +119,7 @@ static size_t put_column(layout *page, const column *item, uint32_t row)
     } else {
         const bool is_key = (item->field->flags & RETICK_KEY) != 0;
         rtk_put_cell(&page->raw, page->rows, row, item->field,
-                     is_key ? RTK_DECIMAL : page->selection->notation);
+                     is_key ? RTK_DECIMAL : page->filter->notation);
     }
     const size_t start = page->line.size;
     rtk_put_escaped(&page->line, rtk_buffer_span(&page->raw), RTK_ESCAPE_TERMINAL);
@@ -128,22 +128,22 @@ static size_t put_column(layout *page, const column *item, uint32_t row)
                : 0;
 }
 
-static void measure_row(layout *page, uint32_t row)
+static void measure_row(table_layout *page, uint32_t row)
 {
     for (size_t i = 0; i < page->count; i++) {
-        column *item = &page->columns[i];
+        printed_column *item = &page->columns[i];
         page->line.size = 0;
         const size_t width = put_column(page, item, row);
         item->width = width > item->width && width <= WIDEST_COLUMN ? width : item->width;
     }
 }
 
-static void print_row(layout *page, uint32_t row)
+static void print_row(table_layout *page, uint32_t row)
 {
     size_t spare = 0;
     page->line.size = 0;
     for (size_t i = 0; i < page->count; i++) {
-        const column *item = &page->columns[i];
+        const printed_column *item = &page->columns[i];
         for (size_t space = 0; space < spare + COLUMN_GAP; space++) {
             rtk_put_u8(&page->line, ' ');
         }
@@ -154,18 +154,18 @@ static void print_row(layout *page, uint32_t row)
     rtk_print_buffer(&page->line);
 }
 
-void rtk_print_rows(const rtk_selection *selection, const rtk_rows *rows)
+void rtk_print_rows(const rtk_row_filter *filter, const rtk_rows *rows)
 {
-    layout page;
-    layout_init(&page, selection, rows);
+    table_layout page;
+    layout_init(&page, filter, rows);
     for (uint32_t row = 0; row <= rows->count; row++) {
-        if (row == rows->count || selects_row(selection, rows, row)) {
+        if (row == rows->count || selects_row(filter, rows, row)) {
             measure_row(&page, row);
         }
     }
     print_row(&page, rows->count);
     for (uint32_t row = 0; row < rows->count; row++) {
-        if (selects_row(selection, rows, row)) {
+        if (selects_row(filter, rows, row)) {
             print_row(&page, row);
         }
     }
@@ -173,9 +173,9 @@ void rtk_print_rows(const rtk_selection *selection, const rtk_rows *rows)
 }
 
 /* A number where JSON can hold it exactly, and otherwise its text. */
-static json_t *cell_json(layout *page, uint32_t row, const rtk_field *field)
+static json_t *cell_json(table_layout *page, uint32_t row, const rtk_field *field)
 {
-    if (page->selection->notation == RTK_DECIMAL && !rtk_type_is_text(field->type) &&
+    if (page->filter->notation == RTK_DECIMAL && !rtk_type_is_text(field->type) &&
         field->type != RETICK_ENUM) {
         const uint64_t bits = rtk_rows_bits(page->rows, row, field);
         const double value = rtk_number_value(field, bits);
@@ -192,18 +192,18 @@ static json_t *cell_json(layout *page, uint32_t row, const rtk_field *field)
         }
     }
     page->raw.size = 0;
-    rtk_put_cell(&page->raw, page->rows, row, field, page->selection->notation);
+    rtk_put_cell(&page->raw, page->rows, row, field, page->filter->notation);
     return rtk_json_span(rtk_buffer_span(&page->raw));
 }
 
-void rtk_print_rows_json(const rtk_selection *selection, const rtk_rows *rows)
+void rtk_print_rows_json(const rtk_row_filter *filter, const rtk_rows *rows)
 {
-    layout page;
-    layout_init(&page, selection, rows);
+    table_layout page;
+    layout_init(&page, filter, rows);
     const char *separator = "";
     rtk_print(RTK_PLAIN, "[");
     for (uint32_t row = 0; row < rows->count; row++) {
-        if (!selects_row(selection, rows, row)) {
+        if (!selects_row(filter, rows, row)) {
             continue;
         }
         json_t *object = json_object();

@@ -44,7 +44,7 @@ static void compare_again(tui_app *app)
 
 static bool covers_anything(const tui_app *app, const char *pattern)
 {
-    const rtk_browser *browser = app->session.sight.browser;
+    const rtk_browser *browser = app->session.frame_view.browser;
     for (uint32_t i = 0; browser != NULL && i < browser->walk.pairing.table_count; i++) {
         const rtk_table_pair *table = &browser->walk.pairing.tables[i];
         for (uint32_t field = 0; field < table->field_count; field++) {
@@ -87,7 +87,7 @@ void tui_ignore(tui_app *app, const char *table, const char *field)
     accept_pattern(app, pattern);
 }
 
-static void heed(tui_app *app)
+static void unignore(tui_app *app)
 {
     tui_session *session = &app->session;
     if (session->ignored_count == 0) {
@@ -95,7 +95,7 @@ static void heed(tui_app *app)
         return;
     }
     tui_notify(app, "No longer ignoring %s", session->ignored[session->ignored_count - 1]);
-    tui_session_heed(session);
+    tui_session_unignore(session);
     compare_again(app);
 }
 
@@ -124,8 +124,8 @@ static void accept_report(tui_app *app, const char *path)
         tui_notify(app, "%s is not a plain file", path);
         return;
     }
-    if (rtk_path_kind_of(path) == RTK_PATH_FILE && strcmp(path, app->doomed.text) != 0) {
-        snprintf(app->doomed.text, sizeof app->doomed.text, "%s", path);
+    if (rtk_path_kind_of(path) == RTK_PATH_FILE && strcmp(path, app->file_to_replace.text) != 0) {
+        snprintf(app->file_to_replace.text, sizeof app->file_to_replace.text, "%s", path);
         tui_ask(app, "That file exists; Enter replaces it: ", path, accept_report);
         return;
     }
@@ -144,26 +144,27 @@ static void ask_for_report(tui_app *app)
     if (app->session.finding == NULL) {
         tui_notify(app, "There is no finding to write%s",
                    !tui_has_two_sides(app) ? ": that takes two logs, or --left and --right"
-                   : app->session.stand == TUI_SEARCHING ? " yet"
-                                                         : "");
+                   : app->session.search_state == TUI_SEARCHING ? " yet"
+                                                                : "");
         return;
     }
     char name[TUI_NUMBER_SIZE] = "desync.md";
     for (int i = 2; i < MOST_SUGGESTED_NAMES && rtk_path_kind_of(name) != RTK_PATH_MISSING; i++) {
         snprintf(name, sizeof name, "desync-%d.md", i);
     }
-    app->doomed.text[0] = '\0';
+    app->file_to_replace.text[0] = '\0';
     tui_ask(app, "Write the finding to: ", name, accept_report);
 }
 
 static void rerun(tui_app *app)
 {
     tui_session *session = &app->session;
-    if (session->stand == TUI_SEARCHING) {
+    if (session->search_state == TUI_SEARCHING) {
         tui_notify(app, "The search is still running; Esc cancels it");
         return;
     }
-    const bool is_stopped = session->stand == TUI_FAILED || session->stand == TUI_CANCELLED;
+    const bool is_stopped =
+        session->search_state == TUI_FAILED || session->search_state == TUI_CANCELLED;
     if (!is_stopped && session->options.bisect == NULL && app->view != TUI_HISTORY) {
         tui_notify(app, "There is nothing to run: that takes --left and --right");
     }
@@ -193,7 +194,7 @@ static bool change_listing(tui_app *app, tui_request request)
     static const char *const notations[] = {"decimal", "hex", "bits"};
     rtk_listing_options *listing = &app->session.focus.listing;
     if (request == TUI_SCOPE) {
-        listing->scope = (rtk_scope)((listing->scope + 1) % RTK_SCOPES);
+        listing->scope = (rtk_listing_scope)((listing->scope + 1) % RTK_SCOPES);
         tui_notify(app, "Listing %s", tui_scope_name(app, listing->scope));
     } else if (request == TUI_NOTATION) {
         listing->notation = (rtk_notation)((listing->notation + 1) % RETICK_COUNT(notations));
@@ -224,8 +225,8 @@ bool tui_act(tui_app *app, tui_request request, int step)
     case TUI_IGNORE_PATTERN:
         tui_ask(app, "Ignore TABLE.FIELD: ", "", accept_pattern);
         return true;
-    case TUI_HEED:
-        heed(app);
+    case TUI_UNIGNORE:
+        unignore(app);
         return true;
     case TUI_EDIT:
         tui_edit(app, -1);

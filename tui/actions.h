@@ -4,18 +4,18 @@
 
 #include "tui/app.h"
 
-/* ---- Moving among frames (travel.c) ---- */
+/* ---- Moving among frames (navigate.c) ---- */
 
 /* False for a request that is not about frames. */
-bool tui_travel(tui_app *app, tui_request request, int step);
+bool tui_navigate(tui_app *app, tui_request request, int step);
 /* Goes to the nearest frame of the run, as the user's own choice. */
 void tui_go_to(tui_app *app, int64_t frame);
-/* Goes to the frame among these that is most worth a look. */
+/* Goes to the frame among these that is most interesting. */
 void tui_go_within(tui_app *app, tui_range frames);
 /* Or to the first frame, if there is none. */
 void tui_go_to_first_divergence(tui_app *app);
 /* TUI_PAGE and TUI_END in a plot of these frames; false for any other request. */
-bool tui_travel_in_plot(tui_app *app, tui_range shown, tui_request request, int step);
+bool tui_navigate_in_plot(tui_app *app, tui_range shown, tui_request request, int step);
 
 /* Moves on if the next frame is due, and gives the time between two. */
 void tui_play(tui_app *app, double now);

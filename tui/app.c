@@ -1,4 +1,4 @@
-/* Routes events to the views, and the session's news to the cursors. */
+/* Routes events to the views, and the session's changes to the cursors. */
 #include "tui/actions.h"
 #include "tui/chrome.h"
 #include "tui/views/view.h"
@@ -81,7 +81,7 @@ static void switch_view(tui_app *app, tui_request request, int step)
 
 static void dispatch(tui_app *app, tui_request request, int step)
 {
-    if (!tui_views[app->view]->act(app, request, step) && !tui_travel(app, request, step) &&
+    if (!tui_views[app->view]->act(app, request, step) && !tui_navigate(app, request, step) &&
         !tui_act(app, request, step)) {
         switch_view(app, request, step);
     }
@@ -90,7 +90,7 @@ static void dispatch(tui_app *app, tui_request request, int step)
 static void press(tui_app *app, uint32_t key)
 {
     int step = 0;
-    const tui_binding *binding = tui_binding_find(key, app->view, &step);
+    const tui_key_binding *binding = tui_binding_find(key, app->view, &step);
     if (binding != NULL) {
         dispatch(app, binding->request, step);
     } else if (key < TUI_KEY_UP) {
@@ -118,7 +118,7 @@ static void scroll(tui_app *app, tui_event event)
 {
     const int step = event.key == TUI_WHEEL_DOWN ? 1 : -1;
     if (tui_box_holds(app->strip, event.x, event.y)) {
-        tui_travel(app, TUI_FRAME, step);
+        tui_navigate(app, TUI_FRAME, step);
     } else if (app->plot.width > 0) {
         dispatch(app, TUI_ZOOM, -step);
     } else {
@@ -146,7 +146,7 @@ static tui_view_id view_of_finding(const tui_session *session)
 {
     const rtk_finding *finding = session->finding;
     if (finding == NULL) {
-        return session->stand == TUI_FAILED ? TUI_WHY : TUI_STATE;
+        return session->search_state == TUI_FAILED ? TUI_WHY : TUI_STATE;
     }
     const rtk_differences *state = &finding->first.state;
     const bool state_differs =
@@ -162,12 +162,12 @@ static tui_view_id view_of_finding(const tui_session *session)
     return TUI_STATE;
 }
 
-static void take_stand(tui_app *app)
+static void take_search_state(tui_app *app)
 {
     tui_session *session = &app->session;
     app->lists[TUI_WHY] = (tui_list){0};
     app->events_frame = RTK_NO_FRAME;
-    if (session->stand == TUI_SEARCHING || session->stand == TUI_CANCELLED) {
+    if (session->search_state == TUI_SEARCHING || session->search_state == TUI_CANCELLED) {
         return;
     }
     if (!app->has_chosen_frame) {
@@ -181,20 +181,20 @@ static void take_stand(tui_app *app)
     }
 }
 
-static void take_news(tui_app *app, uint32_t news)
+static void take_changes(tui_app *app, uint32_t changes)
 {
-    if ((news & TUI_NEWS_REMARK) != 0) {
+    if ((changes & TUI_NEW_REMARK) != 0) {
         app->notice = app->session.remark;
         app->is_playing = false;
     }
-    if ((news & TUI_NEWS_STAND) != 0) {
-        take_stand(app);
+    if ((changes & TUI_NEW_SEARCH_STATE) != 0) {
+        take_search_state(app);
     }
-    if ((news & TUI_NEWS_SIGHT) != 0) {
+    if ((changes & TUI_NEW_FRAME_VIEW) != 0) {
         tui_state_follow(app);
         tui_events_follow(app);
     }
-    if ((news & TUI_NEWS_SEARCH) != 0) {
+    if ((changes & TUI_NEW_MATCH) != 0) {
         tui_take_match(app);
     }
 }
@@ -202,20 +202,20 @@ static void take_news(tui_app *app, uint32_t news)
 void tui_app_update(tui_app *app, double now)
 {
     tui_focus *focus = &app->session.focus;
-    bool has_news = true;
+    bool has_changes = true;
     /* What one round collects can change what the view wants, so there are at least two. */
-    for (int round = 0; has_news || round < 2; round++) {
+    for (int round = 0; has_changes || round < 2; round++) {
         tui_play(app, now);
         focus->map.width = 0;
         focus->map.height = 0;
         focus->history = TUI_NO_RANGE;
-        focus->wants_surroundings = app->is_playing;
+        focus->wants_nearby_dumps = app->is_playing;
         if (tui_views[app->view]->prepare != NULL) {
             tui_views[app->view]->prepare(app, tui_chrome_body(&app->canvas));
         }
-        const uint32_t news = tui_session_advance(&app->session);
-        take_news(app, news);
-        has_news = news != 0;
+        const uint32_t changes = tui_session_advance(&app->session);
+        take_changes(app, changes);
+        has_changes = changes != 0;
     }
 }
 
@@ -228,7 +228,7 @@ void tui_app_draw(tui_app *app)
     tui_chrome_draw(app);
 }
 
-int tui_app_patience(const tui_app *app)
+int tui_app_redraw_delay(const tui_app *app)
 {
     if (app->is_playing) {
         return tui_least(tui_play_milliseconds(app), PROGRESS_MILLISECONDS);
@@ -239,7 +239,7 @@ int tui_app_patience(const tui_app *app)
 void tui_app_settle(tui_app *app, double now)
 {
     for (tui_app_update(app, now); tui_session_is_busy(&app->session); tui_app_update(app, now)) {
-        tui_bell_wait(&app->session.bell, -1);
+        tui_wake_pipe_wait(&app->session.wake_pipe, -1);
     }
     tui_app_draw(app);
 }

@@ -25,10 +25,10 @@ typedef struct tui_button {
 } tui_button;
 
 /* Columns only grow, so that scrolling does not shake them. */
-typedef struct tui_columns {
+typedef struct tui_kept_widths {
     int place;
     int value;
-} tui_columns;
+} tui_kept_widths;
 
 struct tui_app {
     tui_session session;
@@ -42,7 +42,7 @@ struct tui_app {
     double played_at;
 
     tui_list lists[TUI_VIEWS];
-    tui_columns columns[TUI_VIEWS];
+    tui_kept_widths columns[TUI_VIEWS];
     int heading; /* the table whose heading or hashes the cursor of State is on, or TUI_NO_TABLE */
     int64_t events_frame; /* for which the cursor of Inputs was placed */
     tui_zoom timeline_zoom;
@@ -50,8 +50,8 @@ struct tui_app {
     char query[RTK_QUERY_SIZE];
 
     tui_prompt prompt;
-    rtk_error notice; /* until the next key; trouble unless its code is RETICK_OK */
-    rtk_path doomed;  /* a file that a second `w` would replace */
+    rtk_error notice;         /* until the next key; trouble unless its code is RETICK_OK */
+    rtk_path file_to_replace; /* a file that a second `w` would replace */
 
     /* From the last drawing, for the mouse. */
     tui_box strip;
@@ -73,12 +73,12 @@ void tui_app_close(tui_app *app);
 void tui_app_handle(tui_app *app, tui_event event);
 
 /* Takes in finished work, and starts what the view now needs. Call it after each event and each
- * ring of the session's bell. `now` is in seconds, and drives playback. */
+ * write to the session's wake pipe. `now` is in seconds, and drives playback. */
 void tui_app_update(tui_app *app, double now);
 void tui_app_draw(tui_app *app);
 
 /* The milliseconds after which the screen would change by itself, or -1. */
-int tui_app_patience(const tui_app *app);
+int tui_app_redraw_delay(const tui_app *app);
 
 /* Updates until no work is left, and draws. */
 void tui_app_settle(tui_app *app, double now);
@@ -94,7 +94,7 @@ void tui_prompt_handle(tui_app *app, uint32_t key);
 
 static inline bool tui_has_two_sides(const tui_app *app)
 {
-    return app->session.stand != TUI_ONE_LOG;
+    return app->session.search_state != TUI_ONE_LOG;
 }
 
 #endif

@@ -14,12 +14,14 @@ static void draw_search(tui_app *app, tui_pen *pen)
         tui_write(pen, TUI_WARNING, "Looking for the first divergence");
         return;
     }
-    const rtk_bisect_progress narrowing = tui_session_progress(&app->session);
+    const rtk_bisect_progress bisect_progress = tui_session_progress(&app->session);
     tui_write(pen, TUI_WARNING, "Bisecting");
-    if (narrowing.first_bad_frame != RTK_NO_FRAME) {
-        tui_print(pen, TUI_BAD, ": the runs differ at frame %" PRId64, narrowing.first_bad_frame);
-    } else if (narrowing.last_equal_frame != RTK_NO_FRAME) {
-        tui_print(pen, TUI_GOOD, ": equal through frame %" PRId64, narrowing.last_equal_frame);
+    if (bisect_progress.first_bad_frame != RTK_NO_FRAME) {
+        tui_print(pen, TUI_BAD, ": the runs differ at frame %" PRId64,
+                  bisect_progress.first_bad_frame);
+    } else if (bisect_progress.last_equal_frame != RTK_NO_FRAME) {
+        tui_print(pen, TUI_GOOD, ": equal through frame %" PRId64,
+                  bisect_progress.last_equal_frame);
     }
 }
 
@@ -62,18 +64,18 @@ static void draw_finding(const rtk_finding *finding, tui_pen *pen)
         draw_divergence(finding, pen);
         return;
     }
-    rtk_finding_text outline;
-    if (rtk_finding_text_init(&outline, finding, 0)) {
-        tui_write(pen, finding->complete ? TUI_GOOD : TUI_WARNING, outline.lines[0].text[0]);
+    rtk_finding_text finding_text;
+    if (rtk_finding_text_init(&finding_text, finding, 0)) {
+        tui_write(pen, finding->complete ? TUI_GOOD : TUI_WARNING, finding_text.lines[0].text[0]);
     }
-    rtk_finding_text_free(&outline);
+    rtk_finding_text_free(&finding_text);
 }
 
 void tui_draw_verdict(tui_app *app, tui_pen pen)
 {
     const tui_session *session = &app->session;
     tui_take(&pen, 1);
-    switch (session->stand) {
+    switch (session->search_state) {
     case TUI_SEARCHING:
         draw_search(app, &pen);
         break;
@@ -87,7 +89,7 @@ void tui_draw_verdict(tui_app *app, tui_pen pen)
         tui_write(&pen, TUI_WARNING, "The search was cancelled; r starts it again");
         break;
     case TUI_ONE_LOG:
-        tui_write(&pen, TUI_BOLD, session->options.operands[0].name);
+        tui_write(&pen, TUI_BOLD, session->options.opened_logs[0].name);
         break;
     }
 }
@@ -135,11 +137,11 @@ static void draw_change(tui_pen *pen, const rtk_change *change, int64_t total)
 /* A row on one side, a trace or an order, in the words of the report. */
 static void draw_other_difference(tui_pen *pen, const rtk_finding *finding)
 {
-    rtk_finding_text outline;
+    rtk_finding_text finding_text;
     const char *text = finding->evidence != NULL ? finding->evidence : "";
-    const bool has_outline = rtk_finding_text_init(&outline, finding, 1);
-    for (size_t i = 0; has_outline && i < outline.count; i++) {
-        const rtk_finding_text_line *line = &outline.lines[i];
+    const bool has_outline = rtk_finding_text_init(&finding_text, finding, 1);
+    for (size_t i = 0; has_outline && i < finding_text.count; i++) {
+        const rtk_finding_text_line *line = &finding_text.lines[i];
         if (strcmp(line->label, "Symptom") == 0) {
             break;
         }
@@ -149,7 +151,7 @@ static void draw_other_difference(tui_pen *pen, const rtk_finding *finding)
         }
     }
     tui_write(pen, TUI_BOLD, text);
-    rtk_finding_text_free(&outline);
+    rtk_finding_text_free(&finding_text);
 }
 
 static void draw_log(const rtk_log_info *info, tui_pen *pen)
@@ -169,10 +171,10 @@ void tui_draw_first_difference(tui_app *app, tui_pen pen)
     const tui_session *session = &app->session;
     const rtk_finding *finding = session->finding;
     tui_take(&pen, 1);
-    if (session->stand == TUI_FAILED) {
+    if (session->search_state == TUI_FAILED) {
         tui_write(&pen, TUI_PLAIN, session->problem.message);
-    } else if (session->stand == TUI_ONE_LOG) {
-        draw_log(rtk_log_describe(session->options.operands[0].log), &pen);
+    } else if (session->search_state == TUI_ONE_LOG) {
+        draw_log(rtk_log_describe(session->options.opened_logs[0].log), &pen);
     }
     if (finding == NULL || finding->result != RTK_DIVERGED) {
         return;

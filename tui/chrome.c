@@ -13,7 +13,7 @@ enum { GAUGE_WIDTH = 10, LABEL_SIZE = 64, BAR_GAP = 2 };
 /* Quick work would only flicker. */
 static const double quiet_seconds = 0.15;
 
-typedef struct layout {
+typedef struct screen_layout {
     tui_box tabs;
     tui_box verdict;
     tui_box difference;
@@ -21,9 +21,9 @@ typedef struct layout {
     tui_box body;
     tui_box status;
     tui_box keys;
-} layout;
+} screen_layout;
 
-static layout lay_out(const tui_canvas *canvas)
+static screen_layout lay_out(const tui_canvas *canvas)
 {
     enum {
         FOR_STATUS = 2,
@@ -34,7 +34,7 @@ static layout lay_out(const tui_canvas *canvas)
         FOR_STRIP = 14
     };
     const int height = canvas->height;
-    layout parts = {.body = {0, 0, canvas->width, height}};
+    screen_layout parts = {.body = {0, 0, canvas->width, height}};
     parts.tabs = tui_cut_top(&parts.body, height >= FOR_TABS);
     parts.verdict = tui_cut_top(&parts.body, height >= FOR_VERDICT);
     parts.difference = tui_cut_top(&parts.body, height >= FOR_DIFFERENCE);
@@ -64,7 +64,8 @@ static void draw_tabs(tui_app *app, tui_pen pen)
     if (frame != RTK_NO_FRAME) {
         char text[LABEL_SIZE];
         const char *verdict =
-            tui_look_of(app, tui_session_sum(&app->session, (tui_range){frame, frame}).marks).name;
+            tui_marker_of(app, tui_session_sum(&app->session, (tui_range){frame, frame}).marks)
+                .name;
         snprintf(text, sizeof text, " frame %" PRId64 "%s%s ", frame, *verdict != '\0' ? ": " : "",
                  verdict);
         tui_write_right(&pen, TUI_BAR, text);
@@ -118,13 +119,13 @@ static void draw_prompt(const tui_prompt *prompt, tui_pen pen)
 /* False if nothing is going on that is worth telling. */
 static bool draw_progress(tui_app *app, tui_pen *pen)
 {
-    for (int lane = 0; lane < TUI_LANES; lane++) {
-        tui_task *task = &app->session.tasks[lane];
+    for (int worker = 0; worker < TUI_WORKERS; worker++) {
+        tui_task *task = &app->session.tasks[worker];
         if (!task->is_running ||
-            (lane != TUI_LANE_RUNS && rtk_clock_seconds() - task->started_at < quiet_seconds)) {
+            (worker != TUI_WORKER_RUNS && rtk_clock_seconds() - task->started_at < quiet_seconds)) {
             continue;
         }
-        const tui_status status = tui_task_status(task);
+        const tui_task_state status = tui_task_status(task);
         const double part =
             status.done < status.total ? (double)status.done / (double)status.total : 1;
         if (status.total > 0) {
@@ -136,7 +137,7 @@ static bool draw_progress(tui_app *app, tui_pen *pen)
         }
         tui_write(pen, TUI_WARNING, status.what);
         tui_write(pen, TUI_DIM,
-                  lane == TUI_LANE_RUNS || lane == TUI_LANE_HISTORY ? "; Esc cancels" : "");
+                  worker == TUI_WORKER_RUNS || worker == TUI_WORKER_HISTORY ? "; Esc cancels" : "");
         return true;
     }
     return false;
@@ -173,7 +174,7 @@ static void draw_status(tui_app *app, tui_pen pen)
     }
 }
 
-static const char *label_of(const tui_app *app, const tui_binding *binding)
+static const char *label_of(const tui_app *app, const tui_key_binding *binding)
 {
     if (binding->request == TUI_QUIT && app->view == TUI_HELP) {
         return "close";
@@ -187,7 +188,7 @@ static const char *label_of(const tui_app *app, const tui_binding *binding)
     return binding->label != NULL ? binding->label : tui_views[app->view]->line_label;
 }
 
-static void draw_key(tui_app *app, tui_pen *pen, const tui_binding *binding)
+static void draw_key(tui_app *app, tui_pen *pen, const tui_key_binding *binding)
 {
     rtk_buffer name = {0};
     const bool is_run = binding->ways > 2;
@@ -206,14 +207,14 @@ static void draw_key(tui_app *app, tui_pen *pen, const tui_binding *binding)
     rtk_buffer_free(&name);
 }
 
-static int key_width(tui_app *app, const tui_binding *binding)
+static int key_width(tui_app *app, const tui_key_binding *binding)
 {
     tui_pen ruler = {.canvas = &app->canvas, .y = -1, .end = LABEL_SIZE};
     draw_key(app, &ruler, binding);
     return ruler.x;
 }
 
-static bool is_on_bar(const tui_app *app, const tui_binding *binding)
+static bool is_on_bar(const tui_app *app, const tui_key_binding *binding)
 {
     const bool needs_two = binding->request == TUI_IGNORE || binding->request == TUI_WRITE ||
                            binding->request == TUI_EDIT;
@@ -225,14 +226,14 @@ static void draw_keys(tui_app *app, tui_pen pen)
     /* The way out is shown however narrow the screen is. */
     int kept = 0;
     for (size_t i = 0; i < tui_binding_count; i++) {
-        const tui_binding *binding = &tui_bindings[i];
+        const tui_key_binding *binding = &tui_bindings[i];
         kept += is_on_bar(app, binding) && binding->request >= TUI_TOGGLE_HELP
                     ? key_width(app, binding)
                     : 0;
     }
     tui_take(&pen, 1);
     for (size_t i = 0; i < tui_binding_count; i++) {
-        const tui_binding *binding = &tui_bindings[i];
+        const tui_key_binding *binding = &tui_bindings[i];
         if (is_on_bar(app, binding) &&
             (binding->request >= TUI_TOGGLE_HELP ||
              key_width(app, binding) + kept - BAR_GAP <= pen.end - pen.x)) {
@@ -244,7 +245,7 @@ static void draw_keys(tui_app *app, tui_pen pen)
 void tui_chrome_draw(tui_app *app)
 {
     tui_canvas *canvas = &app->canvas;
-    const layout parts = lay_out(canvas);
+    const screen_layout parts = lay_out(canvas);
     draw_tabs(app, tui_pen_at(canvas, parts.tabs, 0));
     tui_draw_verdict(app, tui_pen_at(canvas, parts.verdict, 0));
     tui_draw_first_difference(app, tui_pen_at(canvas, parts.difference, 0));

@@ -18,10 +18,10 @@ enum {
 
 /* A key bar shows as many as fit, in this order. */
 /* clang-format off */
-const tui_binding tui_bindings[] = {
+const tui_key_binding tui_bindings[] = {
     {"Frames", TUI_FRAME, 2, {'h', 'l', TUI_KEY_LEFT, TUI_KEY_RIGHT}, TABS, TABS & ~WHY, "frame",
      "a frame back or on; in Timeline, a column"},
-    {NULL, TUI_LEAP, 2, {'H', 'L', TUI_KEY_SHIFT_LEFT, TUI_KEY_SHIFT_RIGHT}, TABS, 0, NULL,
+    {NULL, TUI_JUMP, 2, {'H', 'L', TUI_KEY_SHIFT_LEFT, TUI_KEY_SHIFT_RIGHT}, TABS, 0, NULL,
      "ten frames back or on; in Timeline, ten columns"},
     {NULL, TUI_DIVERGENCE, 2, {'[', ']'}, TABS, STATE | TIMELINE, "divergence",
      "the previous or next divergence"},
@@ -48,7 +48,7 @@ const tui_binding tui_bindings[] = {
     {NULL, TUI_IGNORE, 1, {'i'}, STATE | HISTORY, STATE, "ignore",
      "ignore this field or table, and find the divergence again"},
     {NULL, TUI_IGNORE_PATTERN, 1, {'I'}, TABS, 0, NULL, "ignore a pattern, such as units.debug_*"},
-    {NULL, TUI_HEED, 1, {'u'}, TABS, 0, NULL, "take back the last thing ignored"},
+    {NULL, TUI_UNIGNORE, 1, {'u'}, TABS, 0, NULL, "take back the last thing ignored"},
     {NULL, TUI_SEARCH, 1, {'/'}, ALL, STATE | EVENTS | HELP, "search",
      "search names, keys and values, such as [17] heat"},
     {NULL, TUI_MATCH, 2, {'N', 'n'}, ALL, 0, NULL, "the previous or next match"},
@@ -82,10 +82,10 @@ const tui_binding tui_bindings[] = {
 
 const size_t tui_binding_count = RETICK_COUNT(tui_bindings);
 
-const tui_binding *tui_binding_find(uint32_t key, tui_view_id view, int *step)
+const tui_key_binding *tui_binding_find(uint32_t key, tui_view_id view, int *step)
 {
     for (size_t i = 0; i < tui_binding_count; i++) {
-        const tui_binding *binding = &tui_bindings[i];
+        const tui_key_binding *binding = &tui_bindings[i];
         for (int at = 0; at < TUI_MOST_KEYS && binding->keys[at] != 0; at++) {
             if (binding->keys[at] == key && (binding->views >> view & 1) != 0) {
                 const int way = at % binding->ways;
@@ -128,7 +128,7 @@ void tui_put_key(rtk_buffer *out, uint32_t key)
     rtk_put_u8(out, (uint8_t)(key < ' ' ? key + '@' : key));
 }
 
-void tui_put_binding_keys(rtk_buffer *out, const tui_binding *binding, const char *quote)
+void tui_put_binding_keys(rtk_buffer *out, const tui_key_binding *binding, const char *quote)
 {
     for (int at = 0; at < TUI_MOST_KEYS && binding->keys[at] != 0; at++) {
         rtk_put_string(out, at == 0 ? "" : at % binding->ways == 0 ? ", " : " ");
@@ -142,7 +142,7 @@ void tui_put_keys_markdown(rtk_buffer *out)
 {
     rtk_put_string(out, "| | Keys | Action |\n|---|---|---|\n");
     for (size_t i = 0; i < tui_binding_count; i++) {
-        const tui_binding *binding = &tui_bindings[i];
+        const tui_key_binding *binding = &tui_bindings[i];
         rtk_put_format(out, "| %s | ", binding->group != NULL ? binding->group : "");
         tui_put_binding_keys(out, binding, "`");
         rtk_put_format(out, " | %s |\n", binding->help);

@@ -20,7 +20,7 @@ typedef enum tui_view_id {
 typedef enum tui_request {
     TUI_DIVERGENCE,
     TUI_FRAME,
-    TUI_LEAP,
+    TUI_JUMP,
     TUI_INPUT_FRAME,
     TUI_FIRST_DIVERGENCE,
     TUI_GO_TO,
@@ -43,7 +43,7 @@ typedef enum tui_request {
     TUI_NAME_AXES,
     TUI_IGNORE,
     TUI_IGNORE_PATTERN,
-    TUI_HEED,
+    TUI_UNIGNORE,
     TUI_EDIT,
     TUI_WRITE,
     TUI_RETRY,
@@ -57,7 +57,7 @@ typedef enum tui_request {
 
 enum { TUI_MOST_KEYS = 6 };
 
-typedef struct tui_binding {
+typedef struct tui_key_binding {
     const char *group; /* on the first binding of each */
     tui_request request;
     int ways;                     /* 1; 2 for back and forth; or one for each tab */
@@ -66,17 +66,17 @@ typedef struct tui_binding {
     uint32_t bar_views;           /* and for each whose key bar shows it */
     const char *label;            /* on the bar; null for the view's own word */
     const char *help;
-} tui_binding;
+} tui_key_binding;
 
-extern const tui_binding tui_bindings[];
+extern const tui_key_binding tui_bindings[];
 extern const size_t tui_binding_count;
 
 /* Null if the key does nothing there. `*step` is -1 or 1 for back and forth, and else the way. */
-const tui_binding *tui_binding_find(uint32_t key, tui_view_id view, int *step);
+const tui_key_binding *tui_binding_find(uint32_t key, tui_view_id view, int *step);
 
 /* Each appends to `out`: "PgUp"; and "h l, Left Right", each key between `quote`s. */
 void tui_put_key(rtk_buffer *out, uint32_t key);
-void tui_put_binding_keys(rtk_buffer *out, const tui_binding *binding, const char *quote);
+void tui_put_binding_keys(rtk_buffer *out, const tui_key_binding *binding, const char *quote);
 
 /* The table as it stands in docs/debugging.md. */
 void tui_put_keys_markdown(rtk_buffer *out);

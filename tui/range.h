@@ -25,7 +25,10 @@ static inline bool tui_range_equal(tui_range one, tui_range other)
 
 static inline int64_t tui_clamp(int64_t value, int64_t low, int64_t high)
 {
-    return value < low ? low : value > high ? high : value;
+    if (value < low) {
+        return low;
+    }
+    return value > high ? high : value;
 }
 
 static inline int64_t tui_range_size(tui_range range)

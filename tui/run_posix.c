@@ -73,8 +73,9 @@ static void run_editor(tui_app *app)
 static void catch_up(tui_app *app)
 {
     const double deadline = rtk_clock_seconds() + CATCH_UP_MILLISECONDS / 1000.0;
-    while (app->session.tasks[TUI_LANE_FRAME].is_running && rtk_clock_seconds() < deadline) {
-        tui_bell_wait(&app->session.bell, (int)((deadline - rtk_clock_seconds()) * 1000) + 1);
+    while (app->session.tasks[TUI_WORKER_FRAME].is_running && rtk_clock_seconds() < deadline) {
+        tui_wake_pipe_wait(&app->session.wake_pipe,
+                           (int)((deadline - rtk_clock_seconds()) * 1000) + 1);
         tui_app_update(app, rtk_clock_seconds());
     }
 }
@@ -109,14 +110,15 @@ static bool loop(tui_app *app, rtk_error *error)
             app->wants_redraw = false;
             tui_terminal_resume();
         }
-        tui_bell_wait(&app->session.bell, 0);
+        tui_wake_pipe_wait(&app->session.wake_pipe, 0);
         tui_terminal_fit(&app->canvas);
         tui_app_update(app, rtk_clock_seconds());
         tui_app_draw(app);
         tui_terminal_show(&app->canvas);
-        const int patience = tui_app_patience(app);
-        if (is_drained && !tui_terminal_wait(app->session.bell.pipe[0],
-                                             patience >= 0 ? patience : IDLE_MILLISECONDS)) {
+        const int redraw_delay = tui_app_redraw_delay(app);
+        if (is_drained &&
+            !tui_terminal_wait(app->session.wake_pipe.pipe[0],
+                               redraw_delay >= 0 ? redraw_delay : IDLE_MILLISECONDS)) {
             return RTK_FAIL(error, RETICK_ERROR_IO, "the terminal has gone");
         }
     }
@@ -140,11 +142,11 @@ bool rtk_tui_run(const rtk_tui_options *options, bool *has_finding, rtk_error *e
     tui_app *app = tui_app_open(options, error);
     bool ok = app != NULL && loop(app, error);
     tui_terminal_close();
-    if (ok && app->session.stand == TUI_FAILED) {
+    if (ok && app->session.search_state == TUI_FAILED) {
         *error = app->session.problem;
         ok = false;
     }
-    *has_finding = ok && app->session.stand == TUI_FOUND;
+    *has_finding = ok && app->session.search_state == TUI_FOUND;
     tui_app_close(app);
     return ok;
 }

@@ -7,8 +7,8 @@
 
 /* Whatever it points to must outlive the run. */
 typedef struct rtk_tui_options {
-    rtk_opened_log *operands; /* open; one or two, and one with `bisect` */
-    size_t operand_count;
+    rtk_opened_log *opened_logs; /* open; one or two, and one with `bisect` */
+    size_t log_count;
     rtk_compare_options compare; /* its progress is not used */
 
     /* Both null, or a bisection to run behind the screen and where to keep it. Its comparison and

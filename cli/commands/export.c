@@ -53,19 +53,19 @@ static int run(const rtk_arguments *arguments)
                                   .from = range.from,
                                   .to = range.to,
                                   .progress = range.progress};
-    rtk_opened_log operand;
+    rtk_opened_log opened;
     rtk_error error;
     options.tables = rtk_argument_list(arguments, "table", &options.table_count);
-    if (!rtk_opened_log_open(&operand, arguments->operands[0], &error)) {
+    if (!rtk_opened_log_open(&opened, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
-    const rtk_log_info *info = rtk_log_describe(operand.log);
+    const rtk_log_info *info = rtk_log_describe(opened.log);
     if (info->condition == RTK_LOG_CUT_SHORT) {
         rtk_warn("%s was cut short; it is exported up to its last whole chunk", info->name);
     }
-    const bool ok = to_file ? export_to_file(arguments, operand.log, &options, &error)
-                            : rtk_export(operand.log, &options, &standard_output, &error);
-    rtk_opened_log_close(&operand);
+    const bool ok = to_file ? export_to_file(arguments, opened.log, &options, &error)
+                            : rtk_export(opened.log, &options, &standard_output, &error);
+    rtk_opened_log_close(&opened);
     return ok ? RTK_EXIT_SAME : rtk_trouble(&error);
 }
 

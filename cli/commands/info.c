@@ -9,10 +9,10 @@
 
 enum { LABEL_WIDTH = 12, MOST_FIELDS_SHOWN = 64 };
 
-static bool is_complete(const rtk_log_info *info, const rtk_log_stats *summary)
+static bool is_complete(const rtk_log_info *info, const rtk_log_stats *stats)
 {
     return info->condition == RTK_LOG_COMPLETE && info->ending != RTK_ENDING_FAILED &&
-           !summary->is_damaged;
+           !stats->is_damaged;
 }
 
 static json_t *table_json(const rtk_table *table)
@@ -45,7 +45,7 @@ static json_t *id_json(const char *id)
     return rtk_json_text(*id != '\0' ? id : NULL);
 }
 
-static json_t *info_json(const rtk_log *log, const rtk_log_stats *summary)
+static json_t *info_json(const rtk_log *log, const rtk_log_stats *stats)
 {
     const rtk_log_info *info = rtk_log_describe(log);
     const rtk_header *header = &info->header;
@@ -63,25 +63,25 @@ static json_t *info_json(const rtk_log *log, const rtk_log_stats *summary)
     rtk_json_set(object, "level", rtk_json_text(rtk_level_name(header->level)));
     rtk_json_set(object, "every", json_integer(header->every));
     rtk_json_set(object, "full_hashes", json_boolean(header->full_hashes));
-    rtk_json_set(object, "complete", json_boolean(is_complete(info, summary)));
-    rtk_json_set(object, "condition", rtk_json_text(rtk_condition_name(log, summary)));
+    rtk_json_set(object, "complete", json_boolean(is_complete(info, stats)));
+    rtk_json_set(object, "condition", rtk_json_text(rtk_condition_name(log, stats)));
     rtk_json_set(object, "failure",
                  rtk_json_text(info->ending == RTK_ENDING_FAILED ? info->failure_message : NULL));
-    rtk_json_set(object, "repaired", json_boolean(summary->was_repaired));
-    rtk_json_set(object, "frames", rtk_json_unsigned(summary->frames));
+    rtk_json_set(object, "repaired", json_boolean(stats->was_repaired));
+    rtk_json_set(object, "frames", rtk_json_unsigned(stats->frames));
     rtk_json_set(object, "first_frame", rtk_json_frame(info->first_frame));
     rtk_json_set(object, "last_frame", rtk_json_frame(info->last_frame));
-    rtk_json_set(object, "unfinished_frame", rtk_json_frame(summary->unfinished_frame));
-    rtk_json_set(object, "predicted_frames", rtk_json_unsigned(summary->predicted));
+    rtk_json_set(object, "unfinished_frame", rtk_json_frame(stats->unfinished_frame));
+    rtk_json_set(object, "predicted_frames", rtk_json_unsigned(stats->predicted));
     rtk_json_set(object, "rollbacks", json_boolean(info->has_rollbacks));
-    rtk_json_set(object, "inputs", rtk_json_unsigned(summary->inputs));
-    rtk_json_set(object, "setup_rows", rtk_json_unsigned(summary->setup_rows));
-    rtk_json_set(object, "checksums", rtk_json_unsigned(summary->checksums));
-    rtk_json_set(object, "dumps", rtk_json_unsigned(summary->dumps));
-    rtk_json_set(object, "first_dump", rtk_json_frame(summary->first_dump));
-    rtk_json_set(object, "last_dump", rtk_json_frame(summary->last_dump));
-    rtk_json_set(object, "snapshots", rtk_json_unsigned(summary->snapshots));
-    rtk_json_set(object, "desync_frame", rtk_json_frame(summary->desync_frame));
+    rtk_json_set(object, "inputs", rtk_json_unsigned(stats->inputs));
+    rtk_json_set(object, "setup_rows", rtk_json_unsigned(stats->setup_rows));
+    rtk_json_set(object, "checksums", rtk_json_unsigned(stats->checksums));
+    rtk_json_set(object, "dumps", rtk_json_unsigned(stats->dumps));
+    rtk_json_set(object, "first_dump", rtk_json_frame(stats->first_dump));
+    rtk_json_set(object, "last_dump", rtk_json_frame(stats->last_dump));
+    rtk_json_set(object, "snapshots", rtk_json_unsigned(stats->snapshots));
+    rtk_json_set(object, "desync_frame", rtk_json_frame(stats->desync_frame));
     json_t *tables = json_array();
     const rtk_schema *schema = rtk_log_schema(log);
     for (uint32_t i = 0; i < schema->table_count; i++) {
@@ -127,49 +127,49 @@ static void print_table(const rtk_table *table)
     rtk_buffer_free(&text);
 }
 
-static void print_counts(const rtk_log_info *info, const rtk_log_stats *summary)
+static void print_counts(const rtk_log_info *info, const rtk_log_stats *stats)
 {
     print_label("Frames");
-    rtk_print(RTK_PLAIN, "%" PRIu64, summary->frames);
+    rtk_print(RTK_PLAIN, "%" PRIu64, stats->frames);
     if (info->first_frame != RTK_NO_FRAME) {
         rtk_print(RTK_PLAIN, ", from %" PRId64 " to %" PRId64, info->first_frame, info->last_frame);
     }
-    if (summary->predicted > 0) {
-        rtk_print(RTK_PLAIN, "; the last %" PRIu64 " may be predictions", summary->predicted);
+    if (stats->predicted > 0) {
+        rtk_print(RTK_PLAIN, "; the last %" PRIu64 " may be predictions", stats->predicted);
     }
-    if (summary->unfinished_frame != RTK_NO_FRAME) {
-        rtk_print(RTK_PLAIN, "; frame %" PRId64 " was not finished", summary->unfinished_frame);
+    if (stats->unfinished_frame != RTK_NO_FRAME) {
+        rtk_print(RTK_PLAIN, "; frame %" PRId64 " was not finished", stats->unfinished_frame);
     }
     rtk_print_line("%s", info->has_rollbacks ? "; with rollbacks" : "");
     print_label("Inputs");
-    rtk_print_line("%" PRIu64 " row%s, and %" PRIu64 " of set-up", summary->inputs,
-                   rtk_plural(summary->inputs), summary->setup_rows);
+    rtk_print_line("%" PRIu64 " row%s, and %" PRIu64 " of set-up", stats->inputs,
+                   rtk_plural(stats->inputs), stats->setup_rows);
     print_label("Checksums");
-    rtk_print_line("%" PRIu64 "%s", summary->checksums,
-                   info->header.full_hashes && summary->checksums > 0 ? ", with full hashes" : "");
-    if (summary->dumps > 0) {
+    rtk_print_line("%" PRIu64 "%s", stats->checksums,
+                   info->header.full_hashes && stats->checksums > 0 ? ", with full hashes" : "");
+    if (stats->dumps > 0) {
         print_label("Dumps");
-        rtk_print_line("%" PRIu64 ", from frame %" PRId64 " to %" PRId64, summary->dumps,
-                       summary->first_dump, summary->last_dump);
+        rtk_print_line("%" PRIu64 ", from frame %" PRId64 " to %" PRId64, stats->dumps,
+                       stats->first_dump, stats->last_dump);
     }
-    if (summary->snapshots > 0) {
+    if (stats->snapshots > 0) {
         print_label("Snapshots");
-        rtk_print_line("%" PRIu64, summary->snapshots);
+        rtk_print_line("%" PRIu64, stats->snapshots);
     }
-    if (summary->desync_frame != RTK_NO_FRAME) {
+    if (stats->desync_frame != RTK_NO_FRAME) {
         print_label("Desync");
         rtk_print_line("seen in play at frame %" PRId64 ", against peer %" PRIu64,
-                       summary->desync_frame, summary->desync_peer);
+                       stats->desync_frame, stats->desync_peer);
     }
 }
 
-static void print_info(const rtk_log *log, const rtk_log_stats *summary)
+static void print_info(const rtk_log *log, const rtk_log_stats *stats)
 {
     const rtk_log_info *info = rtk_log_describe(log);
     const rtk_header *header = &info->header;
     print_label("Log");
-    rtk_print_line("%s: %s%s, %" PRIu64 " bytes", info->name, rtk_condition_name(log, summary),
-                   summary->was_repaired ? " (repaired)" : "", info->size);
+    rtk_print_line("%s: %s%s, %" PRIu64 " bytes", info->name, rtk_condition_name(log, stats),
+                   stats->was_repaired ? " (repaired)" : "", info->size);
     print_text("Program", header->program);
     print_text("Build", header->build);
     print_text("Match", header->match);
@@ -184,17 +184,17 @@ static void print_info(const rtk_log *log, const rtk_log_stats *summary)
         rtk_print(RTK_PLAIN, ", every %" PRIu32 " frames", header->every);
     }
     rtk_end_line();
-    print_counts(info, summary);
+    print_counts(info, stats);
     const rtk_schema *schema = rtk_log_schema(log);
     for (uint32_t i = 0; i < schema->table_count; i++) {
         print_table(schema->tables[i]);
     }
 }
 
-static int judge_condition(const rtk_log_info *info, const rtk_log_stats *summary)
+static int judge_condition(const rtk_log_info *info, const rtk_log_stats *stats)
 {
-    if (summary->is_damaged) {
-        return rtk_trouble(&summary->damage);
+    if (stats->is_damaged) {
+        return rtk_trouble(&stats->damage);
     }
     if (info->ending == RTK_ENDING_FAILED) {
         return rtk_complain("%s: its recorder failed: %s", info->name, info->failure_message);
@@ -207,22 +207,22 @@ static int judge_condition(const rtk_log_info *info, const rtk_log_stats *summar
 
 static int run_info(const rtk_arguments *arguments)
 {
-    rtk_opened_log operand;
-    rtk_log_stats summary;
+    rtk_opened_log opened;
+    rtk_log_stats stats;
     rtk_error error;
-    if (!rtk_opened_log_open(&operand, arguments->operands[0], &error)) {
+    if (!rtk_opened_log_open(&opened, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
     const rtk_progress progress = rtk_progress_bar();
-    const bool ok = rtk_log_stats_read(operand.log, &progress, &summary, &error);
+    const bool ok = rtk_log_stats_read(opened.log, &progress, &stats, &error);
     if (ok && rtk_argument_given(arguments, "json")) {
-        rtk_print_json(info_json(operand.log, &summary));
+        rtk_print_json(info_json(opened.log, &stats));
     } else if (ok) {
-        print_info(operand.log, &summary);
+        print_info(opened.log, &stats);
     }
     const int code =
-        ok ? judge_condition(rtk_log_describe(operand.log), &summary) : rtk_trouble(&error);
-    rtk_opened_log_close(&operand);
+        ok ? judge_condition(rtk_log_describe(opened.log), &stats) : rtk_trouble(&error);
+    rtk_opened_log_close(&opened);
     return code;
 }
 

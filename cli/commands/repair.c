@@ -87,17 +87,17 @@ static void print_repair(const rtk_repair_report *report, const char *output)
 static int run_repair(const rtk_arguments *arguments)
 {
     const char *path = rtk_argument_text(arguments, "output");
-    rtk_opened_log operand = {0};
+    rtk_opened_log opened = {0};
     rtk_output output = {0};
     rtk_repair_report report;
     rtk_error error;
-    const bool ok = rtk_opened_log_locate(&operand, arguments->operands[0], &error) &&
+    const bool ok = rtk_opened_log_locate(&opened, arguments->operands[0], &error) &&
                     rtk_output_open(&output, path, RTK_OUTPUT_LOG, &error) &&
-                    rtk_opened_log_repair(&operand, output.temporary, &(rtk_repair_options){0},
+                    rtk_opened_log_repair(&opened, output.temporary, &(rtk_repair_options){0},
                                           &report, &error) &&
                     rtk_output_commit(&output, &error);
     rtk_output_close(&output);
-    rtk_opened_log_close(&operand);
+    rtk_opened_log_close(&opened);
     if (!ok) {
         return rtk_trouble(&error);
     }

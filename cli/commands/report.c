@@ -27,7 +27,7 @@ static json_t *report_json(const rtk_report *report, const char *output)
     rtk_json_set(object, "bytes", rtk_json_unsigned(report->size));
     rtk_json_set(object, "contents", contents);
     rtk_json_set(object, "dropped", dropped);
-    rtk_json_set(object, "desync_frame", rtk_json_frame(report->summary.desync_frame));
+    rtk_json_set(object, "desync_frame", rtk_json_frame(report->stats.desync_frame));
     rtk_json_set(object, "summary", rtk_json_span(rtk_buffer_span(&report->markdown)));
     return object;
 }
@@ -35,8 +35,8 @@ static json_t *report_json(const rtk_report *report, const char *output)
 static void print_report(const rtk_arguments *arguments, const rtk_report *report)
 {
     const char *output = rtk_argument_text(arguments, "output");
-    if (report->summary.is_damaged) {
-        rtk_warn("%s", report->summary.damage.message);
+    if (report->stats.is_damaged) {
+        rtk_warn("%s", report->stats.damage.message);
     }
     for (size_t i = 0; i < report->dropped_count; i++) {
         rtk_warn("dropped the log's %s to make it fit; keep the original", report->dropped[i]);
@@ -58,18 +58,18 @@ static int run_report(const rtk_arguments *arguments)
                                       (uint64_t)(fmin(megabytes, MOST_MEGABYTES) * RTK_MEGABYTE),
                                   .progress = rtk_progress_bar()};
     options.files = rtk_argument_list(arguments, "add", &options.file_count);
-    rtk_opened_log operand;
+    rtk_opened_log opened;
     rtk_error error;
-    if (!rtk_opened_log_open(&operand, arguments->operands[0], &error)) {
+    if (!rtk_opened_log_open(&opened, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
     rtk_report report;
-    const bool ok = rtk_report_write(&report, &operand, &options, &error);
+    const bool ok = rtk_report_write(&report, &opened, &options, &error);
     if (ok) {
         print_report(arguments, &report);
     }
     rtk_report_free(&report);
-    rtk_opened_log_close(&operand);
+    rtk_opened_log_close(&opened);
     return ok ? RTK_EXIT_SAME : rtk_trouble(&error);
 }
 

@@ -9,40 +9,40 @@
 
 #include <inttypes.h>
 
-typedef struct view {
+typedef struct shown_frame {
     rtk_log *log;
     const rtk_schema *schema;
-    rtk_selection selection;
+    rtk_row_filter filter;
     bool is_setup;
     rtk_frame frame;
     rtk_inputs inputs;
     const rtk_state *state; /* null without a dump */
-} view;
+} shown_frame;
 
-static rtk_selection selection_from(const rtk_arguments *arguments)
+static rtk_row_filter selection_from(const rtk_arguments *arguments)
 {
-    rtk_selection selection = {0};
+    rtk_row_filter filter = {0};
     const char *notation = rtk_argument_text(arguments, "notation");
-    selection.tables.items = rtk_argument_list(arguments, "table", &selection.tables.count);
-    selection.fields.items = rtk_argument_list(arguments, "field", &selection.fields.count);
-    selection.keys.items = rtk_argument_list(arguments, "key", &selection.keys.count);
+    filter.tables.items = rtk_argument_list(arguments, "table", &filter.tables.count);
+    filter.fields.items = rtk_argument_list(arguments, "field", &filter.fields.count);
+    filter.keys.items = rtk_argument_list(arguments, "key", &filter.keys.count);
     if (notation != NULL && strcmp(notation, "decimal") != 0) {
-        selection.notation = strcmp(notation, "hex") == 0 ? RTK_HEX : RTK_BITS;
+        filter.notation = strcmp(notation, "hex") == 0 ? RTK_HEX : RTK_BITS;
     }
-    return selection;
+    return filter;
 }
 
-static bool shows_traces(const view *shown)
+static bool shows_traces(const shown_frame *shown)
 {
-    const rtk_selection *selection = &shown->selection;
-    bool selected = selection->tables.count == 0;
-    for (size_t i = 0; i < selection->tables.count; i++) {
-        selected |= rtk_pattern_covers(selection->tables.items[i], "traces", NULL);
+    const rtk_row_filter *filter = &shown->filter;
+    bool selected = filter->tables.count == 0;
+    for (size_t i = 0; i < filter->tables.count; i++) {
+        selected |= rtk_pattern_covers(filter->tables.items[i], "traces", NULL);
     }
-    return selected && selection->fields.count + selection->keys.count == 0;
+    return selected && filter->fields.count + filter->keys.count == 0;
 }
 
-static const rtk_rows *rows_of(const view *shown, const rtk_table *table)
+static const rtk_rows *rows_of(const shown_frame *shown, const rtk_table *table)
 {
     static const rtk_tables none = {0};
     if ((table->flags & RETICK_INPUT) != 0) {
@@ -51,7 +51,7 @@ static const rtk_rows *rows_of(const view *shown, const rtk_table *table)
     return rtk_tables_get(shown->state != NULL ? &shown->state->tables : &none, table);
 }
 
-static bool read_frame(view *shown, int64_t number, rtk_error *error)
+static bool read_frame(shown_frame *shown, int64_t number, rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(shown->log);
     if (info->first_frame == RTK_NO_FRAME && info->condition != RTK_LOG_DAMAGED) {
@@ -75,14 +75,14 @@ static bool read_frame(view *shown, int64_t number, rtk_error *error)
 }
 
 /* A name that selects nothing is a typo, even beside one that does. */
-static bool check_names(const view *shown, bool of_fields, rtk_error *error)
+static bool check_names(const shown_frame *shown, bool of_fields, rtk_error *error)
 {
-    const rtk_name_list names = of_fields ? shown->selection.fields : shown->selection.tables;
+    const rtk_name_list names = of_fields ? shown->filter.fields : shown->filter.tables;
     for (size_t i = 0; i < names.count; i++) {
         const rtk_name_list one = {&names.items[i], 1};
-        const rtk_selection alone =
-            of_fields ? (rtk_selection){.tables = shown->selection.tables, .fields = one}
-                      : (rtk_selection){.tables = one};
+        const rtk_row_filter alone =
+            of_fields ? (rtk_row_filter){.tables = shown->filter.tables, .fields = one}
+                      : (rtk_row_filter){.tables = one};
         bool found = !of_fields && rtk_pattern_covers(names.items[i], "traces", NULL);
         for (uint32_t k = 0; k < shown->schema->table_count; k++) {
             found |= rtk_selects_table(&alone, shown->schema->tables[k]);
@@ -97,17 +97,16 @@ static bool check_names(const view *shown, bool of_fields, rtk_error *error)
     return true;
 }
 
-static bool check_selection(const view *shown, rtk_error *error)
+static bool check_selection(const shown_frame *shown, rtk_error *error)
 {
     const char *name = rtk_log_describe(shown->log)->name;
     bool has_table = shows_traces(shown);
-    bool has_row = shown->selection.keys.count == 0 || (shown->state == NULL && !shown->is_setup);
+    bool has_row = shown->filter.keys.count == 0 || (shown->state == NULL && !shown->is_setup);
     for (uint32_t i = 0; i < shown->schema->table_count; i++) {
         const rtk_table *table = shown->schema->tables[i];
-        if (rtk_selects_table(&shown->selection, table)) {
+        if (rtk_selects_table(&shown->filter, table)) {
             has_table = true;
-            has_row =
-                has_row || rtk_selected_row_count(&shown->selection, rows_of(shown, table)) > 0;
+            has_row = has_row || rtk_selected_row_count(&shown->filter, rows_of(shown, table)) > 0;
         }
     }
     if (!check_names(shown, false, error) || !check_names(shown, true, error)) {
@@ -118,22 +117,21 @@ static bool check_selection(const view *shown, rtk_error *error)
                         "%s: has no such table or field; 'retick info' lists them", name);
     }
     return has_row || RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s: no row here has the key %s", name,
-                               shown->selection.keys.items[0]);
+                               shown->filter.keys.items[0]);
 }
 
-static void print_tables(const view *shown, uint32_t kind)
+static void print_tables(const shown_frame *shown, uint32_t kind)
 {
     for (uint32_t i = 0; i < shown->schema->table_count; i++) {
         const rtk_table *table = shown->schema->tables[i];
         const rtk_rows *rows = rows_of(shown, table);
-        if ((table->flags & kind) == 0 || !rtk_selects_table(&shown->selection, table)) {
+        if ((table->flags & kind) == 0 || !rtk_selects_table(&shown->filter, table)) {
             continue;
         }
-        const uint32_t selected = rtk_selected_row_count(&shown->selection, rows);
+        const uint32_t selected = rtk_selected_row_count(&shown->filter, rows);
         const bool by_digest = kind == RETICK_STATE && shown->state == NULL;
-        if (by_digest
-                ? shown->frame.digest == NULL
-                : selected == 0 && (kind == RETICK_INPUT || shown->selection.keys.count > 0)) {
+        if (by_digest ? shown->frame.digest == NULL
+                      : selected == 0 && (kind == RETICK_INPUT || shown->filter.keys.count > 0)) {
             continue;
         }
         const uint32_t count =
@@ -143,12 +141,12 @@ static void print_tables(const view *shown, uint32_t kind)
         rtk_print_line(": %" PRIu32 " %srow%s", count, kind == RETICK_INPUT ? "input " : "",
                        rtk_plural(count));
         if (selected > 0) {
-            rtk_print_rows(&shown->selection, rows);
+            rtk_print_rows(&shown->filter, rows);
         }
     }
 }
 
-static void print_traces(const view *shown)
+static void print_traces(const shown_frame *shown)
 {
     rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&shown->state->traces));
     rtk_trace trace;
@@ -165,7 +163,7 @@ static void print_traces(const view *shown)
     }
 }
 
-static void print_text(const view *shown)
+static void print_text(const shown_frame *shown)
 {
     const rtk_frame *frame = &shown->frame;
     if (shown->is_setup) {
@@ -201,27 +199,27 @@ static void print_member(const char *key, json_t *value)
     }
 }
 
-static void print_tables_json(const view *shown, const char *key, uint32_t kind)
+static void print_tables_json(const shown_frame *shown, const char *key, uint32_t kind)
 {
     const char *separator = "";
     print_member(key, NULL);
     rtk_print(RTK_PLAIN, "{");
     for (uint32_t i = 0; i < shown->schema->table_count; i++) {
         const rtk_table *table = shown->schema->tables[i];
-        if ((table->flags & kind) != 0 && rtk_selects_table(&shown->selection, table)) {
+        if ((table->flags & kind) != 0 && rtk_selects_table(&shown->filter, table)) {
             rtk_rows rows = *rows_of(shown, table);
             rows.table = table;
             rtk_print(RTK_PLAIN, "%s", separator);
             rtk_print_json_part(rtk_json_text(table->name));
             rtk_print(RTK_PLAIN, ": ");
-            rtk_print_rows_json(&shown->selection, &rows);
+            rtk_print_rows_json(&shown->filter, &rows);
             separator = ", ";
         }
     }
     rtk_print(RTK_PLAIN, "}");
 }
 
-static void print_traces_json(const view *shown)
+static void print_traces_json(const shown_frame *shown)
 {
     rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&shown->state->traces));
     rtk_trace trace;
@@ -242,7 +240,7 @@ static void print_traces_json(const view *shown)
     rtk_print(RTK_PLAIN, "]");
 }
 
-static void print_json(const view *shown)
+static void print_json(const shown_frame *shown)
 {
     const rtk_frame *frame = &shown->frame;
     rtk_print_line("{");
@@ -265,7 +263,7 @@ static void print_json(const view *shown)
     rtk_print_line("}");
 }
 
-static bool show(const rtk_arguments *arguments, view *shown, rtk_error *error)
+static bool show(const rtk_arguments *arguments, shown_frame *shown, rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(shown->log);
     if (!shown->is_setup &&
@@ -291,21 +289,21 @@ static bool show(const rtk_arguments *arguments, view *shown, rtk_error *error)
 
 static int run_show(const rtk_arguments *arguments)
 {
-    view shown = {.selection = selection_from(arguments),
-                  .is_setup = rtk_argument_given(arguments, "setup")};
+    shown_frame shown = {.filter = selection_from(arguments),
+                         .is_setup = rtk_argument_given(arguments, "setup")};
     if (shown.is_setup == rtk_argument_given(arguments, "frame")) {
         return rtk_complain("show needs either --frame N or --setup");
     }
-    rtk_opened_log operand;
+    rtk_opened_log opened;
     rtk_error error;
-    if (!rtk_opened_log_open(&operand, arguments->operands[0], &error)) {
+    if (!rtk_opened_log_open(&opened, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
-    shown.log = operand.log;
-    shown.schema = rtk_log_schema(operand.log);
+    shown.log = opened.log;
+    shown.schema = rtk_log_schema(opened.log);
     const int code = show(arguments, &shown, &error) ? RTK_EXIT_SAME : rtk_trouble(&error);
     rtk_inputs_free(&shown.inputs);
-    rtk_opened_log_close(&operand);
+    rtk_opened_log_close(&opened);
     return code;
 }
 

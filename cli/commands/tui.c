@@ -13,8 +13,8 @@ static int browse(const rtk_arguments *arguments)
                               &error)) {
         return rtk_trouble(&error);
     }
-    const rtk_tui_options chosen = {.operands = operands,
-                                    .operand_count = arguments->operand_count,
+    const rtk_tui_options chosen = {.opened_logs = operands,
+                                    .log_count = arguments->operand_count,
                                     .compare = rtk_compare_options_from(arguments)};
     bool has_finding = false;
     rtk_progress_clear();

@@ -19,14 +19,14 @@ static bool blame_memory(bool ok, rtk_error *error)
 }
 
 /* An rtk_source as libzip reads it. */
-typedef struct reading {
+typedef struct zip_input {
     const rtk_source *source;
     zip_uint64_t size;
     zip_uint64_t offset;
     zip_error_t failure;
-} reading;
+} zip_input;
 
-static zip_int64_t read_some(reading *state, void *data, zip_uint64_t length)
+static zip_int64_t read_some(zip_input *state, void *data, zip_uint64_t length)
 {
     rtk_error error;
     const zip_uint64_t left = state->size - state->offset;
@@ -42,7 +42,7 @@ static zip_int64_t read_some(reading *state, void *data, zip_uint64_t length)
 
 static zip_int64_t serve(void *user, void *data, zip_uint64_t length, zip_source_cmd_t command)
 {
-    reading *state = user;
+    zip_input *state = user;
     zip_int64_t offset = 0;
     switch (command) {
     case ZIP_SOURCE_READ:
@@ -73,13 +73,13 @@ static zip_int64_t serve(void *user, void *data, zip_uint64_t length, zip_source
 
 /* A file that is open only while libzip reads it. zip_source_file can lose its descriptor when
  * memory runs out. */
-typedef struct file_reading {
-    reading bytes; /* its `source` is null while the file is closed */
+typedef struct zip_file_input {
+    zip_input bytes; /* its `source` is null while the file is closed */
     rtk_source file;
     const char *path;
-} file_reading;
+} zip_file_input;
 
-static void close_file(file_reading *state)
+static void close_file(zip_file_input *state)
 {
     if (state->bytes.source != NULL) {
         state->file.close(&state->file);
@@ -89,7 +89,7 @@ static void close_file(file_reading *state)
 
 static zip_int64_t serve_file(void *user, void *data, zip_uint64_t length, zip_source_cmd_t command)
 {
-    file_reading *state = user;
+    zip_file_input *state = user;
     if (command == ZIP_SOURCE_OPEN || command == ZIP_SOURCE_CLOSE) {
         close_file(state);
     }
@@ -104,9 +104,9 @@ static zip_int64_t serve_file(void *user, void *data, zip_uint64_t length, zip_s
     return serve(&state->bytes, data, length, command);
 }
 
-static bool add_entry(zip_t *zip, const rtk_archive_entry *entry, file_reading *file)
+static bool add_entry(zip_t *zip, const rtk_archive_entry *entry, zip_file_input *file)
 {
-    *file = (file_reading){.bytes.size = entry->size, .path = entry->path};
+    *file = (zip_file_input){.bytes.size = entry->size, .path = entry->path};
     zip_error_init(&file->bytes.failure);
     zip_source_t *source = entry->path != NULL && entry->size > 0
                                ? zip_source_function(zip, serve_file, file)
@@ -146,7 +146,7 @@ static bool save(zip_source_t *memory, const char *path, rtk_error *error)
     return ok;
 }
 
-static bool write_entries(const char *path, const rtk_archive_entry *entries, file_reading *files,
+static bool write_entries(const char *path, const rtk_archive_entry *entries, zip_file_input *files,
                           size_t count, rtk_error *error)
 {
     zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
@@ -176,7 +176,7 @@ static bool write_entries(const char *path, const rtk_archive_entry *entries, fi
 bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_t count,
                        rtk_error *error)
 {
-    file_reading *files = rtk_allocate(NULL, (count + 1) * sizeof *files);
+    zip_file_input *files = rtk_allocate(NULL, (count + 1) * sizeof *files);
     if (files == NULL) {
         return RTK_FAIL_MEMORY(error);
     }
@@ -263,7 +263,7 @@ static bool copy_log(zip_t *zip, zip_uint64_t index, uint64_t zip_size, const rt
 
 bool rtk_archive_extract_log(const rtk_source *source, const rtk_sink *sink, rtk_error *error)
 {
-    reading state = {.source = source, .size = source->size(source)};
+    zip_input state = {.source = source, .size = source->size(source)};
     zip_error_t failure;
     zip_error_init(&state.failure);
     zip_error_init(&failure);

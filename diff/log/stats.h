@@ -24,10 +24,10 @@ typedef struct rtk_log_stats {
 } rtk_log_stats;
 
 /* Damage is no failure here. Moves the log's position. */
-bool rtk_log_stats_read(rtk_log *log, const rtk_progress *progress, rtk_log_stats *summary,
+bool rtk_log_stats_read(rtk_log *log, const rtk_progress *progress, rtk_log_stats *stats,
                         rtk_error *error);
 
 /* "complete", "cut short", "damaged" or "recorder failed". */
-const char *rtk_condition_name(const rtk_log *log, const rtk_log_stats *summary);
+const char *rtk_condition_name(const rtk_log *log, const rtk_log_stats *stats);
 
 #endif

@@ -6,18 +6,18 @@
 #include "support/os/files.h"
 #include "support/os/temporary.h"
 
-static bool unpack(rtk_opened_log *operand, const rtk_source *source, rtk_error *error)
+static bool unpack(rtk_opened_log *opened, const rtk_source *source, rtk_error *error)
 {
-    operand->log_path = rtk_temporary_path(".rtk", error);
-    operand->is_temporary = operand->log_path != NULL;
+    opened->log_path = rtk_temporary_path(".rtk", error);
+    opened->is_temporary = opened->log_path != NULL;
     rtk_sink sink;
-    if (operand->log_path == NULL || !rtk_sink_open_file(&sink, operand->log_path, error)) {
+    if (opened->log_path == NULL || !rtk_sink_open_file(&sink, opened->log_path, error)) {
         return false;
     }
     rtk_error closing;
     const bool copied = rtk_archive_extract_log(source, &sink, error);
     if (!sink.close(&sink, copied ? error : &closing) || !copied) {
-        rtk_error_prefix(error, "%s", operand->name);
+        rtk_error_prefix(error, "%s", opened->name);
         return false;
     }
     return true;
@@ -29,9 +29,9 @@ static bool is_stream_or_folder(const char *name)
     return strcmp(name, "-") == 0 || kind == RTK_PATH_FOLDER || kind == RTK_PATH_OTHER;
 }
 
-bool rtk_opened_log_locate(rtk_opened_log *operand, const char *name, rtk_error *error)
+bool rtk_opened_log_locate(rtk_opened_log *opened, const char *name, rtk_error *error)
 {
-    *operand = (rtk_opened_log){.name = name, .log_path = name};
+    *opened = (rtk_opened_log){.name = name, .log_path = name};
     if (is_stream_or_folder(name)) {
         return RTK_FAIL(error, RETICK_ERROR_IO, "%s: is %s, and a log must be a file", name,
                         rtk_path_kind_of(name) == RTK_PATH_FOLDER ? "a folder"
@@ -47,49 +47,48 @@ bool rtk_opened_log_locate(rtk_opened_log *operand, const char *name, rtk_error 
     if (!ok) {
         rtk_error_prefix(error, "%s", name);
     }
-    ok =
-        ok && (!rtk_is_archive((rtk_span){start, sizeof start}) || unpack(operand, &source, error));
+    ok = ok && (!rtk_is_archive((rtk_span){start, sizeof start}) || unpack(opened, &source, error));
     if (source.close != NULL) {
         source.close(&source);
     }
     if (!ok) {
-        rtk_opened_log_close(operand);
+        rtk_opened_log_close(opened);
     }
     return ok;
 }
 
-rtk_log *rtk_opened_log_reopen(const rtk_opened_log *operand, rtk_error *error)
+rtk_log *rtk_opened_log_reopen(const rtk_opened_log *opened, rtk_error *error)
 {
     rtk_source source;
-    return rtk_source_open_file(&source, operand->log_path, error)
-               ? rtk_log_open_source(source, operand->name, NULL, error)
+    return rtk_source_open_file(&source, opened->log_path, error)
+               ? rtk_log_open_source(source, opened->name, NULL, error)
                : NULL;
 }
 
-bool rtk_opened_log_repair(const rtk_opened_log *operand, const char *path,
+bool rtk_opened_log_repair(const rtk_opened_log *opened, const char *path,
                            const rtk_repair_options *options, rtk_repair_report *report,
                            rtk_error *error)
 {
     rtk_source source;
     rtk_sink sink;
-    if (!rtk_source_open_file(&source, operand->log_path, error)) {
+    if (!rtk_source_open_file(&source, opened->log_path, error)) {
         return false;
     }
     if (!rtk_sink_open_file(&sink, path, error)) {
         source.close(&source);
         return false;
     }
-    return rtk_repair(source, operand->name, sink, options, report, error);
+    return rtk_repair(source, opened->name, sink, options, report, error);
 }
 
-bool rtk_opened_log_open(rtk_opened_log *operand, const char *name, rtk_error *error)
+bool rtk_opened_log_open(rtk_opened_log *opened, const char *name, rtk_error *error)
 {
-    if (!rtk_opened_log_locate(operand, name, error)) {
+    if (!rtk_opened_log_locate(opened, name, error)) {
         return false;
     }
-    operand->log = rtk_opened_log_reopen(operand, error);
-    if (operand->log == NULL) {
-        rtk_opened_log_close(operand);
+    opened->log = rtk_opened_log_reopen(opened, error);
+    if (opened->log == NULL) {
+        rtk_opened_log_close(opened);
         return false;
     }
     return true;
@@ -103,83 +102,83 @@ bool rtk_is_named_as_log(const char *name)
 
 /* Opens a log or a report. Anything else is marked `is_text`, and left for rtk_text_sources_open.
  */
-static bool open_unless_text(rtk_opened_log *operand, const char *name,
+static bool open_unless_text(rtk_opened_log *opened, const char *name,
                              const rtk_open_options *options, rtk_error *error)
 {
     const bool may_be_text = !options->logs_only && !rtk_is_named_as_log(name);
     if (!may_be_text || !is_stream_or_folder(name)) {
-        if (rtk_opened_log_open(operand, name, error)) {
+        if (rtk_opened_log_open(opened, name, error)) {
             return true;
         }
         if (!may_be_text || error->code != RETICK_ERROR_FOREIGN || rtk_file_size(name) == 0) {
             return false;
         }
     }
-    *operand = (rtk_opened_log){.name = name, .is_text = true};
+    *opened = (rtk_opened_log){.name = name, .is_text = true};
     return true;
 }
 
-bool rtk_opened_logs_open(rtk_opened_log *operands, const char *const *names, size_t count,
+bool rtk_opened_logs_open(rtk_opened_log *logs, const char *const *names, size_t count,
                           const rtk_open_options *options, rtk_error *error)
 {
-    memset(operands, 0, count * sizeof *operands);
+    memset(logs, 0, count * sizeof *logs);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        ok = open_unless_text(&operands[i], names[i], options, error);
+        ok = open_unless_text(&logs[i], names[i], options, error);
     }
-    ok = ok && rtk_text_sources_open(operands, names, count, options, error);
+    ok = ok && rtk_text_sources_open(logs, names, count, options, error);
     for (size_t i = 0; !ok && i < count; i++) {
-        rtk_opened_log_close(&operands[i]);
+        rtk_opened_log_close(&logs[i]);
     }
     return ok;
 }
 
-void rtk_opened_log_close(rtk_opened_log *operand)
+void rtk_opened_log_close(rtk_opened_log *opened)
 {
-    rtk_log_close(operand->log);
-    if (operand->is_temporary) {
-        rtk_temporary_remove(operand->log_path);
+    rtk_log_close(opened->log);
+    if (opened->is_temporary) {
+        rtk_temporary_remove(opened->log_path);
     }
-    rtk_finding_free(&operand->remarks);
-    *operand = (rtk_opened_log){0};
+    rtk_finding_free(&opened->remarks);
+    *opened = (rtk_opened_log){0};
 }
 
-bool rtk_opened_logs_adjust(rtk_opened_log operands[RTK_SIDES], rtk_compare_options *options,
+bool rtk_opened_logs_adjust(rtk_opened_log logs[RTK_SIDES], rtk_compare_options *options,
                             rtk_error *error)
 {
-    const size_t count = operands[RTK_LEFT].precision_count + operands[RTK_RIGHT].precision_count;
-    options->from_text = operands[RTK_LEFT].is_text || operands[RTK_RIGHT].is_text;
-    if (!rtk_text_ignore_unprinted(operands, options, error)) {
+    const size_t count = logs[RTK_LEFT].precision_count + logs[RTK_RIGHT].precision_count;
+    options->from_text = logs[RTK_LEFT].is_text || logs[RTK_RIGHT].is_text;
+    if (!rtk_text_ignore_unprinted(logs, options, error)) {
         return false;
     }
     if (count == 0) {
         return true;
     }
     rtk_precision *precisions =
-        rtk_finding_allocate(&operands[RTK_LEFT].remarks, count, sizeof *precisions);
+        rtk_finding_allocate(&logs[RTK_LEFT].remarks, count, sizeof *precisions);
     if (precisions == NULL) {
         return RTK_FAIL_MEMORY(error);
     }
     options->precisions = precisions;
     options->precision_count = count;
     for (int side = 0; side < RTK_SIDES; side++) {
-        for (size_t i = 0; i < operands[side].precision_count; i++) {
-            *precisions++ = operands[side].precisions[i];
+        for (size_t i = 0; i < logs[side].precision_count; i++) {
+            *precisions++ = logs[side].precisions[i];
         }
     }
     return true;
 }
 
-bool rtk_opened_logs_compare(rtk_opened_log operands[RTK_SIDES], const rtk_compare_options *options,
+bool rtk_opened_logs_compare(rtk_opened_log logs[RTK_SIDES], const rtk_compare_options *options,
                              rtk_finding *finding, rtk_error *error)
 {
     rtk_compare_options adjusted = *options;
     rtk_finding_init(finding);
-    if (!rtk_opened_logs_adjust(operands, &adjusted, error) ||
-        !rtk_compare(operands[RTK_LEFT].log, operands[RTK_RIGHT].log, &adjusted, finding, error)) {
+    if (!rtk_opened_logs_adjust(logs, &adjusted, error) ||
+        !rtk_compare(logs[RTK_LEFT].log, logs[RTK_RIGHT].log, &adjusted, finding, error)) {
         return false;
     }
-    const rtk_opened_log *left = &operands[RTK_LEFT];
+    const rtk_opened_log *left = &logs[RTK_LEFT];
     if (left->frames_skipped > 0) {
         finding->frames_compared += left->frames_skipped;
         finding->input_frames += left->frames_skipped;
@@ -187,7 +186,7 @@ bool rtk_opened_logs_compare(rtk_opened_log operands[RTK_SIDES], const rtk_compa
         finding->sides[RTK_LEFT].first_frame = left->first_skipped;
         finding->sides[RTK_RIGHT].first_frame = left->first_skipped;
     }
-    rtk_finding_add_remarks(finding, &operands[RTK_LEFT].remarks);
-    rtk_finding_add_remarks(finding, &operands[RTK_RIGHT].remarks);
-    return rtk_text_annotate(operands, finding, error);
+    rtk_finding_add_remarks(finding, &logs[RTK_LEFT].remarks);
+    rtk_finding_add_remarks(finding, &logs[RTK_RIGHT].remarks);
+    return rtk_text_annotate(logs, finding, error);
 }

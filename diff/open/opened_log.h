@@ -22,7 +22,7 @@ typedef struct rtk_opened_log {
     const char *name; /* as the user gave it */
     rtk_log *log;
     const char *log_path; /* a plain log with the same contents, for a program to replay */
-    bool is_temporary;    /* `log_path` is from rtk_temporary_path, and goes with the operand */
+    bool is_temporary;    /* `log_path` is from rtk_temporary_path, and goes with this */
 
     /* For a text dump, whose rows carry their line numbers in RTK_LINE_FIELD. */
     bool is_text;
@@ -35,36 +35,36 @@ typedef struct rtk_opened_log {
     int64_t first_skipped;
 } rtk_opened_log;
 
-/* Opens `count` operands that will be compared, or just one. On failure none is left open. */
-bool rtk_opened_logs_open(rtk_opened_log *operands, const char *const *names, size_t count,
+/* Opens `count` logs that will be compared, or just one. On failure none is left open. */
+bool rtk_opened_logs_open(rtk_opened_log *logs, const char *const *names, size_t count,
                           const rtk_open_options *options, rtk_error *error);
 
 /* Whether a file is called *.rtk or *.zip. Such a file is never taken for a text dump. */
 bool rtk_is_named_as_log(const char *name);
 
 /* Opens one log or report; text dumps are refused. */
-bool rtk_opened_log_open(rtk_opened_log *operand, const char *name, rtk_error *error);
+bool rtk_opened_log_open(rtk_opened_log *opened, const char *name, rtk_error *error);
 
 /* Only finds `log_path`, for a log or report that may be too damaged to open. */
-bool rtk_opened_log_locate(rtk_opened_log *operand, const char *name, rtk_error *error);
+bool rtk_opened_log_locate(rtk_opened_log *opened, const char *name, rtk_error *error);
 
-/* A second handle on an operand's log, for another position or thread. The caller closes it. */
-rtk_log *rtk_opened_log_reopen(const rtk_opened_log *operand, rtk_error *error);
+/* A second handle on an opened log, for another position or thread. The caller closes it. */
+rtk_log *rtk_opened_log_reopen(const rtk_opened_log *opened, rtk_error *error);
 
-/* rtk_repair from an operand's log to a new file. */
-bool rtk_opened_log_repair(const rtk_opened_log *operand, const char *path,
+/* rtk_repair from an opened log to a new file. */
+bool rtk_opened_log_repair(const rtk_opened_log *opened, const char *path,
                            const rtk_repair_options *options, rtk_repair_report *report,
                            rtk_error *error);
 
-/* Accepts a zeroed operand. */
-void rtk_opened_log_close(rtk_opened_log *operand);
+/* Accepts a zeroed one. */
+void rtk_opened_log_close(rtk_opened_log *opened);
 
-/* Adds to `options` what text dumps need, in memory that the left operand owns. */
-bool rtk_opened_logs_adjust(rtk_opened_log operands[RTK_SIDES], rtk_compare_options *options,
+/* Adds to `options` what text dumps need, in memory that the left one owns. */
+bool rtk_opened_logs_adjust(rtk_opened_log logs[RTK_SIDES], rtk_compare_options *options,
                             rtk_error *error);
 
-/* rtk_compare with those options, and with the operands' remarks in the finding. */
-bool rtk_opened_logs_compare(rtk_opened_log operands[RTK_SIDES], const rtk_compare_options *options,
+/* rtk_compare with those options, and with both logs' remarks in the finding. */
+bool rtk_opened_logs_compare(rtk_opened_log logs[RTK_SIDES], const rtk_compare_options *options,
                              rtk_finding *finding, rtk_error *error);
 
 #endif

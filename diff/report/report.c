@@ -149,7 +149,7 @@ static bool put_personal(rtk_buffer *out, const char *log_path, const rtk_progre
     return ok;
 }
 
-static void put_facts(rtk_buffer *out, const rtk_log *log, const rtk_log_stats *summary)
+static void put_facts(rtk_buffer *out, const rtk_log *log, const rtk_log_stats *stats)
 {
     const rtk_log_info *info = rtk_log_describe(log);
     rtk_put_string(out, "### retick report\n\n| | |\n|---|---|\n");
@@ -160,17 +160,17 @@ static void put_facts(rtk_buffer *out, const rtk_log *log, const rtk_log_stats *
     put_row(out, "Platform", info->header.platform);
     put_row(out, "Compiler", info->header.compiler);
     put_row(out, "Floating-point mode", info->header.float_mode);
-    rtk_put_format(out, "| Frames | %" PRIu64, summary->frames);
+    rtk_put_format(out, "| Frames | %" PRIu64, stats->frames);
     if (info->first_frame != RTK_NO_FRAME) {
         rtk_put_format(out, ", from %" PRId64 " to %" PRId64, info->first_frame, info->last_frame);
     }
     rtk_put_format(out, " |\n| Log | %s level, %s", rtk_level_name(info->header.level),
-                   rtk_condition_name(log, summary));
-    if (summary->unfinished_frame != RTK_NO_FRAME) {
-        rtk_put_format(out, "; the game stopped inside frame %" PRId64, summary->unfinished_frame);
+                   rtk_condition_name(log, stats));
+    if (stats->unfinished_frame != RTK_NO_FRAME) {
+        rtk_put_format(out, "; the game stopped inside frame %" PRId64, stats->unfinished_frame);
     }
-    if (summary->desync_frame != RTK_NO_FRAME) {
-        rtk_put_format(out, " |\n| Desync | seen at frame %" PRId64 " |\n", summary->desync_frame);
+    if (stats->desync_frame != RTK_NO_FRAME) {
+        rtk_put_format(out, " |\n| Desync | seen at frame %" PRId64 " |\n", stats->desync_frame);
     } else {
         rtk_put_string(out, " |\n| Desync | none seen by the game |\n");
     }
@@ -181,7 +181,7 @@ static bool write_markdown(rtk_report *report, const rtk_log *log, const rtk_pro
 {
     rtk_buffer *out = &report->markdown;
     out->size = 0;
-    put_facts(out, log, &report->summary);
+    put_facts(out, log, &report->stats);
     for (size_t i = 0; i < report->dropped_count; i++) {
         rtk_put_format(out, "%s%s", i == 0 ? "| Dropped to fit | " : ", ", report->dropped[i]);
     }
@@ -201,8 +201,7 @@ static bool write_markdown(rtk_report *report, const rtk_log *log, const rtk_pro
 }
 
 /* What a step of thinning would take from this log, or null if it has none of that. */
-static const char *thinning_takes(const rtk_log *log, const rtk_log_stats *summary,
-                                  rtk_thinning step)
+static const char *thinning_takes(const rtk_log *log, const rtk_log_stats *stats, rtk_thinning step)
 {
     if (step == RTK_DROP_DUMPS) {
         return rtk_log_describe(log)->has_dumps ? "dumps" : NULL;
@@ -210,7 +209,7 @@ static const char *thinning_takes(const rtk_log *log, const rtk_log_stats *summa
     if (step == RTK_DROP_SNAPSHOTS) {
         return rtk_log_describe(log)->has_snapshots ? "snapshots" : NULL;
     }
-    return summary->checksums > 0 ? "checksums" : NULL;
+    return stats->checksums > 0 ? "checksums" : NULL;
 }
 
 /* Leaves `report->size` at UINT64_MAX if the log is too large to try. */
@@ -266,7 +265,7 @@ static bool pack_to_fit(rtk_report *report, const rtk_opened_log *log, const cha
     bool ok = pack_copy(report, log, RTK_KEEP_ALL, zip, options, error);
     for (rtk_thinning step = RTK_DROP_DUMPS;
          ok && report->size >= options->max_bytes && step <= RTK_DROP_CHECKSUMS; step++) {
-        const char *taken = thinning_takes(log->log, &report->summary, step);
+        const char *taken = thinning_takes(log->log, &report->stats, step);
         if (taken == NULL) {
             continue;
         }
@@ -290,7 +289,7 @@ bool rtk_report_write(rtk_report *report, const rtk_opened_log *log,
     rtk_output output;
     const bool ok = rtk_output_open(&output, options->output, RTK_OUTPUT_REPORT, error) &&
                     list_entries(report, options, error) &&
-                    rtk_log_stats_read(log->log, &options->progress, &report->summary, error) &&
+                    rtk_log_stats_read(log->log, &options->progress, &report->stats, error) &&
                     pack_to_fit(report, log, output.temporary, options, error) &&
                     rtk_output_commit(&output, error);
     rtk_output_close(&output);

@@ -30,7 +30,7 @@ typedef struct rtk_report {
     uint64_t size;
     const char *dropped[RTK_DROP_CHECKSUMS]; /* "dumps", "snapshots", "checksums" */
     size_t dropped_count;
-    rtk_log_stats summary; /* of the log as it was given */
+    rtk_log_stats stats; /* of the log as it was given */
     rtk_buffer markdown;
     rtk_arena arena;
 } rtk_report;

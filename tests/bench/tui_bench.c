@@ -118,7 +118,7 @@ static double press(tui_app *app, uint32_t key, timings *times)
     refresh(app, pressed, times);
     const double spent = bench_thread_seconds() - start;
     while (tui_session_is_busy(&app->session)) {
-        tui_bell_wait(&app->session.bell, tui_app_patience(app));
+        tui_wake_pipe_wait(&app->session.wake_pipe, tui_app_redraw_delay(app));
         refresh(app, bench_wall_seconds(), times);
     }
     return spent;
@@ -158,12 +158,13 @@ static void run_exercises(tui_app *app, timings *times)
 static timings measure(workload size)
 {
     const char *const paths[] = {record(size, false), record(size, true)};
-    rtk_opened_log operands[RTK_SIDES];
-    const rtk_tui_options options = {.operands = operands, .operand_count = RTK_SIDES};
+    rtk_opened_log opened_logs[RTK_SIDES];
+    const rtk_tui_options options = {.opened_logs = opened_logs, .log_count = RTK_SIDES};
     rtk_error error;
-    tui_app *app = rtk_opened_logs_open(operands, paths, RTK_SIDES, &(rtk_open_options){0}, &error)
-                       ? tui_app_open(&options, &error)
-                       : NULL;
+    tui_app *app =
+        rtk_opened_logs_open(opened_logs, paths, RTK_SIDES, &(rtk_open_options){0}, &error)
+            ? tui_app_open(&options, &error)
+            : NULL;
     if (app == NULL) {
         bench_fail(error.message);
     }
@@ -171,14 +172,14 @@ static timings measure(workload size)
     app->canvas.has_unicode = true;
     tui_canvas_resize(&app->canvas, WIDTH, HEIGHT);
     type(app, "1", &times);
-    if (app->session.sight.inspection == NULL ||
-        app->session.sight.inspection->frame != size.frames / 2) {
+    if (app->session.frame_view.inspection == NULL ||
+        app->session.frame_view.inspection->frame != size.frames / 2) {
         bench_fail("it did not open on the divergence");
     }
     run_exercises(app, &times);
     tui_app_close(app);
     for (int side = 0; side < RTK_SIDES; side++) {
-        rtk_opened_log_close(&operands[side]);
+        rtk_opened_log_close(&opened_logs[side]);
         rtk_temporary_remove(paths[side]);
     }
     return times;

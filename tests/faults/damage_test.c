@@ -1,7 +1,8 @@
 /* Cuts a log at each byte and flips each of its bits. Every command must then give the right
  * answer, or an error that names the file.
  *
- * x.rtk is the harmed copy of whole.rtk. In other.rtk the first unit has more gold from frame 3. */
+ * x.rtk is the damaged copy of whole.rtk. In other.rtk the first unit has more gold from frame 3.
+ */
 #include "record/log/chunk.h"
 #include "tests/faults/fixture.h"
 
@@ -13,13 +14,13 @@ TestSuite(damage, .init = trials_enter, .fini = trials_leave);
 
 enum { FRAMES = 6, TROUBLE = 2 };
 
-typedef struct harm {
+typedef struct damage {
     bool is_cut;
     bool rolls_back;
     int64_t frames; /* after a cut without rollbacks, those in whole chunks; otherwise -1 */
     char *shown;    /* what show and export print for the whole log */
     char *exported;
-} harm;
+} damage;
 
 /* The last command, for the message of a failure. */
 static command_result last;
@@ -30,7 +31,7 @@ static bool is_clear_error(void)
 }
 
 /* A cut is no excuse once the frames that a command needs are whole. */
-static bool may_refuse(const harm *done, int64_t frames_needed)
+static bool may_refuse(const damage *done, int64_t frames_needed)
 {
     return is_clear_error() && done->frames < frames_needed;
 }
@@ -40,12 +41,12 @@ static int64_t number_at(const char *path)
     return strtoll(json_member(&last, path), NULL, 10);
 }
 
-static bool counts_frames(const harm *done, const char *path)
+static bool counts_frames(const damage *done, const char *path)
 {
     return done->frames >= 0 ? number_at(path) == done->frames : number_at(path) <= FRAMES;
 }
 
-static bool says_identical(const harm *done)
+static bool says_identical(const damage *done)
 {
     return last.code == 0 && json_member_is(&last, "result", "identical") &&
            counts_frames(done, "frames_compared") &&
@@ -60,13 +61,13 @@ static bool names_the_bug(void)
            json_member_is(&last, "first.changes.1", "");
 }
 
-static bool finds_the_bug_if_it_can(const harm *done)
+static bool finds_the_bug_if_it_can(const damage *done)
 {
     return may_refuse(done, 1) || names_the_bug() ||
            (done->is_cut && says_identical(done) && number_at("last_compared") < GAME_BUG_FRAME);
 }
 
-static bool info_is_right(const harm *done)
+static bool info_is_right(const damage *done)
 {
     last = COMMAND("info", "x.rtk", "--json");
     return may_refuse(done, 1) ||
@@ -74,7 +75,7 @@ static bool info_is_right(const harm *done)
             counts_frames(done, "frames"));
 }
 
-static bool diff_is_right(const harm *done)
+static bool diff_is_right(const damage *done)
 {
     last = COMMAND("diff", "x.rtk", "whole.rtk", "--json");
     if (!may_refuse(done, 1) && !says_identical(done)) {
@@ -84,7 +85,7 @@ static bool diff_is_right(const harm *done)
     return finds_the_bug_if_it_can(done);
 }
 
-static bool show_is_right(const harm *done)
+static bool show_is_right(const damage *done)
 {
     last = COMMAND("show", "x.rtk", "--frame", "1");
     if (last.code != 0) {
@@ -101,7 +102,7 @@ static const char *rows_of(const char *export)
     return end != NULL ? end : "";
 }
 
-static bool export_is_right(const harm *done)
+static bool export_is_right(const damage *done)
 {
     last = COMMAND("export", "x.rtk", "--format", "jsonl");
     const char *rows = rows_of(last.out);
@@ -113,7 +114,7 @@ static bool export_is_right(const harm *done)
                         : strcmp(last.out, done->exported) == 0;
 }
 
-static bool repair_is_right(const harm *done)
+static bool repair_is_right(const damage *done)
 {
     remove("repaired.rtk");
     last = COMMAND("repair", "x.rtk", "-o", "repaired.rtk", "--json");
@@ -132,7 +133,7 @@ static bool repair_is_right(const harm *done)
     return last.code == (has_final_frames ? 0 : TROUBLE);
 }
 
-static bool report_is_right(const harm *done)
+static bool report_is_right(const damage *done)
 {
     remove("report.zip");
     last = COMMAND("report", "x.rtk", "-o", "report.zip");
@@ -142,7 +143,7 @@ static bool report_is_right(const harm *done)
     return strstr(last.out, done->is_cut ? "level, cut short" : "level, damaged") != NULL;
 }
 
-static bool triage_is_right(const harm *done)
+static bool triage_is_right(const damage *done)
 {
     last = COMMAND("triage", "x.rtk", "other.rtk", "--json");
     if (last.code != 0) {
@@ -155,34 +156,34 @@ static bool triage_is_right(const harm *done)
            json_member_is(&last, "desyncs.0.field", "units.gold");
 }
 
-static bool replay_is_right(const harm *done)
+static bool replay_is_right(const damage *done)
 {
     last = COMMAND("replay", "x.rtk", "--json", "--", game_program());
     return may_refuse(done, 1) || says_identical(done);
 }
 
-static bool verify_is_right(const harm *done)
+static bool verify_is_right(const damage *done)
 {
     last = COMMAND("verify", "x.rtk", "--no-keep", "--", game_program());
     return may_refuse(done, 1) ||
            (last.code == 0 && (!done->is_cut || strstr(last.out, "x.rtk was cut short") != NULL));
 }
 
-static bool bisect_is_right(const harm *done)
+static bool bisect_is_right(const damage *done)
 {
     last = COMMAND("bisect", "x.rtk", "--left", "\"$GAME\"", "--right", "\"$GAME\" bug",
                    "--no-line", "--json");
     return finds_the_bug_if_it_can(done);
 }
 
-static bool hunt_is_right(const harm *done)
+static bool hunt_is_right(const damage *done)
 {
     last = COMMAND("hunt", "x.rtk", "--only", "heap", "--repeats", "1", "--json", "--",
                    game_program());
     return may_refuse(done, 1) || (last.code == 0 && json_member_is(&last, "result", "identical"));
 }
 
-static bool minimize_is_right(const harm *done)
+static bool minimize_is_right(const damage *done)
 {
     remove("least.rtk");
     last = COMMAND("minimize", "x.rtk", "--left", "\"$GAME\"", "--right", "\"$GAME\" bug", "-o",
@@ -196,7 +197,7 @@ static bool minimize_is_right(const harm *done)
 
 typedef struct check {
     const char *name;
-    bool (*is_right)(const harm *done);
+    bool (*is_right)(const damage *done);
     uint32_t cost; /* the sample of a dear command is this many times smaller */
 } check;
 
@@ -210,13 +211,13 @@ static const check checks[] = {
 };
 
 /* The commands that run the game many times get one bit of each byte: all take over an hour. */
-static bool is_spared(const check *command, const harm *done, size_t place)
+static bool is_spared(const check *command, const damage *done, size_t place)
 {
     enum { MANY_RUNS = 16 };
     return command->cost >= MANY_RUNS && !done->is_cut && place % 8 != place / 8 % 8;
 }
 
-static void try_commands(const harm *done, size_t place, uint32_t one_in)
+static void try_commands(const damage *done, size_t place, uint32_t one_in)
 {
     for (size_t i = 0; i < RETICK_COUNT(checks); i++) {
         if (is_spared(&checks[i], done, place)) {
@@ -242,7 +243,7 @@ static int64_t frames_before(const rtk_buffer *log, size_t cut)
     return frames;
 }
 
-static void harm_in_every_way(game_plan plan, const char *cuts, const char *flips)
+static void damage_in_every_way(game_plan plan, const char *cuts, const char *flips)
 {
     enum { CUT_SAMPLE = 24, FLIP_SAMPLE = 160 };
     cr_assert_eq(setenv("GAME", game_program(), 1), 0);
@@ -250,7 +251,7 @@ static void harm_in_every_way(game_plan plan, const char *cuts, const char *flip
     plan.bug = GAME_BUG_VALUE;
     plan.desc.peer = "guest";
     record_game("other.rtk", plan);
-    harm done = {.rolls_back = plan.rolls_back};
+    damage done = {.rolls_back = plan.rolls_back};
     done.shown = strdup(COMMAND("show", "whole.rtk", "--frame", "1").out);
     done.exported = strdup(COMMAND("export", "whole.rtk", "--format", "jsonl").out);
     rtk_buffer log = file_get("whole.rtk");
@@ -280,11 +281,12 @@ static void harm_in_every_way(game_plan plan, const char *cuts, const char *flip
 Test(damage, no_command_is_wrong_about_a_log_of_dumps_and_snapshots)
 {
     const game_plan plan = {.desc = {.level = RETICK_LEVEL_DUMPS, .snapshot_every = 4}};
-    harm_in_every_way(plan, "cuts of a log of dumps", "flipped bits of a log of dumps");
+    damage_in_every_way(plan, "cuts of a log of dumps", "flipped bits of a log of dumps");
 }
 
 Test(damage, no_command_is_wrong_about_a_log_of_checksums_with_rollbacks)
 {
     const game_plan plan = {.frames = FRAMES, .rolls_back = true};
-    harm_in_every_way(plan, "cuts of a log with rollbacks", "flipped bits of a log with rollbacks");
+    damage_in_every_way(plan, "cuts of a log with rollbacks",
+                        "flipped bits of a log with rollbacks");
 }

@@ -76,7 +76,7 @@ static void make_inputs(void)
     cr_assert_eq(COMMAND("export", "a.rtk", "-o", "export.csv").code, 0);
 }
 
-TestSuite(scarcity, .init = make_inputs, .fini = trials_leave);
+TestSuite(out_of_resources, .init = make_inputs, .fini = trials_leave);
 
 /* A command, and what it does when nothing fails. */
 typedef struct usual {
@@ -183,17 +183,17 @@ static uint64_t fail_allocations(bool lasting)
     return count;
 }
 
-Test(scarcity, any_one_allocation_may_fail)
+Test(out_of_resources, any_one_allocation_may_fail)
 {
     trials_report(fail_allocations(false), "allocations of a command failed, one at a time");
 }
 
-Test(scarcity, memory_may_run_out_for_good_at_any_point)
+Test(out_of_resources, memory_may_run_out_for_good_at_any_point)
 {
     trials_report(fail_allocations(true), "allocations of a command failed, with all later ones");
 }
 
-Test(scarcity, standard_output_may_fail_at_any_byte)
+Test(out_of_resources, standard_output_may_fail_at_any_byte)
 {
     enum { SAMPLE = 64 };
     uint64_t count = 0;
@@ -224,7 +224,7 @@ static command_result run_with_files_up_to(const usual *run, rlim_t size)
     return result;
 }
 
-Test(scarcity, a_file_may_stop_growing_at_any_byte)
+Test(out_of_resources, a_file_may_stop_growing_at_any_byte)
 {
     enum { SAMPLE = 64 };
     uint64_t count = 0;

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-TestSuite(strangers, .init = trials_enter, .fini = trials_leave);
+TestSuite(untrusted_text, .init = trials_enter, .fini = trials_leave);
 
 enum { TROUBLE = 2, MOST_WORDS = 14 };
 
@@ -94,7 +94,7 @@ static void expect_json(const command_result *result, const char *name)
     cr_expect(command_printed_json(result), "%s: %s", name, result->out);
 }
 
-Test(strangers, a_terminal_gets_no_control_code)
+Test(untrusted_text, a_terminal_gets_no_control_code)
 {
     record_logs(HOSTILE);
     run_each(NULL, expect_text);
@@ -107,7 +107,7 @@ Test(strangers, a_terminal_gets_no_control_code)
     expect_text(&result, "an error");
 }
 
-Test(strangers, json_stays_json_and_gives_the_text_back)
+Test(untrusted_text, json_stays_json_and_gives_the_text_back)
 {
     record_logs(HOSTILE);
     run_each("--json", expect_json);
@@ -163,7 +163,7 @@ static void expect_sound_tables(const char *text)
 }
 
 /* An export spells text with control codes in hexadecimal, so text without them is tried too. */
-Test(strangers, csv_holds_no_formula_and_an_export_imports_to_the_same_log)
+Test(untrusted_text, csv_holds_no_formula_and_an_export_imports_to_the_same_log)
 {
     expect_sound_tables(HOSTILE);
     expect_sound_tables("=cmd|'/c x'!A1,=\"@;+");
@@ -181,7 +181,7 @@ static void expect_markdown(const char *text)
     cr_expect(!strstr(text, "[a](") && !strstr(text, ")|"), "%s", text);
 }
 
-Test(strangers, markdown_and_xml_hold_no_markup)
+Test(untrusted_text, markdown_and_xml_hold_no_markup)
 {
     const char *const others[] = {"text.rtk", "draw.rtk", "death.rtk", "input.rtk"};
     record_logs(HOSTILE);
@@ -237,7 +237,7 @@ static void name_a_module(const char *path, const char *module)
     rtk_buffer_free(&log);
 }
 
-Test(strangers, no_path_in_a_log_or_a_zip_is_opened)
+Test(untrusted_text, no_path_in_a_log_or_a_zip_is_opened)
 {
     const char *const named[] = {"private/faults", "private/1",     "private/m",
                                  "private/host",   "private/units", "private/game.c"};

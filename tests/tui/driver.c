@@ -10,7 +10,7 @@
 enum {
     WIDTH = 80,
     HEIGHT = 24,
-    PATIENCE_SECONDS = 60,
+    REDRAW_DELAY_SECONDS = 60,
     LOOK_MILLISECONDS = 20,
     MOST_READ = 1 << 16
 };
@@ -19,7 +19,7 @@ tui_app *app;
 
 static char root[RTK_PATH_SIZE];
 static char folder[RTK_PATH_SIZE];
-static rtk_opened_log operands[RTK_SIDES];
+static rtk_opened_log opened_logs[RTK_SIDES];
 static rtk_bisection bisection;
 static rtk_buffer printed;
 static double now;
@@ -37,8 +37,8 @@ static void close_app(void)
     tui_app_close(app);
     app = NULL;
     rtk_bisection_free(&bisection);
-    rtk_opened_log_close(&operands[RTK_LEFT]);
-    rtk_opened_log_close(&operands[RTK_RIGHT]);
+    rtk_opened_log_close(&opened_logs[RTK_LEFT]);
+    rtk_opened_log_close(&opened_logs[RTK_RIGHT]);
 }
 
 void driver_stop(void)
@@ -75,15 +75,15 @@ const char *contents(const char *path)
 static void open_app(const char *left, const char *right, const rtk_bisect_options *bisect)
 {
     const char *const names[] = {left, right};
-    const rtk_tui_options options = {.operands = operands,
-                                     .operand_count = right != NULL ? 2 : 1,
+    const rtk_tui_options options = {.opened_logs = opened_logs,
+                                     .log_count = right != NULL ? 2 : 1,
                                      .bisect = bisect,
                                      .bisection = bisect != NULL ? &bisection : NULL};
     rtk_error error;
     close_app();
-    cr_assert(rtk_opened_logs_open(operands, names, options.operand_count, &(rtk_open_options){0},
-                                   &error),
-              "%s", error.message);
+    cr_assert(
+        rtk_opened_logs_open(opened_logs, names, options.log_count, &(rtk_open_options){0}, &error),
+        "%s", error.message);
     app = tui_app_open(&options, &error);
     cr_assert(app != NULL, "%s", error.message);
     app->canvas.has_unicode = true;
@@ -181,9 +181,9 @@ void pass_time(double seconds)
 
 void await_text(const char *text)
 {
-    const double deadline = rtk_clock_seconds() + PATIENCE_SECONDS;
+    const double deadline = rtk_clock_seconds() + REDRAW_DELAY_SECONDS;
     while (!shows(text) && rtk_clock_seconds() < deadline) {
-        tui_bell_wait(&app->session.bell, LOOK_MILLISECONDS);
+        tui_wake_pipe_wait(&app->session.wake_pipe, LOOK_MILLISECONDS);
         tui_app_update(app, now);
         tui_app_draw(app);
     }

@@ -94,7 +94,7 @@ Test(robust, survives_any_keys_and_clicks_while_work_goes_on)
     for (int i = 0; i < 4000; i++) {
         seed = seed * 6364136223846793005U + 1442695040888963407U;
         const uint32_t draw = (uint32_t)(seed >> 33);
-        const tui_binding *binding = &tui_bindings[draw % tui_binding_count];
+        const tui_key_binding *binding = &tui_bindings[draw % tui_binding_count];
         uint32_t key = binding->keys[draw / 64 % (uint32_t)binding->ways];
         key = draw / 1024 % 8 == 0 ? mice[draw % 4] : key;
         /* Without a slash, reports are written only in the test's folder. */
@@ -124,7 +124,7 @@ Test(robust, logs_of_different_programs_are_trouble_and_never_identical)
     expect_text("The runs could not be compared");
     expect_text("Trouble");
     expect_text("lake");
-    cr_assert_eq(app->session.stand, TUI_FAILED);
+    cr_assert_eq(app->session.search_state, TUI_FAILED);
 }
 
 Test(robust, damage_is_named_and_the_frames_before_it_can_be_seen)

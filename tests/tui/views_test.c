@@ -307,7 +307,7 @@ Test(views, the_mouse_clicks_and_scrolls)
 Test(views, no_key_is_bound_twice_and_the_docs_list_them_all)
 {
     for (size_t i = 0; i < tui_binding_count * TUI_MOST_KEYS; i++) {
-        const tui_binding *binding = &tui_bindings[i / TUI_MOST_KEYS];
+        const tui_key_binding *binding = &tui_bindings[i / TUI_MOST_KEYS];
         const uint32_t key = binding->keys[i % TUI_MOST_KEYS];
         for (tui_view_id view = 0; key != 0 && view < TUI_VIEWS; view++) {
             int step = 0;

@@ -11,76 +11,77 @@ enum { LONGEST_TEXT = 1024 };
 rtk_cell_ref rtk_cell_ref_at(const rtk_inspected_table *table, rtk_side side, uint32_t row,
                              const rtk_field_pair *field)
 {
-    rtk_cell_ref spot = {table, field, {RTK_NO_ROW, RTK_NO_ROW}};
+    rtk_cell_ref cell_ref = {table, field, {RTK_NO_ROW, RTK_NO_ROW}};
     if (row != RTK_NO_ROW) {
-        spot.row[side] = row;
-        spot.row[rtk_other_side(side)] = table->match.partner[side][row];
+        cell_ref.row[side] = row;
+        cell_ref.row[rtk_other_side(side)] = table->match.partner[side][row];
     }
-    return spot;
+    return cell_ref;
 }
 
-rtk_side rtk_cell_ref_side(const rtk_cell_ref *spot)
+rtk_side rtk_cell_ref_side(const rtk_cell_ref *cell_ref)
 {
-    return spot->row[RTK_LEFT] == RTK_NO_ROW && spot->row[RTK_RIGHT] != RTK_NO_ROW ? RTK_RIGHT
-                                                                                   : RTK_LEFT;
+    return cell_ref->row[RTK_LEFT] == RTK_NO_ROW && cell_ref->row[RTK_RIGHT] != RTK_NO_ROW
+               ? RTK_RIGHT
+               : RTK_LEFT;
 }
 
-bool rtk_cell_ref_has_value(const rtk_cell_ref *spot, int side)
+bool rtk_cell_ref_has_value(const rtk_cell_ref *cell_ref, int side)
 {
-    return spot->row[side] != RTK_NO_ROW &&
-           (spot->field == NULL || spot->field->side[side] != NULL);
+    return cell_ref->row[side] != RTK_NO_ROW &&
+           (cell_ref->field == NULL || cell_ref->field->side[side] != NULL);
 }
 
-bool rtk_cell_ref_is_lone(const rtk_cell_ref *spot)
+bool rtk_cell_ref_is_one_sided(const rtk_cell_ref *cell_ref)
 {
-    return spot->table->is_compared &&
-           (spot->row[RTK_LEFT] == RTK_NO_ROW) != (spot->row[RTK_RIGHT] == RTK_NO_ROW);
+    return cell_ref->table->is_compared &&
+           (cell_ref->row[RTK_LEFT] == RTK_NO_ROW) != (cell_ref->row[RTK_RIGHT] == RTK_NO_ROW);
 }
 
-bool rtk_cell_ref_differs(const rtk_cell_ref *spot)
+bool rtk_cell_ref_differs(const rtk_cell_ref *cell_ref)
 {
-    const rtk_inspected_table *table = spot->table;
-    if (!table->is_compared || spot->row[RTK_LEFT] == RTK_NO_ROW ||
-        !table->row_differs[spot->row[RTK_LEFT]]) {
+    const rtk_inspected_table *table = cell_ref->table;
+    if (!table->is_compared || cell_ref->row[RTK_LEFT] == RTK_NO_ROW ||
+        !table->row_differs[cell_ref->row[RTK_LEFT]]) {
         return false;
     }
-    return spot->field == NULL ||
-           (spot->field->role == RTK_ROLE_COMPARED &&
-            !rtk_cell_equal(spot->field, table->rows[RTK_LEFT], spot->row[RTK_LEFT],
-                            table->rows[RTK_RIGHT], spot->row[RTK_RIGHT]));
+    return cell_ref->field == NULL ||
+           (cell_ref->field->role == RTK_ROLE_COMPARED &&
+            !rtk_cell_equal(cell_ref->field, table->rows[RTK_LEFT], cell_ref->row[RTK_LEFT],
+                            table->rows[RTK_RIGHT], cell_ref->row[RTK_RIGHT]));
 }
 
-uint32_t rtk_cell_ref_row_before(const rtk_cell_ref *spot, int side)
+uint32_t rtk_cell_ref_row_before(const rtk_cell_ref *cell_ref, int side)
 {
-    return spot->table->before[side] != NULL && rtk_cell_ref_has_value(spot, side)
-               ? spot->table->past[side].partner[RTK_RIGHT][spot->row[side]]
+    return cell_ref->table->before[side] != NULL && rtk_cell_ref_has_value(cell_ref, side)
+               ? cell_ref->table->past[side].partner[RTK_RIGHT][cell_ref->row[side]]
                : RTK_NO_ROW;
 }
 
-bool rtk_cell_ref_changed(const rtk_cell_ref *spot, int side)
+bool rtk_cell_ref_changed(const rtk_cell_ref *cell_ref, int side)
 {
-    const rtk_rows *before = spot->table->before[side];
-    if (before == NULL || !rtk_cell_ref_has_value(spot, side)) {
+    const rtk_rows *before = cell_ref->table->before[side];
+    if (before == NULL || !rtk_cell_ref_has_value(cell_ref, side)) {
         return false;
     }
-    const uint32_t row = rtk_cell_ref_row_before(spot, side);
+    const uint32_t row = rtk_cell_ref_row_before(cell_ref, side);
     if (row == RTK_NO_ROW) {
         return true;
     }
-    const rtk_rows *now = spot->table->rows[side];
-    const rtk_field *field = spot->field->side[side];
+    const rtk_rows *now = cell_ref->table->rows[side];
+    const rtk_field *field = cell_ref->field->side[side];
     if (rtk_type_is_text(field->type)) {
         return !rtk_span_equal(rtk_rows_text(before, row, field),
-                               rtk_rows_text(now, spot->row[side], field));
+                               rtk_rows_text(now, cell_ref->row[side], field));
     }
-    return rtk_rows_bits(before, row, field) != rtk_rows_bits(now, spot->row[side], field);
+    return rtk_rows_bits(before, row, field) != rtk_rows_bits(now, cell_ref->row[side], field);
 }
 
-void rtk_put_cell_ref_key(rtk_buffer *out, const rtk_cell_ref *spot)
+void rtk_put_cell_ref_key(rtk_buffer *out, const rtk_cell_ref *cell_ref)
 {
-    const rtk_side side = rtk_cell_ref_side(spot);
-    if (spot->row[side] != RTK_NO_ROW) {
-        rtk_put_key(out, spot->table->rows[side], spot->row[side]);
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
+    if (cell_ref->row[side] != RTK_NO_ROW) {
+        rtk_put_key(out, cell_ref->table->rows[side], cell_ref->row[side]);
     }
 }
 
@@ -120,43 +121,43 @@ static void put_part(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const 
     rtk_put_string(out, end < text.size ? "..." : "");
 }
 
-void rtk_put_cell_ref_value(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+void rtk_put_cell_ref_value(rtk_buffer *out, const rtk_cell_ref *cell_ref, int side,
                             rtk_notation notation)
 {
-    if (!rtk_cell_ref_has_value(spot, side)) {
+    if (!rtk_cell_ref_has_value(cell_ref, side)) {
         return;
     }
-    const rtk_rows *rows = spot->table->rows[side];
-    if (spot->field != NULL) {
-        put_value(out, rows, spot->row[side], spot->field->side[side], notation);
+    const rtk_rows *rows = cell_ref->table->rows[side];
+    if (cell_ref->field != NULL) {
+        put_value(out, rows, cell_ref->row[side], cell_ref->field->side[side], notation);
         return;
     }
     const size_t start = out->size;
     for (uint32_t i = 0; i < rows->table->field_count && out->size - start < LONGEST_TEXT; i++) {
         rtk_put_format(out, "%s%s=", i > 0 ? " " : "", rows->table->fields[i].name);
-        put_part(out, rows, spot->row[side], &rows->table->fields[i], notation, 0);
+        put_part(out, rows, cell_ref->row[side], &rows->table->fields[i], notation, 0);
     }
 }
 
-void rtk_put_cell_ref_before(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+void rtk_put_cell_ref_before(rtk_buffer *out, const rtk_cell_ref *cell_ref, int side,
                              rtk_notation notation)
 {
-    const uint32_t row = rtk_cell_ref_row_before(spot, side);
+    const uint32_t row = rtk_cell_ref_row_before(cell_ref, side);
     if (row != RTK_NO_ROW) {
-        put_part(out, spot->table->before[side], row, spot->field->side[side], notation, 0);
+        put_part(out, cell_ref->table->before[side], row, cell_ref->field->side[side], notation, 0);
     }
 }
 
-size_t rtk_cell_ref_common_bytes(const rtk_cell_ref *spot)
+size_t rtk_cell_ref_common_bytes(const rtk_cell_ref *cell_ref)
 {
     rtk_span texts[RTK_SIDES];
     for (int side = 0; side < RTK_SIDES; side++) {
-        if (!rtk_cell_ref_has_value(spot, side) ||
-            !rtk_type_is_text(spot->field->side[side]->type)) {
+        if (!rtk_cell_ref_has_value(cell_ref, side) ||
+            !rtk_type_is_text(cell_ref->field->side[side]->type)) {
             return 0;
         }
-        texts[side] =
-            rtk_rows_text(spot->table->rows[side], spot->row[side], spot->field->side[side]);
+        texts[side] = rtk_rows_text(cell_ref->table->rows[side], cell_ref->row[side],
+                                    cell_ref->field->side[side]);
     }
     size_t same = 0;
     while (same < texts[RTK_LEFT].size && same < texts[RTK_RIGHT].size &&
@@ -166,30 +167,30 @@ size_t rtk_cell_ref_common_bytes(const rtk_cell_ref *spot)
     return same;
 }
 
-void rtk_put_cell_ref_excerpt(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+void rtk_put_cell_ref_excerpt(rtk_buffer *out, const rtk_cell_ref *cell_ref, int side,
                               rtk_notation notation)
 {
-    if (spot->field == NULL || !rtk_cell_ref_has_value(spot, side)) {
-        rtk_put_cell_ref_value(out, spot, side, notation);
+    if (cell_ref->field == NULL || !rtk_cell_ref_has_value(cell_ref, side)) {
+        rtk_put_cell_ref_value(out, cell_ref, side, notation);
         return;
     }
-    put_part(out, spot->table->rows[side], spot->row[side], spot->field->side[side], notation,
-             rtk_cell_ref_differs(spot) ? rtk_cell_ref_common_bytes(spot) : 0);
+    put_part(out, cell_ref->table->rows[side], cell_ref->row[side], cell_ref->field->side[side],
+             notation, rtk_cell_ref_differs(cell_ref) ? rtk_cell_ref_common_bytes(cell_ref) : 0);
 }
 
-bool rtk_cell_ref_gap(const rtk_cell_ref *spot, double *gap, uint64_t *ulps)
+bool rtk_cell_ref_gap(const rtk_cell_ref *cell_ref, double *gap, uint64_t *ulps)
 {
     uint64_t bits[RTK_SIDES];
     for (int side = 0; side < RTK_SIDES; side++) {
-        if (!rtk_cell_ref_has_value(spot, side) ||
-            rtk_type_is_text(spot->field->side[side]->type)) {
+        if (!rtk_cell_ref_has_value(cell_ref, side) ||
+            rtk_type_is_text(cell_ref->field->side[side]->type)) {
             return false;
         }
-        bits[side] =
-            rtk_rows_bits(spot->table->rows[side], spot->row[side], spot->field->side[side]);
+        bits[side] = rtk_rows_bits(cell_ref->table->rows[side], cell_ref->row[side],
+                                   cell_ref->field->side[side]);
     }
-    const rtk_field *left = spot->field->side[RTK_LEFT];
-    const rtk_field *right = spot->field->side[RTK_RIGHT];
+    const rtk_field *left = cell_ref->field->side[RTK_LEFT];
+    const rtk_field *right = cell_ref->field->side[RTK_RIGHT];
     *gap = rtk_number_gap(left, bits[RTK_LEFT], right, bits[RTK_RIGHT]);
     *ulps = rtk_type_is_float(left->type) && left->type == right->type
                 ? rtk_ulps_apart(left->type, bits[RTK_LEFT], bits[RTK_RIGHT])
@@ -212,62 +213,63 @@ double rtk_number_gap(const rtk_field *field, uint64_t one, const rtk_field *oth
     return (double)(int64_t)steps * rtk_number_value(field, 1);
 }
 
-void rtk_subject_init(rtk_subject *subject, const rtk_cell_ref *spot)
+void rtk_selection_init(rtk_selection *selection, const rtk_cell_ref *cell_ref)
 {
-    const rtk_side side = rtk_cell_ref_side(spot);
-    const rtk_rows *rows = spot->table->rows[side];
-    *subject = (rtk_subject){.row = spot->row[side], .has_row = spot->row[side] != RTK_NO_ROW};
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
+    const rtk_rows *rows = cell_ref->table->rows[side];
+    *selection =
+        (rtk_selection){.row = cell_ref->row[side], .has_row = cell_ref->row[side] != RTK_NO_ROW};
     rtk_buffer key = {0};
-    rtk_put_cell_ref_key(&key, spot);
-    snprintf(subject->table, sizeof subject->table, "%s", spot->table->pair->name);
-    snprintf(subject->field, sizeof subject->field, "%s",
-             spot->field != NULL ? spot->field->name : "");
-    snprintf(subject->key, sizeof subject->key, "%s", rtk_buffer_string(&key));
+    rtk_put_cell_ref_key(&key, cell_ref);
+    snprintf(selection->table, sizeof selection->table, "%s", cell_ref->table->pair->name);
+    snprintf(selection->field, sizeof selection->field, "%s",
+             cell_ref->field != NULL ? cell_ref->field->name : "");
+    snprintf(selection->key, sizeof selection->key, "%s", rtk_buffer_string(&key));
     rtk_buffer_free(&key);
-    if (subject->has_row && rows->table->key_count > 0) {
-        subject->key_hash = rtk_rows_key_hash(rows, subject->row);
+    if (selection->has_row && rows->table->key_count > 0) {
+        selection->key_hash = rtk_rows_key_hash(rows, selection->row);
     }
 }
 
-bool rtk_subject_equal(const rtk_subject *one, const rtk_subject *other)
+bool rtk_selection_equal(const rtk_selection *one, const rtk_selection *other)
 {
     return strcmp(one->table, other->table) == 0 && strcmp(one->field, other->field) == 0 &&
            strcmp(one->key, other->key) == 0 && one->key_hash == other->key_hash &&
            one->has_row == other->has_row;
 }
 
-uint32_t rtk_subject_row(const rtk_subject *subject, const rtk_rows *rows)
+uint32_t rtk_selection_row(const rtk_selection *selection, const rtk_rows *rows)
 {
-    if (!subject->has_row || rows->count == 0) {
+    if (!selection->has_row || rows->count == 0) {
         return RTK_NO_ROW;
     }
     if (rows->table->key_count == 0) {
-        return subject->row < rows->count ? subject->row : RTK_NO_ROW;
+        return selection->row < rows->count ? selection->row : RTK_NO_ROW;
     }
     for (uint32_t step = 0; step < rows->count; step++) {
-        const uint32_t row = (subject->row + step) % rows->count;
-        if (rtk_rows_key_hash(rows, row) == subject->key_hash) {
+        const uint32_t row = (selection->row + step) % rows->count;
+        if (rtk_rows_key_hash(rows, row) == selection->key_hash) {
             return row;
         }
     }
     return RTK_NO_ROW;
 }
 
-rtk_cell_ref rtk_subject_find(const rtk_subject *subject, const rtk_inspection *inspection)
+rtk_cell_ref rtk_selection_find(const rtk_selection *selection, const rtk_inspection *inspection)
 {
     const rtk_pairing *pairing = &inspection->browser->walk.pairing;
-    const rtk_table_pair *pair = rtk_pairing_find(pairing, subject->table);
+    const rtk_table_pair *pair = rtk_pairing_find(pairing, selection->table);
     if (pair == NULL) {
         return (rtk_cell_ref){NULL, NULL, {RTK_NO_ROW, RTK_NO_ROW}};
     }
     const rtk_inspected_table *table = &inspection->tables[pair - pairing->tables];
     const rtk_field_pair *field = NULL;
     for (uint32_t i = 0; i < pair->field_count && field == NULL; i++) {
-        field = strcmp(pair->fields[i].name, subject->field) == 0 ? &pair->fields[i] : NULL;
+        field = strcmp(pair->fields[i].name, selection->field) == 0 ? &pair->fields[i] : NULL;
     }
-    const uint32_t left = rtk_subject_row(subject, table->rows[RTK_LEFT]);
+    const uint32_t left = rtk_selection_row(selection, table->rows[RTK_LEFT]);
     return left != RTK_NO_ROW
                ? rtk_cell_ref_at(table, RTK_LEFT, left, field)
-               : rtk_cell_ref_at(table, RTK_RIGHT, rtk_subject_row(subject, table->rows[RTK_RIGHT]),
-                                 field);
+               : rtk_cell_ref_at(table, RTK_RIGHT,
+                                 rtk_selection_row(selection, table->rows[RTK_RIGHT]), field);
 }

@@ -62,58 +62,58 @@ rtk_cell_ref rtk_cell_ref_at(const rtk_inspected_table *table, rtk_side side, ui
                              const rtk_field_pair *field);
 
 /* The left, unless only the right has the row. */
-rtk_side rtk_cell_ref_side(const rtk_cell_ref *spot);
-bool rtk_cell_ref_has_value(const rtk_cell_ref *spot, int side);
+rtk_side rtk_cell_ref_side(const rtk_cell_ref *cell_ref);
+bool rtk_cell_ref_has_value(const rtk_cell_ref *cell_ref, int side);
 
 /* Whether a compared table has the row on one side only. */
-bool rtk_cell_ref_is_lone(const rtk_cell_ref *spot);
-bool rtk_cell_ref_differs(const rtk_cell_ref *spot);
+bool rtk_cell_ref_is_one_sided(const rtk_cell_ref *cell_ref);
+bool rtk_cell_ref_differs(const rtk_cell_ref *cell_ref);
 
 /* The row's index in the frame before, or RTK_NO_ROW. */
-uint32_t rtk_cell_ref_row_before(const rtk_cell_ref *spot, int side);
+uint32_t rtk_cell_ref_row_before(const rtk_cell_ref *cell_ref, int side);
 /* Whether the frame before is known, and had another value or no such row. */
-bool rtk_cell_ref_changed(const rtk_cell_ref *spot, int side);
+bool rtk_cell_ref_changed(const rtk_cell_ref *cell_ref, int side);
 
 /* Each appends what is known, which may be nothing. A row's value is "x=1 y=2". */
-void rtk_put_cell_ref_key(rtk_buffer *out, const rtk_cell_ref *spot);
-void rtk_put_cell_ref_value(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+void rtk_put_cell_ref_key(rtk_buffer *out, const rtk_cell_ref *cell_ref);
+void rtk_put_cell_ref_value(rtk_buffer *out, const rtk_cell_ref *cell_ref, int side,
                             rtk_notation notation);
-void rtk_put_cell_ref_before(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+void rtk_put_cell_ref_before(rtk_buffer *out, const rtk_cell_ref *cell_ref, int side,
                              rtk_notation notation);
 
 /* The same, but of a long string or blob only the part around the first byte in which the sides
  * differ. */
-void rtk_put_cell_ref_excerpt(rtk_buffer *out, const rtk_cell_ref *spot, int side,
+void rtk_put_cell_ref_excerpt(rtk_buffer *out, const rtk_cell_ref *cell_ref, int side,
                               rtk_notation notation);
 
 /* How many bytes two strings or blobs start with alike. */
-size_t rtk_cell_ref_common_bytes(const rtk_cell_ref *spot);
+size_t rtk_cell_ref_common_bytes(const rtk_cell_ref *cell_ref);
 
 /* Sets `*gap` to right less left, and `*ulps` for floats of one type or else to UINT64_MAX. False
  * unless both sides have a number there. */
-bool rtk_cell_ref_gap(const rtk_cell_ref *spot, double *gap, uint64_t *ulps);
+bool rtk_cell_ref_gap(const rtk_cell_ref *cell_ref, double *gap, uint64_t *ulps);
 
 /* `other` less `one`, without the rounding of large integers. */
 double rtk_number_gap(const rtk_field *field, uint64_t one, const rtk_field *other_field,
                       uint64_t other);
 
 /* A cell by name, to be found again in other frames and other logs. */
-typedef struct rtk_subject {
+typedef struct rtk_selection {
     char table[RTK_MAX_NAME + 1]; /* empty if there is none */
     char field[RTK_MAX_NAME + 1];
     char key[RTK_MAX_NAME + 1]; /* for showing; it may be cut */
     bool has_row;
     uint64_t key_hash;
     uint32_t row; /* where to look first; in a table without a key, all there is to go by */
-} rtk_subject;
+} rtk_selection;
 
-void rtk_subject_init(rtk_subject *subject, const rtk_cell_ref *spot);
-bool rtk_subject_equal(const rtk_subject *one, const rtk_subject *other);
+void rtk_selection_init(rtk_selection *selection, const rtk_cell_ref *cell_ref);
+bool rtk_selection_equal(const rtk_selection *one, const rtk_selection *other);
 
-/* The subject's row among `rows`, or RTK_NO_ROW. */
-uint32_t rtk_subject_row(const rtk_subject *subject, const rtk_rows *rows);
+/* The selection's row among `rows`, or RTK_NO_ROW. */
+uint32_t rtk_selection_row(const rtk_selection *selection, const rtk_rows *rows);
 
-/* As much of the subject as the frame has: the table and the field are null if it has not. */
-rtk_cell_ref rtk_subject_find(const rtk_subject *subject, const rtk_inspection *inspection);
+/* As much of the selection as the frame has: the table and the field are null if it has not. */
+rtk_cell_ref rtk_selection_find(const rtk_selection *selection, const rtk_inspection *inspection);
 
 #endif

@@ -45,7 +45,7 @@ bool rtk_query_matches(const char *query, rtk_span text)
     return true;
 }
 
-static rtk_cell_ref spot_of(const rtk_inspection *inspection, const rtk_item *item)
+static rtk_cell_ref cell_ref_of(const rtk_inspection *inspection, const rtk_listing_item *item)
 {
     const rtk_inspected_table *table = &inspection->tables[item->table];
     switch (item->kind) {
@@ -64,10 +64,11 @@ static rtk_cell_ref spot_of(const rtk_inspection *inspection, const rtk_item *it
 
 rtk_cell_ref rtk_listing_cell_ref(const rtk_listing *listing, size_t line)
 {
-    return spot_of(listing->inspection, &listing->items[line]);
+    return cell_ref_of(listing->inspection, &listing->items[line]);
 }
 
-static const rtk_trace *trace_of(const rtk_inspection *inspection, const rtk_item *item, int side)
+static const rtk_trace *trace_of(const rtk_inspection *inspection, const rtk_listing_item *item,
+                                 int side)
 {
     const int32_t index =
         item->kind == RTK_ITEM_TRACE ? inspection->traces.pairs[item->row].index[side] : -1;
@@ -79,18 +80,18 @@ const rtk_trace *rtk_listing_trace(const rtk_listing *listing, size_t line, int 
     return trace_of(listing->inspection, &listing->items[line], side);
 }
 
-static bool matches(const rtk_inspection *inspection, const rtk_item *item, const char *query,
-                    rtk_notation notation, rtk_buffer *text)
+static bool matches(const rtk_inspection *inspection, const rtk_listing_item *item,
+                    const char *query, rtk_notation notation, rtk_buffer *text)
 {
-    const rtk_cell_ref spot = spot_of(inspection, item);
+    const rtk_cell_ref cell_ref = cell_ref_of(inspection, item);
     text->size = 0;
-    if (spot.table != NULL) {
-        rtk_put_string(text, spot.table->pair->name);
+    if (cell_ref.table != NULL) {
+        rtk_put_string(text, cell_ref.table->pair->name);
         rtk_put_string(text, item->row != RTK_NO_ROW ? "[" : "");
-        rtk_put_cell_ref_key(text, &spot);
+        rtk_put_cell_ref_key(text, &cell_ref);
         rtk_put_string(text, item->row != RTK_NO_ROW ? "]" : "");
-        rtk_put_string(text, spot.field != NULL ? "." : "");
-        rtk_put_string(text, spot.field != NULL ? spot.field->name : "");
+        rtk_put_string(text, cell_ref.field != NULL ? "." : "");
+        rtk_put_string(text, cell_ref.field != NULL ? cell_ref.field->name : "");
         if (rtk_query_matches(query, rtk_buffer_span(text))) {
             return true;
         }
@@ -98,8 +99,8 @@ static bool matches(const rtk_inspection *inspection, const rtk_item *item, cons
     for (int side = 0; side < RTK_SIDES; side++) {
         const rtk_trace *trace = trace_of(inspection, item, side);
         rtk_put_u8(text, ' ');
-        if (spot.table != NULL) {
-            rtk_put_cell_ref_value(text, &spot, side, notation);
+        if (cell_ref.table != NULL) {
+            rtk_put_cell_ref_value(text, &cell_ref, side, notation);
         } else if (trace != NULL) {
             rtk_put_format(text, "%s %" PRId64 " %s:%" PRId32 " %s", trace->label, trace->value,
                            trace->file, trace->line, trace->phase);
@@ -108,7 +109,7 @@ static bool matches(const rtk_inspection *inspection, const rtk_item *item, cons
     return rtk_query_matches(query, rtk_buffer_span(text));
 }
 
-static void add(lister *out, rtk_item item, bool differs)
+static void add(lister *out, rtk_listing_item item, bool differs)
 {
     rtk_listing *listing = out->listing;
     const bool is_filtered =
@@ -130,37 +131,37 @@ static void add(lister *out, rtk_item item, bool differs)
     }
 }
 
-static bool row_changed(rtk_cell_ref spot)
+static bool row_changed(rtk_cell_ref cell_ref)
 {
-    for (uint32_t i = 0; i < spot.table->pair->field_count; i++) {
-        spot.field = &spot.table->pair->fields[i];
-        if (rtk_cell_ref_changed(&spot, RTK_LEFT)) {
+    for (uint32_t i = 0; i < cell_ref.table->pair->field_count; i++) {
+        cell_ref.field = &cell_ref.table->pair->fields[i];
+        if (rtk_cell_ref_changed(&cell_ref, RTK_LEFT)) {
             return true;
         }
     }
     return false;
 }
 
-static void add_cells(lister *out, rtk_item item)
+static void add_cells(lister *out, rtk_listing_item item)
 {
     const rtk_inspection *inspection = out->listing->inspection;
     const rtk_inspected_table *table = &inspection->tables[item.table];
-    rtk_cell_ref spot = rtk_cell_ref_at(table, item.side, item.row, NULL);
-    const bool is_lone = rtk_cell_ref_is_lone(&spot);
-    const bool row_differs = rtk_cell_ref_differs(&spot);
-    const rtk_scope scope = out->options->scope;
+    rtk_cell_ref cell_ref = rtk_cell_ref_at(table, item.side, item.row, NULL);
+    const bool is_one_sided = rtk_cell_ref_is_one_sided(&cell_ref);
+    const bool row_differs = rtk_cell_ref_differs(&cell_ref);
+    const rtk_listing_scope scope = out->options->scope;
     const bool shows_changes = inspection->side_count == 1;
     const bool shows_all =
-        scope == RTK_SCOPE_ALL || is_lone ||
-        (scope == RTK_SCOPE_ROWS && (row_differs || (shows_changes && row_changed(spot))));
+        scope == RTK_SCOPE_ALL || is_one_sided ||
+        (scope == RTK_SCOPE_ROWS && (row_differs || (shows_changes && row_changed(cell_ref))));
     if (!shows_all && !row_differs && !shows_changes) {
         return;
     }
     for (uint32_t i = 0; i < table->pair->field_count; i++) {
-        spot.field = &table->pair->fields[i];
+        cell_ref.field = &table->pair->fields[i];
         item.field = (uint16_t)i;
-        const bool differs = is_lone || (row_differs && rtk_cell_ref_differs(&spot));
-        if (shows_all || differs || (shows_changes && rtk_cell_ref_changed(&spot, RTK_LEFT))) {
+        const bool differs = is_one_sided || (row_differs && rtk_cell_ref_differs(&cell_ref));
+        if (shows_all || differs || (shows_changes && rtk_cell_ref_changed(&cell_ref, RTK_LEFT))) {
             add(out, item, differs);
         }
     }
@@ -170,7 +171,7 @@ static bool add_table(lister *out, uint16_t index, const rtk_progress *progress,
 {
     const rtk_inspection *inspection = out->listing->inspection;
     const rtk_inspected_table *table = &inspection->tables[index];
-    add(out, (rtk_item){RTK_NO_ROW, index, 0, RTK_ITEM_TABLE, RTK_LEFT, false}, false);
+    add(out, (rtk_listing_item){RTK_NO_ROW, index, 0, RTK_ITEM_TABLE, RTK_LEFT, false}, false);
     if (rtk_listing_folds(out->options, index)) {
         return true;
     }
@@ -181,7 +182,8 @@ static bool add_table(lister *out, uint16_t index, const rtk_progress *progress,
                               inspection->has_checksum[RTK_RIGHT];
     for (uint32_t i = 0; i < table->pair->field_count; i++) {
         if (lists_fields || table->hash_differs[i]) {
-            add(out, (rtk_item){RTK_NO_ROW, index, (uint16_t)i, RTK_ITEM_FIELD, RTK_LEFT, false},
+            add(out,
+                (rtk_listing_item){RTK_NO_ROW, index, (uint16_t)i, RTK_ITEM_FIELD, RTK_LEFT, false},
                 table->hash_differs[i]);
         }
     }
@@ -193,7 +195,8 @@ static bool add_table(lister *out, uint16_t index, const rtk_progress *progress,
                 return false;
             }
             if (side == RTK_LEFT || table->match.partner[RTK_RIGHT][row] == RTK_NO_ROW) {
-                add_cells(out, (rtk_item){row, index, 0, RTK_ITEM_CELL, (uint8_t)side, false});
+                add_cells(out,
+                          (rtk_listing_item){row, index, 0, RTK_ITEM_CELL, (uint8_t)side, false});
             }
         }
     }
@@ -222,10 +225,12 @@ static void add_rows(lister *out, const rtk_inspected_table *tables, rtk_item_ki
         for (int side = 0; side < RTK_SIDES && table->pair != NULL && table->pair->is_input;
              side++) {
             for (uint32_t row = 0; row < table->rows[side]->count; row++) {
-                const rtk_cell_ref spot = rtk_cell_ref_at(table, side, row, NULL);
-                if ((int)rtk_cell_ref_side(&spot) == side) {
-                    add(out, (rtk_item){row, (uint16_t)i, 0, (uint8_t)kind, (uint8_t)side, false},
-                        rtk_cell_ref_is_lone(&spot) || rtk_cell_ref_differs(&spot));
+                const rtk_cell_ref cell_ref = rtk_cell_ref_at(table, side, row, NULL);
+                if ((int)rtk_cell_ref_side(&cell_ref) == side) {
+                    add(out,
+                        (rtk_listing_item){row, (uint16_t)i, 0, (uint8_t)kind, (uint8_t)side,
+                                           false},
+                        rtk_cell_ref_is_one_sided(&cell_ref) || rtk_cell_ref_differs(&cell_ref));
                 }
             }
         }
@@ -238,14 +243,14 @@ bool rtk_listing_init_events(rtk_listing *listing, const rtk_inspection *inspect
     *listing = (rtk_listing){.inspection = inspection};
     lister out = {.listing = listing};
     const bool compares_traces = inspection->has_dump[RTK_LEFT] && inspection->has_dump[RTK_RIGHT];
-    add(&out, (rtk_item){.kind = RTK_ITEM_INPUTS}, false);
+    add(&out, (rtk_listing_item){.kind = RTK_ITEM_INPUTS}, false);
     add_rows(&out, inspection->tables, RTK_ITEM_INPUT_ROW);
-    add(&out, (rtk_item){.kind = RTK_ITEM_TRACES}, false);
+    add(&out, (rtk_listing_item){.kind = RTK_ITEM_TRACES}, false);
     for (size_t i = 0; i < inspection->traces.pair_count; i++) {
-        add(&out, (rtk_item){.row = (uint32_t)i, .kind = RTK_ITEM_TRACE},
+        add(&out, (rtk_listing_item){.row = (uint32_t)i, .kind = RTK_ITEM_TRACE},
             compares_traces && inspection->traces.pairs[i].differs);
     }
-    add(&out, (rtk_item){.kind = RTK_ITEM_SETUP}, false);
+    add(&out, (rtk_listing_item){.kind = RTK_ITEM_SETUP}, false);
     add_rows(&out, inspection->setup, RTK_ITEM_SETUP_ROW);
     return !out.failed || RTK_FAIL_MEMORY(error);
 }
@@ -257,22 +262,22 @@ void rtk_listing_free(rtk_listing *listing)
 }
 
 /* Rises through a listing of state. */
-static uint64_t rank(const rtk_item *item)
+static uint64_t rank(const rtk_listing_item *item)
 {
     const uint64_t row = item->row == RTK_NO_ROW ? 0 : item->row;
     return (uint64_t)item->table << 48 | (uint64_t)item->kind << 44 | (uint64_t)item->side << 43 |
            row << 16 | item->field;
 }
 
-size_t rtk_listing_seek(const rtk_listing *listing, const rtk_cell_ref *spot)
+size_t rtk_listing_seek(const rtk_listing *listing, const rtk_cell_ref *cell_ref)
 {
-    const rtk_side side = rtk_cell_ref_side(spot);
-    rtk_item wanted = {.row = spot->row[side],
-                       .table = (uint16_t)(spot->table - listing->inspection->tables),
-                       .side = (uint8_t)side,
-                       false};
-    if (spot->field != NULL) {
-        wanted.field = (uint16_t)(spot->field - spot->table->pair->fields);
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
+    rtk_listing_item wanted = {.row = cell_ref->row[side],
+                               .table = (uint16_t)(cell_ref->table - listing->inspection->tables),
+                               .side = (uint8_t)side,
+                               false};
+    if (cell_ref->field != NULL) {
+        wanted.field = (uint16_t)(cell_ref->field - cell_ref->table->pair->fields);
         wanted.kind = RTK_ITEM_FIELD;
     }
     wanted.kind = wanted.row != RTK_NO_ROW ? RTK_ITEM_CELL : wanted.kind;

@@ -18,19 +18,19 @@ typedef enum rtk_item_kind {
     RTK_ITEM_SETUP_ROW
 } rtk_item_kind;
 
-typedef struct rtk_item {
+typedef struct rtk_listing_item {
     uint32_t row;
     uint16_t table;
     uint16_t field;
     uint8_t kind; /* rtk_item_kind */
     uint8_t side; /* whose row it is */
     bool differs;
-} rtk_item;
+} rtk_listing_item;
 
 /* Zeroed, it is empty. */
 typedef struct rtk_listing {
     const rtk_inspection *inspection;
-    rtk_item *items;
+    rtk_listing_item *items;
     size_t count;
     size_t capacity;
     size_t first_difference; /* or zero */
@@ -38,16 +38,16 @@ typedef struct rtk_listing {
 } rtk_listing;
 
 /* In a single log, what differs is what changed since the frame before. */
-typedef enum rtk_scope {
+typedef enum rtk_listing_scope {
     RTK_SCOPE_ROWS, /* every field of each row that differs */
     RTK_SCOPE_ALL,
     RTK_SCOPE_CELLS, /* only the cells that differ */
     RTK_SCOPES
-} rtk_scope;
+} rtk_listing_scope;
 
 /* A line matches a query if `table[key].field left right` holds each of its words, in any case. */
 typedef struct rtk_listing_options {
-    rtk_scope scope;
+    rtk_listing_scope scope;
     rtk_notation notation;
     char filter[RTK_QUERY_SIZE];
     uint8_t folded[2 * RTK_MAX_TABLES / 8]; /* a bit for each table of which only a heading shows */
@@ -73,8 +73,8 @@ rtk_cell_ref rtk_listing_cell_ref(const rtk_listing *listing, size_t line);
 /* A side's trace on a line, or null. */
 const rtk_trace *rtk_listing_trace(const rtk_listing *listing, size_t line, int side);
 
-/* In a listing of state: the first line at or after a spot; without a row or a field, a heading. */
-size_t rtk_listing_seek(const rtk_listing *listing, const rtk_cell_ref *spot);
+/* In a listing of state: the first line at or after a cell; without a row or a field, a heading. */
+size_t rtk_listing_seek(const rtk_listing *listing, const rtk_cell_ref *cell_ref);
 
 /* Moves `*line` to the next that matches, going round the end. An empty query matches the lines
  * that differ. */

@@ -98,12 +98,12 @@ static int guess_axes(const rtk_table_pair *table, const rtk_field_pair *axes[RT
 }
 
 static void choose(rtk_scatter *scatter, const rtk_inspection *inspection,
-                   const rtk_scatter_options *options, const rtk_subject *subject)
+                   const rtk_scatter_options *options, const rtk_selection *selection)
 {
     enum {
         HAS_POSITION = RTK_MAX_ROWS * 2,
-        IS_SUBJECT = HAS_POSITION * 2,
-        CHOSEN = IS_SUBJECT * 2
+        IS_SELECTED = HAS_POSITION * 2,
+        CHOSEN = IS_SELECTED * 2
     };
     int64_t best = -1;
     for (uint32_t i = 0; i < inspection->table_count; i++) {
@@ -115,7 +115,8 @@ static void choose(rtk_scatter *scatter, const rtk_inspection *inspection,
         const bool has_position = guess_axes(table->pair, axes) > 0;
         int64_t rating = table->row_count[RTK_LEFT];
         rating += has_position && rating > 0 ? HAS_POSITION : 0;
-        rating += has_position && strcmp(table->pair->name, subject->table) == 0 ? IS_SUBJECT : 0;
+        rating +=
+            has_position && strcmp(table->pair->name, selection->table) == 0 ? IS_SELECTED : 0;
         rating += strcmp(table->pair->name, options->table) == 0 ? CHOSEN : 0;
         if (rating > best) {
             best = rating;
@@ -153,12 +154,13 @@ static int32_t place(const rtk_scatter *scatter, int side, uint32_t row, int32_t
     return down / RTK_SCATTER_DOTS_DOWN * scatter->width + at[0] / RTK_SCATTER_DOTS_ACROSS;
 }
 
-int32_t rtk_scatter_find(const rtk_scatter *scatter, const rtk_cell_ref *spot)
+int32_t rtk_scatter_find(const rtk_scatter *scatter, const rtk_cell_ref *cell_ref)
 {
-    const rtk_side side = rtk_cell_ref_side(spot);
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
     int32_t dot = 0;
-    return spot->table != NULL && spot->table == scatter->table && spot->row[side] != RTK_NO_ROW
-               ? place(scatter, side, spot->row[side], &dot)
+    return cell_ref->table != NULL && cell_ref->table == scatter->table &&
+                   cell_ref->row[side] != RTK_NO_ROW
+               ? place(scatter, side, cell_ref->row[side], &dot)
                : -1;
 }
 
@@ -189,27 +191,28 @@ static void measure(rtk_scatter *scatter, int axis, int32_t zoom, const rtk_cell
 
 static void add_row(rtk_scatter *scatter, rtk_side side, uint32_t row)
 {
-    const rtk_cell_ref spot = rtk_cell_ref_at(scatter->table, side, row, NULL);
+    const rtk_cell_ref cell_ref = rtk_cell_ref_at(scatter->table, side, row, NULL);
     int32_t dot = 0;
-    const int32_t index = rtk_cell_ref_side(&spot) == side ? place(scatter, side, row, &dot) : -1;
+    const int32_t index =
+        rtk_cell_ref_side(&cell_ref) == side ? place(scatter, side, row, &dot) : -1;
     if (index < 0) {
         return;
     }
     rtk_scatter_cell *cell = &scatter->cells[index];
-    const bool is_lone = rtk_cell_ref_is_lone(&spot);
-    const bool differs = rtk_cell_ref_differs(&spot);
-    if (cell->rows == 0 || ((is_lone || differs) && cell->diverged == 0)) {
+    const bool is_one_sided = rtk_cell_ref_is_one_sided(&cell_ref);
+    const bool differs = rtk_cell_ref_differs(&cell_ref);
+    if (cell->rows == 0 || ((is_one_sided || differs) && cell->diverged == 0)) {
         cell->row = row;
         cell->side = (uint8_t)side;
     }
     cell->rows++;
     cell->diverged += differs;
-    cell->lone |= (uint8_t)(is_lone ? 1 << side : 0);
+    cell->one_sided |= (uint8_t)(is_one_sided ? 1 << side : 0);
     cell->dots |= (uint8_t)(1 << dot);
 }
 
 bool rtk_scatter_init(rtk_scatter *scatter, const rtk_inspection *inspection,
-                      const rtk_scatter_options *options, const rtk_subject *subject,
+                      const rtk_scatter_options *options, const rtk_selection *selection,
                       const rtk_scatter *earlier, rtk_error *error)
 {
     *scatter = (rtk_scatter){.width = options->width, .height = options->height};
@@ -221,11 +224,11 @@ bool rtk_scatter_init(rtk_scatter *scatter, const rtk_inspection *inspection,
     if (scatter->cells == NULL) {
         return RTK_FAIL_MEMORY(error);
     }
-    choose(scatter, inspection, options, subject);
+    choose(scatter, inspection, options, selection);
     if (scatter->table == NULL) {
         return true;
     }
-    const rtk_cell_ref centre = rtk_subject_find(subject, inspection);
+    const rtk_cell_ref centre = rtk_selection_find(selection, inspection);
     for (int axis = 0; axis < RTK_AXES; axis++) {
         measure(scatter, axis, options->zoom, &centre, earlier);
     }

@@ -20,7 +20,7 @@ int32_t rtk_extent_place(const rtk_extent *extent, double value, int32_t count)
         return count / 2;
     }
     const double place = (value / 2 - extent->low / 2) / width * count;
-    return place >= count ? count - 1 : place > 0 ? (int32_t)place : 0;
+    return (int32_t)fmin(fmax(place, 0), count - 1);
 }
 
 static void include_bin(rtk_series_bin *sum, const rtk_series_bin *part)
@@ -35,17 +35,17 @@ static void include_bin(rtk_series_bin *sum, const rtk_series_bin *part)
     sum->differs |= part->differs;
 }
 
-void rtk_series_init(rtk_series *series, const rtk_subject *subject, int64_t from, int64_t to)
+void rtk_series_init(rtk_series *series, const rtk_selection *selection, int64_t from, int64_t to)
 {
     memset(series, 0, sizeof *series);
-    series->subject = *subject;
+    series->selection = *selection;
     series->from = from;
     series->to = to;
     series->bin_frames = (to - from) / RTK_SERIES_BINS + 1;
     series->first_difference = RTK_NO_FRAME;
 }
 
-static rtk_series_bin measure(rtk_subject *subject, const rtk_table_pair *table,
+static rtk_series_bin measure(rtk_selection *selection, const rtk_table_pair *table,
                               const rtk_field_pair *field, const rtk_state *const states[RTK_SIDES])
 {
     rtk_series_bin bin = {0};
@@ -60,11 +60,11 @@ static rtk_series_bin measure(rtk_subject *subject, const rtk_table_pair *table,
             continue;
         }
         rows[side] = rtk_pair_rows(table, side, &states[side]->tables);
-        row[side] = rtk_subject_row(subject, rows[side]);
+        row[side] = rtk_selection_row(selection, rows[side]);
         if (row[side] == RTK_NO_ROW) {
             continue;
         }
-        subject->row = row[side];
+        selection->row = row[side];
         has_text |= rtk_type_is_text(own->type);
         bits[side] = rtk_rows_bits(rows[side], row[side], own);
         values[side] = rtk_type_is_text(own->type)
@@ -89,11 +89,11 @@ static rtk_series_bin measure(rtk_subject *subject, const rtk_table_pair *table,
 static bool follow(rtk_series *series, rtk_browser *browser, int64_t from, int64_t to,
                    rtk_error *error)
 {
-    rtk_subject subject = series->subject;
-    const rtk_table_pair *table = rtk_pairing_find(&browser->walk.pairing, subject.table);
+    rtk_selection selection = series->selection;
+    const rtk_table_pair *table = rtk_pairing_find(&browser->walk.pairing, selection.table);
     const rtk_field_pair *field = NULL;
     for (uint32_t i = 0; table != NULL && i < table->field_count; i++) {
-        field = strcmp(table->fields[i].name, subject.field) == 0 ? &table->fields[i] : field;
+        field = strcmp(table->fields[i].name, selection.field) == 0 ? &table->fields[i] : field;
     }
     rtk_walk_seek(&browser->walk, from);
     while (field != NULL) {
@@ -108,7 +108,7 @@ static bool follow(rtk_series *series, rtk_browser *browser, int64_t from, int64
             !rtk_browser_dumps(browser, &step, states, error)) {
             return false;
         }
-        const rtk_series_bin bin = measure(&subject, table, field, states);
+        const rtk_series_bin bin = measure(&selection, table, field, states);
         include_bin(&series->bins[(step.number - series->from) / series->bin_frames], &bin);
         include_bin(&series->whole, &bin);
         if (bin.differs &&

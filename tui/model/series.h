@@ -25,7 +25,7 @@ typedef struct rtk_series_bin {
 } rtk_series_bin;
 
 typedef struct rtk_series {
-    rtk_subject subject;
+    rtk_selection selection;
     int64_t from;
     int64_t to;
     int64_t bin_frames;
@@ -35,7 +35,7 @@ typedef struct rtk_series {
     rtk_series_bin bins[RTK_SERIES_BINS];
 } rtk_series;
 
-void rtk_series_init(rtk_series *series, const rtk_subject *subject, int64_t from, int64_t to);
+void rtk_series_init(rtk_series *series, const rtk_selection *selection, int64_t from, int64_t to);
 
 /* Adds what the dumps of these logs hold. A string or a blob is plotted by its length. */
 bool rtk_series_read(rtk_series *series, const rtk_log_pair *logs,

@@ -1,4 +1,6 @@
-/* A sorted array of frames under a pyramid of sums. */
+/* Level 0 is an array of the frames in order. Each entry of a higher level sums up sixteen of the
+ * level below: all their marks, and their greatest counts. So a range is summed from a few entries
+ * of each level, and a search skips every entry that lacks the marks that it wants. */
 #include "tui/model/timeline.h"
 
 enum { FAN_BITS = 4, FAN = 1 << FAN_BITS };
@@ -8,7 +10,7 @@ static size_t level_size(size_t count, int level)
     return count == 0 ? 0 : ((count - 1) >> (FAN_BITS * level)) + 1;
 }
 
-static void include(rtk_moment *sum, const rtk_moment *part)
+static void include(rtk_frame_summary *sum, const rtk_frame_summary *part)
 {
     sum->marks |= part->marks;
     sum->cells = part->cells > sum->cells ? part->cells : sum->cells;
@@ -37,12 +39,12 @@ static size_t index_of(const rtk_timeline *timeline, int64_t frame)
 }
 
 /* A verdict from a comparison replaces the one before; any other only replaces "not run". */
-static void update(rtk_moment *known, const rtk_moment *news)
+static void update(rtk_frame_summary *known, const rtk_frame_summary *latest)
 {
-    const bool replaces = (news->marks & (RTK_MARK_EQUAL | RTK_MARK_DIVERGED)) != 0 ||
+    const bool replaces = (latest->marks & (RTK_MARK_EQUAL | RTK_MARK_DIVERGED)) != 0 ||
                           (known->marks & RTK_MARK_NOT_RUN) != 0;
-    const uint32_t verdict = (replaces ? news->marks : known->marks) & RTK_MARK_VERDICTS;
-    include(known, news);
+    const uint32_t verdict = (replaces ? latest->marks : known->marks) & RTK_MARK_VERDICTS;
+    include(known, latest);
     known->marks = (uint16_t)((known->marks & ~(uint32_t)RTK_MARK_VERDICTS) | verdict);
 }
 
@@ -53,7 +55,7 @@ static void sum_up(rtk_timeline *timeline, size_t first, size_t last)
         first >>= FAN_BITS;
         last >>= FAN_BITS;
         for (size_t node = first; node <= last; node++) {
-            rtk_moment sum = {0};
+            rtk_frame_summary sum = {0};
             for (size_t i = node * FAN; i < (node + 1) * FAN && i < below; i++) {
                 include(&sum, &timeline->levels[level - 1][i]);
             }
@@ -62,31 +64,31 @@ static void sum_up(rtk_timeline *timeline, size_t first, size_t last)
     }
 }
 
-bool rtk_timeline_add(rtk_timeline *timeline, const rtk_moment *moments, size_t count,
+bool rtk_timeline_add(rtk_timeline *timeline, const rtk_frame_summary *summaries, size_t count,
                       rtk_error *error)
 {
     if (count == 0) {
         return true;
     }
-    const size_t first = index_of(timeline, moments[0].frame);
+    const size_t first = index_of(timeline, summaries[0].frame);
     const size_t most = timeline->count + count < RTK_TIMELINE_MAX_FRAMES ? timeline->count + count
                                                                           : RTK_TIMELINE_MAX_FRAMES;
     for (int level = 0; level < RTK_TIMELINE_LEVELS; level++) {
         if (!rtk_reserve(NULL, (void *)&timeline->levels[level], &timeline->capacities[level],
-                         level_size(most, level), sizeof(rtk_moment))) {
+                         level_size(most, level), sizeof(rtk_frame_summary))) {
             return RTK_FAIL_MEMORY(error);
         }
     }
-    rtk_moment *frames = timeline->levels[0];
+    rtk_frame_summary *frames = timeline->levels[0];
     size_t at = first;
     for (size_t i = 0; i < count && at < most; i++) {
-        while (at < timeline->count && frames[at].frame < moments[i].frame) {
+        while (at < timeline->count && frames[at].frame < summaries[i].frame) {
             at++;
         }
-        if (at < timeline->count && frames[at].frame == moments[i].frame) {
-            update(&frames[at], &moments[i]);
+        if (at < timeline->count && frames[at].frame == summaries[i].frame) {
+            update(&frames[at], &summaries[i]);
         } else if (at == timeline->count && at < most) {
-            frames[timeline->count++] = moments[i];
+            frames[timeline->count++] = summaries[i];
         }
     }
     sum_up(timeline, first, at < timeline->count ? at : timeline->count - 1);
@@ -96,13 +98,13 @@ bool rtk_timeline_add(rtk_timeline *timeline, const rtk_moment *moments, size_t 
                     RTK_TIMELINE_MAX_FRAMES);
 }
 
-rtk_moment rtk_timeline_sum(const rtk_timeline *timeline, int64_t from, int64_t to)
+rtk_frame_summary rtk_timeline_sum(const rtk_timeline *timeline, int64_t from, int64_t to)
 {
-    rtk_moment sum = {.frame = from};
+    rtk_frame_summary sum = {.frame = from};
     size_t low = index_of(timeline, from);
     size_t high = index_of(timeline, to + 1);
     for (int level = 0; low < high; level++) {
-        const rtk_moment *nodes = timeline->levels[level];
+        const rtk_frame_summary *nodes = timeline->levels[level];
         while (low < high && low % FAN != 0) {
             include(&sum, &nodes[low++]);
         }

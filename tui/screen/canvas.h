@@ -1,5 +1,5 @@
 /* A grid of characters that views draw on and the terminal shows. Any text may be a stranger's:
- * what a terminal would act on, could not show or would not make room for is spelled out. */
+ * what a terminal would act on, could not show or would not make room for is shown as an escape. */
 #ifndef TUI_CANVAS_H
 #define TUI_CANVAS_H
 

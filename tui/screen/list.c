@@ -22,10 +22,13 @@ void tui_list_fit(tui_list *list, size_t count, tui_box box)
     const size_t earliest = moved(list->cursor, context + 1 - height, count);
     const bool is_far =
         list->top > latest + (size_t)height || list->top + (size_t)height < earliest;
-    list->top = is_far                 ? moved(list->cursor, -height / 2, count)
-                : list->top > latest   ? latest
-                : list->top < earliest ? earliest
-                                       : list->top;
+    if (is_far) {
+        list->top = moved(list->cursor, -height / 2, count);
+    } else if (list->top > latest) {
+        list->top = latest;
+    } else if (list->top < earliest) {
+        list->top = earliest;
+    }
     const size_t last_top = moved(count, -height, count);
     list->top = list->top < last_top ? list->top : last_top;
 }

@@ -83,10 +83,13 @@ static int64_t round_step(int64_t least)
     while (power <= least / 10) {
         power *= 10;
     }
-    return least <= power       ? power
-           : least <= 2 * power ? 2 * power
-           : least <= 5 * power ? 5 * power
-                                : 10 * power;
+    static const int64_t steps[] = {1, 2, 5};
+    for (size_t i = 0; i < RETICK_COUNT(steps); i++) {
+        if (least <= steps[i] * power) {
+            return steps[i] * power;
+        }
+    }
+    return 10 * power;
 }
 
 void tui_draw_frame_axis(tui_canvas *canvas, tui_box box, tui_range range, int64_t frame)
@@ -128,11 +131,8 @@ static uint32_t braille_bits(uint32_t dots)
 
 void tui_dots(tui_pen *pen, tui_style style, uint32_t dots)
 {
-    const bool is_one = (dots & (dots - 1)) == 0;
-    tui_mark(pen, style,
-             pen->canvas->has_unicode ? BRAILLE + braille_bits(dots)
-             : is_one                 ? '.'
-                                      : ':');
+    const uint32_t ascii = (dots & (dots - 1)) == 0 ? '.' : ':';
+    tui_mark(pen, style, pen->canvas->has_unicode ? BRAILLE + braille_bits(dots) : ascii);
 }
 
 void tui_plot_dot(tui_canvas *canvas, tui_box box, int x, int y, tui_style style)
@@ -159,10 +159,8 @@ void tui_plot_bar(tui_canvas *canvas, tui_box box, int column, double fraction, 
         const int part = tui_least(eighths, EIGHTHS);
         tui_pen pen = tui_pen_at(canvas, box, row);
         tui_take(&pen, column);
-        tui_mark(&pen, style,
-                 canvas->has_unicode  ? (uint32_t)(ONE_EIGHTH + part - 1)
-                 : part > EIGHTHS / 2 ? '#'
-                                      : '_');
+        const uint32_t ascii = part > EIGHTHS / 2 ? '#' : '_';
+        tui_mark(&pen, style, canvas->has_unicode ? (uint32_t)(ONE_EIGHTH + part - 1) : ascii);
     }
 }
 
@@ -180,7 +178,7 @@ void tui_plot_cursor(tui_canvas *canvas, tui_box box, int column)
 void tui_format_number(char text[TUI_NUMBER_SIZE], double value, double other, int width)
 {
     char longer[TUI_NUMBER_SIZE];
-    char rival[TUI_NUMBER_SIZE];
+    char other_text[TUI_NUMBER_SIZE];
     if (snprintf(text, TUI_NUMBER_SIZE, "%.0f", value) <= width && value == floor(value)) {
         return;
     }
@@ -188,9 +186,9 @@ void tui_format_number(char text[TUI_NUMBER_SIZE], double value, double other, i
         if (snprintf(longer, sizeof longer, "%.*g", digits, value) <= width || digits == 1) {
             memcpy(text, longer, sizeof longer);
         }
-        snprintf(rival, sizeof rival, "%.*g", digits - 1, other);
+        snprintf(other_text, sizeof other_text, "%.*g", digits - 1, other);
         snprintf(longer, sizeof longer, "%.*g", digits - 1, value);
-        if (digits >= FEWEST_DIGITS && (value == other || strcmp(longer, rival) != 0)) {
+        if (digits >= FEWEST_DIGITS && (value == other || strcmp(longer, other_text) != 0)) {
             return;
         }
     }

@@ -17,14 +17,14 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
-enum { ESCAPE_MILLISECONDS = 25, FAREWELL_SIZE = 256, DEFAULT_COLOUR = -1 };
+enum { ESCAPE_MILLISECONDS = 25, RESTORE_CODES_SIZE = 256, DEFAULT_COLOUR = -1 };
 
 static const struct {
     short foreground;
     short background;
     attr_t with_colour;
     attr_t without_colour;
-} looks[TUI_STYLES] = {
+} markers[TUI_STYLES] = {
     [TUI_PLAIN] = {DEFAULT_COLOUR, DEFAULT_COLOUR, A_NORMAL, A_NORMAL},
     [TUI_DIM] = {DEFAULT_COLOUR, DEFAULT_COLOUR, A_DIM, A_DIM},
     [TUI_BOLD] = {DEFAULT_COLOUR, DEFAULT_COLOUR, A_BOLD, A_BOLD},
@@ -72,8 +72,9 @@ static struct {
     bool has_unicode;
     volatile sig_atomic_t is_ours;
     struct termios modes;
-    char farewell[FAREWELL_SIZE]; /* what endwin would send, which is not safe in a handler */
-    size_t farewell_size;
+    char restore_codes[RESTORE_CODES_SIZE]; /* what endwin would send, which is not safe in a
+                                               handler */
+    size_t restore_codes_size;
     struct sigaction stop_action;
     struct sigaction fault_actions[RETICK_COUNT(faults)];
 } terminal;
@@ -83,7 +84,7 @@ static void restore_in_handler(void)
     /* After Ctrl-Z the terminal is the shell's, and ncurses has restored it. */
     if (terminal.is_ours && tcgetpgrp(terminal.keyboard_file) == getpgrp()) {
         terminal.is_ours = false;
-        (void)!write(STDOUT_FILENO, terminal.farewell, terminal.farewell_size);
+        (void)!write(STDOUT_FILENO, terminal.restore_codes, terminal.restore_codes_size);
         tcsetattr(terminal.keyboard_file, TCSAFLUSH, &terminal.modes);
     }
 }
@@ -102,13 +103,13 @@ static void on_fault(int number)
     raise(number);
 }
 
-static void add_farewell(const char *text)
+static void add_restore_codes(const char *text)
 {
     /* Terminfo's delays, such as $<2>, are not for sending. */
     for (bool is_delay = false; text != NULL && *text != '\0'; text++) {
         is_delay |= text[0] == '$' && text[1] == '<';
-        if (!is_delay && terminal.farewell_size < sizeof terminal.farewell) {
-            terminal.farewell[terminal.farewell_size++] = *text;
+        if (!is_delay && terminal.restore_codes_size < sizeof terminal.restore_codes) {
+            terminal.restore_codes[terminal.restore_codes_size++] = *text;
         }
         is_delay &= *text != '>';
     }
@@ -117,10 +118,10 @@ static void add_farewell(const char *text)
 static void guard(void)
 {
     static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
-    terminal.farewell_size = 0;
-    add_farewell(has_mouse() ? "\033[?1006;1000l" : "");
+    terminal.restore_codes_size = 0;
+    add_restore_codes(has_mouse() ? "\033[?1006;1000l" : "");
     for (size_t i = 0; i < RETICK_COUNT(capabilities); i++) {
-        add_farewell(tigetstr(capabilities[i]));
+        add_restore_codes(tigetstr(capabilities[i]));
     }
     const struct sigaction action = {.sa_handler = on_fault};
     for (size_t i = 0; i < RETICK_COUNT(faults); i++) {
@@ -168,7 +169,7 @@ static void start_colour(void)
     terminal.has_colour = (unwanted == NULL || *unwanted == '\0') && has_colors() &&
                           start_color() == OK && use_default_colors() == OK;
     for (int style = 0; terminal.has_colour && style < TUI_STYLES; style++) {
-        init_pair((short)(style + 1), looks[style].foreground, looks[style].background);
+        init_pair((short)(style + 1), markers[style].foreground, markers[style].background);
     }
 }
 
@@ -237,8 +238,8 @@ void tui_terminal_show(const tui_canvas *canvas)
             cchar_t shown;
             if (cell->character != 0 &&
                 setcchar(&shown, text,
-                         in_colour ? looks[cell->style].with_colour
-                                   : looks[cell->style].without_colour,
+                         in_colour ? markers[cell->style].with_colour
+                                   : markers[cell->style].without_colour,
                          (short)(in_colour ? cell->style + 1 : 0), NULL) == OK) {
                 mvadd_wch(y, x, &shown);
             }
@@ -253,10 +254,14 @@ static bool read_mouse(tui_event *event)
     if (getmouse(&mouse) != OK) {
         return false;
     }
-    const uint32_t key = (mouse.bstate & BUTTON1_PRESSED) != 0   ? TUI_CLICK
-                         : (mouse.bstate & BUTTON4_PRESSED) != 0 ? TUI_WHEEL_UP
-                         : (mouse.bstate & BUTTON5_PRESSED) != 0 ? TUI_WHEEL_DOWN
-                                                                 : 0;
+    uint32_t key = 0;
+    if ((mouse.bstate & BUTTON1_PRESSED) != 0) {
+        key = TUI_CLICK;
+    } else if ((mouse.bstate & BUTTON4_PRESSED) != 0) {
+        key = TUI_WHEEL_UP;
+    } else if ((mouse.bstate & BUTTON5_PRESSED) != 0) {
+        key = TUI_WHEEL_DOWN;
+    }
     *event = (tui_event){key, mouse.x, mouse.y};
     return key != 0;
 }

@@ -15,15 +15,15 @@ enum {
 
 void tui_events_follow(tui_app *app)
 {
-    const tui_sight *sight = &app->session.sight;
-    if (sight->inspection != NULL && app->events_frame != sight->inspection->frame) {
-        app->events_frame = sight->inspection->frame;
-        app->lists[TUI_EVENTS].cursor = sight->events.first_difference;
+    const tui_frame_view *frame_view = &app->session.frame_view;
+    if (frame_view->inspection != NULL && app->events_frame != frame_view->inspection->frame) {
+        app->events_frame = frame_view->inspection->frame;
+        app->lists[TUI_EVENTS].cursor = frame_view->events.first_difference;
         app->lists[TUI_EVENTS].top = 0;
     }
 }
 
-static bool is_heading(const rtk_item *item)
+static bool is_heading(const rtk_listing_item *item)
 {
     return item->kind == RTK_ITEM_INPUTS || item->kind == RTK_ITEM_TRACES ||
            item->kind == RTK_ITEM_SETUP;
@@ -34,13 +34,13 @@ static void read_line(const tui_app *app, size_t line, rtk_buffer *place, tui_va
                       bool in_full)
 {
     static const rtk_field whole_number = {.type = RETICK_I64};
-    const rtk_listing *listing = &app->session.sight.events;
+    const rtk_listing *listing = &app->session.frame_view.events;
     const rtk_notation notation = app->session.focus.listing.notation;
-    const rtk_cell_ref spot = rtk_listing_cell_ref(listing, line);
+    const rtk_cell_ref cell_ref = rtk_listing_cell_ref(listing, line);
     place->size = 0;
-    if (spot.table != NULL) {
-        tui_put_place(place, &spot);
-        tui_values_read(values, &spot, notation);
+    if (cell_ref.table != NULL) {
+        tui_put_cell_name(place, &cell_ref);
+        tui_values_read(values, &cell_ref, notation);
         return;
     }
     for (int side = RTK_RIGHT; side >= RTK_LEFT; side--) {
@@ -128,7 +128,7 @@ static void draw_heading(const rtk_inspection *inspection, tui_pen pen, rtk_item
 
 static void draw_detail(tui_app *app, tui_box box, rtk_buffer *place, tui_values *values)
 {
-    const rtk_listing *listing = &app->session.sight.events;
+    const rtk_listing *listing = &app->session.frame_view.events;
     const tui_list *list = &app->lists[TUI_EVENTS];
     const int sides = listing->inspection->side_count;
     tui_pen title = tui_draw_list_rule(&app->canvas, tui_cut_top(&box, 1), list, listing->count);
@@ -148,9 +148,9 @@ static void draw_detail(tui_app *app, tui_box box, rtk_buffer *place, tui_values
 
 static void measure(tui_app *app, rtk_buffer *place, tui_values *values)
 {
-    const rtk_listing *listing = &app->session.sight.events;
+    const rtk_listing *listing = &app->session.frame_view.events;
     const tui_list *list = &app->lists[TUI_EVENTS];
-    tui_columns *widest = &app->columns[TUI_EVENTS];
+    tui_kept_widths *widest = &app->columns[TUI_EVENTS];
     for (size_t line = list->top;
          line < list->top + (size_t)list->box.height && line < listing->count; line++) {
         if (!is_heading(&listing->items[line])) {
@@ -164,7 +164,7 @@ static void measure(tui_app *app, rtk_buffer *place, tui_values *values)
 
 static void draw(tui_app *app, tui_box box)
 {
-    const rtk_listing *listing = &app->session.sight.events;
+    const rtk_listing *listing = &app->session.frame_view.events;
     tui_list *list = &app->lists[TUI_EVENTS];
     list->box = (tui_box){0};
     if (tui_draw_if_no_frame(app, box)) {
@@ -177,7 +177,7 @@ static void draw(tui_app *app, tui_box box)
     tui_values values = {0};
     tui_list_fit(list, listing->count, box);
     measure(app, &place, &values);
-    const tui_columns *widest = &app->columns[TUI_EVENTS];
+    const tui_kept_widths *widest = &app->columns[TUI_EVENTS];
     const int place_width = tui_least(tui_most(widest->place, LEAST_PLACE) + GAP, box.width / 4);
     const int value_width = tui_least(tui_most(widest->value, 2 * LEAST_PLACE) + 2 * GAP,
                                       (box.width - SIGN_WIDTH - place_width) / sides);
@@ -190,7 +190,7 @@ static void draw(tui_app *app, tui_box box)
     }
     for (int row = 0; row < box.height && list->top + (size_t)row < listing->count; row++) {
         const size_t line = list->top + (size_t)row;
-        const rtk_item *item = &listing->items[line];
+        const rtk_listing_item *item = &listing->items[line];
         tui_pen pen = tui_pen_at(&app->canvas, box, row);
         tui_take(&pen, 1);
         if (is_heading(item)) {
@@ -223,12 +223,13 @@ static bool act(tui_app *app, tui_request request, int step)
         tui_show_view(app, TUI_STATE);
         return true;
     }
-    return tui_list_move(&app->lists[TUI_EVENTS], app->session.sight.events.count, request, step);
+    return tui_list_move(&app->lists[TUI_EVENTS], app->session.frame_view.events.count, request,
+                         step);
 }
 
 static void click(tui_app *app, int x, int y)
 {
-    tui_list_point(&app->lists[TUI_EVENTS], app->session.sight.events.count, x, y);
+    tui_list_point(&app->lists[TUI_EVENTS], app->session.frame_view.events.count, x, y);
 }
 
 const tui_view tui_events_view = {.name = "Inputs", .draw = draw, .act = act, .click = click};

@@ -14,7 +14,7 @@ static void compose(tui_app *app, tui_page *page, int width)
     rtk_buffer keys = {0};
     tui_page_init(page, &app->canvas, width, KEYS_WIDTH);
     for (size_t i = 0; i < tui_binding_count; i++) {
-        const tui_binding *binding = &tui_bindings[i];
+        const tui_key_binding *binding = &tui_bindings[i];
         if (binding->group != NULL) {
             tui_page_skip(page);
             tui_page_add_line(page, NULL, TUI_BOLD, binding->group);

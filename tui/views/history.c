@@ -11,7 +11,7 @@ static tui_range dumped_range(tui_app *app)
 {
     tui_session *session = &app->session;
     const int64_t from = tui_session_find(session, RTK_NO_FRAME, true, RTK_MARK_DUMP);
-    if (from == RTK_NO_FRAME || !tui_session_is_surveyed(session)) {
+    if (from == RTK_NO_FRAME || !tui_session_is_scanned(session)) {
         return TUI_NO_RANGE;
     }
     return (tui_range){from,
@@ -32,7 +32,7 @@ static void prepare(tui_app *app, tui_box box)
     const tui_range dumped = dumped_range(app);
     app->session.focus.history =
         tui_range_size(dumped) <= RTK_SERIES_BINS ? dumped : shown_range(app);
-    app->session.focus.wants_surroundings = true;
+    app->session.focus.wants_nearby_dumps = true;
 }
 
 static void draw_curve(tui_app *app, tui_box box, tui_range range, int curve,
@@ -66,23 +66,25 @@ static void draw_curve(tui_app *app, tui_box box, tui_range range, int curve,
 
 static void draw_panel_title(tui_app *app, tui_pen pen, int curve)
 {
-    const tui_sight *sight = &app->session.sight;
+    const tui_frame_view *frame_view = &app->session.frame_view;
     tui_pen rule = pen;
     tui_fill(&rule, TUI_DIM, TUI_GLYPH_RULE);
-    tui_print(&pen, curve == RTK_SERIES_GAP ? TUI_WARNING : tui_side_style(curve), " %s ",
-              curve == RTK_SERIES_GAP  ? "right - left"
-              : tui_has_two_sides(app) ? rtk_side_name(curve)
-                                       : "value");
-    if (sight->spot.field == NULL ||
-        !rtk_subject_equal(&sight->focus.subject, &app->session.focus.subject)) {
+    if (curve == RTK_SERIES_GAP) {
+        tui_write(&pen, TUI_WARNING, " right - left ");
+    } else {
+        tui_print(&pen, tui_side_style(curve), " %s ",
+                  tui_has_two_sides(app) ? rtk_side_name(curve) : "value");
+    }
+    if (frame_view->cell_ref.field == NULL ||
+        !rtk_selection_equal(&frame_view->focus.selection, &app->session.focus.selection)) {
         return;
     }
     tui_take_end(&pen, 1);
     if (curve == RTK_SERIES_GAP) {
-        tui_write_gap(&pen, &sight->spot);
+        tui_write_gap(&pen, &frame_view->cell_ref);
     } else {
         tui_values values = {0};
-        tui_values_read(&values, &sight->spot, app->session.focus.listing.notation);
+        tui_values_read(&values, &frame_view->cell_ref, app->session.focus.listing.notation);
         tui_write_value(&pen, &values, curve);
         tui_values_free(&values);
     }
@@ -127,18 +129,17 @@ static void draw_differing(const tui_app *app, tui_pen pen, tui_range range)
     for (int column = 0; column < width; column++) {
         const tui_range frames = tui_column_frames(range, width, column);
         const rtk_series_bin bin = rtk_series_sum(app->session.series, frames.from, frames.to);
-        const tui_look look = tui_look_of(app, bin.differs       ? RTK_MARK_DIVERGED
-                                               : bin.is_compared ? RTK_MARK_EQUAL
-                                                                 : 0);
-        tui_symbol(&pen, look.style, look.glyph);
+        const uint32_t if_equal = bin.is_compared ? RTK_MARK_EQUAL : 0;
+        const tui_marker marker = tui_marker_of(app, bin.differs ? RTK_MARK_DIVERGED : if_equal);
+        tui_symbol(&pen, marker.style, marker.glyph);
     }
 }
 
 static void draw_title(const tui_app *app, tui_pen pen, const rtk_series *series)
 {
-    const rtk_subject *subject = &app->session.focus.subject;
-    const rtk_field_pair *field = app->session.sight.spot.field;
-    tui_print(&pen, TUI_BOLD, " %s[%s].%s", subject->table, subject->key, subject->field);
+    const rtk_selection *selection = &app->session.focus.selection;
+    const rtk_field_pair *field = app->session.frame_view.cell_ref.field;
+    tui_print(&pen, TUI_BOLD, " %s[%s].%s", selection->table, selection->key, selection->field);
     if (field != NULL && field->side[RTK_LEFT] != NULL &&
         rtk_type_is_text(field->side[RTK_LEFT]->type)) {
         tui_write(&pen, TUI_DIM, ", by its length");
@@ -164,18 +165,18 @@ static void draw(tui_app *app, tui_box box)
     if (tui_draw_if_no_frame(app, box)) {
         return;
     }
-    if (tui_lacks_dump(app) && (!session->focus.subject.has_row || tui_range_size(range) == 0)) {
+    if (tui_lacks_dump(app) && (!session->focus.selection.has_row || tui_range_size(range) == 0)) {
         tui_draw_no_dump(app, box, false);
         return;
     }
     tui_cut_right(&box, 1);
     tui_pen title = tui_pen_at(&app->canvas, tui_cut_top(&box, 1), 0);
-    if (!session->focus.subject.has_row) {
+    if (!session->focus.selection.has_row) {
         tui_write(&title, TUI_DIM, " Choose a field in State, and press Enter.");
         return;
     }
     if (series == NULL || tui_range_size(range) == 0 ||
-        !rtk_subject_equal(&series->subject, &session->focus.subject)) {
+        !rtk_selection_equal(&series->selection, &session->focus.selection)) {
         draw_title(app, title, NULL);
         return;
     }
@@ -194,7 +195,7 @@ static void draw(tui_app *app, tui_box box)
 
 static bool act(tui_app *app, tui_request request, int step)
 {
-    const rtk_subject *subject = &app->session.focus.subject;
+    const rtk_selection *selection = &app->session.focus.selection;
     const tui_range dumped = dumped_range(app);
     if (request == TUI_ZOOM && tui_range_size(dumped) > 0) {
         tui_zoom_step(&app->history_zoom, dumped, app->session.focus.frame, step);
@@ -202,10 +203,10 @@ static bool act(tui_app *app, tui_request request, int step)
         tui_state_step(app, step, false);
     } else if (request == TUI_OPEN) {
         tui_state_reveal(app);
-    } else if (request == TUI_IGNORE && subject->has_row) {
-        tui_ignore(app, subject->table, subject->field);
+    } else if (request == TUI_IGNORE && selection->has_row) {
+        tui_ignore(app, selection->table, selection->field);
     } else {
-        return tui_travel_in_plot(app, shown_range(app), request, step);
+        return tui_navigate_in_plot(app, shown_range(app), request, step);
     }
     return true;
 }

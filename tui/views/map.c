@@ -7,18 +7,18 @@
 
 enum { GUTTER = 9, ROWS_FOR_FRAME = 8, MOST_ZOOM = 40, CLICK_REACH = 3, SPARSE_CELLS = 8 };
 
-typedef struct layout {
+typedef struct map_layout {
     tui_box title;
     tui_box scale;
     tui_box grid;
     tui_box axis;
     tui_box legend;
-} layout;
+} map_layout;
 
-static layout lay_out(tui_box box)
+static map_layout lay_out(tui_box box)
 {
     const bool has_frame = box.height >= ROWS_FOR_FRAME;
-    layout parts;
+    map_layout parts;
     tui_cut_right(&box, 1);
     parts.title = tui_cut_top(&box, box.height > 1);
     parts.legend = tui_cut_bottom(&box, has_frame);
@@ -35,7 +35,7 @@ static void prepare(tui_app *app, tui_box box)
     const tui_box grid = lay_out(box).grid;
     focus->map.width = grid.width;
     focus->map.height = grid.height;
-    focus->wants_surroundings = true;
+    focus->wants_nearby_dumps = true;
 }
 
 /* A few single dots would hardly be seen. */
@@ -46,9 +46,9 @@ static bool is_sparse(const rtk_scatter *map)
 
 static void draw_grid(tui_app *app, tui_box box)
 {
-    const tui_sight *sight = &app->session.sight;
-    const rtk_scatter *map = &sight->map;
-    const int32_t chosen = rtk_scatter_find(map, &sight->spot);
+    const tui_frame_view *frame_view = &app->session.frame_view;
+    const rtk_scatter *map = &frame_view->map;
+    const int32_t chosen = rtk_scatter_find(map, &frame_view->cell_ref);
     for (int row = 0; row < map->height && row < box.height; row++) {
         tui_pen pen = tui_pen_at(&app->canvas, box, row);
         for (int column = 0; column < map->width && column < box.width; column++) {
@@ -56,10 +56,10 @@ static void draw_grid(tui_app *app, tui_box box)
             const rtk_scatter_cell *cell = &map->cells[index];
             if (index == chosen) {
                 tui_mark(&pen, TUI_CURSOR, '@');
-            } else if (cell->diverged > 0 || cell->lone == (1 << RTK_LEFT | 1 << RTK_RIGHT)) {
+            } else if (cell->diverged > 0 || cell->one_sided == (1 << RTK_LEFT | 1 << RTK_RIGHT)) {
                 tui_mark(&pen, TUI_BAD, 2 * cell->diverged >= cell->rows ? 'X' : 'x');
-            } else if (cell->lone != 0) {
-                tui_mark(&pen, TUI_BAD, cell->lone == 1 << RTK_LEFT ? '<' : '>');
+            } else if (cell->one_sided != 0) {
+                tui_mark(&pen, TUI_BAD, cell->one_sided == 1 << RTK_LEFT ? '<' : '>');
             } else if (cell->rows > 0 && is_sparse(map)) {
                 tui_symbol(&pen, TUI_GOOD, TUI_GLYPH_ROW);
             } else if (cell->rows > 0) {
@@ -86,9 +86,9 @@ static void draw_axis(tui_pen pen, const rtk_scatter *map)
 static void draw_legend(const tui_app *app, tui_pen pen)
 {
     const tui_session *session = &app->session;
-    const rtk_subject *subject = &session->focus.subject;
+    const rtk_selection *selection = &session->focus.selection;
     tui_take(&pen, GUTTER);
-    if (session->sight.map.table->is_compared) {
+    if (session->frame_view.map.table->is_compared) {
         tui_symbol(&pen, TUI_GOOD, TUI_GLYPH_ROW);
         tui_write(&pen, TUI_DIM, " equal  ");
         tui_write(&pen, TUI_BAD, "X");
@@ -98,25 +98,26 @@ static void draw_legend(const tui_app *app, tui_pen pen)
         tui_write(&pen, TUI_BAD, "< >");
         tui_write(&pen, TUI_DIM, " on one side  ");
     }
-    if (subject->has_row && session->sight.spot.table == session->sight.map.table) {
+    if (selection->has_row && session->frame_view.cell_ref.table == session->frame_view.map.table) {
         tui_mark(&pen, TUI_CURSOR, '@');
-        tui_print(&pen, TUI_PLAIN, " %s[%s]", subject->table, subject->key);
+        tui_print(&pen, TUI_PLAIN, " %s[%s]", selection->table, selection->key);
     }
 }
 
 static void draw(tui_app *app, tui_box box)
 {
-    const tui_sight *sight = &app->session.sight;
-    const rtk_scatter *map = &sight->map;
+    const tui_frame_view *frame_view = &app->session.frame_view;
+    const rtk_scatter *map = &frame_view->map;
     if (tui_draw_if_no_frame(app, box)) {
         return;
     }
-    if (sight->logs->origin == TUI_REPLAYED ||
-        (!sight->inspection->has_dump[RTK_LEFT] && !sight->inspection->has_dump[RTK_RIGHT])) {
+    if (frame_view->logs->origin == TUI_REPLAYED ||
+        (!frame_view->inspection->has_dump[RTK_LEFT] &&
+         !frame_view->inspection->has_dump[RTK_RIGHT])) {
         tui_draw_no_dump(app, box, false);
         return;
     }
-    const layout parts = lay_out(box);
+    const map_layout parts = lay_out(box);
     tui_pen title = tui_pen_at(&app->canvas, parts.title, 0);
     if (map->table == NULL) {
         tui_write(&title, TUI_DIM,
@@ -125,10 +126,10 @@ static void draw(tui_app *app, tui_box box)
     }
     tui_print(&title, TUI_BOLD, " %s  ", map->table->pair->name);
     tui_print(&title, TUI_LABEL, "%s across, %s up  ", map->fields[0]->name, map->fields[1]->name);
-    if (sight->focus.map.zoom > 0) {
-        tui_print(&title, TUI_LABEL, "zoom %" PRId32 "  ", sight->focus.map.zoom);
+    if (frame_view->focus.map.zoom > 0) {
+        tui_print(&title, TUI_LABEL, "zoom %" PRId32 "  ", frame_view->focus.map.zoom);
     }
-    tui_write_table_summary(&title, sight->inspection, map->table);
+    tui_write_table_summary(&title, frame_view->inspection, map->table);
     app->plot = parts.grid;
     tui_draw_scale(&app->canvas, parts.scale, map->shown[1].low, map->shown[1].high, false);
     draw_grid(app, parts.grid);
@@ -147,7 +148,7 @@ static void choose(tui_app *app, const rtk_table_pair *table, const char *across
 
 static void step_axis(tui_app *app, int axis, int step)
 {
-    const rtk_scatter *map = &app->session.sight.map;
+    const rtk_scatter *map = &app->session.frame_view.map;
     const rtk_table_pair *table = map->table->pair;
     const rtk_field_pair *fields[RTK_AXES] = {map->fields[0], map->fields[1]};
     do {
@@ -160,10 +161,10 @@ static void step_axis(tui_app *app, int axis, int step)
 
 static void step_table(tui_app *app, int step)
 {
-    const tui_sight *sight = &app->session.sight;
-    const rtk_inspected_table *tables = sight->inspection->tables;
-    const uint32_t count = sight->inspection->table_count;
-    uint32_t index = (uint32_t)(sight->map.table - tables);
+    const tui_frame_view *frame_view = &app->session.frame_view;
+    const rtk_inspected_table *tables = frame_view->inspection->tables;
+    const uint32_t count = frame_view->inspection->table_count;
+    uint32_t index = (uint32_t)(frame_view->map.table - tables);
     do {
         index = (index + (step > 0 ? 1 : count - 1)) % count;
     } while (!rtk_table_is_plottable(tables[index].pair));
@@ -185,7 +186,7 @@ static const rtk_field_pair *find_field(const rtk_table_pair *table, const char 
 
 static void accept_axes(tui_app *app, const char *text)
 {
-    const rtk_inspected_table *table = app->session.sight.map.table;
+    const rtk_inspected_table *table = app->session.frame_view.map.table;
     if (table == NULL || text[0] == '\0') {
         return;
     }
@@ -211,7 +212,7 @@ static void ask_for_axes(tui_app *app, const rtk_scatter *map)
 
 static bool act(tui_app *app, tui_request request, int step)
 {
-    const rtk_scatter *map = &app->session.sight.map;
+    const rtk_scatter *map = &app->session.frame_view.map;
     rtk_scatter_options *options = &app->session.focus.map;
     if (request == TUI_ZOOM) {
         options->zoom = (int32_t)tui_clamp(options->zoom + step, 0, MOST_ZOOM);
@@ -226,7 +227,7 @@ static bool act(tui_app *app, tui_request request, int step)
     } else if (map->table != NULL && request == TUI_NAME_AXES) {
         ask_for_axes(app, map);
     } else {
-        return tui_travel_in_plot(app, app->session.range, request, step);
+        return tui_navigate_in_plot(app, app->session.range, request, step);
     }
     return true;
 }
@@ -234,8 +235,8 @@ static bool act(tui_app *app, tui_request request, int step)
 /* Chooses the nearest row. */
 static void click(tui_app *app, int x, int y)
 {
-    const tui_sight *sight = &app->session.sight;
-    const rtk_scatter *map = &sight->map;
+    const tui_frame_view *frame_view = &app->session.frame_view;
+    const rtk_scatter *map = &frame_view->map;
     const rtk_scatter_cell *nearest = NULL;
     int least = CLICK_REACH * CLICK_REACH + 1;
     for (int index = 0;
@@ -249,10 +250,12 @@ static void click(tui_app *app, int x, int y)
         }
     }
     if (nearest != NULL) {
-        const bool keeps_field = sight->spot.table == map->table && sight->spot.field != NULL;
-        const rtk_cell_ref spot = rtk_cell_ref_at(map->table, nearest->side, nearest->row,
-                                                  keeps_field ? sight->spot.field : map->fields[0]);
-        tui_session_select(&app->session, &spot);
+        const bool keeps_field =
+            frame_view->cell_ref.table == map->table && frame_view->cell_ref.field != NULL;
+        const rtk_cell_ref cell_ref =
+            rtk_cell_ref_at(map->table, nearest->side, nearest->row,
+                            keeps_field ? frame_view->cell_ref.field : map->fields[0]);
+        tui_session_select(&app->session, &cell_ref);
         app->heading = TUI_NO_TABLE;
     }
 }

@@ -13,16 +13,16 @@ static tui_box inset(tui_box box)
 bool tui_draw_if_no_frame(tui_app *app, tui_box box)
 {
     const tui_session *session = &app->session;
-    if (session->sight.inspection != NULL) {
+    if (session->frame_view.inspection != NULL) {
         return false;
     }
     box = inset(box);
     tui_page page;
     tui_page_init(&page, &app->canvas, box.width, 0);
-    if (session->sight.has_failed) {
+    if (session->frame_view.has_failed) {
         tui_page_add(&page, "", TUI_BAD, "Frame %" PRId64 " could not be read.",
-                     session->sight.focus.frame);
-        tui_page_add(&page, "", TUI_PLAIN, "%s", session->sight_problem.message);
+                     session->frame_view.focus.frame);
+        tui_page_add(&page, "", TUI_PLAIN, "%s", session->frame_view_problem.message);
     } else if (session->focus.frame != RTK_NO_FRAME) {
         tui_page_add(&page, "", TUI_DIM, "Reading frame %" PRId64, session->focus.frame);
     } else {
@@ -36,19 +36,20 @@ bool tui_draw_if_no_frame(tui_app *app, tui_box box)
 
 bool tui_lacks_dump(const tui_app *app)
 {
-    const tui_sight *sight = &app->session.sight;
-    return sight->inspection == NULL || sight->logs->origin == TUI_REPLAYED ||
-           !sight->inspection->has_dump[RTK_LEFT] ||
-           (sight->inspection->side_count == RTK_SIDES && !sight->inspection->has_dump[RTK_RIGHT]);
+    const tui_frame_view *frame_view = &app->session.frame_view;
+    return frame_view->inspection == NULL || frame_view->logs->origin == TUI_REPLAYED ||
+           !frame_view->inspection->has_dump[RTK_LEFT] ||
+           (frame_view->inspection->side_count == RTK_SIDES &&
+            !frame_view->inspection->has_dump[RTK_RIGHT]);
 }
 
 /* A text dump has no inputs to replay. */
 static const rtk_opened_log *replayable(const tui_app *app)
 {
     const rtk_tui_options *options = &app->session.options;
-    for (size_t i = 0; i < options->operand_count; i++) {
-        if (!options->operands[i].is_text) {
-            return &options->operands[i];
+    for (size_t i = 0; i < options->log_count; i++) {
+        if (!options->opened_logs[i].is_text) {
+            return &options->opened_logs[i];
         }
     }
     return NULL;
@@ -78,10 +79,10 @@ static void explain_rerun(const tui_app *app, tui_page *page, int64_t frame)
     } else if (tui_range_holds(session->failed_rerun, frame)) {
         tui_page_add(page, "", TUI_BAD, "The re-run failed, and r tries again: %s",
                      session->rerun_problem.message);
-    } else if (session->stand == TUI_SEARCHING) {
+    } else if (session->search_state == TUI_SEARCHING) {
         tui_page_add(page, "", TUI_WARNING,
                      "Frame %" PRId64 " will be re-run once the bisection ends.", frame);
-    } else if (session->sight.logs->origin == TUI_RERUN) {
+    } else if (session->frame_view.logs->origin == TUI_RERUN) {
         tui_page_add(page, "", TUI_WARNING,
                      "A side's re-run ended without a dump of frame %" PRId64 ".", frame);
     } else {
@@ -105,28 +106,29 @@ static void add_nearest_dumps(tui_app *app, tui_page *page, int64_t frame)
 
 static void explain_logs(tui_app *app, tui_page *page, const rtk_inspection *inspection)
 {
-    const rtk_opened_log *operands = app->session.options.operands;
-    const rtk_opened_log *undumped = NULL;
+    const rtk_opened_log *opened_logs = app->session.options.opened_logs;
+    const rtk_opened_log *without_dump = NULL;
     const bool are_alike = inspection->side_count == RTK_SIDES &&
                            inspection->has_frame[RTK_LEFT] == inspection->has_frame[RTK_RIGHT] &&
                            inspection->has_dump[RTK_LEFT] == inspection->has_dump[RTK_RIGHT];
     for (int side = 0; side < (are_alike ? 1 : inspection->side_count); side++) {
         if (!inspection->has_dump[side]) {
             tui_page_add(page, "", TUI_WARNING, "%s has %s%sframe %" PRId64 "%s.",
-                         are_alike ? "Neither log" : operands[side].name, are_alike ? "" : "no ",
+                         are_alike ? "Neither log" : opened_logs[side].name, are_alike ? "" : "no ",
                          !inspection->has_frame[side] ? ""
                          : are_alike                  ? "a dump of "
                                                       : "dump of ",
                          inspection->frame,
                          inspection->has_frame[side] ? ", so the values are missing" : "");
-            undumped =
-                inspection->has_frame[side] && !operands[side].is_text ? &operands[side] : undumped;
+            without_dump = inspection->has_frame[side] && !opened_logs[side].is_text
+                               ? &opened_logs[side]
+                               : without_dump;
         }
     }
     if (!inspection->has_dump[RTK_LEFT] && !inspection->has_dump[RTK_RIGHT]) {
         add_nearest_dumps(app, page, inspection->frame);
     }
-    if (undumped == NULL) {
+    if (without_dump == NULL) {
         return;
     }
     if (inspection->side_count == RTK_SIDES) {
@@ -135,12 +137,12 @@ static void explain_logs(tui_app *app, tui_page *page, const rtk_inspection *ins
         tui_add_bisect_advice(app, page);
     }
     tui_page_add(page, "", TUI_PLAIN, "To make a log that holds every value:");
-    add_command(page, "replay", undumped->name, "-o dumps.rtk --level dumps -- PROGRAM");
+    add_command(page, "replay", without_dump->name, "-o dumps.rtk --level dumps -- PROGRAM");
 }
 
 int tui_draw_no_dump(tui_app *app, tui_box box, bool at_bottom)
 {
-    const rtk_inspection *inspection = app->session.sight.inspection;
+    const rtk_inspection *inspection = app->session.frame_view.inspection;
     tui_page page;
     box = inset(box);
     tui_page_init(&page, &app->canvas, box.width, 0);

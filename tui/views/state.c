@@ -19,20 +19,20 @@ enum {
 };
 
 /* A width of zero leaves a column out. */
-typedef struct columns {
+typedef struct column_widths {
     int place;
     int value;
     int gap;
     int before;
     int type;
-} columns;
+} column_widths;
 
 typedef struct drawing {
     tui_app *app;
     const rtk_inspection *inspection;
     const rtk_listing *listing;
     rtk_notation notation;
-    columns widths;
+    column_widths widths;
     tui_values values;
     rtk_buffer text;
 } drawing;
@@ -40,21 +40,21 @@ typedef struct drawing {
 static void measure(drawing *view, const tui_list *list)
 {
     tui_canvas *canvas = &view->app->canvas;
-    tui_columns *widest = &view->app->columns[TUI_STATE];
+    tui_kept_widths *widest = &view->app->columns[TUI_STATE];
     const size_t end = list->top + (size_t)list->box.height;
     for (size_t line = list->top; line < end && line < view->listing->count; line++) {
-        const rtk_cell_ref spot = rtk_listing_cell_ref(view->listing, line);
-        if (spot.field != NULL) {
+        const rtk_cell_ref cell_ref = rtk_listing_cell_ref(view->listing, line);
+        if (cell_ref.field != NULL) {
             view->text.size = 0;
-            tui_put_place(&view->text, &spot);
-            tui_values_read(&view->values, &spot, view->notation);
+            tui_put_cell_name(&view->text, &cell_ref);
+            tui_values_read(&view->values, &cell_ref, view->notation);
             widest->place =
                 tui_most(widest->place, tui_span_width(canvas, rtk_buffer_span(&view->text)));
             widest->value = tui_most(widest->value, tui_values_width(canvas, &view->values));
         }
     }
     const int sides = view->inspection->side_count;
-    columns *widths = &view->widths;
+    column_widths *widths = &view->widths;
     int room = list->box.width - SIGN_WIDTH;
     widths->value = tui_most(widest->value, LEAST_VALUE) + 1 + GAP;
     widths->place = tui_least(tui_most(widest->place, LEAST_PLACE) + GAP,
@@ -71,13 +71,13 @@ static void measure(drawing *view, const tui_list *list)
 
 static void draw_column_names(const drawing *view, tui_pen pen)
 {
-    const columns *widths = &view->widths;
+    const column_widths *widths = &view->widths;
     const int sides = view->inspection->side_count;
     const tui_pen whole = pen;
     tui_take(&pen, SIGN_WIDTH);
     tui_pen column = tui_take(&pen, widths->place);
     tui_write(&column, TUI_PLAIN,
-              tui_scope_name(view->app, view->app->session.sight.focus.listing.scope));
+              tui_scope_name(view->app, view->app->session.frame_view.focus.listing.scope));
     for (int side = 0; side < sides; side++) {
         column = tui_take(&pen, widths->value);
         tui_print(&column, TUI_PLAIN, " %s", sides == 1 ? "value" : rtk_side_name(side));
@@ -112,28 +112,28 @@ static const char *role_name(const rtk_field_pair *field)
                                               : "";
 }
 
-static void write_before(drawing *view, tui_pen *pen, const rtk_cell_ref *spot, int side)
+static void write_before(drawing *view, tui_pen *pen, const rtk_cell_ref *cell_ref, int side)
 {
     view->text.size = 0;
-    rtk_put_cell_ref_before(&view->text, spot, side, view->notation);
+    rtk_put_cell_ref_before(&view->text, cell_ref, side, view->notation);
     tui_write_span(pen, TUI_DIM,
                    view->text.size > 0 ? rtk_buffer_span(&view->text) : rtk_span_of("(no row)"));
 }
 
 /* Of a long name, the field matters more than the table. */
-static void write_place(drawing *view, tui_pen pen, const rtk_cell_ref *spot, bool starts_row,
+static void write_place(drawing *view, tui_pen pen, const rtk_cell_ref *cell_ref, bool starts_row,
                         bool differs)
 {
-    rtk_cell_ref row = *spot;
+    rtk_cell_ref row = *cell_ref;
     row.field = NULL;
     view->text.size = 0;
-    tui_put_place(&view->text, &row);
+    tui_put_cell_name(&view->text, &row);
     const int room = pen.end - pen.x;
     tui_pen start = pen;
-    start.end -= tui_least(tui_width(pen.canvas, spot->field->name) + 1, room * 2 / 3);
+    start.end -= tui_least(tui_width(pen.canvas, cell_ref->field->name) + 1, room * 2 / 3);
     tui_write_span(&start, starts_row ? TUI_LABEL : TUI_DIM, rtk_buffer_span(&view->text));
     pen.x = start.x;
-    tui_print(&pen, differs ? TUI_BOLD : TUI_PLAIN, ".%s", spot->field->name);
+    tui_print(&pen, differs ? TUI_BOLD : TUI_PLAIN, ".%s", cell_ref->field->name);
 }
 
 static tui_pen take_column(tui_pen *pen, int width)
@@ -145,54 +145,54 @@ static tui_pen take_column(tui_pen *pen, int width)
 
 static void draw_cell(drawing *view, tui_pen pen, size_t line, bool is_top)
 {
-    const rtk_item *item = &view->listing->items[line];
-    const rtk_cell_ref spot = rtk_listing_cell_ref(view->listing, line);
-    const bool has[RTK_SIDES] = {spot.row[RTK_LEFT] != RTK_NO_ROW,
-                                 spot.row[RTK_RIGHT] != RTK_NO_ROW};
+    const rtk_listing_item *item = &view->listing->items[line];
+    const rtk_cell_ref cell_ref = rtk_listing_cell_ref(view->listing, line);
+    const bool has[RTK_SIDES] = {cell_ref.row[RTK_LEFT] != RTK_NO_ROW,
+                                 cell_ref.row[RTK_RIGHT] != RTK_NO_ROW};
     const bool starts_row = is_top || item[-1].row != item->row || item[-1].side != item->side;
     const int sides = view->inspection->side_count;
     tui_write_sign(&pen, item->differs, has);
     tui_take(&pen, 1);
-    write_place(view, take_column(&pen, view->widths.place), &spot, starts_row, item->differs);
+    write_place(view, take_column(&pen, view->widths.place), &cell_ref, starts_row, item->differs);
     if (item->kind == RTK_ITEM_FIELD) {
         tui_print(&pen, TUI_DIM, " %s",
-                  item->differs ? "its checksums differ" : role_name(spot.field));
+                  item->differs ? "its checksums differ" : role_name(cell_ref.field));
         return;
     }
-    tui_values_read(&view->values, &spot, view->notation);
+    tui_values_read(&view->values, &cell_ref, view->notation);
     for (int side = 0; side < sides; side++) {
         tui_pen column = take_column(&pen, view->widths.value);
-        tui_mark(&column, TUI_WARNING, rtk_cell_ref_changed(&spot, side) ? '*' : ' ');
+        tui_mark(&column, TUI_WARNING, rtk_cell_ref_changed(&cell_ref, side) ? '*' : ' ');
         tui_write_value(&column, &view->values, side);
     }
     tui_pen column = take_column(&pen, view->widths.gap);
-    tui_write_gap(&column, &spot);
-    tui_write(&column, TUI_DIM, role_name(spot.field));
+    tui_write_gap(&column, &cell_ref);
+    tui_write(&column, TUI_DIM, role_name(cell_ref.field));
     for (int side = 0; side < sides && view->widths.before > 0; side++) {
         column = take_column(&pen, view->widths.before);
-        if (rtk_cell_ref_changed(&spot, side)) {
-            write_before(view, &column, &spot, side);
+        if (rtk_cell_ref_changed(&cell_ref, side)) {
+            write_before(view, &column, &cell_ref, side);
         }
     }
     column = tui_take(&pen, view->widths.type);
-    write_type(&column, spot.field);
+    write_type(&column, cell_ref.field);
 }
 
 static void draw_lines(drawing *view, const tui_list *list)
 {
-    const tui_sight *sight = &view->app->session.sight;
+    const tui_frame_view *frame_view = &view->app->session.frame_view;
     for (int row = 0; row < list->box.height && list->top + (size_t)row < view->listing->count;
          row++) {
         const size_t line = list->top + (size_t)row;
-        const rtk_item *item = &view->listing->items[line];
+        const rtk_listing_item *item = &view->listing->items[line];
         const tui_pen whole = tui_pen_at(&view->app->canvas, list->box, row);
         tui_pen pen = whole;
         tui_take(&pen, 1);
         if (item->kind == RTK_ITEM_TABLE) {
             const rtk_inspected_table *table = &view->inspection->tables[item->table];
             tui_symbol(&pen, TUI_LABEL,
-                       rtk_listing_folds(&sight->focus.listing, item->table) ? TUI_GLYPH_FOLDED
-                                                                             : TUI_GLYPH_OPEN);
+                       rtk_listing_folds(&frame_view->focus.listing, item->table) ? TUI_GLYPH_FOLDED
+                                                                                  : TUI_GLYPH_OPEN);
             tui_print(&pen, TUI_BOLD, " %s  ", table->pair->name);
             tui_write_table_summary(&pen, view->inspection, table);
         } else {
@@ -205,10 +205,10 @@ static void draw_lines(drawing *view, const tui_list *list)
 }
 
 /* One notation of the cell in the next columns of both sides' rows, if it fits. */
-static void add_notation(drawing *view, tui_pen pens[RTK_SIDES], const rtk_cell_ref *spot,
+static void add_notation(drawing *view, tui_pen pens[RTK_SIDES], const rtk_cell_ref *cell_ref,
                          rtk_notation notation, int spare)
 {
-    tui_values_read(&view->values, spot, notation);
+    tui_values_read(&view->values, cell_ref, notation);
     const int width = tui_values_width(&view->app->canvas, &view->values) + GAP;
     if (notation != view->notation && width + spare > pens[RTK_LEFT].end - pens[RTK_LEFT].x) {
         return;
@@ -221,7 +221,7 @@ static void add_notation(drawing *view, tui_pen pens[RTK_SIDES], const rtk_cell_
     }
 }
 
-static void draw_values(drawing *view, tui_box box, const rtk_cell_ref *spot)
+static void draw_values(drawing *view, tui_box box, const rtk_cell_ref *cell_ref)
 {
     const int sides = view->inspection->side_count;
     tui_pen pens[RTK_SIDES];
@@ -230,14 +230,14 @@ static void draw_values(drawing *view, tui_box box, const rtk_cell_ref *spot)
         pens[side] = tui_pen_at(&view->app->canvas, box, side < sides ? side : -1);
         tui_pen label = tui_take(&pens[side], SIDE_LABEL_WIDTH);
         tui_print(&label, tui_side_style(side), "  %s", sides == 1 ? "value" : rtk_side_name(side));
-        is_text |=
-            spot->field->side[side] != NULL && rtk_type_is_text(spot->field->side[side]->type);
+        is_text |= cell_ref->field->side[side] != NULL &&
+                   rtk_type_is_text(cell_ref->field->side[side]->type);
     }
-    add_notation(view, pens, spot, view->notation, 0);
+    add_notation(view, pens, cell_ref, view->notation, 0);
     const int was_width = pens[RTK_LEFT].x - box.x;
     for (rtk_notation other = RTK_DECIMAL; !is_text && other <= RTK_BITS; other++) {
         if (other != view->notation) {
-            add_notation(view, pens, spot, other, was_width - SIDE_LABEL_WIDTH + GAP);
+            add_notation(view, pens, cell_ref, other, was_width - SIDE_LABEL_WIDTH + GAP);
         }
     }
     const int values_end = pens[RTK_LEFT].x;
@@ -245,17 +245,17 @@ static void draw_values(drawing *view, tui_box box, const rtk_cell_ref *spot)
         if (pens[side].end - pens[side].x < LEAST_VALUE) {
             continue;
         }
-        if (rtk_cell_ref_changed(spot, side)) {
+        if (rtk_cell_ref_changed(cell_ref, side)) {
             tui_write(&pens[side], TUI_DIM, "was ");
-            write_before(view, &pens[side], spot, side);
-        } else if (rtk_cell_ref_row_before(spot, side) != RTK_NO_ROW) {
+            write_before(view, &pens[side], cell_ref, side);
+        } else if (rtk_cell_ref_row_before(cell_ref, side) != RTK_NO_ROW) {
             tui_write(&pens[side], TUI_DIM, "unchanged");
         }
     }
     tui_draw_carets(&view->app->canvas, box, RTK_SIDES);
     static const char hint[] = "Enter plots its history ";
     tui_pen carets = tui_pen_at(&view->app->canvas, box, RTK_SIDES);
-    if (!rtk_cell_ref_differs(spot) || values_end + (int)strlen(hint) <= carets.end) {
+    if (!rtk_cell_ref_differs(cell_ref) || values_end + (int)strlen(hint) <= carets.end) {
         tui_write_right(&carets, TUI_DIM, hint);
     }
 }
@@ -268,29 +268,29 @@ static void draw_detail(drawing *view, tui_box box, const tui_list *list)
     if (listing->is_cut) {
         tui_write_right(&title, TUI_WARNING, " cut short; f filters ");
     }
-    const rtk_cell_ref spot =
+    const rtk_cell_ref cell_ref =
         listing->count > 0 ? rtk_listing_cell_ref(listing, list->cursor) : (rtk_cell_ref){0};
-    if (spot.field == NULL) {
+    if (cell_ref.field == NULL) {
         tui_pen pen = tui_pen_at(&view->app->canvas, box, 0);
-        const bool hides = view->app->session.sight.focus.listing.scope != RTK_SCOPE_ALL;
+        const bool hides = view->app->session.frame_view.focus.listing.scope != RTK_SCOPE_ALL;
         tui_print(&pen, TUI_DIM, "  Enter folds or opens a table.%s",
                   hides ? " d lists the other rows too." : "");
         return;
     }
     view->text.size = 0;
-    tui_put_place(&view->text, &spot);
+    tui_put_cell_name(&view->text, &cell_ref);
     tui_write(&title, TUI_BOLD, " ");
     tui_write_span(&title, TUI_BOLD, rtk_buffer_span(&view->text));
     tui_write(&title, TUI_BOLD, "  ");
-    write_type(&title, spot.field);
-    tui_print(&title, TUI_DIM, "%s%s ", *role_name(spot.field) != '\0' ? ", " : "",
-              role_name(spot.field));
-    if (rtk_cell_ref_differs(&spot)) {
+    write_type(&title, cell_ref.field);
+    tui_print(&title, TUI_DIM, "%s%s ", *role_name(cell_ref.field) != '\0' ? ", " : "",
+              role_name(cell_ref.field));
+    if (rtk_cell_ref_differs(&cell_ref)) {
         tui_write(&title, TUI_BOLD, " ");
-        if (rtk_type_is_text(spot.field->side[RTK_LEFT]->type)) {
-            tui_print(&title, TUI_WARNING, "from byte %zu", rtk_cell_ref_common_bytes(&spot));
+        if (rtk_type_is_text(cell_ref.field->side[RTK_LEFT]->type)) {
+            tui_print(&title, TUI_WARNING, "from byte %zu", rtk_cell_ref_common_bytes(&cell_ref));
         }
-        tui_write_gap(&title, &spot);
+        tui_write_gap(&title, &cell_ref);
         tui_write(&title, TUI_BOLD, " ");
     }
     char legend[2 * TUI_NUMBER_SIZE];
@@ -301,14 +301,14 @@ static void draw_detail(drawing *view, tui_box box, const tui_list *list)
         tui_write_right(&title, TUI_DIM, legend);
     }
     if (listing->items[list->cursor].kind == RTK_ITEM_CELL) {
-        draw_values(view, box, &spot);
+        draw_values(view, box, &cell_ref);
     }
 }
 
 /* The table on a row of the side panel, which scrolls to keep the cursor's in view; or -1. */
 static int table_on_row(const tui_app *app, int row, int height)
 {
-    const rtk_listing *listing = &app->session.sight.state;
+    const rtk_listing *listing = &app->session.frame_view.state;
     const rtk_inspection *inspection = listing->inspection;
     const size_t cursor = app->lists[TUI_STATE].cursor;
     int rank = 0;
@@ -354,22 +354,22 @@ static void draw_tables(const drawing *view, tui_box box)
 
 static void draw(tui_app *app, tui_box box)
 {
-    const tui_sight *sight = &app->session.sight;
+    const tui_frame_view *frame_view = &app->session.frame_view;
     tui_list *list = &app->lists[TUI_STATE];
     list->box = (tui_box){0};
     if (tui_draw_if_no_frame(app, box)) {
         return;
     }
-    if (sight->logs->origin == TUI_REPLAYED) {
+    if (frame_view->logs->origin == TUI_REPLAYED) {
         tui_draw_no_dump(app, box, false);
         return;
     }
     drawing view = {.app = app,
-                    .inspection = sight->inspection,
-                    .listing = &sight->state,
+                    .inspection = frame_view->inspection,
+                    .listing = &frame_view->state,
                     .notation = app->session.focus.listing.notation};
     const bool has_values =
-        sight->inspection->has_dump[RTK_LEFT] || sight->inspection->has_dump[RTK_RIGHT];
+        frame_view->inspection->has_dump[RTK_LEFT] || frame_view->inspection->has_dump[RTK_RIGHT];
     if (tui_lacks_dump(app)) {
         tui_cut_bottom(&box, tui_draw_no_dump(app, box, true));
     }
@@ -377,7 +377,7 @@ static void draw(tui_app *app, tui_box box)
         tui_cut_bottom(&box, has_values && box.height >= ROWS_FOR_DETAIL ? DETAIL_ROWS : 0);
     const tui_box tables = tui_cut_left(&box, box.width >= WIDTH_FOR_TABLES ? TABLES_WIDTH : 0);
     const tui_box names = tui_cut_top(&box, box.height > 2);
-    tui_list_fit(list, sight->state.count, box);
+    tui_list_fit(list, frame_view->state.count, box);
     measure(&view, list);
     draw_column_names(&view, tui_pen_at(&app->canvas, names, 0));
     draw_lines(&view, list);
@@ -394,7 +394,7 @@ static void click(tui_app *app, int x, int y)
 {
     tui_list *list = &app->lists[TUI_STATE];
     const size_t before = list->cursor;
-    if (tui_list_point(list, app->session.sight.state.count, x, y)) {
+    if (tui_list_point(list, app->session.frame_view.state.count, x, y)) {
         tui_state_select(app);
         if (list->cursor == before) {
             tui_state_act(app, TUI_OPEN, 0);

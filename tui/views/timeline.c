@@ -6,35 +6,36 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { GUTTER = 11, LEAP_COLUMNS = 10, ROWS_FOR_PLOT = 12, ROWS_FOR_LEGEND = 9 };
+enum { GUTTER = 11, JUMP_COLUMNS = 10, ROWS_FOR_PLOT = 12, ROWS_FOR_LEGEND = 9 };
 
-tui_look tui_look_of(const tui_app *app, uint32_t marks)
+tui_marker tui_marker_of(const tui_app *app, uint32_t marks)
 {
     const bool compares = tui_has_two_sides(app);
     if ((marks & RTK_MARK_DIVERGED) != 0) {
-        return (tui_look){"diverged", TUI_GLYPH_DIVERGED, TUI_BAD};
+        return (tui_marker){"diverged", TUI_GLYPH_DIVERGED, TUI_BAD};
     }
     if ((marks & RTK_MARK_MISSING) != 0) {
-        return (tui_look){compares ? "missing" : "not final", TUI_GLYPH_MISSING, TUI_WARNING};
+        return (tui_marker){compares ? "missing" : "not final", TUI_GLYPH_MISSING, TUI_WARNING};
     }
     if ((marks & RTK_MARK_UNCHECKED) != 0) {
-        return (tui_look){(marks & RTK_MARK_EQUAL) != 0 ? "sampled only" : "unchecked",
-                          TUI_GLYPH_UNCHECKED, TUI_WARNING};
+        return (tui_marker){(marks & RTK_MARK_EQUAL) != 0 ? "sampled only" : "unchecked",
+                            TUI_GLYPH_UNCHECKED, TUI_WARNING};
     }
     if ((marks & RTK_MARK_EQUAL) != 0) {
-        return (tui_look){compares ? "equal" : "recorded", TUI_GLYPH_EQUAL, TUI_GOOD};
+        return (tui_marker){compares ? "equal" : "recorded", TUI_GLYPH_EQUAL, TUI_GOOD};
     }
-    return (tui_look){(marks & RTK_MARK_NOT_RUN) != 0 ? "not run" : "", TUI_GLYPH_NOT_RUN, TUI_DIM};
+    return (tui_marker){(marks & RTK_MARK_NOT_RUN) != 0 ? "not run" : "", TUI_GLYPH_NOT_RUN,
+                        TUI_DIM};
 }
 
 void tui_draw_verdicts(tui_app *app, tui_pen pen, tui_range range)
 {
     const int width = pen.end - pen.x;
     for (int column = 0; column < width; column++) {
-        const tui_look look = tui_look_of(
+        const tui_marker marker = tui_marker_of(
             app, tui_session_sum(&app->session, tui_column_frames(range, width, column)).marks);
-        if (*look.name != '\0') {
-            tui_symbol(&pen, look.style, look.glyph);
+        if (*marker.name != '\0') {
+            tui_symbol(&pen, marker.style, marker.glyph);
         } else {
             tui_take(&pen, 1);
         }
@@ -46,7 +47,7 @@ tui_range tui_timeline_range(tui_app *app)
     return tui_zoom_range(&app->timeline_zoom, app->session.range, app->session.focus.frame);
 }
 
-static tui_pen start_lane(tui_app *app, tui_box *box, const char *name)
+static tui_pen start_worker(tui_app *app, tui_box *box, const char *name)
 {
     tui_pen pen = tui_pen_at(&app->canvas, tui_cut_top(box, 1), 0);
     tui_pen label = tui_take(&pen, GUTTER);
@@ -74,21 +75,22 @@ static void draw_marks(tui_app *app, tui_pen pen, tui_range range, uint32_t mark
 /* The frames in which a bisection's answer can still lie. */
 static void draw_suspects(tui_app *app, tui_pen pen, tui_range range)
 {
-    const rtk_bisect_progress narrowing = tui_session_progress(&app->session);
-    const int64_t last =
-        narrowing.first_bad_frame != RTK_NO_FRAME ? narrowing.first_bad_frame : range.to;
+    const rtk_bisect_progress bisect_progress = tui_session_progress(&app->session);
+    const int64_t last = bisect_progress.first_bad_frame != RTK_NO_FRAME
+                             ? bisect_progress.first_bad_frame
+                             : range.to;
     const int width = pen.end - pen.x;
     for (int column = 0; column < width; column++) {
         const tui_range frames = tui_column_frames(range, width, column);
         tui_mark(&pen, TUI_WARNING,
-                 frames.to > narrowing.last_equal_frame && frames.from <= last ? '?' : ' ');
+                 frames.to > bisect_progress.last_equal_frame && frames.from <= last ? '?' : ' ');
     }
 }
 
 /* A desync grows by doubling, so the scale is logarithmic. */
 static void draw_plot(tui_app *app, tui_box box, tui_range range)
 {
-    const rtk_moment most = tui_session_sum(&app->session, range);
+    const rtk_frame_summary most = tui_session_sum(&app->session, range);
     const bool compares = tui_has_two_sides(app);
     const bool has_cells = most.cells > 0 || most.fields == 0;
     const double top = has_cells ? most.cells : most.fields;
@@ -105,7 +107,7 @@ static void draw_plot(tui_app *app, tui_box box, tui_range range)
     tui_draw_scale(&app->canvas, scale, 0, top > 0 ? top : 1, compares && has_cells);
     bool has_uncounted = false;
     for (int column = 0; column < box.width; column++) {
-        const rtk_moment sum =
+        const rtk_frame_summary sum =
             tui_session_sum(&app->session, tui_column_frames(range, box.width, column));
         const double count = has_cells ? sum.cells : sum.fields;
         if (count > 0) {
@@ -137,11 +139,11 @@ static void draw_legend(const tui_app *app, tui_pen pen)
                                      RTK_MARK_NOT_RUN};
     tui_take(&pen, GUTTER);
     for (size_t i = 0; i < RETICK_COUNT(marks); i++) {
-        const tui_look look = tui_look_of(app, marks[i]);
+        const tui_marker marker = tui_marker_of(app, marks[i]);
         if ((marks[i] != RTK_MARK_NOT_RUN || app->session.options.bisect != NULL) &&
             (marks[i] != RTK_MARK_DIVERGED || tui_has_two_sides(app))) {
-            tui_symbol(&pen, look.style, look.glyph);
-            tui_print(&pen, TUI_DIM, " %s   ", look.name);
+            tui_symbol(&pen, marker.style, marker.glyph);
+            tui_print(&pen, TUI_DIM, " %s   ", marker.name);
         }
     }
 }
@@ -155,26 +157,29 @@ static void draw_summary(tui_app *app, tui_pen pen, tui_range range)
     if (frame == RTK_NO_FRAME) {
         return;
     }
-    const rtk_moment moment = tui_session_sum(&app->session, (tui_range){frame, frame});
-    const tui_look look = tui_look_of(app, moment.marks);
+    const rtk_frame_summary frame_summary =
+        tui_session_sum(&app->session, (tui_range){frame, frame});
+    const tui_marker marker = tui_marker_of(app, frame_summary.marks);
     tui_print(&pen, TUI_BOLD, " Frame %" PRId64 " ", frame);
-    tui_write(&pen, look.style, look.name);
-    if (moment.cells > 0) {
-        tui_print(&pen, TUI_PLAIN, ", %" PRIu32 " %s%s", moment.cells,
-                  tui_has_two_sides(app) ? "cell" : "row", rtk_plural(moment.cells));
+    tui_write(&pen, marker.style, marker.name);
+    if (frame_summary.cells > 0) {
+        tui_print(&pen, TUI_PLAIN, ", %" PRIu32 " %s%s", frame_summary.cells,
+                  tui_has_two_sides(app) ? "cell" : "row", rtk_plural(frame_summary.cells));
     }
-    if (moment.fields > 0) {
-        tui_print(&pen, TUI_PLAIN, " in %d field%s", moment.fields, rtk_plural(moment.fields));
+    if (frame_summary.fields > 0) {
+        tui_print(&pen, TUI_PLAIN, " in %d field%s", frame_summary.fields,
+                  rtk_plural(frame_summary.fields));
     }
-    tui_write(&pen, TUI_PLAIN, (moment.marks & RTK_MARK_INPUTS) != 0 ? ", inputs" : "");
-    tui_write(&pen, TUI_PLAIN, (moment.marks & RTK_MARK_SNAPSHOT) != 0 ? ", snapshot" : "");
+    tui_write(&pen, TUI_PLAIN, (frame_summary.marks & RTK_MARK_INPUTS) != 0 ? ", inputs" : "");
+    tui_write(&pen, TUI_PLAIN, (frame_summary.marks & RTK_MARK_SNAPSHOT) != 0 ? ", snapshot" : "");
 }
 
 static void draw(tui_app *app, tui_box box)
 {
-    enum { LANE_ROWS = 6 };
+    enum { WORKER_ROWS = 6 };
     const tui_range range = tui_timeline_range(app);
-    const bool narrows = app->session.stand == TUI_SEARCHING && app->session.options.bisect != NULL;
+    const bool narrows =
+        app->session.search_state == TUI_SEARCHING && app->session.options.bisect != NULL;
     const int height = box.height;
     tui_cut_right(&box, 1);
     draw_summary(app, tui_pen_at(&app->canvas, tui_cut_bottom(&box, height >= ROWS_FOR_LEGEND), 0),
@@ -183,25 +188,25 @@ static void draw(tui_app *app, tui_box box)
     app->plot = box;
     tui_cut_left(&app->plot, GUTTER);
     if (height >= ROWS_FOR_PLOT) {
-        draw_plot(app, tui_cut_top(&box, box.height - LANE_ROWS - narrows), range);
+        draw_plot(app, tui_cut_top(&box, box.height - WORKER_ROWS - narrows), range);
     }
-    tui_draw_verdicts(app, start_lane(app, &box, "frames"), range);
+    tui_draw_verdicts(app, start_worker(app, &box, "frames"), range);
     if (narrows) {
-        draw_suspects(app, start_lane(app, &box, "suspect"), range);
+        draw_suspects(app, start_worker(app, &box, "suspect"), range);
     }
     tui_box axis = tui_cut_top(&box, 2);
     tui_cut_left(&axis, GUTTER);
     tui_draw_frame_axis(&app->canvas, axis, range, app->session.focus.frame);
-    draw_marks(app, start_lane(app, &box, "inputs"), range, RTK_MARK_INPUTS, TUI_GLYPH_INPUT);
-    draw_marks(app, start_lane(app, &box, "snapshots"), range, RTK_MARK_SNAPSHOT,
+    draw_marks(app, start_worker(app, &box, "inputs"), range, RTK_MARK_INPUTS, TUI_GLYPH_INPUT);
+    draw_marks(app, start_worker(app, &box, "snapshots"), range, RTK_MARK_SNAPSHOT,
                TUI_GLYPH_SNAPSHOT);
-    draw_marks(app, start_lane(app, &box, "dumps"), range, RTK_MARK_DUMP, TUI_GLYPH_DUMP);
+    draw_marks(app, start_worker(app, &box, "dumps"), range, RTK_MARK_DUMP, TUI_GLYPH_DUMP);
 }
 
 static void prepare(tui_app *app, tui_box box)
 {
     (void)box;
-    app->session.focus.wants_surroundings = true;
+    app->session.focus.wants_nearby_dumps = true;
 }
 
 static bool act(tui_app *app, tui_request request, int step)
@@ -209,17 +214,17 @@ static bool act(tui_app *app, tui_request request, int step)
     const tui_range range = tui_timeline_range(app);
     const int64_t frame = tui_clamp(app->session.focus.frame, range.from, range.to);
     const int64_t column_frames =
-        tui_range_size(range) / tui_most(app->canvas.width - GUTTER - 1, LEAP_COLUMNS);
+        tui_range_size(range) / tui_most(app->canvas.width - GUTTER - 1, JUMP_COLUMNS);
     if (request == TUI_ZOOM || request == TUI_LINE) {
         tui_zoom_step(&app->timeline_zoom, app->session.range, frame,
                       request == TUI_LINE ? -step : step);
-    } else if ((request == TUI_FRAME || request == TUI_LEAP) && column_frames > 1) {
+    } else if ((request == TUI_FRAME || request == TUI_JUMP) && column_frames > 1) {
         app->is_playing = false;
-        tui_go_to(app, frame + step * column_frames * (request == TUI_LEAP ? LEAP_COLUMNS : 1));
+        tui_go_to(app, frame + step * column_frames * (request == TUI_JUMP ? JUMP_COLUMNS : 1));
     } else if (request == TUI_OPEN) {
         tui_show_view(app, TUI_STATE);
     } else {
-        return tui_travel_in_plot(app, range, request, step);
+        return tui_navigate_in_plot(app, range, request, step);
     }
     return true;
 }

@@ -6,25 +6,29 @@
 
 enum { MOST_ULPS_SHOWN = 9999 };
 
-void tui_values_read(tui_values *values, const rtk_cell_ref *spot, rtk_notation notation)
+void tui_values_read(tui_values *values, const rtk_cell_ref *cell_ref, rtk_notation notation)
 {
     for (int side = 0; side < RTK_SIDES; side++) {
         rtk_buffer *text = &values->text[side];
         text->size = 0;
-        values->is_absent[side] = !rtk_cell_ref_has_value(spot, side);
+        values->is_absent[side] = !rtk_cell_ref_has_value(cell_ref, side);
         if (!values->is_absent[side]) {
-            rtk_put_cell_ref_excerpt(text, spot, side, notation);
-        } else if (!spot->table->is_known[side]) {
+            rtk_put_cell_ref_excerpt(text, cell_ref, side, notation);
+        } else if (!cell_ref->table->is_known[side]) {
             rtk_put_string(text, "?");
         } else {
-            rtk_put_string(text, spot->row[side] == RTK_NO_ROW ? "(no row)" : "(no field)");
+            rtk_put_string(text, cell_ref->row[side] == RTK_NO_ROW ? "(no row)" : "(no field)");
         }
     }
-    values->contrast = !rtk_cell_ref_differs(spot) ? TUI_CONTRAST_NONE
-                       : spot->field == NULL       ? TUI_CONTRAST_WORDS
-                       : notation != RTK_DECIMAL || spot->field->side[RTK_LEFT]->type == RETICK_BLOB
-                           ? TUI_CONTRAST_EACH
-                           : TUI_CONTRAST_REST;
+    if (!rtk_cell_ref_differs(cell_ref)) {
+        values->contrast = TUI_CONTRAST_NONE;
+    } else if (cell_ref->field == NULL) {
+        values->contrast = TUI_CONTRAST_WORDS;
+    } else if (notation != RTK_DECIMAL || cell_ref->field->side[RTK_LEFT]->type == RETICK_BLOB) {
+        values->contrast = TUI_CONTRAST_EACH;
+    } else {
+        values->contrast = TUI_CONTRAST_REST;
+    }
 }
 
 void tui_values_free(tui_values *values)
@@ -57,18 +61,18 @@ void tui_write_sign(tui_pen *pen, bool differs, const bool has[RTK_SIDES])
     }
 }
 
-void tui_write_gap(tui_pen *pen, const rtk_cell_ref *spot)
+void tui_write_gap(tui_pen *pen, const rtk_cell_ref *cell_ref)
 {
     double gap = 0;
     uint64_t ulps = 0;
-    if (spot->field == NULL || !rtk_cell_ref_differs(spot) ||
-        !rtk_cell_ref_gap(spot, &gap, &ulps)) {
+    if (cell_ref->field == NULL || !rtk_cell_ref_differs(cell_ref) ||
+        !rtk_cell_ref_gap(cell_ref, &gap, &ulps)) {
         return;
     }
     if (ulps > 0 && ulps <= MOST_ULPS_SHOWN) {
         tui_print(pen, TUI_WARNING, "%c%" PRIu64 " ULP", gap < 0 ? '-' : '+', ulps);
     } else {
-        const bool is_whole = rtk_type_is_integer(spot->field->side[RTK_LEFT]->type);
+        const bool is_whole = rtk_type_is_integer(cell_ref->field->side[RTK_LEFT]->type);
         tui_print(pen, TUI_WARNING, is_whole ? "%+.10g" : "%+.4g", gap);
     }
 }

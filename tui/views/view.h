@@ -27,11 +27,11 @@ extern const tui_view *const tui_views[TUI_VIEWS];
 /* ---- Words (words.c) ---- */
 
 const char *tui_view_name(const tui_app *app, tui_view_id view);
-const char *tui_scope_name(const tui_app *app, rtk_scope scope);
+const char *tui_scope_name(const tui_app *app, rtk_listing_scope scope);
 /* A side's file or command. */
 const char *tui_side_source(const tui_app *app, int side);
-/* "units[17].heat", or as much of that as the spot has. */
-void tui_put_place(rtk_buffer *out, const rtk_cell_ref *spot);
+/* "units[17].heat", or as much of that as the cell has. */
+void tui_put_cell_name(rtk_buffer *out, const rtk_cell_ref *cell_ref);
 /* "500 rows, 3 differ". */
 void tui_write_table_summary(tui_pen *pen, const rtk_inspection *inspection,
                              const rtk_inspected_table *table);
@@ -41,29 +41,29 @@ static inline tui_style tui_side_style(int side)
     return side == RTK_LEFT ? TUI_LEFT : TUI_RIGHT;
 }
 
-/* ---- Values that are not there (absence.c) ---- */
+/* ---- Values that are not there (no_dump.c) ---- */
 
 /* Draws why there is no frame to show, if there is none. */
 bool tui_draw_if_no_frame(tui_app *app, tui_box box);
 /* Whether a side has no dump of the frame that is shown. */
 bool tui_lacks_dump(const tui_app *app);
-/* Says so, and how to get one, at the bottom of a box or in its stead. Returns the rows it took. */
+/* Says so, and how to get one, at the bottom of a box or in all of it. Returns the rows it took. */
 int tui_draw_no_dump(tui_app *app, tui_box box, bool at_bottom);
 /* The command line that bisects these logs. */
 void tui_add_bisect_advice(const tui_app *app, tui_page *page);
 
 /* ---- The cursors of the two listings (state_cursor.c, events.c) ---- */
 
-/* Each places its cursor in a new sight. */
+/* Each places its cursor in a new frame view. */
 void tui_state_follow(tui_app *app);
 void tui_events_follow(tui_app *app);
-/* Makes the cell under the cursor of State the subject. */
+/* Makes the cell under the cursor of State the selection. */
 void tui_state_select(tui_app *app);
 /* Moves it to the next cell, or the next row. */
 void tui_state_step(tui_app *app, int step, bool by_row);
 bool tui_state_act(tui_app *app, tui_request request, int step);
 void tui_state_go_to_table(tui_app *app, uint32_t table);
-/* Shows the subject in State, listing everything if it takes that. */
+/* Shows the selection in State, listing everything if it takes that. */
 void tui_state_reveal(tui_app *app);
 
 /* Searches Inputs if that is the view, and else State. */
@@ -72,13 +72,13 @@ void tui_take_match(tui_app *app);
 
 /* ---- The verdicts of frames (timeline.c) ---- */
 
-typedef struct tui_look {
+typedef struct tui_marker {
     const char *name; /* "" if nothing is known */
     tui_glyph glyph;
     tui_style style;
-} tui_look;
+} tui_marker;
 
-tui_look tui_look_of(const tui_app *app, uint32_t marks);
+tui_marker tui_marker_of(const tui_app *app, uint32_t marks);
 void tui_draw_verdicts(tui_app *app, tui_pen pen, tui_range range);
 tui_range tui_timeline_range(tui_app *app);
 

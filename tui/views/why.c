@@ -7,7 +7,7 @@
 
 enum { LABEL_WIDTH = 9, MOST_LISTED = 5, WIDTH_FOR_SOURCE = 160 };
 
-/* The entries of the outline that come before the rest, in this order. */
+/* The entries of the finding's text that come before the rest, in this order. */
 static const char *const leading[] = {"Symptom", "Cause",   "Write", "Source",
                                       "Line",    "No line", "Next"};
 
@@ -45,13 +45,13 @@ static int quoted_call(const rtk_divergence *first)
     return -1;
 }
 
-static void add_entries(tui_page *page, const rtk_finding_text *outline, const rtk_finding *finding,
-                        size_t rank)
+static void add_entries(tui_page *page, const rtk_finding_text *finding_text,
+                        const rtk_finding *finding, size_t rank)
 {
     const char *label = "";
     int item = 0;
-    for (size_t i = 1; i < outline->count; i++) {
-        const rtk_finding_text_line *line = &outline->lines[i];
+    for (size_t i = 1; i < finding_text->count; i++) {
+        const rtk_finding_text_line *line = &finding_text->lines[i];
         item = *line->label != '\0' ? 0 : item + 1;
         label = *line->label != '\0' ? line->label : label;
         if (rank_of(label) == rank) {
@@ -86,15 +86,15 @@ static void add_finding(tui_app *app, tui_page *page)
         }
         shorten(&kinds[i]->lone_row_count);
     }
-    rtk_finding_text outline;
-    if (rtk_finding_text_init(&outline, &brief, RTK_MAX_LISTED)) {
-        tui_page_add(page, "Finding", TUI_BOLD, "%s", outline.lines[0].text[0]);
+    rtk_finding_text finding_text;
+    if (rtk_finding_text_init(&finding_text, &brief, RTK_MAX_LISTED)) {
+        tui_page_add(page, "Finding", TUI_BOLD, "%s", finding_text.lines[0].text[0]);
         for (size_t i = 0; i < brief.warnings.count; i++) {
             tui_page_add(page, "Warning", TUI_WARNING, "%s", brief.warnings.items[i]);
         }
         for (size_t rank = 0; rank < RETICK_COUNT(leading); rank++) {
             if (!has_source_pane(app) || strcmp(leading[rank], "Source") != 0) {
-                add_entries(page, &outline, &brief, rank);
+                add_entries(page, &finding_text, &brief, rank);
             }
         }
         if (brief.result == RTK_DIVERGED && app->session.options.bisect == NULL) {
@@ -104,9 +104,9 @@ static void add_finding(tui_app *app, tui_page *page)
             tui_add_bisect_advice(app, page);
         }
         tui_page_skip(page);
-        add_entries(page, &outline, &brief, RETICK_COUNT(leading));
+        add_entries(page, &finding_text, &brief, RETICK_COUNT(leading));
     }
-    rtk_finding_text_free(&outline);
+    rtk_finding_text_free(&finding_text);
 }
 
 static void add_problem(const tui_session *session, tui_page *page)
@@ -151,12 +151,12 @@ static void compose(tui_app *app, tui_page *page, int width)
 {
     const tui_session *session = &app->session;
     tui_page_init(page, &app->canvas, width, LABEL_WIDTH);
-    if (session->stand == TUI_FOUND) {
+    if (session->search_state == TUI_FOUND) {
         add_finding(app, page);
-    } else if (session->stand == TUI_FAILED) {
+    } else if (session->search_state == TUI_FAILED) {
         add_problem(session, page);
-    } else if (session->stand == TUI_ONE_LOG) {
-        add_log(session->options.operands[0].log, page);
+    } else if (session->search_state == TUI_ONE_LOG) {
+        add_log(session->options.opened_logs[0].log, page);
     } else {
         tui_page_add(page, "Finding", TUI_DIM, "none yet");
     }

@@ -8,7 +8,7 @@ const char *tui_view_name(const tui_app *app, tui_view_id view)
     return view == TUI_WHY && !tui_has_two_sides(app) ? "Log" : tui_views[view]->name;
 }
 
-const char *tui_scope_name(const tui_app *app, rtk_scope scope)
+const char *tui_scope_name(const tui_app *app, rtk_listing_scope scope)
 {
     const bool compares = tui_has_two_sides(app);
     if (scope == RTK_SCOPE_ROWS) {
@@ -21,22 +21,22 @@ const char *tui_side_source(const tui_app *app, int side)
 {
     const rtk_tui_options *options = &app->session.options;
     if (options->bisect == NULL) {
-        return options->operands[side].name;
+        return options->opened_logs[side].name;
     }
     const rtk_launch *launch = options->bisect->sides[side];
     return launch->command != NULL ? launch->command : launch->arguments[0];
 }
 
-void tui_put_place(rtk_buffer *out, const rtk_cell_ref *spot)
+void tui_put_cell_name(rtk_buffer *out, const rtk_cell_ref *cell_ref)
 {
-    rtk_put_string(out, spot->table->pair->name);
-    if (spot->row[rtk_cell_ref_side(spot)] != RTK_NO_ROW) {
+    rtk_put_string(out, cell_ref->table->pair->name);
+    if (cell_ref->row[rtk_cell_ref_side(cell_ref)] != RTK_NO_ROW) {
         rtk_put_string(out, "[");
-        rtk_put_cell_ref_key(out, spot);
+        rtk_put_cell_ref_key(out, cell_ref);
         rtk_put_string(out, "]");
     }
-    if (spot->field != NULL) {
-        rtk_put_format(out, ".%s", spot->field->name);
+    if (cell_ref->field != NULL) {
+        rtk_put_format(out, ".%s", cell_ref->field->name);
     }
 }
 

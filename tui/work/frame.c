@@ -1,36 +1,40 @@
-/* The lane that reads the frame in focus, lists it, maps it and searches it. */
+/* The worker that reads the frame in focus, lists it, maps it and searches it.
+ *
+ * The screen goes on drawing the old frame view while a task builds the next. The next starts as a
+ * shallow copy, and the task replaces only the parts that the new focus changes. When it ends,
+ * whichever view is not kept frees the parts that the other does not share. */
 #include "tui/work/jobs.h"
 
-/* Frees the parts of a sight that `kept` does not share. */
-static void drop(tui_sight *sight, const tui_sight *kept)
+/* Frees the parts of a frame view that `kept` does not share. */
+static void drop(tui_frame_view *frame_view, const tui_frame_view *kept)
 {
-    if (sight->map.cells != kept->map.cells) {
-        rtk_scatter_free(&sight->map);
+    if (frame_view->map.cells != kept->map.cells) {
+        rtk_scatter_free(&frame_view->map);
     }
-    if (sight->state.items != kept->state.items) {
-        rtk_listing_free(&sight->state);
+    if (frame_view->state.items != kept->state.items) {
+        rtk_listing_free(&frame_view->state);
     }
-    if (sight->events.items != kept->events.items) {
-        rtk_listing_free(&sight->events);
+    if (frame_view->events.items != kept->events.items) {
+        rtk_listing_free(&frame_view->events);
     }
-    if (sight->inspection != kept->inspection) {
-        rtk_inspection_close(sight->inspection);
+    if (frame_view->inspection != kept->inspection) {
+        rtk_inspection_close(frame_view->inspection);
     }
-    if (sight->browser != kept->browser) {
-        rtk_browser_close(sight->browser);
+    if (frame_view->browser != kept->browser) {
+        rtk_browser_close(frame_view->browser);
     }
 }
 
-void tui_sight_clear(tui_sight *sight)
+void tui_frame_view_clear(tui_frame_view *frame_view)
 {
-    const tui_sight empty = {.focus.frame = RTK_NO_FRAME};
-    drop(sight, &empty);
-    *sight = empty;
+    const tui_frame_view empty = {.focus.frame = RTK_NO_FRAME};
+    drop(frame_view, &empty);
+    *frame_view = empty;
 }
 
 static bool inspect(tui_frame_job *job, rtk_error *error)
 {
-    tui_sight *next = &job->next;
+    tui_frame_view *next = &job->next;
     if (next->browser == NULL) {
         next->browser = rtk_browser_open(&next->logs->pair, &job->session->compare, error);
     }
@@ -41,18 +45,18 @@ static bool inspect(tui_frame_job *job, rtk_error *error)
            rtk_listing_init_events(&next->events, next->inspection, error);
 }
 
-/* The first cell that differs, or else the first that is listed; a key would make a dull plot. */
-static void choose_subject(tui_sight *sight)
+/* The first cell that differs, or else the first that is listed; not a key, which never changes. */
+static void choose_selection(tui_frame_view *frame_view)
 {
-    const rtk_listing *listing = &sight->state;
+    const rtk_listing *listing = &frame_view->state;
     for (size_t line = listing->first_difference; line < listing->count; line++) {
         if (listing->items[line].kind != RTK_ITEM_CELL) {
             continue;
         }
-        const rtk_cell_ref spot = rtk_listing_cell_ref(listing, line);
-        const rtk_field *field = spot.field->side[rtk_cell_ref_side(&spot)];
+        const rtk_cell_ref cell_ref = rtk_listing_cell_ref(listing, line);
+        const rtk_field *field = cell_ref.field->side[rtk_cell_ref_side(&cell_ref)];
         if (field != NULL && (field->flags & RETICK_KEY) == 0) {
-            rtk_subject_init(&sight->focus.subject, &spot);
+            rtk_selection_init(&frame_view->focus.selection, &cell_ref);
             return;
         }
     }
@@ -61,19 +65,19 @@ static void choose_subject(tui_sight *sight)
 static bool read_frame(void *argument, tui_task *task, rtk_error *error)
 {
     tui_frame_job *job = argument;
-    tui_sight *next = &job->next;
+    tui_frame_view *next = &job->next;
     const rtk_progress progress = tui_task_progress(task);
     if ((job->needs_inspection && !inspect(job, error)) ||
         (job->needs_listing && !rtk_listing_init_state(&next->state, next->inspection,
                                                        &next->focus.listing, &progress, error))) {
         return false;
     }
-    if (next->focus.subject.table[0] == '\0') {
-        choose_subject(next);
+    if (next->focus.selection.table[0] == '\0') {
+        choose_selection(next);
     }
-    next->spot = rtk_subject_find(&next->focus.subject, next->inspection);
+    next->cell_ref = rtk_selection_find(&next->focus.selection, next->inspection);
     const rtk_scatter earlier = next->map;
-    return rtk_scatter_init(&next->map, next->inspection, &next->focus.map, &next->focus.subject,
+    return rtk_scatter_init(&next->map, next->inspection, &next->focus.map, &next->focus.selection,
                             &earlier, error);
 }
 
@@ -92,30 +96,30 @@ static bool search(void *argument, tui_task *task, rtk_error *error)
 static void collect(tui_session *session, const tui_task *task)
 {
     tui_frame_job *job = &session->jobs->frame;
-    tui_sight *next = &job->next;
+    tui_frame_view *next = &job->next;
     if (job->is_search) {
         if (task->succeeded && !tui_task_is_cancelled(task) && !session->must_search) {
             session->search = job->search;
-            session->news |= TUI_NEWS_SEARCH;
+            session->changes |= TUI_NEW_MATCH;
         }
     } else if (task->succeeded) {
-        drop(&session->sight, next);
-        session->sight = *next;
-        if (session->focus.subject.table[0] == '\0' && session->focus.frame == next->focus.frame &&
-            job->chooses_subject) {
-            session->focus.subject = next->focus.subject;
+        drop(&session->frame_view, next);
+        session->frame_view = *next;
+        if (session->focus.selection.table[0] == '\0' &&
+            session->focus.frame == next->focus.frame && job->chooses_selection) {
+            session->focus.selection = next->focus.selection;
         }
-        session->news |= TUI_NEWS_SIGHT;
+        session->changes |= TUI_NEW_FRAME_VIEW;
     } else {
-        drop(next, &session->sight);
+        drop(next, &session->frame_view);
         if (!tui_task_is_cancelled(task)) {
-            tui_sight_clear(&session->sight);
-            session->sight = (tui_sight){.focus = next->focus,
-                                         .logs = next->logs,
-                                         .before = next->before,
-                                         .has_failed = true};
-            session->sight_problem = task->error;
-            session->news |= TUI_NEWS_SIGHT;
+            tui_frame_view_clear(&session->frame_view);
+            session->frame_view = (tui_frame_view){.focus = next->focus,
+                                                   .logs = next->logs,
+                                                   .before = next->before,
+                                                   .has_failed = true};
+            session->frame_view_problem = task->error;
+            session->changes |= TUI_NEW_FRAME_VIEW;
         }
     }
 }
@@ -158,18 +162,18 @@ static int64_t choose_before(tui_session *session, const tui_logs *logs, int64_t
     return dumped != RTK_NO_FRAME ? dumped : frame - 1;
 }
 
-/* Fills in the job that would bring the sight up to date. False if it is so already. */
+/* Fills in the job that would bring the frame view up to date. False if it is so already. */
 static bool plan(tui_session *session, tui_frame_job *job)
 {
     const tui_focus *focus = &session->focus;
-    const tui_sight *shown = &session->sight;
+    const tui_frame_view *shown = &session->frame_view;
     *job = (tui_frame_job){.session = session, .next = *shown};
-    tui_sight *next = &job->next;
+    tui_frame_view *next = &job->next;
     next->focus = *focus;
     next->logs = choose_logs(session, focus->frame);
     next->before = choose_before(session, next->logs, focus->frame);
     next->browser = next->logs == shown->logs ? shown->browser : NULL;
-    job->chooses_subject = focus->subject.table[0] == '\0';
+    job->chooses_selection = focus->selection.table[0] == '\0';
     job->needs_inspection = next->logs != shown->logs || focus->frame != shown->focus.frame ||
                             next->before != shown->before;
     job->needs_listing =
@@ -177,13 +181,13 @@ static bool plan(tui_session *session, tui_frame_job *job)
     return job->needs_inspection ||
            (!shown->has_failed &&
             (job->needs_listing || !maps_alike(&focus->map, &shown->focus.map) ||
-             !rtk_subject_equal(&focus->subject, &shown->focus.subject)));
+             !rtk_selection_equal(&focus->selection, &shown->focus.selection)));
 }
 
 void tui_step_frame(tui_session *session, bool may_start)
 {
     tui_frame_job *job = &session->jobs->frame;
-    tui_task *task = &session->tasks[TUI_LANE_FRAME];
+    tui_task *task = &session->tasks[TUI_WORKER_FRAME];
     if (tui_task_collect(task)) {
         collect(session, task);
     }
@@ -211,14 +215,14 @@ void tui_step_frame(tui_session *session, bool may_start)
     }
 }
 
-void tui_session_select(tui_session *session, const rtk_cell_ref *spot)
+void tui_session_select(tui_session *session, const rtk_cell_ref *cell_ref)
 {
-    tui_sight *sight = &session->sight;
-    rtk_subject_init(&session->focus.subject, spot);
-    sight->spot = *spot;
-    /* A map follows its subject, so it is made again. */
+    tui_frame_view *frame_view = &session->frame_view;
+    rtk_selection_init(&session->focus.selection, cell_ref);
+    frame_view->cell_ref = *cell_ref;
+    /* A map follows its selection, so it is made again. */
     if (session->focus.map.width == 0) {
-        sight->focus.subject = session->focus.subject;
+        frame_view->focus.selection = session->focus.selection;
     }
 }
 

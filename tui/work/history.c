@@ -1,4 +1,4 @@
-/* The lane that follows the subject through the dumps. */
+/* The worker that follows the selection through the dumps. */
 #include "tui/work/jobs.h"
 
 static bool read_history(void *argument, tui_task *task, rtk_error *error)
@@ -17,7 +17,7 @@ static bool read_history(void *argument, tui_task *task, rtk_error *error)
 static void collect(tui_session *session, const tui_task *task)
 {
     tui_history_job *job = &session->jobs->history;
-    /* What came before damage, or before the user's patience ran out, is still worth a plot. */
+    /* What came before damage, or before the user cancelled, is still worth a plot. */
     if (job->is_stale) {
         rtk_release(NULL, job->series);
         job->range = TUI_NO_RANGE;
@@ -34,14 +34,14 @@ static void collect(tui_session *session, const tui_task *task)
 void tui_step_history(tui_session *session, bool may_start)
 {
     tui_history_job *job = &session->jobs->history;
-    tui_task *task = &session->tasks[TUI_LANE_HISTORY];
+    tui_task *task = &session->tasks[TUI_WORKER_HISTORY];
     if (tui_task_collect(task)) {
         collect(session, task);
     }
     const tui_focus *focus = &session->focus;
-    if (!may_start || focus->history.from > focus->history.to || !focus->subject.has_row ||
+    if (!may_start || focus->history.from > focus->history.to || !focus->selection.has_row ||
         (job->logs == session->logs && tui_range_equal(job->range, focus->history) &&
-         rtk_subject_equal(&job->subject, &focus->subject))) {
+         rtk_selection_equal(&job->selection, &focus->selection))) {
         return;
     }
     if (task->is_running) {
@@ -52,13 +52,13 @@ void tui_step_history(tui_session *session, bool may_start)
     *job = (tui_history_job){.session = session,
                              .logs = session->logs,
                              .series = rtk_allocate(NULL, sizeof *job->series),
-                             .subject = focus->subject,
+                             .selection = focus->selection,
                              .range = focus->history};
     if (job->series == NULL) {
         (void)RTK_FAIL_MEMORY(&task->error);
         tui_session_remark(session, &task->error);
         return;
     }
-    rtk_series_init(job->series, &job->subject, job->range.from, job->range.to);
+    rtk_series_init(job->series, &job->selection, job->range.from, job->range.to);
     tui_task_start(task, "reading the history", read_history, job);
 }

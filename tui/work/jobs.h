@@ -1,4 +1,4 @@
-/* The session's four lanes. Each has a step that collects its task and starts the next. */
+/* The session's four workers. Each has a step that collects its task and starts the next. */
 #ifndef TUI_JOBS_H
 #define TUI_JOBS_H
 
@@ -16,16 +16,16 @@ typedef struct tui_runs_job {
     /* The screen's own. */
     int64_t cells; /* the most that a frame was seen to have */
     tui_range asked;
-    bool is_asked;      /* the re-run goes on wherever the user moves */
-    int64_t held_frame; /* at which the user cancelled one */
+    bool is_asked;           /* the re-run goes on wherever the user moves */
+    int64_t cancelled_frame; /* at which the user cancelled one */
 } tui_runs_job;
 
 typedef struct tui_frame_job {
     const tui_session *session;
-    tui_sight next; /* shares with the present sight whatever has not changed */
+    tui_frame_view next; /* shares with the present frame view whatever has not changed */
     bool needs_inspection;
     bool needs_listing;
-    bool chooses_subject;
+    bool chooses_selection;
     bool is_search;
     tui_search search;
 
@@ -40,37 +40,37 @@ typedef struct tui_history_job {
     rtk_series *series;
 
     /* The screen's own: what was last asked for, whatever came of it. */
-    rtk_subject subject;
+    rtk_selection selection;
     tui_range range;
     bool is_stale;
 } tui_history_job;
 
-typedef struct tui_survey_job {
+typedef struct tui_scan_job {
     tui_session *session;
     tui_logs *logs;
     bool measures;
-} tui_survey_job;
+} tui_scan_job;
 
 struct tui_jobs {
     tui_runs_job runs;
     tui_frame_job frame;
     tui_history_job history;
-    tui_survey_job survey;
+    tui_scan_job scan;
 };
 
 /* With `may_start` false, each only collects. */
 void tui_step_runs(tui_session *session, bool may_start);
 void tui_step_frame(tui_session *session, bool may_start);
 void tui_step_history(tui_session *session, bool may_start);
-void tui_step_survey(tui_session *session, bool may_start);
+void tui_step_scan(tui_session *session, bool may_start);
 
 void tui_start_comparing(tui_session *session);
-void tui_sight_clear(tui_sight *sight);
+void tui_frame_view_clear(tui_frame_view *frame_view);
 
 /* The logs that hold a frame's dump, or that might; or null. */
 const tui_logs *tui_logs_with_dump(const tui_session *session, int64_t frame);
 
-/* Passes an error on as TUI_NEWS_REMARK. */
+/* Passes an error on as TUI_NEW_REMARK. */
 void tui_session_remark(tui_session *session, const rtk_error *error);
 
 #endif

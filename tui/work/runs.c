@@ -1,5 +1,9 @@
-/* The lane that finds the first divergence, by comparing or bisecting, and then re-runs the sides
- * for frames that have no dump. */
+/* The worker that finds the first divergence, by comparing or bisecting.
+ *
+ * After a bisection only a few frames have dumps. When the user moves to another, this worker runs
+ * both sides again and dumps a window of frames around it, sized by how many cells a frame has. The
+ * new pair of logs joins the session's list. Moving out of the window cancels the re-run, unless
+ * the user asked for it. */
 #include "tui/work/jobs.h"
 
 #include <inttypes.h>
@@ -21,21 +25,22 @@ static bool compare(void *argument, tui_task *task, rtk_error *error)
     tui_runs_job *job = argument;
     rtk_compare_options options = options_of(job);
     options.progress = tui_task_progress(task);
-    return rtk_opened_logs_compare(job->session->options.operands, &options, &job->finding, error);
+    return rtk_opened_logs_compare(job->session->options.opened_logs, &options, &job->finding,
+                                   error);
 }
 
 static bool is_cancelled(void *user)
 {
     const tui_runs_job *job = user;
-    return tui_task_is_cancelled(&job->session->tasks[TUI_LANE_RUNS]);
+    return tui_task_is_cancelled(&job->session->tasks[TUI_WORKER_RUNS]);
 }
 
-static void take_progress(const rtk_bisect_progress *narrowing, void *user)
+static void take_progress(const rtk_bisect_progress *bisect_progress, void *user)
 {
     const tui_runs_job *job = user;
     tui_session *session = job->session;
     char what[TUI_LABEL_SIZE] = "running both sides on checksums";
-    const int64_t *reached = narrowing->reached;
+    const int64_t *reached = bisect_progress->reached;
     const int64_t slower =
         reached[RTK_LEFT] < reached[RTK_RIGHT] ? reached[RTK_LEFT] : reached[RTK_RIGHT];
     if (job->window.from <= job->window.to) {
@@ -43,21 +48,21 @@ static void take_progress(const rtk_bisect_progress *narrowing, void *user)
                  job->window.from, job->window.to);
     } else {
         pthread_mutex_lock(&session->lock);
-        session->narrowing = *narrowing;
-        if (narrowing->last_equal_frame != RTK_NO_FRAME) {
-            session->proven = (tui_range){session->range.from, narrowing->last_equal_frame};
+        session->bisect_progress = *bisect_progress;
+        if (bisect_progress->last_equal_frame != RTK_NO_FRAME) {
+            session->proven = (tui_range){session->range.from, bisect_progress->last_equal_frame};
         }
         pthread_mutex_unlock(&session->lock);
-        if (narrowing->stage != RTK_STAGE_CHECKSUMS) {
+        if (bisect_progress->stage != RTK_STAGE_CHECKSUMS) {
             snprintf(what, sizeof what, "re-running for the %s of frame %" PRId64,
-                     narrowing->stage == RTK_STAGE_LINE ? "line" : "values",
-                     narrowing->first_bad_frame);
+                     bisect_progress->stage == RTK_STAGE_LINE ? "line" : "values",
+                     bisect_progress->first_bad_frame);
         }
     }
     const int64_t first = session->range.from;
-    const rtk_progress progress = tui_task_progress(&session->tasks[TUI_LANE_RUNS]);
+    const rtk_progress progress = tui_task_progress(&session->tasks[TUI_WORKER_RUNS]);
     progress.report(progress.user, what, slower > first ? (uint64_t)(slower - first) : 0,
-                    (uint64_t)(narrowing->last_frame - first + 1));
+                    (uint64_t)(bisect_progress->last_frame - first + 1));
 }
 
 static tui_logs *new_logs(tui_origin origin, const rtk_path *paths, tui_range dumps)
@@ -141,8 +146,8 @@ void tui_start_comparing(tui_session *session)
     const bool bisects = session->options.bisect != NULL;
     job->session = session;
     job->window = TUI_NO_RANGE;
-    session->stand = TUI_SEARCHING;
-    tui_task_start(&session->tasks[TUI_LANE_RUNS], bisects ? "starting both sides" : "comparing",
+    session->search_state = TUI_SEARCHING;
+    tui_task_start(&session->tasks[TUI_WORKER_RUNS], bisects ? "starting both sides" : "comparing",
                    bisects ? bisect : compare, job);
 }
 
@@ -160,13 +165,15 @@ static void collect(tui_session *session, const tui_task *task)
         job->made[i] = NULL;
     }
     const bool has_failed = !task->succeeded && !tui_task_is_cancelled(task);
-    if (session->stand == TUI_SEARCHING) {
-        session->stand = task->succeeded ? TUI_FOUND : has_failed ? TUI_FAILED : TUI_CANCELLED;
+    if (session->search_state == TUI_SEARCHING) {
+        session->search_state = has_failed ? TUI_FAILED : TUI_CANCELLED;
         session->problem = task->error;
-        session->finding = !task->succeeded    ? NULL
-                           : bisection != NULL ? &bisection->finding
-                                               : &job->finding;
-        session->news |= TUI_NEWS_STAND;
+        session->finding = NULL;
+        if (task->succeeded) {
+            session->search_state = TUI_FOUND;
+            session->finding = bisection != NULL ? &bisection->finding : &job->finding;
+        }
+        session->changes |= TUI_NEW_SEARCH_STATE;
     } else if (has_failed) {
         session->failed_rerun = job->window;
         session->rerun_problem = task->error;
@@ -183,7 +190,7 @@ static void collect(tui_session *session, const tui_task *task)
 }
 
 /* Whether the logs have a frame's dump, and that of the frame before if there is one. */
-static bool holds_well(const tui_session *session, const tui_logs *logs, int64_t frame)
+static bool has_dump_and_previous(const tui_session *session, const tui_logs *logs, int64_t frame)
 {
     return frame <= logs->pair.to &&
            (frame > logs->pair.from || (frame == logs->pair.from && frame == session->range.from));
@@ -194,7 +201,7 @@ const tui_logs *tui_logs_with_dump(const tui_session *session, int64_t frame)
     const tui_logs *best = NULL;
     for (const tui_logs *logs = session->logs; logs != NULL; logs = logs->older) {
         /* The oldest wins, so that an unstable side shows the values of the finding. */
-        if (holds_well(session, logs, frame) ||
+        if (has_dump_and_previous(session, logs, frame) ||
             (best == NULL && frame == logs->pair.from && frame <= logs->pair.to)) {
             best = logs;
         }
@@ -206,12 +213,12 @@ static bool needs_rerun(const tui_session *session)
 {
     const int64_t frame = session->focus.frame;
     for (const tui_logs *logs = session->logs; logs != NULL; logs = logs->older) {
-        if (holds_well(session, logs, frame) &&
-            (logs->origin == TUI_RERUN || !session->focus.wants_surroundings)) {
+        if (has_dump_and_previous(session, logs, frame) &&
+            (logs->origin == TUI_RERUN || !session->focus.wants_nearby_dumps)) {
             return false;
         }
     }
-    return frame != RTK_NO_FRAME && frame != session->jobs->runs.held_frame &&
+    return frame != RTK_NO_FRAME && frame != session->jobs->runs.cancelled_frame &&
            !tui_range_holds(session->failed_rerun, frame);
 }
 
@@ -239,16 +246,16 @@ static tui_range window_around(const tui_session *session, int64_t frame)
 void tui_step_runs(tui_session *session, bool may_start)
 {
     tui_runs_job *job = &session->jobs->runs;
-    tui_task *task = &session->tasks[TUI_LANE_RUNS];
+    tui_task *task = &session->tasks[TUI_WORKER_RUNS];
     if (tui_task_collect(task)) {
         collect(session, task);
     }
     /* The user gets to the finding's frame before anything is re-run for another. */
-    if (!may_start || session->options.bisect == NULL || session->stand != TUI_FOUND ||
-        (session->news & TUI_NEWS_STAND) != 0) {
+    if (!may_start || session->options.bisect == NULL || session->search_state != TUI_FOUND ||
+        (session->changes & TUI_NEW_SEARCH_STATE) != 0) {
         return;
     }
-    const int64_t cells = count_cells(session->sight.inspection);
+    const int64_t cells = count_cells(session->frame_view.inspection);
     job->cells = cells > job->cells ? cells : job->cells;
     const bool is_asked = job->asked.from <= job->asked.to;
     const int64_t frame = session->focus.frame;
@@ -269,7 +276,7 @@ void tui_step_runs(tui_session *session, bool may_start)
 rtk_bisect_progress tui_session_progress(tui_session *session)
 {
     pthread_mutex_lock(&session->lock);
-    const rtk_bisect_progress narrowing = session->narrowing;
+    const rtk_bisect_progress bisect_progress = session->bisect_progress;
     pthread_mutex_unlock(&session->lock);
-    return narrowing;
+    return bisect_progress;
 }

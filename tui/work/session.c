@@ -7,12 +7,12 @@ static bool find_range(tui_session *session, rtk_error *error)
 {
     const rtk_tui_options *options = &session->options;
     tui_range whole = {RTK_MAX_FRAME, RTK_NO_FRAME};
-    for (size_t i = 0; i < options->operand_count; i++) {
-        const rtk_log_info *info = rtk_log_describe(options->operands[i].log);
+    for (size_t i = 0; i < options->log_count; i++) {
+        const rtk_log_info *info = rtk_log_describe(options->opened_logs[i].log);
         if (info->first_frame == RTK_NO_FRAME) {
             return RTK_FAIL(error, RETICK_ERROR_MISUSE,
                             "%s has no frames to show; retick info says what it holds",
-                            options->operands[i].name);
+                            options->opened_logs[i].name);
         }
         whole.from = info->first_frame < whole.from ? info->first_frame : whole.from;
         whole.to = info->last_frame > whole.to ? info->last_frame : whole.to;
@@ -30,7 +30,7 @@ static bool find_range(tui_session *session, rtk_error *error)
 /* Drops all that was found. No task may be running. */
 static void forget(tui_session *session)
 {
-    tui_sight_clear(&session->sight);
+    tui_frame_view_clear(&session->frame_view);
     rtk_release(NULL, session->series);
     session->series = NULL;
     rtk_timeline_free(&session->timeline);
@@ -42,10 +42,10 @@ static void forget(tui_session *session)
     }
     memset(session->jobs, 0, sizeof *session->jobs);
     session->jobs->runs.asked = TUI_NO_RANGE;
-    session->jobs->runs.held_frame = RTK_NO_FRAME;
+    session->jobs->runs.cancelled_frame = RTK_NO_FRAME;
     session->finding = NULL;
     session->rerun = session->failed_rerun = session->proven = TUI_NO_RANGE;
-    session->narrowing =
+    session->bisect_progress =
         rtk_bisect_progress_of(RTK_STAGE_CHECKSUMS, session->range.from, session->range.to);
     session->must_search = false;
 }
@@ -73,24 +73,24 @@ static bool prepare(tui_session *session, rtk_error *error)
     const tui_range dumps = options->bisect != NULL ? TUI_NO_RANGE : session->range;
     logs->pair = (rtk_log_pair){.from = dumps.from, .to = dumps.to};
     logs->last_frame = session->range.to;
-    for (size_t i = 0; i < options->operand_count; i++) {
-        logs->pair.paths[i] = options->operands[i].log_path;
-        logs->pair.names[i] = options->operands[i].name;
+    for (size_t i = 0; i < options->log_count; i++) {
+        logs->pair.paths[i] = options->opened_logs[i].log_path;
+        logs->pair.names[i] = options->opened_logs[i].name;
     }
-    return options->operand_count == 1 ||
-           rtk_opened_logs_adjust(options->operands, &session->compare, error);
+    return options->log_count == 1 ||
+           rtk_opened_logs_adjust(options->opened_logs, &session->compare, error);
 }
 
 static void restart(tui_session *session)
 {
     forget(session);
     session->must_restart = false;
-    session->news |= TUI_NEWS_STAND | TUI_NEWS_SIGHT;
+    session->changes |= TUI_NEW_SEARCH_STATE | TUI_NEW_FRAME_VIEW;
     if (!prepare(session, &session->problem)) {
         forget(session);
-        session->stand = TUI_FAILED;
-    } else if (session->options.operand_count == 1 && session->options.bisect == NULL) {
-        session->stand = TUI_ONE_LOG;
+        session->search_state = TUI_FAILED;
+    } else if (session->options.log_count == 1 && session->options.bisect == NULL) {
+        session->search_state = TUI_ONE_LOG;
     } else {
         tui_start_comparing(session);
     }
@@ -99,8 +99,8 @@ static void restart(tui_session *session)
 static void request_restart(tui_session *session)
 {
     session->must_restart = true;
-    for (int lane = 0; lane < TUI_LANES; lane++) {
-        tui_task_cancel(&session->tasks[lane]);
+    for (int worker = 0; worker < TUI_WORKERS; worker++) {
+        tui_task_cancel(&session->tasks[worker]);
     }
 }
 
@@ -111,12 +111,12 @@ bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_
     session->options.compare.progress = (rtk_progress){0};
     session->focus.frame = RTK_NO_FRAME;
     session->focus.history = TUI_NO_RANGE;
-    if (!find_range(session, error) || !tui_bell_open(&session->bell, error)) {
+    if (!find_range(session, error) || !tui_wake_pipe_open(&session->wake_pipe, error)) {
         return false;
     }
     pthread_mutex_init(&session->lock, NULL);
-    for (int lane = 0; lane < TUI_LANES; lane++) {
-        tui_task_init(&session->tasks[lane], &session->bell);
+    for (int worker = 0; worker < TUI_WORKERS; worker++) {
+        tui_task_init(&session->tasks[worker], &session->wake_pipe);
     }
     session->jobs = rtk_allocate(NULL, sizeof *session->jobs);
     bool ok = session->jobs != NULL;
@@ -134,7 +134,7 @@ bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_
 static void step(tui_session *session, bool may_start)
 {
     tui_step_runs(session, may_start);
-    tui_step_survey(session, may_start);
+    tui_step_scan(session, may_start);
     tui_step_frame(session, may_start);
     tui_step_history(session, may_start);
 }
@@ -143,16 +143,16 @@ void tui_session_close(tui_session *session)
 {
     request_restart(session);
     while (tui_session_is_busy(session)) {
-        tui_bell_wait(&session->bell, -1);
+        tui_wake_pipe_wait(&session->wake_pipe, -1);
         step(session, false);
     }
     if (session->jobs != NULL) {
         forget(session);
     }
-    for (int lane = 0; lane < TUI_LANES; lane++) {
-        tui_task_free(&session->tasks[lane]);
+    for (int worker = 0; worker < TUI_WORKERS; worker++) {
+        tui_task_free(&session->tasks[worker]);
     }
-    tui_bell_close(&session->bell);
+    tui_wake_pipe_close(&session->wake_pipe);
     pthread_mutex_destroy(&session->lock);
     rtk_release(NULL, session->jobs);
     rtk_release(NULL, (void *)session->ignored);
@@ -170,15 +170,15 @@ uint32_t tui_session_advance(tui_session *session)
     } else {
         step(session, session->logs != NULL);
     }
-    const uint32_t news = session->news;
-    session->news = 0;
-    return news;
+    const uint32_t changes = session->changes;
+    session->changes = 0;
+    return changes;
 }
 
 bool tui_session_is_busy(const tui_session *session)
 {
-    for (int lane = 0; lane < TUI_LANES; lane++) {
-        if (session->tasks[lane].is_running) {
+    for (int worker = 0; worker < TUI_WORKERS; worker++) {
+        if (session->tasks[worker].is_running) {
             return true;
         }
     }
@@ -197,7 +197,7 @@ bool tui_session_ignore(tui_session *session, const char *pattern)
     return true;
 }
 
-void tui_session_heed(tui_session *session)
+void tui_session_unignore(tui_session *session)
 {
     if (session->ignored_count > 0) {
         session->ignored_count--;
@@ -208,13 +208,13 @@ void tui_session_heed(tui_session *session)
 bool tui_session_cancel(tui_session *session)
 {
     tui_task *tasks = session->tasks;
-    if (tasks[TUI_LANE_FRAME].is_running && session->jobs->frame.is_search) {
-        tui_task_cancel(&tasks[TUI_LANE_FRAME]);
-    } else if (tasks[TUI_LANE_RUNS].is_running) {
-        session->jobs->runs.held_frame = session->focus.frame;
-        tui_task_cancel(&tasks[TUI_LANE_RUNS]);
-    } else if (tasks[TUI_LANE_HISTORY].is_running) {
-        tui_task_cancel(&tasks[TUI_LANE_HISTORY]);
+    if (tasks[TUI_WORKER_FRAME].is_running && session->jobs->frame.is_search) {
+        tui_task_cancel(&tasks[TUI_WORKER_FRAME]);
+    } else if (tasks[TUI_WORKER_RUNS].is_running) {
+        session->jobs->runs.cancelled_frame = session->focus.frame;
+        tui_task_cancel(&tasks[TUI_WORKER_RUNS]);
+    } else if (tasks[TUI_WORKER_HISTORY].is_running) {
+        tui_task_cancel(&tasks[TUI_WORKER_HISTORY]);
     } else {
         return false;
     }
@@ -223,18 +223,18 @@ bool tui_session_cancel(tui_session *session)
 
 void tui_session_retry(tui_session *session, tui_range frames)
 {
-    if (session->stand == TUI_FAILED || session->stand == TUI_CANCELLED) {
+    if (session->search_state == TUI_FAILED || session->search_state == TUI_CANCELLED) {
         request_restart(session);
         return;
     }
     session->failed_rerun = TUI_NO_RANGE;
     session->jobs->history.range = TUI_NO_RANGE;
-    session->jobs->runs.held_frame = RTK_NO_FRAME;
+    session->jobs->runs.cancelled_frame = RTK_NO_FRAME;
     session->jobs->runs.asked = frames;
 }
 
 void tui_session_remark(tui_session *session, const rtk_error *error)
 {
     session->remark = *error;
-    session->news |= TUI_NEWS_REMARK;
+    session->changes |= TUI_NEW_REMARK;
 }

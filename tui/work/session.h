@@ -19,27 +19,27 @@ typedef enum tui_origin {
     TUI_RERUN       /* dumps of frames that the user moved to */
 } tui_origin;
 
-/* A list, newest first. Only `surveys` changes once it is linked, so tasks may read the rest. */
+/* A list, newest first. Only `scans` changes once it is linked, so tasks may read the rest. */
 typedef struct tui_logs {
     struct tui_logs *older;
     tui_origin origin;
     rtk_log_pair pair;
     rtk_path paths[RTK_SIDES];
     int64_t last_frame; /* that both sides reached */
-    int surveys;        /* passes made over it for the timeline */
+    int scans;          /* passes made over it for the timeline */
 } tui_logs;
 
 typedef struct tui_focus {
-    int64_t frame;       /* RTK_NO_FRAME for none */
-    rtk_subject subject; /* if empty, it becomes the frame's first difference */
+    int64_t frame;           /* RTK_NO_FRAME for none */
+    rtk_selection selection; /* if empty, it becomes the frame's first difference */
     rtk_listing_options listing;
     rtk_scatter_options map; /* without a size, no map is made */
     tui_range history;
-    bool wants_surroundings; /* dumps of many frames around this one, even if it has its own */
+    bool wants_nearby_dumps; /* dumps of many frames around this one, even if it has its own */
 } tui_focus;
 
 /* One frame, ready to draw. It lags behind the focus while the next is being read. */
-typedef struct tui_sight {
+typedef struct tui_frame_view {
     tui_focus focus;
     const tui_logs *logs;
     int64_t before;
@@ -48,9 +48,9 @@ typedef struct tui_sight {
     rtk_listing state;
     rtk_listing events;
     rtk_scatter map;
-    rtk_cell_ref spot; /* of the subject */
+    rtk_cell_ref cell_ref; /* of the selection */
     bool has_failed;
-} tui_sight;
+} tui_frame_view;
 
 typedef struct tui_search {
     char query[RTK_QUERY_SIZE];
@@ -60,25 +60,26 @@ typedef struct tui_search {
     bool is_found;
 } tui_search;
 
-/* At most one task runs in each. */
-typedef enum tui_lane {
-    TUI_LANE_RUNS, /* the comparison or bisection, and re-runs */
-    TUI_LANE_FRAME,
-    TUI_LANE_HISTORY,
-    TUI_LANE_SURVEY,
-    TUI_LANES
-} tui_lane;
+/* The kinds of background work. At most one task of each runs at a time. */
+typedef enum tui_worker_id {
+    TUI_WORKER_RUNS, /* the comparison or bisection, and re-runs */
+    TUI_WORKER_FRAME,
+    TUI_WORKER_HISTORY,
+    TUI_WORKER_SCAN,
+    TUI_WORKERS
+} tui_worker_id;
 
-typedef enum tui_stand {
+/* How the search for the first divergence stands. */
+typedef enum tui_search_state {
     TUI_SEARCHING,
     TUI_FOUND,
     TUI_FAILED,
     TUI_CANCELLED,
     TUI_ONE_LOG /* there is nothing to compare */
-} tui_stand;
+} tui_search_state;
 
-/* What tui_session_advance has to tell. */
-enum { TUI_NEWS_STAND = 1, TUI_NEWS_SIGHT = 2, TUI_NEWS_SEARCH = 4, TUI_NEWS_REMARK = 8 };
+/* The changes that tui_session_advance reports. */
+enum { TUI_NEW_SEARCH_STATE = 1, TUI_NEW_FRAME_VIEW = 2, TUI_NEW_MATCH = 4, TUI_NEW_REMARK = 8 };
 
 typedef struct tui_jobs tui_jobs;
 
@@ -87,11 +88,11 @@ typedef struct tui_session {
     tui_focus focus;
 
     tui_range range; /* of the whole run */
-    tui_stand stand;
+    tui_search_state search_state;
     const rtk_finding *finding; /* with TUI_FOUND */
     rtk_error problem;          /* with TUI_FAILED */
-    tui_sight sight;
-    rtk_error sight_problem;
+    tui_frame_view frame_view;
+    rtk_error frame_view_problem;
     rtk_series *series; /* the last history that was read, or null */
     tui_search search;
     rtk_error remark;
@@ -101,8 +102,8 @@ typedef struct tui_session {
     char rerun_output[RTK_OUTPUT_TAIL];
     const char **ignored; /* the command line's patterns, then the user's */
     size_t ignored_count;
-    tui_bell bell;
-    tui_task tasks[TUI_LANES];
+    tui_wake_pipe wake_pipe;
+    tui_task tasks[TUI_WORKERS];
 
     /* Private to tui/work. */
     tui_jobs *jobs;
@@ -112,30 +113,30 @@ typedef struct tui_session {
     size_t ignored_capacity;
     bool must_restart;
     bool must_search;
-    uint32_t news;
+    uint32_t changes;
     pthread_mutex_t lock; /* over the next three, which tasks write */
     rtk_timeline timeline;
-    rtk_bisect_progress narrowing;
-    tui_range proven; /* equal by the runs' own account, before the timeline says so */
+    rtk_bisect_progress bisect_progress;
+    tui_range proven; /* equal by what the runs report, before the timeline says so */
 } tui_session;
 
 /* The session must not move. On failure there is nothing to close. */
 bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_error *error);
 void tui_session_close(tui_session *session);
 
-/* Returns the news since the last call. */
+/* Returns the changes since the last call. */
 uint32_t tui_session_advance(tui_session *session);
 bool tui_session_is_busy(const tui_session *session);
 
-/* Makes a cell or a row of the present sight the subject. */
-void tui_session_select(tui_session *session, const rtk_cell_ref *spot);
+/* Makes a cell or a row of the present frame view the selection. */
+void tui_session_select(tui_session *session, const rtk_cell_ref *cell_ref);
 
-/* Ends with TUI_NEWS_SEARCH, unless the focus moves first. */
+/* Ends with TUI_NEW_MATCH, unless the focus moves first. */
 void tui_session_search(tui_session *session, const tui_search *search);
 
 /* Each compares again from the start. The second takes back the last pattern. */
 bool tui_session_ignore(tui_session *session, const char *pattern);
-void tui_session_heed(tui_session *session);
+void tui_session_unignore(tui_session *session);
 
 /* Stops the bisection, a re-run, a search or a history. False if none was going on. */
 bool tui_session_cancel(tui_session *session);
@@ -145,12 +146,12 @@ void tui_session_retry(tui_session *session, tui_range frames);
 
 /* ---- The timeline, as far as it has been read ---- */
 
-rtk_moment tui_session_sum(tui_session *session, tui_range range);
+rtk_frame_summary tui_session_sum(tui_session *session, tui_range range);
 int64_t tui_session_find(tui_session *session, int64_t frame, bool forward, uint32_t marks);
 int64_t tui_session_find_onset(tui_session *session, int64_t frame, bool forward);
 rtk_bisect_progress tui_session_progress(tui_session *session);
 
 /* Whether every frame's marks are in; the counts of cells may still be coming. */
-bool tui_session_is_surveyed(const tui_session *session);
+bool tui_session_is_scanned(const tui_session *session);
 
 #endif

@@ -13,37 +13,37 @@
 
 enum { STACK_BYTES = 8 << 20, RINGS_AT_ONCE = 64 };
 
-bool tui_bell_open(tui_bell *bell, rtk_error *error)
+bool tui_wake_pipe_open(tui_wake_pipe *wake_pipe, rtk_error *error)
 {
-    if (pipe(bell->pipe) != 0) {
+    if (pipe(wake_pipe->pipe) != 0) {
         return RTK_FAIL(error, RETICK_ERROR_IO, "cannot make a pipe: %s", strerror(errno));
     }
-    for (size_t i = 0; i < RETICK_COUNT(bell->pipe); i++) {
-        fcntl(bell->pipe[i], F_SETFD, FD_CLOEXEC);
-        fcntl(bell->pipe[i], F_SETFL, O_NONBLOCK);
+    for (size_t i = 0; i < RETICK_COUNT(wake_pipe->pipe); i++) {
+        fcntl(wake_pipe->pipe[i], F_SETFD, FD_CLOEXEC);
+        fcntl(wake_pipe->pipe[i], F_SETFL, O_NONBLOCK);
     }
     return true;
 }
 
-void tui_bell_wait(const tui_bell *bell, int milliseconds)
+void tui_wake_pipe_wait(const tui_wake_pipe *wake_pipe, int milliseconds)
 {
-    struct pollfd waited = {.fd = bell->pipe[0], .events = POLLIN};
+    struct pollfd waited = {.fd = wake_pipe->pipe[0], .events = POLLIN};
     char rings[RINGS_AT_ONCE];
     if (poll(&waited, 1, milliseconds) > 0) {
-        (void)!read(bell->pipe[0], rings, sizeof rings);
+        (void)!read(wake_pipe->pipe[0], rings, sizeof rings);
     }
 }
 
-void tui_bell_close(tui_bell *bell)
+void tui_wake_pipe_close(tui_wake_pipe *wake_pipe)
 {
-    close(bell->pipe[0]);
-    close(bell->pipe[1]);
+    close(wake_pipe->pipe[0]);
+    close(wake_pipe->pipe[1]);
 }
 
-void tui_task_init(tui_task *task, const tui_bell *bell)
+void tui_task_init(tui_task *task, const tui_wake_pipe *wake_pipe)
 {
     memset(task, 0, sizeof *task);
-    task->bell = bell;
+    task->wake_pipe = wake_pipe;
     pthread_mutex_init(&task->lock, NULL);
 }
 
@@ -66,8 +66,8 @@ static void end(tui_task *task, bool succeeded)
 {
     task->succeeded = succeeded;
     atomic_store(&task->is_done, true);
-    /* If the pipe is full, it has rung already. */
-    (void)!write(task->bell->pipe[1], "", 1);
+    /* If the pipe is full, the screen has been woken already. */
+    (void)!write(task->wake_pipe->pipe[1], "", 1);
 }
 
 static void *run(void *argument)
@@ -103,7 +103,7 @@ void tui_task_start(tui_task *task, const char *what, tui_work work, void *job)
     task->started_at = rtk_clock_seconds();
     task->work = work;
     task->job = job;
-    task->status = (tui_status){0};
+    task->status = (tui_task_state){0};
     snprintf(task->status.what, sizeof task->status.what, "%s", what);
     atomic_store(&task->is_done, false);
     atomic_store(&task->is_cancelled, false);
@@ -134,10 +134,10 @@ bool tui_task_collect(tui_task *task)
     return true;
 }
 
-tui_status tui_task_status(tui_task *task)
+tui_task_state tui_task_status(tui_task *task)
 {
     pthread_mutex_lock(&task->lock);
-    const tui_status status = task->status;
+    const tui_task_state status = task->status;
     pthread_mutex_unlock(&task->lock);
     return status;
 }

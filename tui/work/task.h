@@ -9,21 +9,21 @@
 
 enum { TUI_LABEL_SIZE = 96 };
 
-/* Rung as each task ends. `pipe[0]` can be polled beside the keyboard. */
-typedef struct tui_bell {
+/* Written to as each task ends. `pipe[0]` can be polled beside the keyboard. */
+typedef struct tui_wake_pipe {
     int pipe[2];
-} tui_bell;
+} tui_wake_pipe;
 
-bool tui_bell_open(tui_bell *bell, rtk_error *error);
-/* Returns when it has rung, or after the time; a negative time is for ever. */
-void tui_bell_wait(const tui_bell *bell, int milliseconds);
-void tui_bell_close(tui_bell *bell);
+bool tui_wake_pipe_open(tui_wake_pipe *wake_pipe, rtk_error *error);
+/* Returns once a task has ended, or after the time; a negative time is for ever. */
+void tui_wake_pipe_wait(const tui_wake_pipe *wake_pipe, int milliseconds);
+void tui_wake_pipe_close(tui_wake_pipe *wake_pipe);
 
-typedef struct tui_status {
+typedef struct tui_task_state {
     char what[TUI_LABEL_SIZE];
     uint64_t done;
     uint64_t total; /* zero if it is not known */
-} tui_status;
+} tui_task_state;
 
 typedef struct tui_task tui_task;
 typedef bool (*tui_work)(void *job, tui_task *task, rtk_error *error);
@@ -36,7 +36,7 @@ struct tui_task {
     rtk_error error;
 
     /* Private. */
-    const tui_bell *bell;
+    const tui_wake_pipe *wake_pipe;
     tui_work work;
     void *job;
     pthread_t thread;
@@ -44,10 +44,10 @@ struct tui_task {
     atomic_bool is_done;
     atomic_bool is_cancelled;
     pthread_mutex_t lock;
-    tui_status status;
+    tui_task_state status;
 };
 
-void tui_task_init(tui_task *task, const tui_bell *bell);
+void tui_task_init(tui_task *task, const tui_wake_pipe *wake_pipe);
 /* Cancels it and waits. */
 void tui_task_free(tui_task *task);
 
@@ -59,7 +59,7 @@ bool tui_task_is_cancelled(const tui_task *task);
 /* True once, when it has ended. */
 bool tui_task_collect(tui_task *task);
 
-tui_status tui_task_status(tui_task *task);
+tui_task_state tui_task_status(tui_task *task);
 
 /* For the work itself: sets the status, and says whether to go on. */
 rtk_progress tui_task_progress(tui_task *task);

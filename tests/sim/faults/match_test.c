@@ -1,4 +1,4 @@
-/* A match with a harmed world file, or short of memory: it plays as usual, or says why it cannot.
+/* A match with a damaged world file, or short of memory: it plays as usual, or says why it cannot.
  */
 #include <criterion/criterion.h>
 

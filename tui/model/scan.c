@@ -29,10 +29,10 @@ static uint32_t count_rows(const rtk_pairing *pairing, const rtk_frame *frame)
     return rows < UINT32_MAX ? (uint32_t)rows : UINT32_MAX;
 }
 
-static bool describe(rtk_browser *browser, const rtk_survey *survey, const rtk_step *step,
-                     rtk_moment *moment, rtk_error *error)
+static bool describe(rtk_browser *browser, const rtk_timeline_scan *scan, const rtk_step *step,
+                     rtk_frame_summary *frame_summary, rtk_error *error)
 {
-    uint32_t marks = survey->awaits_runs ? RTK_MARK_NOT_RUN : verdict_mark(step->verdict);
+    uint32_t marks = scan->awaits_runs ? RTK_MARK_NOT_RUN : verdict_mark(step->verdict);
     for (int side = 0; side < browser->side_count; side++) {
         const rtk_frame *frame = step->frame[side];
         if (frame == NULL) {
@@ -44,13 +44,13 @@ static bool describe(rtk_browser *browser, const rtk_survey *survey, const rtk_s
         }
         marks |= frame->inputs.size > 0 ? RTK_MARK_INPUTS : 0;
         marks |= frame->has_snapshot ? RTK_MARK_SNAPSHOT : 0;
-        marks |= dump == RTK_FOUND && !survey->awaits_runs ? RTK_MARK_DUMP : 0;
+        marks |= dump == RTK_FOUND && !scan->awaits_runs ? RTK_MARK_DUMP : 0;
     }
-    *moment = (rtk_moment){.frame = step->number, .marks = (uint16_t)marks};
-    if (browser->side_count == 1 && !survey->awaits_runs) {
-        moment->cells = count_rows(&browser->walk.pairing, step->frame[RTK_LEFT]);
+    *frame_summary = (rtk_frame_summary){.frame = step->number, .marks = (uint16_t)marks};
+    if (browser->side_count == 1 && !scan->awaits_runs) {
+        frame_summary->cells = count_rows(&browser->walk.pairing, step->frame[RTK_LEFT]);
     }
-    if (!survey->measures) {
+    if (!scan->measures) {
         return true;
     }
     rtk_spread spread;
@@ -58,26 +58,26 @@ static bool describe(rtk_browser *browser, const rtk_survey *survey, const rtk_s
         return false;
     }
     const int64_t cells = spread.cells > spread.rows ? spread.cells : spread.rows;
-    moment->cells = cells > 0 ? (uint32_t)cells : 0;
+    frame_summary->cells = cells > 0 ? (uint32_t)cells : 0;
     if (spread.fields > 0) {
-        moment->fields = (uint16_t)(spread.fields < UINT16_MAX ? spread.fields : UINT16_MAX);
+        frame_summary->fields = (uint16_t)(spread.fields < UINT16_MAX ? spread.fields : UINT16_MAX);
     }
     return true;
 }
 
-static bool hand_over(const rtk_survey *survey, const rtk_moment *batch, size_t *count,
+static bool hand_over(const rtk_timeline_scan *scan, const rtk_frame_summary *batch, size_t *count,
                       rtk_error *error)
 {
     const size_t taken = *count;
     *count = 0;
-    return survey->take(survey->user, batch, taken, error);
+    return scan->take(scan->user, batch, taken, error);
 }
 
-bool rtk_survey_run(rtk_browser *browser, const rtk_survey *survey, rtk_error *error)
+bool rtk_timeline_scan_run(rtk_browser *browser, const rtk_timeline_scan *scan, rtk_error *error)
 {
     rtk_walk *walk = &browser->walk;
     const rtk_log_info *info = rtk_log_describe(browser->logs[RTK_LEFT]);
-    rtk_moment batch[BATCH_FRAMES];
+    rtk_frame_summary batch[BATCH_FRAMES];
     size_t count = 0;
     bool ok = true;
     rtk_walk_seek(walk, walk->options.has_from ? walk->options.from : RTK_NO_FRAME);
@@ -88,24 +88,24 @@ bool rtk_survey_run(rtk_browser *browser, const rtk_survey *survey, rtk_error *e
             ok = found != RTK_FAILED;
             break;
         }
-        if (survey->is_of_reruns && verdict_mark(step.verdict) == RTK_MARK_MISSING) {
+        if (scan->is_of_reruns && verdict_mark(step.verdict) == RTK_MARK_MISSING) {
             continue;
         }
-        rtk_moment *moment = &batch[count];
-        if (!describe(browser, survey, &step, moment, error)) {
+        rtk_frame_summary *frame_summary = &batch[count];
+        if (!describe(browser, scan, &step, frame_summary, error)) {
             ok = false;
             break;
         }
         count++;
         /* Decoding is slow, so what it finds is shown at once. */
-        if (count == BATCH_FRAMES || (survey->measures && moment->cells > 0)) {
-            ok = hand_over(survey, batch, &count, error) &&
-                 rtk_progress_step(&survey->progress,
-                                   survey->measures ? "counting differences" : "reading frames",
+        if (count == BATCH_FRAMES || (scan->measures && frame_summary->cells > 0)) {
+            ok = hand_over(scan, batch, &count, error) &&
+                 rtk_progress_step(&scan->progress,
+                                   scan->measures ? "counting differences" : "reading frames",
                                    (uint64_t)(step.number - info->first_frame),
                                    (uint64_t)(info->last_frame - info->first_frame + 1), error);
         }
     }
     rtk_error later;
-    return hand_over(survey, batch, &count, ok ? error : &later) && ok;
+    return hand_over(scan, batch, &count, ok ? error : &later) && ok;
 }

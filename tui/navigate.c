@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { LEAP_FRAMES = 10, PAGES_IN_PLOT = 4, MOST_DRAWINGS = 30, USUAL_SPEED = 3 };
+enum { JUMP_FRAMES = 10, PAGES_IN_PLOT = 4, MOST_DRAWINGS = 30, USUAL_SPEED = 3 };
 
 /* Frames a second. */
 static const int rates[] = {1, 3, 8, 15, 30, 60, 120, 300, 900};
@@ -17,7 +17,7 @@ static void move(tui_app *app, int64_t frame)
 
 static void look_for_difference(tui_app *app)
 {
-    app->session.focus.subject = (rtk_subject){0};
+    app->session.focus.selection = (rtk_selection){0};
     app->heading = TUI_NO_TABLE;
     app->lists[TUI_STATE].cursor = 0;
     app->lists[TUI_STATE].top = 0;
@@ -60,7 +60,7 @@ static int64_t stepped(tui_app *app, int64_t frame, int step, uint32_t marks)
 {
     const int64_t found =
         tui_session_find(&app->session, frame + step - (step > 0 ? 1 : -1), step > 0, marks);
-    const bool is_read = tui_session_is_surveyed(&app->session) || step > 0;
+    const bool is_read = tui_session_is_scanned(&app->session) || step > 0;
     return found != RTK_NO_FRAME && is_read ? found : frame + step;
 }
 
@@ -93,7 +93,7 @@ static void go_to_divergence(tui_app *app, int step)
                    is_unknown ? "is known yet" : "begins");
     } else {
         tui_notify(app, "No %s frame differs%s", step > 0 ? "later" : "earlier",
-                   !tui_session_is_surveyed(session) ? " among those read so far"
+                   !tui_session_is_scanned(session) ? " among those read so far"
                    : is_unknown ? " among those that were run; go further to run more"
                                 : "");
     }
@@ -135,12 +135,12 @@ void tui_play(tui_app *app, double now)
 {
     tui_session *session = &app->session;
     const int64_t frame = session->focus.frame;
-    const bool awaits_dump =
-        session->sight.logs == NULL ||
-        (tui_range_holds(session->rerun, frame) &&
-         !tui_range_holds((tui_range){session->sight.logs->pair.from, session->sight.logs->pair.to},
-                          frame));
-    if (!app->is_playing || session->sight.focus.frame != frame || awaits_dump ||
+    const bool awaits_dump = session->frame_view.logs == NULL ||
+                             (tui_range_holds(session->rerun, frame) &&
+                              !tui_range_holds((tui_range){session->frame_view.logs->pair.from,
+                                                           session->frame_view.logs->pair.to},
+                                               frame));
+    if (!app->is_playing || session->frame_view.focus.frame != frame || awaits_dump ||
         (now - app->played_at) * 1000 < tui_play_milliseconds(app)) {
         return;
     }
@@ -153,7 +153,7 @@ void tui_play(tui_app *app, double now)
     app->is_playing = session->focus.frame < session->range.to;
 }
 
-bool tui_travel_in_plot(tui_app *app, tui_range shown, tui_request request, int step)
+bool tui_navigate_in_plot(tui_app *app, tui_range shown, tui_request request, int step)
 {
     if (request == TUI_PAGE) {
         tui_go_to(app, present(app) + step * (tui_range_size(shown) / PAGES_IN_PLOT + 1));
@@ -163,12 +163,12 @@ bool tui_travel_in_plot(tui_app *app, tui_range shown, tui_request request, int 
     return request == TUI_PAGE || request == TUI_END;
 }
 
-bool tui_travel(tui_app *app, tui_request request, int step)
+bool tui_navigate(tui_app *app, tui_request request, int step)
 {
     switch (request) {
     case TUI_FRAME:
-    case TUI_LEAP:
-        step *= request == TUI_LEAP ? LEAP_FRAMES : 1;
+    case TUI_JUMP:
+        step *= request == TUI_JUMP ? JUMP_FRAMES : 1;
         tui_go_to(app, stepped(app, present(app), step, RTK_MARK_VERDICTS));
         break;
     case TUI_DIVERGENCE:
