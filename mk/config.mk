@@ -35,9 +35,9 @@ sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
 
-# The recipes for a program and for an archive of the rule's objects.
-link = @mkdir -p $(@D); $(if $(V),set -x,echo "  LINK  $@"); \
-	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
+# Recipes. `$(call step,VERB)` starts one: it makes the target's folder, and names the target.
+step = @mkdir -p $(@D)$(if $(V),,; printf '  %-5s %s\n' $(1) $(or $(2),$@))
+link = $(call step,LINK); $(if $(V),set -x;) $(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
 archive = @mkdir -p $(@D); rm -f $@; $(AR) rcs $@ $(filter %.o,$^)
 
 LIBRARY := $(BUILD)/libretick.a
@@ -53,6 +53,13 @@ SIMULATION := $(BUILD)/libsim.a
 SIM_LIBS := -llibfixmath $(if $(HEADLESS),,-lncursesw) $(LIBRARY_LIBS)
 WORLD_LIBS := -lpng -lsqlite3 -lutf8proc $(SIM_LIBS)
 
+# `$(call game,PROGRAM,SOURCES[,LIBRARIES])` is the rule for a program that links libretick.
+define game_rule
+$(1): $(call objects,$(2)) $(LIBRARY)
+	$$(call link,$(3) $$(LIBRARY_LIBS))
+endef
+game = $(eval $(call game_rule,$(1),$(2),$(3)))
+
 # What a program links besides its code: on Windows, the manifest that makes its arguments UTF-8.
 RESOURCES := $(if $(WINDOWS),$(BUILD)/obj/manifest.o)
 
@@ -67,6 +74,5 @@ $(FLAGS_FILE):
 	@printf '%s\n' '$(subst ','\'',$(FLAGS_NOW))' >$@
 
 $(BUILD)/obj/%.o: %.c $(FLAGS_FILE)
-	@mkdir -p $(@D)
-	$(if $(V),,@echo "  CC    $<")
+	$(call step,CC,$<)
 	$(QUIET)$(COMPILE) -MMD -MP -c -o $@ $<

@@ -1,11 +1,13 @@
-# The examples of the C++ and C# bindings, and the programs of tests/e2e/bindings.sh.
+# Programs that use libretick as a game would: the examples, the tests of the C++ and C# bindings,
+# and the small programs of corpora/desyncs. `make test` builds them all.
+
+.PHONY: examples chipmunk netplay desyncs
 
 CSHARP_BINDING := $(wildcard bindings/csharp/*.cs)
 CXX_WARNINGS := $(filter-out -Wstrict-prototypes -Wmissing-prototypes,$(WARNINGS))
 ASTEROIDS := $(BUILD)/examples/asteroids-gcc $(BUILD)/examples/asteroids-clang
 CXX_TYPES := $(BUILD)/bindings/types-gcc $(BUILD)/bindings/types-clang
 
-.PHONY: examples
 examples: $(ASTEROIDS) $(BUILD)/examples/towers.exe ## build the C++ and C# examples into build/examples/
 plain-programs: examples $(CXX_TYPES) $(BUILD)/bindings/types.exe
 
@@ -15,8 +17,7 @@ $(filter %-gcc,$(ASTEROIDS) $(CXX_TYPES)): BINDING_CXX := g++ -std=c++11
 $(filter %-clang,$(ASTEROIDS) $(CXX_TYPES)): BINDING_CXX := clang++ -std=c++20 -fno-exceptions
 
 $(ASTEROIDS) $(CXX_TYPES): bindings/cpp/retick.hpp $(LIBRARY)
-	@mkdir -p $(@D)
-	$(if $(V),,@echo "  LINK  $@")
+	$(call step,LINK)
 	$(QUIET)$(BINDING_CXX) -g $(CXX_WARNINGS) -Irecord/include -Ibindings/cpp -o $@ \
 		$(filter %.cpp,$^) $(LIBRARY) $(LIBRARY_LIBS)
 
@@ -25,32 +26,18 @@ $(BUILD)/bindings/types.exe: tests/e2e/bindings/Types.cs
 $(BUILD)/bindings/types.exe: MCS_FLAGS := -unsafe -checked
 
 $(BUILD)/examples/towers.exe $(BUILD)/bindings/types.exe: $(CSHARP_BINDING) | $(BUILD)/libretick.so
-	@mkdir -p $(@D)
-	$(if $(V),,@echo "  MCS   $@")
+	$(call step,MCS)
 	$(QUIET)mcs -langversion:7.2 $(MCS_FLAGS) $(if $(WERROR),-warnaserror) -out:$@ $^
 
-# The Chipmunk2D example, linked to the system's library.
+$(call game,$(BUILD)/examples/chipmunk,$(call sources,examples/chipmunk),-lchipmunk)
+chipmunk: $(BUILD)/examples/chipmunk ## build the Chipmunk2D example as build/examples/chipmunk
+plain-programs: chipmunk
 
-CHIPMUNK_EXAMPLE := $(BUILD)/examples/chipmunk
-
-$(CHIPMUNK_EXAMPLE): $(call objects,$(call sources,examples/chipmunk)) $(LIBRARY)
-	$(call link,-lchipmunk $(LIBRARY_LIBS))
-
-.PHONY: chipmunk
-chipmunk: $(CHIPMUNK_EXAMPLE) ## build the Chipmunk2D example as build/examples/chipmunk
-
-plain-programs: $(CHIPMUNK_EXAMPLE)
-
-# examples/netplay: `make netplay`.
-
-.PHONY: netplay
+$(call game,$(BUILD)/examples/netplay,$(call sources,examples/netplay))
 netplay: $(BUILD)/examples/netplay ## build the rollback example, as build/examples/netplay
-e2e-programs plain-programs: $(BUILD)/examples/netplay
+e2e-programs plain-programs: netplay
 
-$(BUILD)/examples/netplay: $(call objects,$(call sources,examples/netplay)) $(LIBRARY)
-	$(call link,$(LIBRARY_LIBS))
-
-# corpora/desyncs: small programs with one bug each. They are built with flags of their own, since
+# Each program of corpora/desyncs has one bug. They are built with flags of their own, since
 # sanitizers and the user's flags would change the bugs. NAME-VARIANT is NAME built another way.
 
 DESYNCS := $(BUILD)/desyncs
@@ -70,13 +57,11 @@ $(DESYNCS)/%-clang: DESYNC_CC = clang
 define desync_rule
 $(DESYNCS)/$(1): corpora/desyncs/$(firstword $(subst -, ,$(1))).c corpora/desyncs/harness.h \
 		$(call objects,corpora/desyncs/harness.c) $(LIBRARY)
-	@mkdir -p $$(@D)
-	$(if $(V),,@echo "  LINK  $$@")
+	$$(call step,LINK)
 	$(QUIET)$$(DESYNC_CC) $(BASE_FLAGS) $(WARNINGS) $$(DESYNC_FLAGS) -o $$@ \
 		$$(filter-out %.h,$$^) -llibfixmath $(LIBRARY_LIBS)
 endef
 $(foreach name,$(DESYNC_NAMES) $(DESYNC_VARIANTS),$(eval $(call desync_rule,$(name))))
 
-.PHONY: desyncs
 desyncs: $(addprefix $(DESYNCS)/,$(DESYNC_NAMES) $(DESYNC_VARIANTS)) ## build corpora/desyncs
 plain-programs: desyncs

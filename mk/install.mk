@@ -1,4 +1,4 @@
-# `make install` and `make uninstall`; packaging/install has the list of files.
+# `make install`, `uninstall`, `dist` and `deb`. packaging/install has the list of files.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -14,7 +14,7 @@ quoted = '$(subst ','\'',$(1))'
 INSTALL_VARIABLES = $(foreach name,BUILD VERSION DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR \
 	MANDIR ZSHDIR,$(name)=$(call quoted,$($(name))))
 
-.PHONY: install uninstall installed-files
+.PHONY: install uninstall installed-files dist deb
 install: installed-files ## install everything under PREFIX (/usr/local), within DESTDIR
 	@$(INSTALL_VARIABLES) PROGRAMS='$(INSTALLED_PROGRAMS)' packaging/install install
 
@@ -31,7 +31,7 @@ $(BUILD)/install:
 	@mkdir -p $@
 
 # The tree's own archive shares internal names with the toolkit. This one keeps them to itself.
-$(BUILD)/install/libretick.a: $(call objects,$(call sources,record))
+$(BUILD)/install/libretick.a: $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(CFLAGS) -r -nostdlib -o $(@D)/retick.o $^
 	$(QUIET)$(OBJCOPY) --wildcard --localize-symbol='rtk_*' $(@D)/retick.o
@@ -49,12 +49,9 @@ $(BUILD)/install/retick-%.1: $(BUILD)/retick-%
 	@mkdir -p $(@D)
 	$(QUIET)$< --man >$@
 
-# `make dist` and `make deb`.
-
 DIST_NAME := retick-$(VERSION)
 DIST_DIR ?= $(BUILD)
 
-.PHONY: dist deb
 dist: ## pack the source as build/retick-VERSION.tar.gz
 	@mkdir -p '$(DIST_DIR)'
 	@packaging/dist $(DIST_NAME) '$(DIST_DIR)'

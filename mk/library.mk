@@ -35,8 +35,7 @@ amalgamation: $(AMALGAMATION) ## write the library as build/amalgamation/retick.
 plain-programs: amalgamation
 
 $(BUILD)/amalgamation/retick.c: packaging/amalgamate.awk $(shell find record -name '*.[ch]') LICENSE
-	@mkdir -p $(@D)
-	$(if $(V),,@echo "  GEN   $@")
+	$(call step,GEN)
 	$(QUIET)awk -v version=$(VERSION) -f $< $(AMALGAMATED) >$@
 
 $(BUILD)/amalgamation/retick.h: record/include/retick.h

@@ -1,5 +1,7 @@
-# `make matrix`: builds the simulation for each target below, each by this same Makefile, then has
-# mk/matrix/check verify the corpus on all of them. TARGETS='s390x wasm32' picks some.
+# Builds for other platforms, each by this same Makefile with another compiler. `make matrix` builds
+# the simulation for each target below, then has mk/matrix/check verify the corpus on all of them;
+# TARGETS='s390x wasm32' picks some. `make windows` builds the library, retick.exe and a headless
+# retick-sim.exe with mingw.
 
 MATRIX := $(BUILD)/matrix
 FETCHED := $(MATRIX)/sources
@@ -23,11 +25,8 @@ compiler.wasm32 := clang --target=wasm32-wasi
 compiler.musl := musl-gcc
 compiler.windows = $(MINGW)-gcc
 
-# -O2 for the others.
-optimise.gcc-O0 := -O0
-optimise.gcc-O3 := -O3
-optimise.clang-O0 := -O0
-optimise.clang-O3 := -O3
+# A native target is named for its optimisation; the others get -O2.
+optimise = -$(or $(filter O%,$(subst -, ,$(1))),O2)
 
 linking.aarch64 := -static -fuse-ld=lld
 linking.armhf := -static -fuse-ld=lld
@@ -77,7 +76,7 @@ $(addprefix matrix-,$(filter-out $(NATIVE_TARGETS),$(BUILT_TARGETS))): matrix-so
 $(BUILT_TARGETS:%=matrix-%): matrix-%:
 	+@$(if $(filter $*,$(NATIVE_TARGETS)),:, \
 		$(call build_libraries,$*,$(MATRIX)/$*,-O0,$(or $(libraries.$*),zstd fixmath))) >/dev/null
-	+@$(call build_for,$*,$(MATRIX)/$*,$(or $(optimise.$*),-O2)) \
+	+@$(call build_for,$*,$(MATRIX)/$*,$(call optimise,$*)) \
 		matrix-programs $(addprefix $(MATRIX)/$*/,$(programs.$*)) $(if $(V),,>/dev/null)
 	@echo "  BUILT $*"
 
@@ -88,13 +87,9 @@ endif
 
 matrix-programs: $(BUILD)/retick-sim$(EXE) $(BUILD)/read-logs$(EXE)
 
-$(BUILD)/read-logs$(EXE): $(call objects,tests/platforms/read_logs.c) $(LIBRARY)
-	$(call link,$(LIBRARY_LIBS))
-
-$(BUILD)/windows-game$(EXE): $(call objects,tests/platforms/windows_game.c) $(RESOURCES) $(LIBRARY)
-	$(call link,$(LIBRARY_LIBS))
-
-# `make windows` cross-builds the library, retick.exe and a headless retick-sim.exe with mingw.
+$(call game,$(BUILD)/read-logs$(EXE),tests/platforms/read_logs.c)
+$(call game,$(BUILD)/windows-game$(EXE),tests/platforms/windows_game.c)
+$(BUILD)/windows-game$(EXE): $(RESOURCES)
 
 MINGW := x86_64-w64-mingw32
 WINDRES ?= $(MINGW)-windres

@@ -1,5 +1,7 @@
-# The retick command.
+# The three programs, retick, retick-sim and retick-world, and the targets that run them to make
+# something: the demo, the golden logs, and the reference and pictures in the docs.
 
+.PHONY: simulation-skipped world-skipped world-picture demo reference corpus picture deps
 all: $(BUILD)/retick$(EXE)
 
 # Of the terminal UI, Windows has only the file that says so.
@@ -11,8 +13,6 @@ $(TOOLKIT): $(call objects,$(filter-out $(TOOLKIT_LEFT_OUT),$(call sources,suppo
 $(BUILD)/retick$(EXE): $(call objects,cli/main.c) $(RESOURCES) $(TOOLKIT) $(LIBRARY)
 	$(call link,$(TOOLKIT_LIBS))
 
-# The simulation and retick-sim.
-#
 # $(SIMULATION) holds all of sim/ but the files named main.c. Two folders need more libraries:
 #   sim/view/   ncurses, for --play
 #   sim/world/  PNG and SQLite, for retick-world alone. retick-sim is linked without either, so
@@ -33,18 +33,14 @@ $(SIMULATION): $(call objects,$(filter-out $(SIM_LEFT_OUT),$(call sources,sim)))
 $(BUILD)/retick-sim$(EXE): $(call objects,sim/program/main.c) $(RESOURCES) $(SIMULATION) $(LIBRARY)
 	$(call link,$(SIM_LIBS))
 
-.PHONY: simulation-skipped
 simulation-skipped:
 	@echo "libfixmath is not installed, so the simulation is not built; 'make deps' installs it"
 
 all: $(if $(HAVE_FIXMATH),$(BUILD)/retick-sim$(EXE),simulation-skipped)
 
-# retick-world, and the picture of a world in the docs.
-
 $(BUILD)/retick-world: $(call objects,sim/world/main.c) $(SIMULATION) $(LIBRARY)
 	$(call link,$(WORLD_LIBS))
 
-.PHONY: world-skipped world-picture
 world-skipped:
 	@echo "retick-world needs libfixmath, libpng, SQLite and utf8proc, so it is not built; see 'make deps'"
 
@@ -62,13 +58,10 @@ world-picture: $(BUILD)/retick-world ## redraw sim/docs/world.png and sim/docs/w
 	cp $(PICTURED)/map.png sim/docs/world.png
 	$< at $(PICTURED) $$(sqlite3 $(PICTURED)/world.sqlite "$(PICTURED_TOWN)") -o sim/docs/world-close-up.png
 
-# `make demo`: the main job on the simulation, from recording to the line of a desync.
-
 DEMO_LOG := $(BUILD)/demo.rtk
 # Shows a command as a user would type it, then runs it with the built programs first on PATH.
 demo_step = @printf '\n$$ %s\n' "$(1)"; PATH="$(abspath $(BUILD)):$$PATH"; $(1)
 
-.PHONY: demo
 demo: deps ## record boids, replay them, and bisect a desync to its source line
 	+@$(MAKE) $(PARALLEL) $(BUILD)/retick $(BUILD)/retick-sim
 	$(call demo_step,retick record -o $(DEMO_LOG) -- retick-sim boids --frames 600)
@@ -77,28 +70,15 @@ demo: deps ## record boids, replay them, and bisect a desync to its source line
 		test $$? = 1 # the sides must diverge
 
 # docs/commands.md is printed by retick itself, and a test checks that it is up to date.
-
-.PHONY: reference
 reference: $(BUILD)/retick ## rewrite docs/commands.md from the table of commands
 	$(BUILD)/retick help --markdown >$(BUILD)/commands.md
 	cp $(BUILD)/commands.md docs/commands.md
 
-# The golden logs in corpora/.
-
-.PHONY: corpus
 corpus: $(addprefix $(BUILD)/,retick retick-sim retick-world) ## renew the golden logs; ONLY=boids picks some
 	@mk/corpus $(BUILD) '$(ONLY)'
 
-# The terminal UI's tests and its picture.
-
-$(BUILD)/tests/tui: | $(BUILD)/tests/faulty
-
-.PHONY: picture
 picture: $(BUILD)/retick $(BUILD)/retick-sim ## redraw docs/tui*.svg from the real screen, in tmux
 	mk/draw-screen $(BUILD) docs
 
-# `make deps` installs the missing packages of mk/packages/build.txt and test.txt.
-
-.PHONY: deps
 deps: ## install the packages that building and testing need
 	@mk/install-packages build test

@@ -1,5 +1,6 @@
-# `make test`. Each folder of Criterion tests is one program, built with ASan and UBSan;
-# tests/e2e/*.sh then drive the sanitized programs as a user would.
+# The tests: `make test`, `unit`, `e2e`, `faults`, `fuzz` and `coverage`, and the programs that they
+# run. Each folder of Criterion tests is one program, built with ASan and UBSan; tests/e2e/*.sh then
+# drive the sanitized programs as a user would.
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZED_MAKE = $(MAKE) $(PARALLEL) BUILD=$(SANITIZED) SANITIZE=1 CFLAGS='-O1 -g'
@@ -18,10 +19,8 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 
 $(BUILD)/tests/record: $(call objects,diff/log/repair.c diff/log/redact.c diff/log/locate.c)
 
-.PHONY: test test-programs e2e-programs unit e2e
-
 # A part adds what its end-to-end tests need to e2e-programs (sanitized) or to plain-programs.
-.PHONY: plain-programs
+.PHONY: test test-programs e2e-programs plain-programs unit e2e
 test-programs: $(foreach suite,$(SUITES),$(call suite_program,$(suite))) e2e-programs
 e2e-programs: all
 plain-programs: all
@@ -42,16 +41,10 @@ e2e: ## run one end-to-end script: make e2e SCRIPT=bisect
 
 # The games that the tests of replay, bisect, hunt, minimize and verify run.
 
-$(BUILD)/tests/faulty: $(call objects,tests/replay/faulty/game.c) $(LIBRARY)
-	$(call link,$(LIBRARY_LIBS))
-
-plain-programs: $(BUILD)/tests/faulty
-$(BUILD)/tests/replay-run: | $(BUILD)/tests/faulty
-
-$(BUILD)/tests/features: $(call objects,tests/e2e/features/game.c) $(LIBRARY)
-	$(call link,$(LIBRARY_LIBS))
-
-plain-programs: $(BUILD)/tests/features
+$(call game,$(BUILD)/tests/faulty,tests/replay/faulty/game.c)
+$(call game,$(BUILD)/tests/features,tests/e2e/features/game.c)
+plain-programs: $(BUILD)/tests/faulty $(BUILD)/tests/features
+$(BUILD)/tests/replay-run $(BUILD)/tests/tui: | $(BUILD)/tests/faulty
 
 # The programs of tests/e2e/line.sh: one game built five ways, none with sanitizers.
 
@@ -65,8 +58,7 @@ $(BUILD)/line/game-debug: LINE_FLAGS = -O0 -g
 $(BUILD)/line/game-bare: LINE_FLAGS = -O2
 
 $(LINE_GAMES): $(addprefix tests/e2e/line/,game.c cases.c cases.h) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(if $(V),,@echo "  LINK  $@")
+	$(call step,LINK)
 	$(QUIET)$(LINE_CC) $(BASE_FLAGS) $(WARNINGS) $(LINE_FLAGS) -o $@ $(filter-out %.h,$^) \
 		$(LIBRARY_LIBS)
 
@@ -100,10 +92,9 @@ plain-programs: compat-programs
 # The tests that inject faults. `make test` tries a seeded sample of them, and `make faults` all.
 
 FAULTS_GAME := $(BUILD)/tests/faults-game
-FAULT_SUITES := $(addprefix $(BUILD)/sanitized/tests/,faults sim-faults)
+FAULT_SUITES := $(addprefix $(SANITIZED)/tests/,faults sim-faults)
 
-$(FAULTS_GAME): $(call objects,tests/faults/program/game.c tests/faults/game.c) $(LIBRARY)
-	$(call link,$(LIBRARY_LIBS))
+$(call game,$(FAULTS_GAME),tests/faults/program/game.c tests/faults/game.c)
 
 $(BUILD)/tests/forge: $(call objects,tests/faults/program/forge.c) $(TOOLKIT) $(LIBRARY)
 	$(call link,$(TOOLKIT_LIBS))
@@ -123,8 +114,8 @@ plain-programs: $(FAULTS_GAME) $(BUILD)/tests/forge $(if $(filter-out races,$(SC
 unit: $(if $(filter faults,$(SUITE)),$(FAULTS_GAME))
 
 faults: $(FAULTS_GAME) ## cut every byte, flip every bit, fail every allocation and write
-	+@$(SANITIZED_MAKE) $(BUILD)/sanitized/tests/record $(FAULT_SUITES)
-	@$(BUILD)/sanitized/tests/record --verbose --filter '@(damage|faults)/*' 2>&1 | \
+	+@$(SANITIZED_MAKE) $(SANITIZED)/tests/record $(FAULT_SUITES)
+	@$(SANITIZED)/tests/record --verbose --filter '@(damage|faults)/*' 2>&1 | \
 		awk '/\] +[0-9]+ [a-z]/ { $$1 = ""; print "libretick:" $$0 } /FAIL|CRASH/ { failed = 1; print } \
 		END { exit failed }'
 	@set -e; for suite in $(FAULT_SUITES); do \
@@ -165,7 +156,7 @@ fuzz-programs:
 fuzz: fuzz-programs ## fuzz each parser for ten minutes; FUZZ=logs picks one, FUZZ_SECONDS=N the time
 	@tests/fuzz/run $(FUZZING) $(FUZZ_SECONDS) $(FUZZ)
 
-# `make coverage`: the share of the lines of record/, diff/ and replay/ that the tests run. It builds
+# `make coverage`: the share of the lines of the folders in COVERED that the tests run. It builds
 # them once more, with counters and without sanitizers, and needs gcc.
 
 COVERED := record support diff replay
@@ -190,7 +181,7 @@ endif
 coverage-programs: all chipmunk desyncs netplay line-programs \
 	$(addprefix $(BUILD)/tests/,faulty features faults-game forge)
 
-coverage: ## measure the line coverage of record/, diff/ and replay/
+coverage: ## measure the line coverage of record/, support/, diff/ and replay/
 	+@$(MAKE) $(PARALLEL) BUILD=$(COVERAGE) COUNT_LINES=1 coverage-programs $(COVERAGE_SUITES)
 	@find $(COVERAGE) -name '*.gcda' -delete
 	@BIN=$(abspath $(COVERAGE)) GCOV_ERROR_FILE=/dev/null tests/run $(COVERAGE) \
