@@ -2,7 +2,7 @@
  *
  * sim_mul, sim_div and sim_sqrt give libfixmath's bits, inline. Never call its sin, cos, tan, asin,
  * acos, atan, atan2, exp or log: they keep unsynchronised caches, so their results depend on
- * earlier calls. The integer functions at the end of this file replace them. */
+ * earlier calls. Use sim_sin and sim_cos, at the end of this file. */
 #ifndef SIM_CORE_FIXED_H
 #define SIM_CORE_FIXED_H
 
@@ -101,15 +101,6 @@ static inline fix16_t sim_lerp(fix16_t from, fix16_t to, fix16_t fraction)
 {
     return (fix16_t)(from + ((((int64_t)to - from) * fraction) >> SIM_FRACTION_BITS));
 }
-
-/* e to the power of `value`, within one part in a million plus rounding. Saturates at INT32_MAX. */
-fix16_t sim_exp(fix16_t value);
-
-/* The same for `value` <= 0, with 32 fraction bits, for tails that Q16.16 would round to zero. */
-uint64_t sim_exp_q32(fix16_t value);
-
-/* The base-2 logarithm, rounded down. Gives INT32_MIN for `value` <= 0. */
-fix16_t sim_log2(fix16_t value);
 
 /* Angles are in turns: SIM_ONE is a full circle. Within one unit in the last place. */
 fix16_t sim_sin(fix16_t turns);

@@ -55,31 +55,6 @@ Test(fixed, isqrt_is_exact_beside_perfect_squares)
     cr_assert_eq(sim_isqrt(0), 0);
 }
 
-Test(fixed, exp_follows_libm_and_saturates)
-{
-    for (fix16_t x = F16(-24); x < F16(10.39); x += 997) {
-        const double exact = exp(fix16_to_dbl(x));
-        cr_assert_leq(fabs(sim_exp(x) - exact * 0x1p16), 0.51 + exact * 0x1p16 * 1e-6, "%d", x);
-        if (x <= 0) {
-            cr_assert_leq(fabs((double)sim_exp_q32(x) - exact * 0x1p32), 1 + exact * 0x1p32 * 1e-6);
-        }
-    }
-    cr_assert_eq(sim_exp(0), SIM_ONE);
-    cr_assert_eq(sim_exp(F16(11)), INT32_MAX);
-    cr_assert_eq(sim_exp(INT32_MAX), INT32_MAX);
-    cr_assert_eq(sim_exp(INT32_MIN), 0);
-}
-
-Test(fixed, log2_rounds_down)
-{
-    for (int64_t x = 1; x <= INT32_MAX; x += x / 50 + 1) {
-        const double exact = log2((double)x / SIM_ONE) * SIM_ONE;
-        const fix16_t ours = sim_log2((fix16_t)x);
-        cr_assert(ours <= exact + 1e-6 && ours > exact - 1.01, "%d against %f", ours, exact);
-    }
-    cr_assert_eq(sim_log2(0), INT32_MIN);
-}
-
 Test(fixed, sine_and_cosine_are_within_one_unit_all_the_way_round)
 {
     double worst = 0.0;
