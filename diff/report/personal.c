@@ -108,12 +108,13 @@ bool rtk_text_fields_find(rtk_text_fields *fields, rtk_log *log, const rtk_progr
     }
     fields->items = rtk_allocate(NULL, count * sizeof *fields->items);
     search.is_used = rtk_allocate(NULL, count * sizeof *search.is_used);
-    bool ok = (fields->items != NULL && search.is_used != NULL) || RTK_FAIL_MEMORY(error);
-    if (ok) {
-        list_fields(&search);
-        ok = search_inputs(&search, rtk_log_setup(log), error) &&
-             search_frames(&search, progress, error) && search_phases(&search, error);
+    if (fields->items == NULL || search.is_used == NULL) {
+        rtk_release(NULL, search.is_used);
+        return RTK_FAIL_MEMORY(error);
     }
+    list_fields(&search);
+    const bool ok = search_inputs(&search, rtk_log_setup(log), error) &&
+                    search_frames(&search, progress, error) && search_phases(&search, error);
     /* What lies past damage was not seen, so then any of the fields may hold text. */
     const bool is_damaged = !ok && error->code == RETICK_ERROR_DAMAGED;
     fields->count = 0;

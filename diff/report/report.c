@@ -212,6 +212,12 @@ static const char *thinning_takes(const rtk_log *log, const rtk_log_stats *stats
     return stats->checksums > 0 ? "checksums" : NULL;
 }
 
+static bool is_too_large_to_try(const char *log_path, const rtk_report_options *options)
+{
+    const uint64_t size = rtk_file_size(log_path);
+    return size / MOST_LOG_SHRINKAGE > options->max_bytes || size > RTK_MAX_ZIP_LOG_BYTES;
+}
+
 /* Leaves `report->size` at UINT64_MAX if the log is too large to try. */
 static bool pack(rtk_report *report, const rtk_opened_log *log, const char *log_path,
                  const char *zip, const rtk_report_options *options, rtk_error *error)
@@ -219,8 +225,7 @@ static bool pack(rtk_report *report, const rtk_opened_log *log, const char *log_
     report->size = UINT64_MAX;
     report->entries[LOG_ENTRY].path = log_path;
     report->entries[LOG_ENTRY].size = rtk_file_size(log_path);
-    if (report->entries[LOG_ENTRY].size / MOST_LOG_SHRINKAGE > options->max_bytes ||
-        report->entries[LOG_ENTRY].size > RTK_MAX_ZIP_LOG_BYTES) {
+    if (is_too_large_to_try(log_path, options)) {
         return true;
     }
     if (!write_markdown(report, log->log, &options->progress, error)) {
@@ -241,19 +246,20 @@ static bool pack_copy(rtk_report *report, const rtk_opened_log *log, rtk_thinnin
                                          .drop_snapshots = step >= RTK_DROP_SNAPSHOTS,
                                          .drop_digests = step >= RTK_DROP_CHECKSUMS,
                                          .drop_paths = true};
-    rtk_repair_report copied;
+    rtk_repair_report copied = {0};
     const char *copy = rtk_temporary_path(".rtk", error);
     bool ok =
         copy != NULL &&
         rtk_progress_step(&options->progress, "packing", step, RTK_DROP_CHECKSUMS + 1, error) &&
         rtk_opened_log_repair(log, copy, &thinning, &copied, error);
-    if (ok) {
-        /* Unreadable bytes may hold a path too, if one of retick's own runs made the log. */
-        const bool may_hide_path =
-            copied.others_lost > 0 ||
-            (copied.bytes_lost > 0 && rtk_log_describe(log->log)->header.replayed);
-        const bool needs_copy = step != RTK_KEEP_ALL || copied.had_paths || may_hide_path;
-        ok = pack(report, log, needs_copy ? copy : log->log_path, zip, options, error);
+    /* Unreadable bytes may hold a path too, if one of retick's own runs made the log. */
+    const bool is_replay = rtk_log_describe(log->log)->header.replayed;
+    const bool may_hide_path =
+        copied.others_lost > 0 || (is_replay && (!ok || copied.bytes_lost > 0));
+    if (step != RTK_KEEP_ALL || copied.had_paths || may_hide_path) {
+        ok = ok && pack(report, log, copy, zip, options, error);
+    } else if (ok || error->code == RETICK_ERROR_DAMAGED) { /* even beyond repair, it may help */
+        ok = pack(report, log, log->log_path, zip, options, error);
     }
     rtk_temporary_remove(copy);
     return ok;
@@ -262,7 +268,9 @@ static bool pack_copy(rtk_report *report, const rtk_opened_log *log, rtk_thinnin
 static bool pack_to_fit(rtk_report *report, const rtk_opened_log *log, const char *zip,
                         const rtk_report_options *options, rtk_error *error)
 {
-    bool ok = pack_copy(report, log, RTK_KEEP_ALL, zip, options, error);
+    report->size = UINT64_MAX;
+    bool ok = is_too_large_to_try(log->log_path, options) ||
+              pack_copy(report, log, RTK_KEEP_ALL, zip, options, error);
     for (rtk_thinning step = RTK_DROP_DUMPS;
          ok && report->size >= options->max_bytes && step <= RTK_DROP_CHECKSUMS; step++) {
         const char *taken = thinning_takes(log->log, &report->stats, step);
