@@ -84,7 +84,7 @@ static json_t *trace_json(const rtk_trace *trace, int64_t index)
     json_t *object = json_object();
     rtk_json_set(object, "index", rtk_json_count(index));
     rtk_json_set(object, "label", rtk_json_text(trace->label));
-    rtk_json_set(object, "value", json_integer(trace->value));
+    rtk_json_set(object, "value", rtk_json_signed(trace->value));
     rtk_json_set(object, "phase", rtk_json_text(trace->phase));
     rtk_json_set(object, "file", rtk_json_text(trace->file));
     rtk_json_set(object, "line", line_json(trace->line));

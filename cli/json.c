@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "support/text/escape.h"
 #include "support/text/json_memory.h"
+#include "support/text/number.h"
 
 #include <inttypes.h>
 
@@ -36,12 +37,19 @@ json_t *rtk_json_text(const char *text)
 
 json_t *rtk_json_unsigned(uint64_t value)
 {
-    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
+    return value <= RTK_EXACT_IN_DOUBLE ? json_integer((json_int_t)value)
+                                        : json_sprintf("%" PRIu64, value);
+}
+
+json_t *rtk_json_signed(int64_t value)
+{
+    const int64_t most = (int64_t)RTK_EXACT_IN_DOUBLE;
+    return value >= -most && value <= most ? json_integer(value) : json_sprintf("%" PRId64, value);
 }
 
 json_t *rtk_json_frame(int64_t frame)
 {
-    return frame == RTK_NO_FRAME ? json_null() : json_integer(frame);
+    return frame == RTK_NO_FRAME ? json_null() : rtk_json_signed(frame);
 }
 
 json_t *rtk_json_count(int64_t count)

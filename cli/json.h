@@ -13,8 +13,9 @@ void rtk_json_install(void);
 /* Any bytes, as valid UTF-8; null gives JSON's null. */
 json_t *rtk_json_text(const char *text);
 json_t *rtk_json_span(rtk_span text);
-/* Exact: a number, or above INT64_MAX a string of digits. */
+/* A number; or beyond 2^53, where most readers of JSON would round it, a string of digits. */
 json_t *rtk_json_unsigned(uint64_t value);
+json_t *rtk_json_signed(int64_t value);
 /* Null for RTK_NO_FRAME; and for RTK_UNKNOWN. */
 json_t *rtk_json_frame(int64_t frame);
 json_t *rtk_json_count(int64_t count);

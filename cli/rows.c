@@ -183,7 +183,7 @@ static json_t *cell_json(table_layout *page, uint32_t row, const rtk_field *fiel
             return json_boolean(bits != 0);
         }
         if (rtk_type_is_integer(field->type)) {
-            return rtk_type_is_signed(field->type) ? json_integer((json_int_t)bits)
+            return rtk_type_is_signed(field->type) ? rtk_json_signed((int64_t)bits)
                                                    : rtk_json_unsigned(bits);
         }
         const uint64_t magnitude = (int64_t)bits < 0 ? 0 - bits : bits;

@@ -19,7 +19,7 @@ typedef struct shown_frame {
     const rtk_state *state; /* null without a dump */
 } shown_frame;
 
-static rtk_row_filter selection_from(const rtk_arguments *arguments)
+static rtk_row_filter filter_from(const rtk_arguments *arguments)
 {
     rtk_row_filter filter = {0};
     const char *notation = rtk_argument_text(arguments, "notation");
@@ -97,7 +97,7 @@ static bool check_names(const shown_frame *shown, bool of_fields, rtk_error *err
     return true;
 }
 
-static bool check_selection(const shown_frame *shown, rtk_error *error)
+static bool check_filter(const shown_frame *shown, rtk_error *error)
 {
     const char *name = rtk_log_describe(shown->log)->name;
     bool has_table = shows_traces(shown);
@@ -229,7 +229,7 @@ static void print_traces_json(const shown_frame *shown)
          separator = ",") {
         json_t *object = json_object();
         rtk_json_set(object, "label", rtk_json_text(trace.label));
-        rtk_json_set(object, "value", json_integer(trace.value));
+        rtk_json_set(object, "value", rtk_json_signed(trace.value));
         rtk_json_set(object, "phase", rtk_json_text(trace.phase));
         rtk_json_set(object, "file", rtk_json_text(trace.file));
         rtk_json_set(object, "line", json_integer(trace.line));
@@ -275,7 +275,7 @@ static bool show(const rtk_arguments *arguments, shown_frame *shown, rtk_error *
         rtk_error_prefix(error, "%s", info->name);
         return false;
     }
-    if (!check_selection(shown, error)) {
+    if (!check_filter(shown, error)) {
         return false;
     }
     if (info->condition != RTK_LOG_COMPLETE) {
@@ -289,7 +289,7 @@ static bool show(const rtk_arguments *arguments, shown_frame *shown, rtk_error *
 
 static int run_show(const rtk_arguments *arguments)
 {
-    shown_frame shown = {.filter = selection_from(arguments),
+    shown_frame shown = {.filter = filter_from(arguments),
                          .is_setup = rtk_argument_given(arguments, "setup")};
     if (shown.is_setup == rtk_argument_given(arguments, "frame")) {
         return rtk_complain("show needs either --frame N or --setup");

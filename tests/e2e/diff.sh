@@ -105,6 +105,13 @@ test_show_aligns_wide_and_combining_characters() {
     has out 'lite   30'
 }
 
+test_show_gives_integers_that_a_double_would_round_as_strings() {
+    printf 'frame,id,seed\n0,1,9007199254740993\n0,2,-9007199254740993\n0,3,9007199254740992\n' >seeds.csv
+    expect 0 retick import seeds.csv -o seeds.rtk
+    expect 0 retick show seeds.rtk --frame 0 --json
+    json '[.tables[][].seed]' '["9007199254740993","-9007199254740993",9007199254740992]'
+}
+
 test_show_filters_by_table_key_and_field() {
     play a.rtk dumps
     expect 0 retick show a.rtk --frame 3
