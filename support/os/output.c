@@ -7,6 +7,7 @@
 #include "support/os/temporary.h"
 #include "support/text/span.h"
 
+#include <assert.h>
 #include <errno.h>
 
 enum { COPY_BLOCK = 16384, START_SIZE = 128 };
@@ -239,6 +240,7 @@ static bool put_in_place(const rtk_output *output, rtk_error *error)
 
 bool rtk_output_commit(rtk_output *output, rtk_error *error)
 {
+    assert(output->temporary != NULL);
     const bool ok = output->is_stream ? copy_to_stream(output->temporary, output->path, error)
                                       : put_in_place(output, error);
     rtk_output_close(output);

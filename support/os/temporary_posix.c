@@ -5,6 +5,7 @@
 
 #include "support/os/files.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -201,6 +202,7 @@ void rtk_interrupt_hook(void (*hook)(void))
             return;
         }
     }
+    assert(!"more hooks than MAX_HOOKS");
 }
 
 void rtk_interrupt_defer(bool defer)
