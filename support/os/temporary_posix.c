@@ -202,7 +202,7 @@ void rtk_interrupt_hook(void (*hook)(void))
             return;
         }
     }
-    assert(!"more hooks than MAX_HOOKS");
+    assert(false && "more hooks than MAX_HOOKS");
 }
 
 void rtk_interrupt_defer(bool defer)

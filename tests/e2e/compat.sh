@@ -210,6 +210,9 @@ interface_is_kept() {
     if grep -q '^bisect .first.no_line_reason string' today; then # no watchpoints on this machine
         sed -i -E '/^bisect .first.(write|stack|source|no_line_reason)/d' lost
     fi
+    # This field's values are beyond 2^53, so they are strings. CHANGELOG.md has the upgrade step.
+    has today '^show .inputs.orders\[\].debt string$'
+    sed -i '/^show .inputs.orders\[\].debt number$/d' lost
     [[ ! -s lost ]] || fail "$(wc -l <lost) things are gone:"$'\n'"$(head -n 40 lost)"
     has "$RELEASE/interface.txt" '^exports retick_open$'
     has "$RELEASE/interface.txt" '^diff .first.changes\[\].field string$'
