@@ -9,6 +9,8 @@
 /* Traces of a float's bits this close together are part of its drift. */
 enum { NEAR_TRACE_VALUES = 256 };
 
+enum { SHOWN_BYTES = 80 };
+
 typedef struct case_file {
     const rtk_scene *scene;
     rtk_finding *finding;
@@ -32,6 +34,26 @@ static const char *change_place(const case_file *facts, const rtk_change *change
     return place_text(facts, change->table, change->key, change->field);
 }
 
+/* The part of a long value that shows where it departs from the other. */
+static const char *shown_part(const case_file *facts, const char *value, const char *other)
+{
+    size_t start = 0;
+    while (value[start] != '\0' && value[start] == other[start]) {
+        start++;
+    }
+    start = start > SHOWN_BYTES / 2 ? start - SHOWN_BYTES / 4 : 0;
+    size_t end = start + rtk_text_size(value + start, SHOWN_BYTES);
+    /* Neither cut may fall within a UTF-8 character. */
+    while (start > 0 && (value[start] & 0xC0) == 0x80) {
+        start--;
+    }
+    while (end > start && (value[end] & 0xC0) == 0x80) {
+        end--;
+    }
+    return rtk_finding_format(facts->finding, "%s%.*s%s", start > 0 ? "..." : "",
+                              (int)(end - start), value + start, value[end] != '\0' ? "..." : "");
+}
+
 /* The first of some differences, as a clause; null if there is none. */
 static const char *first_difference(const case_file *facts, const rtk_differences *differences)
 {
@@ -40,9 +62,10 @@ static const char *first_difference(const case_file *facts, const rtk_difference
         if (change->value[RTK_LEFT] == NULL || change->value[RTK_RIGHT] == NULL) {
             return rtk_finding_format(facts->finding, "%s differs", change_place(facts, change));
         }
-        return rtk_finding_format(facts->finding, "%s is %.80s on the left and %.80s on the right",
-                                  change_place(facts, change), change->value[RTK_LEFT],
-                                  change->value[RTK_RIGHT]);
+        return rtk_finding_format(
+            facts->finding, "%s is %s on the left and %s on the right", change_place(facts, change),
+            shown_part(facts, change->value[RTK_LEFT], change->value[RTK_RIGHT]),
+            shown_part(facts, change->value[RTK_RIGHT], change->value[RTK_LEFT]));
     }
     if (differences->lone_row_count > 0) {
         const rtk_lone_row *row = &differences->lone_rows[0];
@@ -223,17 +246,24 @@ static const char *float_drift(const case_file *facts)
                               traits->drifted, rtk_plural(traits->drifted), distance);
 }
 
+/* Whether the reordered table's values went to other keys, which no order of rows would mend. */
+static bool keys_are_exchanged(const case_file *facts)
+{
+    const rtk_traits *traits = &facts->traits;
+    const rtk_table_pair *table = rtk_pairing_find(facts->scene->pairing, traits->permuted);
+    return table != NULL && table->key_count > 0 &&
+           traits->tally.cells + traits->tally.lone_rows > 0;
+}
+
 static const char *reordered(const case_file *facts)
 {
     const rtk_traits *traits = &facts->traits;
     if (traits->permuted == NULL || !traits->all_permuted) {
         return NULL;
     }
-    const rtk_table_pair *table = rtk_pairing_find(facts->scene->pairing, traits->permuted);
-    const bool by_key =
-        table != NULL && table->key_count > 0 && traits->tally.cells + traits->tally.lone_rows > 0;
     return rtk_finding_format(facts->finding, "%s holds the same rows on both sides, %s",
-                              traits->permuted, by_key ? "under other keys" : "in another order");
+                              traits->permuted,
+                              keys_are_exchanged(facts) ? "under other keys" : "in another order");
 }
 
 static const char *swapped(const case_file *facts)
@@ -384,6 +414,10 @@ bool rtk_explain_symptom(rtk_scene *scene, rtk_error *error)
             finding->symptom = symptom;
             finding->next_step = rules[symptom].next_step;
         }
+    }
+    if (finding->symptom == RTK_SYMPTOM_REORDERED && keys_are_exchanged(&facts)) {
+        finding->next_step = "look at what picks a row or hands out keys: an index, iteration by "
+                             "address or hash, or a sort with ties; retick hunt varies addresses";
     }
     if (finding->first.unexplained && finding->symptom == RTK_SYMPTOM_UNKNOWN) {
         finding->next_step = "compare dumps of this frame from both sides, with retick bisect; if "

@@ -17,6 +17,7 @@ enum {
     RTK_MAX_CHUNK_BYTES = 256 << 20, /* a chunk before compression, so also a snapshot */
     RTK_MAX_INPUT_CALLS = 1 << 20,   /* with rows, in one frame */
     RTK_MAX_NOTES = 4096,
+    RTK_MAX_PHASE_NOTES = 4000,
     RTK_DEFAULT_ROLLBACK = 256,
     RTK_MAX_ROLLBACK = 65536
 };

@@ -173,7 +173,9 @@ bool rtk_writer_snapshot(rtk_writer *writer, const rtk_snapshot *snapshot, uint6
 
 bool rtk_writer_note(rtk_writer *writer, const rtk_note *note, rtk_error *error)
 {
-    if (writer->note_count == RTK_MAX_NOTES) {
+    /* A frame of thousands of phases must leave room for the notes that end it. */
+    const bool is_phase = strcmp(note->kind, RTK_NOTE_PHASE) == 0;
+    if (writer->note_count >= (is_phase ? RTK_MAX_PHASE_NOTES : RTK_MAX_NOTES)) {
         return true;
     }
     writer->note_count++;

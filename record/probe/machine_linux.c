@@ -1,10 +1,9 @@
-/* Call stacks, loaded modules and stack scribbling on Linux. glibc's backtrace() loads a library
+/* Call stacks and stack scribbling on Linux. glibc's backtrace() loads a library
  * and allocates, which would move the game's heap, so the unwinder is called directly. */
-#include "record/probe/machine.h"
+#include "record/probe/modules_linux.h"
 
 #if RTK_PROBE_LINUX
 
-#include <link.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -43,56 +42,9 @@ uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
     _Unwind_Backtrace(visit_call, &walk);
     /* Without unwind tables the innermost address is still known. */
     stack[0] = innermost;
-    return walk.depth > 0 ? walk.depth : 1;
-}
-
-typedef struct module_walk {
-    rtk_buffer *out;
-    uint32_t count;
-} module_walk;
-
-static void put_module_path(rtk_buffer *out, const char *name)
-{
-    char path[RTK_MAX_MODULE_PATH + 1] = "";
-    size_t length = 0;
-    if (name[0] == '\0') {
-        const ssize_t linked = readlink("/proc/self/exe", path, RTK_MAX_MODULE_PATH);
-        length = linked > 0 ? (size_t)linked : 0;
-    } else if (name[0] != '/' && strchr(name, '/') && getcwd(path, RTK_MAX_MODULE_PATH)) {
-        length = strlen(path);
-        path[length++] = '/';
-    }
-    const size_t rest = strnlen(name, RTK_MAX_MODULE_PATH - length);
-    memcpy(path + length, name, rest);
-    path[length + rest] = '\0';
-    rtk_put_text(out, path, RTK_MAX_MODULE_PATH);
-}
-
-static int visit_module(struct dl_phdr_info *module, size_t size, void *user)
-{
-    module_walk *walk = user;
-    uint64_t start = UINT64_MAX;
-    uint64_t end = 0;
-    (void)size;
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD) {
-            const uint64_t first = module->dlpi_addr + segment->p_vaddr;
-            start = first < start ? first : start;
-            end = first + segment->p_memsz > end ? first + segment->p_memsz : end;
-        }
-    }
-    put_module_path(walk->out, module->dlpi_name ? module->dlpi_name : "");
-    rtk_put_varint(walk->out, module->dlpi_addr);
-    rtk_put_varint(walk->out, start);
-    rtk_put_varint(walk->out, end);
-    return ++walk->count == RTK_MAX_MODULES;
-}
-
-void rtk_machine_modules(rtk_buffer *out)
-{
-    module_walk walk = {out, 0};
-    dl_iterate_phdr(visit_module, &walk);
+    const uint32_t depth = walk.depth > 0 ? walk.depth : 1;
+    rtk_modules_remember(stack, depth);
+    return depth;
 }
 
 void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)

@@ -182,7 +182,10 @@ void rtk_probe_begin(rtk_probe *probe, int64_t frame)
 void rtk_probe_phase(rtk_probe *probe, const char *name)
 {
     if (probe->watching) {
-        rtk_watch_mark(&probe->watch, probe->phase);
+        /* The last mark is kept for the frame's end. */
+        if (probe->watch.mark_count + 1 < RTK_MAX_MARKS) {
+            rtk_watch_mark(&probe->watch, probe->phase);
+        }
         probe->phase[0] = '\0';
         strncat(probe->phase, name ? name : "", RTK_MAX_NAME);
     }

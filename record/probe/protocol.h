@@ -133,6 +133,7 @@ typedef struct rtk_mailbox {
     uint64_t hits; /* the address of RTK_MAX_HITS of rtk_hit */
     rtk_region slots[RTK_SLOTS];
     rtk_region witnesses[RTK_WITNESSES];
+    rtk_region aligned[RTK_SLOTS]; /* the part of each slot that one debug register can watch */
 } rtk_mailbox;
 
 /* The variable's text, which is the request's bytes in hexadecimal. False without memory. */

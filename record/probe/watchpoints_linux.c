@@ -1,5 +1,6 @@
 /* Watchpoints on Linux. A SIGTRAP handler records perf's hits; a debugger writes its own into the
  * same array, guided by the mailbox. */
+#include "record/probe/modules_linux.h"
 #include "record/probe/perf_linux.h"
 
 #if RTK_PROBE_LINUX
@@ -28,6 +29,8 @@ struct rtk_watchpoints {
     rtk_region aligned[RTK_SLOTS];
     uint32_t signals; /* since the slots were set */
     uint32_t signal_hits;
+    uint32_t settled_hits; /* of a debugger's: those whose modules are remembered */
+    uint64_t unloads;      /* of libraries, when that was last done */
     rtk_hit hits[RTK_MAX_HITS];
 };
 
@@ -200,6 +203,23 @@ static rtk_region aligned_part(rtk_region region, uint64_t byte)
     return (rtk_region){0, 0};
 }
 
+/* A debugger's stacks come to light only now, when their libraries may have been replaced. */
+static void settle_debugger_hits(rtk_watchpoints *watchpoints)
+{
+    const rtk_hit *hits = NULL;
+    const uint32_t count = rtk_watchpoints_hits(watchpoints, &hits);
+    const uint64_t unloads = rtk_modules_unloads();
+    for (; watchpoints->settled_hits < count; watchpoints->settled_hits++) {
+        rtk_hit *hit = &watchpoints->hits[watchpoints->settled_hits];
+        if (unloads == watchpoints->unloads) {
+            rtk_modules_remember(hit->stack, (uint32_t)hit->depth);
+        } else {
+            rtk_modules_forget(hit->stack, (uint32_t)hit->depth);
+        }
+    }
+    watchpoints->unloads = unloads;
+}
+
 void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RTK_SLOTS],
                          uint32_t byte, const rtk_region witnesses[RTK_WITNESSES])
 {
@@ -213,11 +233,13 @@ void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RT
         watchpoints->slots[slot] = slots[slot];
         watchpoints->aligned[slot] = aligned_part(slots[slot], slot % 2 == 0 ? byte : 0);
         watchpoints->mailbox.slots[slot] = slots[slot];
+        watchpoints->mailbox.aligned[slot] = watchpoints->aligned[slot];
     }
     for (uint32_t i = 0; i < RTK_WITNESSES; i++) {
         watchpoints->mailbox.witnesses[i] = witnesses[i];
     }
     if (watchpoints->debugger_file && watchpoints->status != RTK_WATCH_UNSUPPORTED) {
+        settle_debugger_hits(watchpoints);
         ask_debugger(watchpoints, RTK_DEBUGGER_WATCH);
     } else if (watchpoints->status == RTK_WATCH_BY_PERF) {
         install_handler();
@@ -239,6 +261,7 @@ uint32_t rtk_watchpoints_hits(const rtk_watchpoints *watchpoints, const rtk_hit 
 void rtk_watchpoints_clear(rtk_watchpoints *watchpoints)
 {
     watchpoints->mailbox.hit_count = 0;
+    watchpoints->settled_hits = 0;
     __atomic_store_n(&watchpoints->signal_hits, 0, __ATOMIC_RELAXED);
 }
 

@@ -1,4 +1,5 @@
 /* The public calls that open and close a frame, and mark its phases and traces. */
+#include "record/base/hash.h"
 #include "record/codec/encoder.h"
 #include "record/recorder/recorder.h"
 
@@ -210,6 +211,23 @@ static const char *base_name(const char *path)
     return base;
 }
 
+/* A label that is too long ends in a hash of all of it, so that two such labels still differ. */
+static const char *fit_label(const char *label, char fitted[RTK_MAX_NAME + 1])
+{
+    enum { HASH_DIGITS = 16, KEPT = RTK_MAX_NAME - HASH_DIGITS - 1 };
+    if (rtk_text_size(label, RTK_MAX_NAME + 1) <= RTK_MAX_NAME) {
+        return label;
+    }
+    const uint64_t hash = rtk_hash_bytes(label, strlen(label));
+    memcpy(fitted, label, KEPT);
+    fitted[KEPT] = '~';
+    for (size_t i = 0; i < HASH_DIGITS; i++) {
+        fitted[KEPT + 1 + i] = "0123456789abcdef"[(hash >> 4 * (HASH_DIGITS - 1 - i)) & 15];
+    }
+    fitted[RTK_MAX_NAME] = '\0';
+    return fitted;
+}
+
 void retick_trace(retick_recorder *recorder, const char *label, int64_t value, const char *file,
                   int32_t line)
 {
@@ -222,6 +240,8 @@ void retick_trace(retick_recorder *recorder, const char *label, int64_t value, c
     if (in_frame && !recorder->frame.hashed) {
         return;
     }
+    char fitted[RTK_MAX_NAME + 1];
+    label = fit_label(label, fitted);
     recorder->trace_hash = rtk_hash_trace(recorder->trace_hash, label, value);
     recorder->trace_count++;
     if (!in_frame || recorder->frame.kept) {

@@ -76,9 +76,12 @@ static bool read_invitation(const char *path, invitation *invited)
 
 #define WORD_OF(type, member) (offsetof(type, member) / WORD)
 
+/* Of a packed member only a part is watched. `watch` would pass over a write that leaves that part
+ * as it was, so `awatch` stops at every access to it. */
 static void put_definitions(rtk_buffer *script, const invitation *invited)
 {
     const size_t slots = WORD_OF(rtk_mailbox, slots);
+    const size_t aligned = WORD_OF(rtk_mailbox, aligned);
     rtk_put_format(script,
                    "set language c\n"
                    "set $box = (unsigned long long *) %" PRIu64 "\n"
@@ -96,13 +99,18 @@ static void put_definitions(rtk_buffer *script, const invitation *invited)
                    "    set $at = $box[%zu + 2 * $slot]\n"
                    "    set $size = $box[%zu + 2 * $slot]\n"
                    "    if $size != 0\n"
-                   "      eval \"watch *(unsigned char (*)[%%llu]) %%llu\", $size, $at\n"
+                   "      if $size == $box[%zu + 2 * $slot]\n"
+                   "        eval \"watch *(unsigned char (*)[%%llu]) %%llu\", $size, $at\n"
+                   "      else\n"
+                   "        eval \"awatch *(unsigned char (*)[%%llu]) %%llu\", $size, $at\n"
+                   "      end\n"
                    "      retick-quiet\n"
                    "    end\n"
                    "    set $slot = $slot + 1\n"
                    "  end\n"
                    "end\n",
-                   invited->mailbox, invited->rendezvous, RTK_SLOTS, slots, slots + 1);
+                   invited->mailbox, invited->rendezvous, RTK_SLOTS, aligned, aligned + 1,
+                   slots + 1);
 }
 
 /* Reads regions of the mailbox into values of the hit. `frame apply 1 -s` lets a read of unmapped

@@ -118,20 +118,27 @@ bool rtk_watch_report_parse(rtk_watch_report *report, rtk_span bytes, rtk_arena 
     return (!cursor.failed && marks_are_ordered(report)) || fail_malformed(RTK_NOTE_WATCH, error);
 }
 
-uint32_t rtk_stacks_lookup(rtk_span bytes, uint64_t index, uint64_t count,
-                           uint64_t stack[RTK_MAX_DEPTH])
+rtk_cursor rtk_stacks_from(rtk_span bytes, uint64_t index, uint64_t count)
 {
+    uint64_t skipped[RTK_MAX_DEPTH];
     rtk_cursor cursor = rtk_cursor_over(bytes);
     const uint64_t between = rtk_get_count(&cursor, RTK_MAX_TRACE_BYTES);
     const uint64_t within = rtk_get_count(&cursor, RTK_MAX_TRACE_BYTES);
     /* The traces from before retick_begin may have come out of a snapshot, without stacks. */
     const uint64_t from_end = count - index;
     if (index >= count || (from_end > within && between + within != count)) {
-        return 0;
+        return (rtk_cursor){.failed = true};
     }
-    uint32_t depth = 0;
-    for (uint64_t i = 0; i <= between + within - from_end && !cursor.failed; i++) {
-        depth = rtk_stack_decode(stack, &cursor);
+    for (uint64_t i = 0; i < between + within - from_end && !cursor.failed; i++) {
+        rtk_stack_decode(skipped, &cursor);
     }
+    return cursor;
+}
+
+uint32_t rtk_stacks_lookup(rtk_span bytes, uint64_t index, uint64_t count,
+                           uint64_t stack[RTK_MAX_DEPTH])
+{
+    rtk_cursor cursor = rtk_stacks_from(bytes, index, count);
+    const uint32_t depth = rtk_stack_decode(stack, &cursor);
     return cursor.failed ? 0 : depth;
 }

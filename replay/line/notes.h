@@ -46,7 +46,11 @@ bool rtk_modules_read(rtk_modules *modules, rtk_log *log, rtk_arena *arena, rtk_
 /* Whether the base name of a module starts with `prefix`. */
 bool rtk_modules_include(const rtk_modules *modules, const char *prefix);
 
-/* The stack of the `index`th of a frame's `count` traces. Its depth is zero if none was taken. */
+/* For rtk_stack_decode: the stacks of a frame's `count` traces, from the `index`th on. The cursor
+ * has failed if none was taken. */
+rtk_cursor rtk_stacks_from(rtk_span bytes, uint64_t index, uint64_t count);
+
+/* The first of those stacks. Its depth is zero if none was taken. */
 uint32_t rtk_stacks_lookup(rtk_span bytes, uint64_t index, uint64_t count,
                            uint64_t stack[RTK_MAX_DEPTH]);
 

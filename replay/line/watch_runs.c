@@ -190,9 +190,14 @@ static bool judge_run(rtk_watched *side, const rtk_run *run, const rtk_target *t
     if (found == RTK_FAILED && trouble.code == RETICK_ERROR_MEMORY) {
         return RTK_FAIL_MEMORY(error);
     }
-    give_up(side, rtk_run_failed(&run->report) ? run->report.error.message
-                  : found == RTK_FAILED        ? trouble.message
-                                               : "its re-run did not come to that frame");
+    if (run->report.outcome == RTK_RUN_CRASHED && !side->by_debugger) {
+        fall_back(side, "it crashed under perf, as a game that resets its SIGTRAP handler does");
+    } else if (rtk_run_failed(&run->report)) {
+        give_up(side, run->report.error.message);
+    } else {
+        give_up(side,
+                found == RTK_FAILED ? trouble.message : "its re-run did not come to that frame");
+    }
     return true;
 }
 

@@ -30,6 +30,7 @@ static uint64_t widen(uint64_t bytes, const rtk_field *field, const rtk_watch_re
         return bytes != 0;
     }
     const uint64_t sign = size > 0 ? (uint64_t)1 << (8 * size - 1) : 0;
+    bytes &= 2 * sign - 1;
     return rtk_type_is_signed(field->type) ? (bytes ^ sign) - sign : bytes;
 }
 
@@ -171,10 +172,9 @@ static bool explain_nothing(rtk_line *line, const evidence *found, rtk_error *er
     } else {
         rtk_put_format(&text, "the %s side could not be watched (%s), and the %s side ",
                        side_names[1 - watched], reasons[1 - watched], side_names[watched]);
-        rtk_put_format(&text,
-                       sides[watched].history.count > 0 ? "changes %s in several places: "
-                                                        : "does not change %s there",
-                       found->target->name);
+        rtk_put_format(
+            &text, sides[watched].history.count > 0 ? "changes %s at " : "does not change %s there",
+            found->target->name);
         put_candidates(&text, &sides[watched].history);
     }
     const bool explained = rtk_line_explain(line, error, "%s", rtk_buffer_string(&text));
@@ -215,6 +215,19 @@ static rtk_culprit blame_wavering(const rtk_watched sides[2], const rtk_target *
     return rtk_culprit_find(histories, target->field[0]->type, false);
 }
 
+/* If the side that was not watched changes the cell too, it may run the same line alike, and then
+ * another that is the fault. */
+static bool other_side_leaves_cell(const rtk_watched *watched, const rtk_target *target,
+                                   uint32_t other)
+{
+    const rtk_cell_history *history = &watched->history;
+    if (!target->has_row[other]) {
+        return true;
+    }
+    return !history->born && widen(history->first_value, target->field[other], &watched->report) ==
+                                 widen(target->bits[other], target->field[other], &watched->report);
+}
+
 static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
                           const rtk_probe_log probed[2], uint32_t suspect)
 {
@@ -232,6 +245,10 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
     const rtk_culprit culprit = rtk_culprit_find(histories, target->field[0]->type, same_build);
     /* Writes to a row that the other side removed are not the reason why it did. */
     if (target->cell->is_lone_row && (!histories[culprit.side] || !histories[culprit.side]->born)) {
+        return (rtk_culprit){0};
+    }
+    if (culprit.kind == RTK_CULPRIT_UNCOMPARED &&
+        !other_side_leaves_cell(&sides[culprit.side], target, 1 - culprit.side)) {
         return (rtk_culprit){0};
     }
     if (culprit.kind == RTK_CULPRIT_BOTH) {

@@ -122,6 +122,16 @@ Test(symptom, floats_are_told_apart_by_how_they_differ)
 AT(reorder, BAD_FRAME, exchange(&game->units[0], &game->units[3]))
 AT(rekey, BAD_FRAME, exchange_ids(&game->units[0], &game->units[3]))
 
+Test(symptom, an_unordered_table_is_advised_only_where_it_would_help)
+{
+    rtk_finding finding = compare_scripts((script){0}, (script){.think = reorder}, NULL);
+    cr_expect_not_null(strstr(finding.next_step, "RETICK_UNORDERED"));
+    rtk_finding_free(&finding);
+    finding = compare_scripts((script){0}, (script){.think = rekey}, NULL);
+    cr_expect_null(strstr(finding.next_step, "RETICK_UNORDERED"));
+    rtk_finding_free(&finding);
+}
+
 Test(symptom, the_same_rows_in_another_order_or_under_other_keys_are_reordered)
 {
     expect_of(NULL, reorder, "reordered", "in another order");

@@ -301,11 +301,93 @@ test_without_perf_or_gdb_the_phase_stays_and_the_reason_is_given() {
 test_one_watched_side_names_a_line_only_if_no_other_could_be_it() {
     has_perf || skip "this machine forbids perf"
     without_gdb
-    bisect one_write "$WITHOUT_PERF $GAME" "$GAME"
+    bisect lone_write "$WITHOUT_PERF $GAME" "$GAME"
     json .first.stack_side right
-    at warm
+    at lone_write
+    # Both sides run this line alike, and the one that cannot be watched then runs another.
+    bisect reset_trap "$GAME" "$WITHOUT_PERF $GAME"
+    no_line "changes units.2..heat at cases.c:$(marked warm)"
     bisect second_write "$GAME" "$WITHOUT_PERF $GAME"
-    no_line "several places: cases.c:$(marked first_of_three), cases.c:$(marked second_of_three)"
+    no_line "at cases.c:$(marked first_of_three), cases.c:$(marked second_of_three)"
+}
+
+test_gdb_watches_a_game_that_resets_its_trap_handler() {
+    needs_gdb
+    bisect reset_trap
+    at after_reset
+    wrote 101 1100 null
+}
+
+test_a_packed_member_is_watched_by_perf_and_by_gdb() {
+    STYLE=packed bisect packed
+    at packed
+    needs_gdb
+    STYLE=packed bisect packed "$WITHOUT_PERF $GAME"
+    at packed
+    wrote 12 12.25 null
+}
+
+# plugin NAME STATEMENT: a library whose line 2 is the statement.
+plugin() {
+    printf '%s\n' 'void run(int *heat, int bad) {' "$2" '}' >"$1.c"
+    cc -g -shared -fPIC -o "$1.so" "$1.c"
+}
+
+test_a_write_by_a_plugin_is_not_charged_to_one_that_was_loaded_at_its_address() {
+    plugin first '*heat += 1;'
+    plugin second '*heat += 2 + bad;'
+    plugin third '*heat += 3;'
+    local watcher="$GAME"
+    if has_perf; then
+        bisect plugins
+        json '.first.stack[0] | [.module, .line]' '["second.so",2]'
+        wrote 101 104 103
+        watcher="$WITHOUT_PERF $GAME"
+    fi
+    needs_gdb
+    bisect plugins "$watcher"
+    json '.first.stack[0] | [.module, .line]' '[null,null]'
+    at plugin
+}
+
+test_an_extra_draw_is_shown_at_its_own_caller_not_at_the_last() {
+    local left
+    for left in "$GAME" "$GAME-clang"; do
+        compare extra_draw "$left" "$GAME"
+        at draw
+        at extra_draw 1
+    done
+}
+
+test_an_extra_draw_has_no_caller_if_the_stacks_cannot_be_compared() {
+    strip -o stripped "$GAME-bare"
+    compare extra_draw ./stripped "$GAME"
+    at draw
+    json '.first.stack | length' 1
+    has out 'the stacks do not tell'
+}
+
+test_traces_of_jobs_in_another_order_get_no_line() {
+    compare jobs
+    no_line 'the same traces in another order'
+}
+
+test_a_write_after_thousands_of_phases_is_found() {
+    bisect many_phases
+    at lone_write
+}
+
+test_long_strings_are_quoted_where_they_differ() {
+    local -r start=$(printf 'é%.0s' {1..60})
+    printf 'frame,id,name\n0,1,a\n1,1,%s\n' "${start}left" >left.csv
+    printf 'frame,id,name\n0,1,a\n1,1,%s\n' "${start}right" >right.csv
+    expect 1 retick diff left.csv right.csv --json
+    json '.evidence | test("is [.]{3}é+left on the left and [.]{3}é+right on the right")' true
+}
+
+test_labels_that_differ_only_past_their_limit_still_differ() {
+    compare long_label
+    json '.first.traces.changes[0] | .left // .right | .label | length' 255
 }
 
 test_break_stops_in_gdb_at_the_write_or_the_trace() {

@@ -1,6 +1,7 @@
 /* The ways in which one frame can come to write a cell differently. */
 #include "tests/e2e/line/cases.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 /* Keeps the optimiser from merging the stores on either side. */
 #define BARRIER() __asm__ volatile("" : : : "memory")
 
-enum { FLOOD = 20000, BIG_ARRAY = 20000 };
+enum { FLOOD = 20000, BIG_ARRAY = 20000, MANY_PHASES = 5000, LONG_LABEL = 300 };
 
 static inline void warm(unit *target, int32_t amount)
 {
@@ -331,6 +332,105 @@ static void stall(void)
     }
 }
 
+/* Like a generator, it gives the same values in the same order, whoever asks. */
+__attribute__((noinline)) static void draw(void)
+{
+    RETICK_TRACE(recorder, "draw", ++units[0].heat); /* at:draw */
+    BARRIER();
+}
+
+static void extra_draw(void)
+{
+    draw();
+    if (bad) {
+        draw(); /* at:extra_draw */
+    }
+    draw();
+    draw();
+    BARRIER();
+}
+
+static void *trace_as_jobs(void *unused)
+{
+    for (int32_t job = 0; job < 2; job++) {
+        RETICK_TRACE(recorder, "job", job ^ bad);
+    }
+    return unused;
+}
+
+static void jobs(void)
+{
+    pthread_t worker;
+    if (pthread_create(&worker, NULL, trace_as_jobs, NULL) == 0) {
+        pthread_join(worker, NULL);
+    }
+}
+
+static void reset_trap(void)
+{
+    if (bad) {
+        signal(SIGTRAP, SIG_DFL);
+    }
+    warm(&units[1], 1);
+    if (bad) {
+        units[1].heat += 999; /* at:after_reset */
+    }
+}
+
+static void lone_write(void)
+{
+    if (bad) {
+        units[1].heat += 7; /* at:lone_write */
+    }
+}
+
+static void packed(void)
+{
+    for (size_t i = 0; i < RETICK_COUNT(crates); i++) {
+        crates[i].weight += 1.5;
+        BARRIER();
+    }
+    if (bad) {
+        crates[0].weight += 0.25; /* at:packed */
+    }
+}
+
+/* Each plugin is loaded where the one before it was. */
+static void plugins(void)
+{
+    static const char *const paths[] = {"./first.so", "./second.so", "./third.so"};
+    static void *loaded;
+    for (size_t i = 0; i < RETICK_COUNT(paths); i++) {
+        if (loaded) {
+            dlclose(loaded);
+        }
+        loaded = dlopen(paths[i], RTLD_NOW);
+        const void *symbol = loaded ? dlsym(loaded, "run") : NULL;
+        void (*run)(int32_t *, int32_t) = NULL;
+        if (!symbol) {
+            abort();
+        }
+        memcpy(&run, &symbol, sizeof run);
+        run(&units[1].heat, bad); /* at:plugin */
+    }
+}
+
+static void many_phases(void)
+{
+    for (int32_t i = 0; i < MANY_PHASES; i++) {
+        retick_phase(recorder, i % 2 ? "think" : "move");
+    }
+    lone_write();
+}
+
+static void long_label(void)
+{
+    char label[LONG_LABEL + 1] = "";
+    memset(label, 'x', LONG_LABEL);
+    label[LONG_LABEL - 1] = bad ? 'y' : 'x';
+    RETICK_TRACE(recorder, label, 1);
+}
+
 case_function find_case(const char *name)
 {
 #define CASE(function)                                                                             \
@@ -371,7 +471,15 @@ case_function find_case(const char *name)
                  CASE(one_more),
                  CASE(third_address),
                  CASE(second_buffer),
-                 CASE(addresses)};
+                 CASE(addresses),
+                 CASE(extra_draw),
+                 CASE(jobs),
+                 CASE(reset_trap),
+                 CASE(lone_write),
+                 CASE(packed),
+                 CASE(plugins),
+                 CASE(many_phases),
+                 CASE(long_label)};
     for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
         if (strcmp(cases[i].name, name) == 0) {
             return cases[i].function;

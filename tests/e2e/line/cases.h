@@ -14,6 +14,15 @@ typedef struct unit {
     int32_t hidden; /* no field covers it */
 } unit;
 
+/* The rows of STYLE=packed. */
+typedef struct __attribute__((packed)) crate {
+    uint8_t kind;
+    uint32_t id;
+    double weight;
+} crate;
+
+extern crate crates[2];
+
 enum { BAD_FRAME = 5 };
 
 /* The live rows, on the heap. */

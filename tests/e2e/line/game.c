@@ -12,6 +12,7 @@ enum { FRAMES = 8, FIRST_UNITS = 4, ROOM = 8 };
 
 unit *units;
 size_t unit_count;
+_Alignas(16) crate crates[2] = {{.id = 1, .weight = 10.5}, {.id = 2}};
 retick_recorder *recorder;
 volatile int32_t bad;
 
@@ -38,6 +39,8 @@ static void capture(retick_recorder *capturing, void *user)
         /* The heat of the first units, seen as one array of integers. */
         const void *const columns[] = {units};
         retick_columns(capturing, table, columns, 2 * sizeof *units / sizeof units->heat);
+    } else if (styled("packed")) {
+        retick_rows(capturing, table, crates, RETICK_COUNT(crates), sizeof *crates);
     } else if (styled("given-keys")) {
         for (size_t i = 0; i < unit_count; i++) {
             retick_row(capturing, table, i, &rows[i]);
@@ -56,6 +59,8 @@ static void read_heat(const void *row, retick_value *value, void *user)
 static void define_table(void)
 {
     static const retick_field column[] = {RETICK_FIELD_COLUMN("heat", int32_t, RETICK_I32, 0)};
+    static const retick_field packed[] = {RETICK_FIELD(crate, id, RETICK_U32, RETICK_KEY),
+                                          RETICK_FIELD(crate, weight, RETICK_F64, 0)};
     static const retick_field computed = RETICK_FIELD_READ("heat", RETICK_I32, 0, read_heat);
     retick_field fields[] = {
         RETICK_FIELD(unit, heat, RETICK_I32, 0),
@@ -66,9 +71,13 @@ static void define_table(void)
     const uint32_t flags = RETICK_STATE | (styled("declared-copies") ? RETICK_COPIES : 0);
     fields[0] = styled("computed") ? computed : fields[0];
     fields[1] = styled("given-keys") ? (retick_field)RETICK_GIVEN_KEY("id") : fields[1];
-    table = styled("columns")
-                ? retick_define(recorder, "units", flags, column, RETICK_COUNT(column))
-                : retick_define(recorder, "units", flags, fields, RETICK_COUNT(fields));
+    if (styled("columns")) {
+        table = retick_define(recorder, "units", flags, column, RETICK_COUNT(column));
+    } else if (styled("packed")) {
+        table = retick_define(recorder, "crates", flags, packed, RETICK_COUNT(packed));
+    } else {
+        table = retick_define(recorder, "units", flags, fields, RETICK_COUNT(fields));
+    }
 }
 
 static void populate(void)
