@@ -1,5 +1,8 @@
-/* Writes are aligned by value, since neither their number nor their lines survive optimisation.
- * Where they come from only breaks ties, as when one side makes a write more. */
+/* Walks the two sides' writes to a cell together, and stops at the first that they do not share.
+ * Writes are paired by the value that they leave, since neither their number nor their lines
+ * survive optimisation: one build may store each step of a sum that the other keeps in a register.
+ * Where a write comes from only breaks ties, as when one side makes a write more. Before that, a
+ * new row whose field starts from different leftovers is reported as never initialised. */
 #include "replay/line/culprit.h"
 
 #include <math.h>
@@ -7,10 +10,10 @@
 enum { LOOKAHEAD = 64 };
 
 /* The writes of one side that are not aligned yet. */
-typedef struct rest {
+typedef struct write_queue {
     const rtk_cell_write *writes;
     size_t count;
-} rest;
+} write_queue;
 
 static bool same_text(const char *one, const char *other)
 {
@@ -39,7 +42,7 @@ bool rtk_writes_share_site(const rtk_cell_write *one, const rtk_cell_write *othe
     return true;
 }
 
-static bool site_recurs(const rtk_cell_write *write, rest others, bool same_build)
+static bool site_recurs(const rtk_cell_write *write, write_queue others, bool same_build)
 {
     for (size_t i = 0; i < others.count && i < LOOKAHEAD; i++) {
         if (rtk_writes_share_site(write, &others.writes[i], same_build)) {
@@ -49,14 +52,14 @@ static bool site_recurs(const rtk_cell_write *write, rest others, bool same_buil
     return false;
 }
 
-static void skip(rest *side, size_t count)
+static void skip(write_queue *side, size_t count)
 {
     side->writes += count;
     side->count -= count;
 }
 
 /* Skips to just past the next value that both sides gave the cell in one function. */
-static bool rejoin(rest sides[2])
+static bool rejoin(write_queue sides[2])
 {
     for (size_t left = 0; left < sides[0].count && left < LOOKAHEAD; left++) {
         for (size_t right = 0; right < sides[1].count && right < LOOKAHEAD; right++) {
@@ -73,7 +76,7 @@ static bool rejoin(rest sides[2])
 }
 
 /* The side whose next write the other never makes, while it does make the other's next; or -1. */
-static int side_with_extra(const rest sides[2], bool same_build)
+static int side_with_extra(const write_queue sides[2], bool same_build)
 {
     const bool recurs[2] = {site_recurs(sides[0].writes, sides[1], same_build),
                             site_recurs(sides[1].writes, sides[0], same_build)};
@@ -82,14 +85,14 @@ static int side_with_extra(const rest sides[2], bool same_build)
 
 /* Whether the side's next write is a step towards the other's, which keeps it in a register. If
  * the write after it makes the same change as the other side's, it is no step but an extra. */
-static bool is_step(rest side, const rtk_cell_write *others)
+static bool is_step(write_queue side, const rtk_cell_write *others)
 {
     const rtk_cell_write *after = &side.writes[1];
     return side.count > 1 && rtk_writes_share_function(side.writes, others) &&
            after->new_value - after->old_value != others->new_value - others->old_value;
 }
 
-static rtk_culprit align(rest sides[2], bool same_build)
+static rtk_culprit align(write_queue sides[2], bool same_build)
 {
     while (sides[0].count > 0 && sides[1].count > 0) {
         const bool equal = sides[0].writes->new_value == sides[1].writes->new_value;
@@ -119,14 +122,14 @@ static rtk_culprit align(rest sides[2], bool same_build)
 
 /* Sides that start apart come from frames that a rollback voided. Where one had to restore the cell
  * and the other held that value already, the restoring is no difference. */
-static void skip_restoring(rest sides[2], const rtk_cell_history *const histories[2])
+static void skip_restoring(write_queue sides[2], const rtk_cell_history *const histories[2])
 {
     if (histories[0]->born || histories[1]->born ||
         histories[0]->first_value == histories[1]->first_value) {
         return;
     }
     for (uint32_t side = 0; side < 2; side++) {
-        const rest other = sides[1 - side];
+        const write_queue other = sides[1 - side];
         if (sides[side].count > 0 &&
             sides[side].writes->new_value == histories[1 - side]->first_value &&
             (other.count == 0 || !rtk_writes_share_function(sides[side].writes, other.writes))) {
@@ -179,7 +182,7 @@ static bool is_uninitialised(const rtk_cell_history *left, const rtk_cell_histor
     return update_leftovers(left->writes, right->writes, type);
 }
 
-static rtk_culprit judge_alone(const rtk_cell_history *history, uint32_t side)
+static rtk_culprit culprit_of_one_side(const rtk_cell_history *history, uint32_t side)
 {
     for (size_t i = 1; i < history->count; i++) {
         if (!rtk_writes_share_site(history->writes, &history->writes[i], false)) {
@@ -203,26 +206,26 @@ rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_
                              history->birth_seen ? &history->birth : NULL, NULL};
     }
     if (!histories[0] || !histories[1]) {
-        return judge_alone(history, side);
+        return culprit_of_one_side(history, side);
     }
     /* A side that joined from a snapshot made the row anew, and its last write is what it loaded.
      */
-    const rtk_cell_history *joiner = histories[histories[1]->born];
+    const rtk_cell_history *late_joiner = histories[histories[1]->born];
     if (histories[0]->born != histories[1]->born && histories[0]->present &&
-        histories[1]->present && joiner->count > 0) {
+        histories[1]->present && late_joiner->count > 0) {
         return (rtk_culprit){RTK_CULPRIT_ALONE, histories[1]->born,
-                             &joiner->writes[joiner->count - 1], NULL};
+                             &late_joiner->writes[late_joiner->count - 1], NULL};
     }
-    rest sides[2] = {{histories[0]->writes, histories[0]->count},
-                     {histories[1]->writes, histories[1]->count}};
+    write_queue sides[2] = {{histories[0]->writes, histories[0]->count},
+                            {histories[1]->writes, histories[1]->count}};
     skip_restoring(sides, histories);
     return align(sides, same_build);
 }
 
-typedef enum sharpness { NO_LINE, CALLERS_LINE, OWN_LINE } sharpness;
+typedef enum line_quality { NO_LINE, CALLERS_LINE, OWN_LINE } line_quality;
 
 /* An optimiser gives no line to a store that it merged from several. */
-static sharpness sharpness_of(const rtk_cell_write *write)
+static line_quality line_quality_of(const rtk_cell_write *write)
 {
     const rtk_call *site = rtk_stack_site(&write->stack);
     if (site->line == 0) {
@@ -234,8 +237,8 @@ static sharpness sharpness_of(const rtk_cell_write *write)
 
 rtk_culprit rtk_culprit_favour(rtk_culprit both, uint32_t suspect)
 {
-    const sharpness here = sharpness_of(both.write);
-    const sharpness there = sharpness_of(both.counterpart);
+    const line_quality here = line_quality_of(both.write);
+    const line_quality there = line_quality_of(both.counterpart);
     const bool swaps = there > here || (there == here && there != NO_LINE && both.side != suspect);
     return swaps ? (rtk_culprit){RTK_CULPRIT_BOTH, 1 - both.side, both.counterpart, both.write}
                  : both;

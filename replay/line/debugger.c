@@ -1,5 +1,8 @@
-/* The probe writes where it is into a file and waits. The script made here then has gdb serve the
- * probe's mailbox: set the watchpoints that it asks for, and write each hit into its array. */
+/* Where perf cannot watch, gdb does. The probe writes its process id and the address of its mailbox
+ * into a file, the invitation, and waits. This file makes a gdb script from it and attaches gdb.
+ * The script stops at a function of the probe's, reads from the mailbox which addresses to watch,
+ * and writes each hit into the probe's own array, so the report is the same as with perf. For
+ * --break, the script counts hits instead, and leaves the user at the one that was named. */
 #include "replay/line/debugger.h"
 
 #include "record/probe/protocol.h"
@@ -284,7 +287,7 @@ static bool fail_with_output(const rtk_process *gdb, rtk_error *error)
     return RTK_FAIL(error, RETICK_ERROR_IO, "gdb failed (%.*s)", (int)strcspn(said, "\n"), said);
 }
 
-static bool attend(rtk_process *gdb, bool interactive, rtk_run *run, rtk_error *error)
+static bool wait_for_gdb(rtk_process *gdb, bool interactive, rtk_run *run, rtk_error *error)
 {
     rtk_exit_status status = {0};
     double run_ended_at = 0;
@@ -330,8 +333,8 @@ bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run 
         is_native(&invited, error) && write_script(script.text, &invited, stop, error)
             ? start_gdb(&invited, script.text, stop != NULL, error)
             : NULL;
-    const bool attended = gdb && attend(gdb, stop != NULL, run, error);
+    const bool finished = gdb && wait_for_gdb(gdb, stop != NULL, run, error);
     rtk_process_close(gdb);
     rtk_run_stop(run);
-    return attended;
+    return finished;
 }

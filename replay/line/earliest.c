@@ -11,7 +11,7 @@ _Static_assert(RTK_LINE_CELLS == RTK_WITNESSES + 1, "every other cell can be a w
 
 typedef struct search {
     const rtk_line_query *query;
-    const rtk_probe_log *probed;
+    const rtk_probe_log *probe_logs;
     rtk_error *error;
 } search;
 
@@ -45,7 +45,7 @@ static bool watch(const search *work, rtk_target target, rtk_line *line, uint32_
     }
     uint32_t earlier = 0;
     const bool watched =
-        rtk_line_of_write(line, work->query, &target, work->probed, &earlier, work->error);
+        rtk_line_of_write(line, work->query, &target, work->probe_logs, &earlier, work->error);
     *cells = 0;
     for (uint32_t i = 0; i < count; i++) {
         *cells |= (earlier & set_of(i)) != 0 ? set_of(cell_of[i]) : 0;
@@ -73,8 +73,8 @@ static bool step_back(const search *work, rtk_line *line, uint32_t *cells)
     *cells &= ~set_of(other.cell);
     uint32_t earlier = *cells | set_of(line->cell);
     const bool watched = rtk_target_init(&target, work->query, &work->query->cells[other.cell],
-                                         work->probed, &other.arena, work->error) &&
-                         (target.obstacle || watch(work, target, &other, &earlier));
+                                         work->probe_logs, &other.arena, work->error) &&
+                         (target.no_cell_reason || watch(work, target, &other, &earlier));
     const bool is_earlier =
         watched && other.kind != RTK_LINE_UNKNOWN && (earlier & set_of(line->cell)) == 0;
     *cells = is_earlier ? earlier : *cells;
@@ -88,18 +88,18 @@ static bool watch_lone_row(const search *work, rtk_line *line)
     rtk_line other = {0};
     rtk_target target;
     uint32_t cells = 0;
-    const bool watched = rtk_target_init(&target, work->query, &work->query->lone_row, work->probed,
-                                         &other.arena, work->error) &&
-                         (target.obstacle || watch(work, target, &other, &cells));
+    const bool watched = rtk_target_init(&target, work->query, &work->query->lone_row,
+                                         work->probe_logs, &other.arena, work->error) &&
+                         (target.no_cell_reason || watch(work, target, &other, &cells));
     keep_one(line, &other, watched && other.kind != RTK_LINE_UNKNOWN);
     return watched;
 }
 
 bool rtk_line_of_earliest_write(rtk_line *line, const rtk_line_query *query,
-                                const rtk_target *first, const rtk_probe_log probed[2],
+                                const rtk_target *first, const rtk_probe_log probe_logs[2],
                                 rtk_error *error)
 {
-    const search work = {query, probed, error};
+    const search work = {query, probe_logs, error};
     uint32_t cells = (set_of(query->cell_count) - 1) & ~set_of(0);
     bool watched = watch(&work, *first, line, &cells);
     for (uint32_t step = 0; watched && cells != 0 && step < MAX_STEPS_BACK; step++) {

@@ -136,12 +136,12 @@ static bool from_one_line(const rtk_trace *one, const rtk_trace *other)
            strcmp(one->label, other->label) == 0 && strcmp(one->phase, other->phase) == 0;
 }
 
-bool rtk_extra_trace_find(rtk_extra_trace *extra, const rtk_probe_log probed[2],
+bool rtk_extra_trace_find(rtk_extra_trace *extra, const rtk_probe_log probe_logs[2],
                           rtk_symbols symbols[2], uint32_t side, uint64_t last, rtk_error *error)
 {
     rtk_alignment alignment;
     caller_list lists[2] = {{0}, {0}};
-    bool found = rtk_alignment_init(&alignment, &probed[0].end, &probed[1].end, error);
+    bool found = rtk_alignment_init(&alignment, &probe_logs[0].end, &probe_logs[1].end, error);
     const rtk_trace *traces = alignment.traces[side];
     size_t start = (size_t)last;
     while (found && start > 0 && from_one_line(&traces[start - 1], &traces[last])) {
@@ -150,7 +150,7 @@ bool rtk_extra_trace_find(rtk_extra_trace *extra, const rtk_probe_log probed[2],
     const size_t before_last = (size_t)last - start;
     for (uint32_t i = 0; found && i < 2; i++) {
         const rtk_cursor stacks =
-            rtk_stacks_from(probed[i].stacks, start, alignment.trace_count[i]);
+            rtk_stacks_from(probe_logs[i].stacks, start, alignment.trace_count[i]);
         found = read_callers(&lists[i], stacks, before_last + LOOKAHEAD, &symbols[i], error);
     }
     if (found) {

@@ -12,7 +12,7 @@ typedef struct rtk_extra_trace {
 } rtk_extra_trace;
 
 /* `last` is the index of the trace that is left over on `side` when the values are paired. */
-bool rtk_extra_trace_find(rtk_extra_trace *extra, const rtk_probe_log probed[2],
+bool rtk_extra_trace_find(rtk_extra_trace *extra, const rtk_probe_log probe_logs[2],
                           rtk_symbols symbols[2], uint32_t side, uint64_t last, rtk_error *error);
 
 #endif

@@ -1,27 +1,31 @@
-/* A compiler may store a row's fields in any order, so a write just before the key arrives can be
- * the row's, and one just before it leaves can be the next tenant's. Their stacks decide. */
+/* Replays the hits of one phase, to list the writes that went to one row's cell. Two places are
+ * watched, each a cell and a key: where the row starts and where it ends. Other rows may use those
+ * addresses before or after it, so a write counts only while the place holds the row's key. A
+ * compiler may store a row's fields in any order. A write just before the key arrives can therefore
+ * be the row's, and one just before the key leaves can be the next row's; their stacks decide. At
+ * the end, the last write must match the value that was captured, or the history is not used. */
 #include "replay/line/history.h"
 
 enum { MAX_EARLY_WRITES = 8 };
 
-typedef struct place {
+typedef struct place_state {
     bool watched;
     bool holds_row;
-    bool had_tenant; /* another live row was here */
-    bool had_passer; /* another key was written here, as when rows are sorted */
+    bool had_other_row; /* another live row was here */
+    bool had_other_key; /* another key was written here, as when rows are sorted */
     uint64_t cell;
     uint64_t key;
     rtk_cell_write early[MAX_EARLY_WRITES]; /* the last ones while the row was not here */
     uint32_t early_count;
-    bool doubtful;          /* the last write came before the key */
+    bool unconfirmed;       /* the last write came before the key */
     rtk_cell_write arrival; /* the write of that key */
-} place;
+} place_state;
 
 /* The walk from one mark to the next. */
 typedef struct walk {
     rtk_cell_history *history;
     rtk_error *error;
-    place places[RTK_PLACES];
+    place_state places[RTK_PLACES];
     bool keyed;
     uint64_t key;
     bool has_value;
@@ -29,7 +33,7 @@ typedef struct walk {
     uint32_t last_place; /* of the last write */
 } walk;
 
-static bool is_allocators(const rtk_stack *stack)
+static bool is_in_allocator(const rtk_stack *stack)
 {
     static const char *const functions[] = {"malloc",
                                             "free",
@@ -58,13 +62,13 @@ static bool is_allocators(const rtk_stack *stack)
 }
 
 /* The recorder calls only `capture` from these, and `capture` writes only to copies. */
-static bool is_captures(const rtk_stack *stack)
+static bool is_in_capture(const rtk_stack *stack)
 {
     return rtk_stack_includes(stack, "retick_end") || rtk_stack_includes(stack, "retick_phase");
 }
 
 /* Whether a write was made by, or on behalf of, the function that wrote the key. */
-static bool goes_with(const rtk_cell_write *write, const rtk_cell_write *key_write)
+static bool made_by_key_writer(const rtk_cell_write *write, const rtk_cell_write *key_write)
 {
     const char *function = rtk_stack_site(&key_write->stack)->function;
     return !function || rtk_stack_includes(&write->stack, function);
@@ -95,7 +99,7 @@ static bool add_write(walk *state, rtk_cell_write write, uint32_t at)
     write.old_value = state->has_value ? state->value : write.old_value;
     /* A new row that takes another's place may have been made elsewhere. */
     const bool displaces = history->birth_seen && write.hit <= history->birth.hit + 1 &&
-                           (state->places[at].had_tenant || state->places[at].had_passer);
+                           (state->places[at].had_other_row || state->places[at].had_other_key);
     write.moved = displaces || (state->has_value && at != state->last_place);
     state->has_value = true;
     state->value = write.new_value;
@@ -111,7 +115,7 @@ static bool add_write(walk *state, rtk_cell_write write, uint32_t at)
     return true;
 }
 
-static void keep_early(place *here, const rtk_cell_write *write)
+static void keep_early(place_state *here, const rtk_cell_write *write)
 {
     if (here->early_count == MAX_EARLY_WRITES) {
         memmove(here->early, here->early + 1, --here->early_count * sizeof *here->early);
@@ -128,23 +132,23 @@ static int nearness(const rtk_cell_write *one, const rtk_cell_write *other)
 
 /* A buffer may be cleared before rows are copied into it. If the code that brought the key goes on
  * to bring the cell, the earlier write was not the row's. */
-static void settle_doubt(walk *state, place *here, const rtk_cell_write *write)
+static void confirm_early_write(walk *state, place_state *here, const rtk_cell_write *write)
 {
     rtk_cell_history *history = state->history;
-    if (here->doubtful && history->count > 0 &&
+    if (here->unconfirmed && history->count > 0 &&
         nearness(write, &here->arrival) >
             nearness(&history->writes[history->count - 1], &here->arrival)) {
         state->value = history->writes[--history->count].old_value;
     }
-    here->doubtful = false;
+    here->unconfirmed = false;
 }
 
 static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
 {
     rtk_cell_history *history = state->history;
-    place *here = &state->places[at];
+    place_state *here = &state->places[at];
     const bool is_birth =
-        history->born && !history->birth_seen && !is_allocators(&key_write->stack);
+        history->born && !history->birth_seen && !is_in_allocator(&key_write->stack);
     if (is_birth) {
         history->birth_seen = true;
         history->birth = *key_write;
@@ -153,7 +157,8 @@ static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
     /* Of a row that is copied in, only the last write before the key can be part of the copy. */
     const uint32_t first = is_birth || here->early_count == 0 ? 0 : here->early_count - 1;
     for (uint32_t i = first; i < here->early_count; i++) {
-        const bool ours = (is_birth && !here->had_tenant) || goes_with(&here->early[i], key_write);
+        const bool ours =
+            (is_birth && !here->had_other_row) || made_by_key_writer(&here->early[i], key_write);
         /* A new row that moves takes its leftovers along, which initialises nothing. */
         const bool carried =
             !is_birth && !state->has_value && here->early[i].new_value == history->first_value;
@@ -162,7 +167,7 @@ static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
         }
     }
     here->arrival = *key_write;
-    here->doubtful = !is_birth && history->count > count_before;
+    here->unconfirmed = !is_birth && history->count > count_before;
     if (state->has_value && here->cell == state->value) {
         state->last_place = at;
     }
@@ -180,17 +185,17 @@ static void leave(walk *state, uint32_t at, const rtk_cell_write *key_write)
     const rtk_cell_write *last = history->count > 0 ? &history->writes[history->count - 1] : NULL;
     if (last && state->last_place == at && last->hit + 1 == key_write->hit &&
         rtk_stack_site(&last->stack)->line == rtk_stack_site(&key_write->stack)->line &&
-        goes_with(last, key_write)) {
+        made_by_key_writer(last, key_write)) {
         state->value = last->old_value;
         history->count--;
     }
     state->places[at].holds_row = false;
-    state->places[at].had_tenant = true;
+    state->places[at].had_other_row = true;
 }
 
 static bool take_hit(walk *state, uint32_t at, const rtk_hit *hit, rtk_cell_write write)
 {
-    place *here = &state->places[at];
+    place_state *here = &state->places[at];
     const uint64_t key = hit->values[rtk_key_slot(at)];
     const bool key_written = state->keyed && (hit->slot == rtk_key_slot(at) || key != here->key);
     write.old_value = here->cell;
@@ -202,17 +207,17 @@ static bool take_hit(walk *state, uint32_t at, const rtk_hit *hit, rtk_cell_writ
     if (key_written && key != state->key && here->holds_row) {
         leave(state, at, &write);
     }
-    if (key_written && is_allocators(&write.stack)) {
+    if (key_written && is_in_allocator(&write.stack)) {
         here->early_count = 0;
     } else if (key_written && key != state->key && key != 0) {
-        here->had_passer = true;
+        here->had_other_key = true;
     }
-    if (cell_written && is_allocators(&write.stack)) {
+    if (cell_written && is_in_allocator(&write.stack)) {
         here->early_count = 0;
     } else if (cell_written && !here->holds_row) {
         keep_early(here, &write);
     } else if (cell_written) {
-        settle_doubt(state, here, &write);
+        confirm_early_write(state, here, &write);
         if (!add_write(state, write, at)) {
             return false;
         }
@@ -241,11 +246,11 @@ static void start_walk(walk *state, const rtk_mark *start, const rtk_mark *end, 
     state->value = start->cell_value;
     state->last_place = 0;
     for (uint32_t at = 0; at < RTK_PLACES; at++) {
-        place *here = &state->places[at];
-        *here = (place){.watched = start->slots[rtk_cell_slot(at)].size > 0,
-                        .had_tenant = at == 1 && start->other_row,
-                        .cell = start->values[rtk_cell_slot(at)],
-                        .key = start->values[rtk_key_slot(at)]};
+        place_state *here = &state->places[at];
+        *here = (place_state){.watched = start->slots[rtk_cell_slot(at)].size > 0,
+                              .had_other_row = at == 1 && start->other_row,
+                              .cell = start->values[rtk_cell_slot(at)],
+                              .key = start->values[rtk_key_slot(at)]};
         /* The key can be there already: in a second buffer, or left by a row of the same id. */
         here->holds_row =
             (was_live && at == 0) || (at == last && (!state->keyed || here->key == state->key));
@@ -256,21 +261,21 @@ static void start_walk(walk *state, const rtk_mark *start, const rtk_mark *end, 
     }
 }
 
-static rtk_coverage judge_end(const walk *state, const rtk_mark *start, const rtk_mark *end,
-                              uint32_t last)
+static rtk_history_status status_at_end(const walk *state, const rtk_mark *start,
+                                        const rtk_mark *end, uint32_t last)
 {
     if (state->has_value) {
-        return state->value == end->cell_value ? RTK_COVERED : RTK_COVERAGE_LOST;
+        return state->value == end->cell_value ? RTK_HISTORY_COMPLETE : RTK_HISTORY_MISSED_WRITE;
     }
     if (state->places[last].cell != end->cell_value) {
-        return RTK_COVERAGE_LOST;
+        return RTK_HISTORY_MISSED_WRITE;
     }
     /* That nothing wrote the cell means something only if the row was made here: its key was seen
      * to be written, or it has none to write, as in a pool whose slots keep their ids. */
     const bool keeps_key = !state->keyed || start->values[rtk_key_slot(last)] == state->key;
     const bool made_here =
         state->history->birth_seen || (keeps_key && start->sighting == RTK_ROW_ABSENT);
-    return made_here ? RTK_COVERED : RTK_COVERAGE_EARLIER;
+    return made_here ? RTK_HISTORY_COMPLETE : RTK_HISTORY_MADE_EARLIER;
 }
 
 static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_mark *start,
@@ -280,8 +285,8 @@ static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_
     rtk_cell_history *history = state->history;
     const uint32_t last = final_place(start, end);
     if (last == RTK_PLACES) {
-        history->coverage = RTK_COVERAGE_ASTRAY;
-        history->astray = end;
+        history->status = RTK_HISTORY_MOVED;
+        history->moved_to = end;
         return true;
     }
     start_walk(state, start, end, last);
@@ -293,8 +298,8 @@ static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_
         }
         const bool at_row = hit->slot == rtk_cell_slot(last) ||
                             hit->values[rtk_cell_slot(last)] != state->places[last].cell;
-        if (at_row && is_captures(&write.stack)) {
-            history->coverage = RTK_COVERAGE_COPY;
+        if (at_row && is_in_capture(&write.stack)) {
+            history->status = RTK_HISTORY_COPY;
             return true;
         }
         for (uint32_t at = 0; at < RTK_PLACES; at++) {
@@ -303,8 +308,8 @@ static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_
             }
         }
     }
-    history->coverage =
-        end->hit_count == RTK_MAX_HITS ? RTK_COVERAGE_FLOODED : judge_end(state, start, end, last);
+    history->status = end->hit_count == RTK_MAX_HITS ? RTK_HISTORY_TOO_MANY_HITS
+                                                     : status_at_end(state, start, end, last);
     return true;
 }
 
@@ -319,11 +324,10 @@ bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *re
                                   .present = marks[last_mark].sighting != RTK_ROW_ABSENT,
                                   .first_value = marks[first_mark].cell_value,
                                   .last_value = marks[last_mark].cell_value};
-    for (uint32_t i = first_mark; i < last_mark && history->coverage == RTK_COVERED; i++) {
+    for (uint32_t i = first_mark; i < last_mark && history->status == RTK_HISTORY_COMPLETE; i++) {
         const rtk_sighting sighting = marks[i + 1].sighting;
         if (sighting == RTK_ROW_COPY || sighting == RTK_ROW_COMPUTED) {
-            history->coverage =
-                sighting == RTK_ROW_COPY ? RTK_COVERAGE_COPY : RTK_COVERAGE_COMPUTED;
+            history->status = sighting == RTK_ROW_COPY ? RTK_HISTORY_COPY : RTK_HISTORY_COMPUTED;
         } else if (sighting == RTK_ROW_LIVE && !walk_between(&state, report, &marks[i], symbols)) {
             return false;
         }

@@ -13,19 +13,19 @@ typedef struct rtk_cell_write {
     rtk_stack stack;
 } rtk_cell_write;
 
-typedef enum rtk_coverage {
-    RTK_COVERED,         /* every write was seen */
-    RTK_COVERAGE_ASTRAY, /* the row ended at an address that was not watched; see `astray` */
-    RTK_COVERAGE_COPY,   /* the rows are copies */
-    RTK_COVERAGE_COMPUTED,
-    RTK_COVERAGE_LOST,    /* the value changed without a hit */
-    RTK_COVERAGE_FLOODED, /* there were more than RTK_MAX_HITS */
-    RTK_COVERAGE_EARLIER  /* the row was made before it could be watched, or somewhere else */
-} rtk_coverage;
+typedef enum rtk_history_status {
+    RTK_HISTORY_COMPLETE, /* every write was seen */
+    RTK_HISTORY_MOVED,    /* the row ended at an address that was not watched; see `moved_to` */
+    RTK_HISTORY_COPY,     /* the rows are copies */
+    RTK_HISTORY_COMPUTED,
+    RTK_HISTORY_MISSED_WRITE,  /* the value changed without a hit */
+    RTK_HISTORY_TOO_MANY_HITS, /* there were more than RTK_MAX_HITS */
+    RTK_HISTORY_MADE_EARLIER   /* the row was made before it could be watched, or somewhere else */
+} rtk_history_status;
 
 typedef struct rtk_cell_history {
-    rtk_coverage coverage;
-    const rtk_mark *astray;
+    rtk_history_status status;
+    const rtk_mark *moved_to;
     const rtk_mark *start;
     const rtk_mark *end;
     bool present; /* at the end */

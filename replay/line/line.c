@@ -16,44 +16,45 @@ void rtk_line_free(rtk_line *line)
 }
 
 /* Whether the state differed already before the phase in which the trace was made. */
-static rtk_found write_comes_first(const rtk_target *target, const rtk_probe_log probed[2],
+static rtk_found write_comes_first(const rtk_target *target, const rtk_probe_log probe_logs[2],
                                    const rtk_trace_change *change, rtk_error *error)
 {
-    const uint32_t side = rtk_trace_side(change, probed, 0);
-    if (target->obstacle || !target->phase) {
+    const uint32_t side = rtk_trace_side(change, probe_logs, 0);
+    if (target->no_cell_reason || !target->phase) {
         return RTK_NONE;
     }
     rtk_state state = {0};
     uint32_t position = 0;
-    const rtk_found found =
-        rtk_probe_log_phase(&probed[side], change->trace[side].phase, 0, &state, &position, error);
+    const rtk_found found = rtk_probe_log_phase(&probe_logs[side], change->trace[side].phase, 0,
+                                                &state, &position, error);
     rtk_state_free(&state);
     return found == RTK_FOUND && position <= target->position ? RTK_NONE : found;
 }
 
-static bool find_line(rtk_line *line, const rtk_line_query *query, const rtk_probe_log probed[2],
-                      const rtk_trace_change *change, rtk_error *error)
+static bool find_line(rtk_line *line, const rtk_line_query *query,
+                      const rtk_probe_log probe_logs[2], const rtk_trace_change *change,
+                      rtk_error *error)
 {
     rtk_target target;
-    if (!rtk_target_init(&target, query, &query->cells[0], probed, &line->arena, error)) {
+    if (!rtk_target_init(&target, query, &query->cells[0], probe_logs, &line->arena, error)) {
         return false;
     }
     const rtk_found write_first =
-        change ? write_comes_first(&target, probed, change, error) : RTK_FOUND;
+        change ? write_comes_first(&target, probe_logs, change, error) : RTK_FOUND;
     if (write_first != RTK_FOUND) {
-        return write_first == RTK_NONE && rtk_line_of_trace(line, query, probed, change, error);
+        return write_first == RTK_NONE && rtk_line_of_trace(line, query, probe_logs, change, error);
     }
-    if (target.obstacle) {
-        return rtk_line_explain(line, error, "%s", target.obstacle);
+    if (target.no_cell_reason) {
+        return rtk_line_explain(line, error, "%s", target.no_cell_reason);
     }
-    if (!rtk_line_of_earliest_write(line, query, &target, probed, error)) {
+    if (!rtk_line_of_earliest_write(line, query, &target, probe_logs, error)) {
         return false;
     }
     if (line->kind != RTK_LINE_UNKNOWN || !change) {
         return true;
     }
     const char *why = line->explanation;
-    return rtk_line_of_trace(line, query, probed, change, error) &&
+    return rtk_line_of_trace(line, query, probe_logs, change, error) &&
            rtk_line_explain(line, error, "%s. The state differed in an earlier phase, but %s",
                             line->explanation, why);
 }
@@ -66,18 +67,18 @@ static bool lacks_lines(const rtk_line *line)
 
 bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error)
 {
-    rtk_probe_log probed[2] = {0};
+    rtk_probe_log probe_logs[2] = {0};
     rtk_finding traces;
     rtk_finding_init(&traces);
     *line = (rtk_line){0};
-    bool found = rtk_probe_log_init(&probed[0], query->probe_logs[0], query->frame, error) &&
-                 rtk_probe_log_init(&probed[1], query->probe_logs[1], query->frame, error);
-    if (found && (!probed[0].log || !probed[1].log)) {
+    bool found = rtk_probe_log_init(&probe_logs[0], query->probe_logs[0], query->frame, error) &&
+                 rtk_probe_log_init(&probe_logs[1], query->probe_logs[1], query->frame, error);
+    if (found && (!probe_logs[0].log || !probe_logs[1].log)) {
         found = rtk_line_explain(line, error, "a side has no dump of the frame");
     } else if (found) {
         found = (query->ignore_traces ||
-                 rtk_list_traces(&traces, &probed[0].end, &probed[1].end, error)) &&
-                find_line(line, query, probed,
+                 rtk_list_traces(&traces, &probe_logs[0].end, &probe_logs[1].end, error)) &&
+                find_line(line, query, probe_logs,
                           traces.first.trace_count > 0 ? traces.first.traces : NULL, error);
     }
     if (found && lacks_lines(line)) {
@@ -85,8 +86,8 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
                                  line->explanation);
     }
     rtk_finding_free(&traces);
-    rtk_probe_log_free(&probed[0]);
-    rtk_probe_log_free(&probed[1]);
+    rtk_probe_log_free(&probe_logs[0]);
+    rtk_probe_log_free(&probe_logs[1]);
     return found;
 }
 

@@ -1,5 +1,7 @@
-/* Where no cell differs, but rows are missing or in another order, the cell to watch is the key at
- * the first index where the sides have different rows. */
+/* Turns a cell that differs into a request for each side's probe: the row's key, the first byte
+ * that differs, and which run of the phase to look at. Where no cell differs, but rows are missing
+ * or in another order, the cell to watch is the key at the first index where the sides have
+ * different rows. */
 #include "replay/line/target.h"
 
 #include "diff/log/value.h"
@@ -8,10 +10,10 @@
 enum { MAX_OCCURRENCES = 4096 };
 
 /* The table's rows on both sides, and the index of the one in question. */
-typedef struct spot {
+typedef struct row_pair {
     const rtk_rows *rows[2];
     uint32_t row[2];
-} spot;
+} row_pair;
 
 static uint8_t text_byte(const rtk_rows *rows, uint32_t row, const rtk_field *field, size_t index)
 {
@@ -20,7 +22,7 @@ static uint8_t text_byte(const rtk_rows *rows, uint32_t row, const rtk_field *fi
 }
 
 /* Whether the cell differs; if so, `byte` gets the first of its bytes that does. */
-static bool cell_differs(const rtk_target *target, const spot *at, uint32_t *byte)
+static bool cell_differs(const rtk_target *target, const row_pair *at, uint32_t *byte)
 {
     const rtk_field *const *field = target->field;
     *byte = 0;
@@ -49,8 +51,8 @@ static bool goes_by_index(const rtk_target *target)
     return !target->cell->field && !target->cell->is_lone_row;
 }
 
-static bool find_spot(const rtk_target *target, const rtk_state *const states[2], spot *at,
-                      uint32_t *byte)
+static bool find_row_pair(const rtk_target *target, const rtk_state *const states[2], row_pair *at,
+                          uint32_t *byte)
 {
     for (uint32_t side = 0; side < 2; side++) {
         at->rows[side] = rtk_tables_get(&states[side]->tables, target->table[side]);
@@ -66,7 +68,7 @@ static bool find_spot(const rtk_target *target, const rtk_state *const states[2]
 }
 
 /* Of several key fields, the one whose value the fewest other rows share. */
-static const char *telling_key(const rtk_rows *rows, uint32_t row)
+static const char *rarest_key(const rtk_rows *rows, uint32_t row)
 {
     const char *best = "";
     uint32_t fewest = UINT32_MAX;
@@ -85,7 +87,8 @@ static const char *telling_key(const rtk_rows *rows, uint32_t row)
     return best;
 }
 
-static void aim(rtk_target *target, uint32_t side, const spot *at, uint32_t byte, bool by_index)
+static void fill_request(rtk_target *target, uint32_t side, const row_pair *at, uint32_t byte,
+                         bool by_index)
 {
     const rtk_rows *rows = at->rows[side];
     const rtk_field *field = target->field[side];
@@ -104,12 +107,12 @@ static void aim(rtk_target *target, uint32_t side, const spot *at, uint32_t byte
     target->bits[side] = rtk_type_is_text(field->type) ? text_byte(rows, row, field, byte)
                                                        : rtk_rows_bits(rows, row, field);
     if (!request->by_index) {
-        request->key = telling_key(rows, row);
+        request->key = rarest_key(rows, row);
         request->key_hash = rtk_rows_key_hash(rows, row);
     }
 }
 
-static bool name_cell(rtk_target *target, const spot *at, bool by_index, rtk_arena *arena)
+static bool name_cell(rtk_target *target, const row_pair *at, bool by_index, rtk_arena *arena)
 {
     const uint32_t side = !target->has_row[0];
     const rtk_watch_request *request = &target->request[side];
@@ -131,48 +134,50 @@ static bool name_cell(rtk_target *target, const spot *at, bool by_index, rtk_are
 }
 
 /* RTK_NONE if the cell does not differ in these states. */
-static rtk_found aim_at(rtk_target *target, const rtk_state *const states[2], rtk_arena *arena,
-                        rtk_error *error)
+static rtk_found target_in_states(rtk_target *target, const rtk_state *const states[2],
+                                  rtk_arena *arena, rtk_error *error)
 {
-    spot at;
+    row_pair at;
     uint32_t byte = 0;
-    if (!find_spot(target, states, &at, &byte)) {
+    if (!find_row_pair(target, states, &at, &byte)) {
         return RTK_NONE;
     }
-    aim(target, 0, &at, byte, goes_by_index(target));
-    aim(target, 1, &at, byte, goes_by_index(target));
+    fill_request(target, 0, &at, byte, goes_by_index(target));
+    fill_request(target, 1, &at, byte, goes_by_index(target));
     return name_cell(target, &at, goes_by_index(target), arena) || RTK_FAIL_MEMORY(error)
                ? RTK_FOUND
                : RTK_FAILED;
 }
 
 /* A frame can run a phase many times, as a physics substep does. */
-static rtk_found aim_in_phase(rtk_target *target, const rtk_line_query *query,
-                              const rtk_probe_log probed[2], rtk_arena *arena, rtk_error *error)
+static rtk_found target_in_phase(rtk_target *target, const rtk_line_query *query,
+                                 const rtk_probe_log probe_logs[2], rtk_arena *arena,
+                                 rtk_error *error)
 {
     rtk_state left = {0};
     rtk_state right = {0};
     const rtk_state *const states[2] = {&left, &right};
-    rtk_found aimed = RTK_NONE;
+    rtk_found targeted = RTK_NONE;
     rtk_found found = RTK_FOUND;
-    for (uint32_t i = 0; found == RTK_FOUND && aimed == RTK_NONE && i < MAX_OCCURRENCES; i++) {
+    for (uint32_t i = 0; found == RTK_FOUND && targeted == RTK_NONE && i < MAX_OCCURRENCES; i++) {
         target->occurrence = i;
-        found = rtk_probe_log_phase(&probed[1], query->phase, i, &right, &target->position, error);
+        found =
+            rtk_probe_log_phase(&probe_logs[1], query->phase, i, &right, &target->position, error);
         if (found == RTK_FOUND) {
-            found =
-                rtk_probe_log_phase(&probed[0], query->phase, i, &left, &target->position, error);
+            found = rtk_probe_log_phase(&probe_logs[0], query->phase, i, &left, &target->position,
+                                        error);
         }
-        aimed = found == RTK_FOUND ? aim_at(target, states, arena, error) : found;
+        targeted = found == RTK_FOUND ? target_in_states(target, states, arena, error) : found;
     }
     rtk_state_free(&left);
     rtk_state_free(&right);
-    return aimed;
+    return targeted;
 }
 
-static bool find_field(rtk_target *target, uint32_t side, const rtk_probe_log *probed,
+static bool find_field(rtk_target *target, uint32_t side, const rtk_probe_log *probe_log,
                        const rtk_line_cell *cell)
 {
-    const rtk_table *table = rtk_schema_find(rtk_log_schema(probed->log), cell->table);
+    const rtk_table *table = rtk_schema_find(rtk_log_schema(probe_log->log), cell->table);
     target->table[side] = table;
     if (table && cell->field) {
         target->field[side] = rtk_table_find(table, cell->field);
@@ -189,24 +194,26 @@ static bool find_field(rtk_target *target, uint32_t side, const rtk_probe_log *p
 }
 
 bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_line_cell *cell,
-                     const rtk_probe_log probed[2], rtk_arena *arena, rtk_error *error)
+                     const rtk_probe_log probe_logs[2], rtk_arena *arena, rtk_error *error)
 {
     *target = (rtk_target){.cell = cell};
-    if (!cell->table || !find_field(target, 0, &probed[0], cell) ||
-        !find_field(target, 1, &probed[1], cell) ||
+    if (!cell->table || !find_field(target, 0, &probe_logs[0], cell) ||
+        !find_field(target, 1, &probe_logs[1], cell) ||
         rtk_type_is_text(target->field[0]->type) != rtk_type_is_text(target->field[1]->type)) {
-        target->obstacle = "no single cell differs, so there is nothing to watch";
+        target->no_cell_reason = "no single cell differs, so there is nothing to watch";
         return true;
     }
-    rtk_found aimed = query->phase ? aim_in_phase(target, query, probed, arena, error) : RTK_NONE;
-    if (aimed == RTK_FOUND) {
+    rtk_found targeted =
+        query->phase ? target_in_phase(target, query, probe_logs, arena, error) : RTK_NONE;
+    if (targeted == RTK_FOUND) {
         target->phase = query->phase;
-    } else if (aimed == RTK_NONE) {
-        const rtk_state *const states[2] = {&probed[0].end, &probed[1].end};
-        aimed = aim_at(target, states, arena, error);
+    } else if (targeted == RTK_NONE) {
+        const rtk_state *const states[2] = {&probe_logs[0].end, &probe_logs[1].end};
+        targeted = target_in_states(target, states, arena, error);
     }
-    if (aimed == RTK_NONE) {
-        target->obstacle = "the cell does not differ in the re-runs, so there is nothing to watch";
+    if (targeted == RTK_NONE) {
+        target->no_cell_reason =
+            "the cell does not differ in the re-runs, so there is nothing to watch";
     }
-    return aimed != RTK_FAILED;
+    return targeted != RTK_FAILED;
 }

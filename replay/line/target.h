@@ -7,10 +7,10 @@
 /* Sides are indexed 0 left, 1 right. It points into the probe logs. */
 typedef struct rtk_target {
     const rtk_line_cell *cell;
-    const char *obstacle; /* why there is nothing to watch, or null */
-    const char *phase;    /* null for the whole frame */
-    uint32_t occurrence;  /* among the frame's phases of that name */
-    uint32_t position;    /* among all its phases */
+    const char *no_cell_reason; /* why there is nothing to watch, or null */
+    const char *phase;          /* null for the whole frame */
+    uint32_t occurrence;        /* among the frame's phases of that name */
+    uint32_t position;          /* among all its phases */
     const rtk_table *table[2];
     const rtk_field *field[2];
     bool has_row[2];
@@ -20,6 +20,6 @@ typedef struct rtk_target {
 } rtk_target;
 
 bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_line_cell *cell,
-                     const rtk_probe_log probed[2], rtk_arena *arena, rtk_error *error);
+                     const rtk_probe_log probe_logs[2], rtk_arena *arena, rtk_error *error);
 
 #endif

@@ -15,14 +15,14 @@ typedef struct trace_totals {
     uint64_t hash; /* of labels and values, in any order */
 } trace_totals;
 
-uint32_t rtk_trace_side(const rtk_trace_change *change, const rtk_probe_log probed[2],
+uint32_t rtk_trace_side(const rtk_trace_change *change, const rtk_probe_log probe_logs[2],
                         uint32_t suspect)
 {
     if (!change->trace[0].label || !change->trace[1].label) {
         return change->trace[0].label == NULL;
     }
     const bool only_other =
-        probed[suspect].modules.count == 0 && probed[1 - suspect].modules.count > 0;
+        probe_logs[suspect].modules.count == 0 && probe_logs[1 - suspect].modules.count > 0;
     return only_other ? 1 - suspect : suspect;
 }
 
@@ -109,19 +109,21 @@ static bool is_order_of_threads(const rtk_line_query *query, const trace_totals 
            !rtk_stack_includes(stack, "main");
 }
 
-static bool show_trace(rtk_line *line, const rtk_line_query *query, const rtk_probe_log probed[2],
-                       const rtk_trace_change *change, rtk_symbols symbols[2], rtk_error *error)
+static bool show_trace(rtk_line *line, const rtk_line_query *query,
+                       const rtk_probe_log probe_logs[2], const rtk_trace_change *change,
+                       rtk_symbols symbols[2], rtk_error *error)
 {
-    const trace_totals totals[2] = {total_traces(&probed[0].end), total_traces(&probed[1].end)};
-    const uint32_t side = rtk_trace_side(change, probed, query->suspect);
+    const trace_totals totals[2] = {total_traces(&probe_logs[0].end),
+                                    total_traces(&probe_logs[1].end)};
+    const uint32_t side = rtk_trace_side(change, probe_logs, query->suspect);
     rtk_extra_trace extra = {.index = (uint64_t)change->index[side], .is_certain = true};
     if (!change->trace[1 - side].label && totals[side].count > totals[1 - side].count &&
-        !rtk_extra_trace_find(&extra, probed, symbols, side, extra.index, error)) {
+        !rtk_extra_trace_find(&extra, probe_logs, symbols, side, extra.index, error)) {
         return false;
     }
     uint64_t addresses[RTK_MAX_DEPTH];
     const uint32_t address_count =
-        rtk_stacks_lookup(probed[side].stacks, extra.index, totals[side].count, addresses);
+        rtk_stacks_lookup(probe_logs[side].stacks, extra.index, totals[side].count, addresses);
     rtk_stack stack = {0};
     if (!rtk_symbols_stack(&symbols[side], addresses, address_count, &stack, error)) {
         return false;
@@ -144,16 +146,17 @@ static bool show_trace(rtk_line *line, const rtk_line_query *query, const rtk_pr
            explain_trace(line, change, &extra, error);
 }
 
-bool rtk_line_of_trace(rtk_line *line, const rtk_line_query *query, const rtk_probe_log probed[2],
-                       const rtk_trace_change *change, rtk_error *error)
+bool rtk_line_of_trace(rtk_line *line, const rtk_line_query *query,
+                       const rtk_probe_log probe_logs[2], const rtk_trace_change *change,
+                       rtk_error *error)
 {
     rtk_symbols *symbols = rtk_allocate(NULL, 2 * sizeof *symbols);
     if (!symbols) {
         return RTK_FAIL_MEMORY(error);
     }
-    symbols[0].modules = probed[0].modules;
-    symbols[1].modules = probed[1].modules;
-    const bool shown = show_trace(line, query, probed, change, symbols, error);
+    symbols[0].modules = probe_logs[0].modules;
+    symbols[1].modules = probe_logs[1].modules;
+    const bool shown = show_trace(line, query, probe_logs, change, symbols, error);
     rtk_symbols_free(&symbols[0]);
     rtk_symbols_free(&symbols[1]);
     rtk_release(NULL, symbols);

@@ -1,13 +1,18 @@
-/* One run is enough for a row that stays put or lives in an array. Otherwise the first run tells
+/* Runs the sides in rounds. Each round watches the sides that are still pending, reads their
+ * reports, and decides for each whether it is done, needs another run, or cannot be watched.
+ *
+ * One run is enough for a row that stays put or lives in an array. Otherwise the first run tells
  * where the row ends up, and the next watches that address too: first as an offset from an anchor,
- * which leaves address randomisation as the side has it, and then without randomisation. */
+ * which leaves address randomisation as the side has it, and then without randomisation. A side on
+ * which perf fails is run again under gdb. Both are repeated if the cell did not end as in the
+ * probe logs. */
 #include "replay/line/watch_runs.h"
 
 #include "support/text/escape.h"
 
 #include <errno.h>
 
-enum { MAX_ROUNDS = 8, STRAYS_BEFORE_FIXING = 2, MAX_STRAYS = 4, MAX_MISMATCHES = 3 };
+enum { MAX_ROUNDS = 8, MOVES_BEFORE_FIXING = 2, MAX_MOVES = 4, MAX_MISMATCHES = 3 };
 
 static void forget_run(rtk_watched *side)
 {
@@ -76,46 +81,46 @@ static rtk_hint hint_for(const rtk_watched *side, rtk_region region)
     return hint;
 }
 
-static void follow_stray(rtk_watched *side)
+static void follow_moved_row(rtk_watched *side)
 {
     const rtk_process_setup fixed = {.fixed_addresses = true};
     rtk_error ignored;
-    side->request.cell = hint_for(side, side->history.astray->cell);
-    side->request.key_cell = hint_for(side, side->history.astray->key);
-    if (++side->strays == STRAYS_BEFORE_FIXING) {
+    side->request.cell = hint_for(side, side->history.moved_to->cell);
+    side->request.key_cell = hint_for(side, side->history.moved_to->key);
+    if (++side->moves == MOVES_BEFORE_FIXING) {
         side->rerun.fixed_addresses = rtk_process_setup_works(&fixed, &ignored);
-    } else if (side->strays == MAX_STRAYS) {
+    } else if (side->moves == MAX_MOVES) {
         give_up(side, "the row lies at another address in every run");
     }
 }
 
 static void judge_history(rtk_watched *side)
 {
-    switch (side->history.coverage) {
-    case RTK_COVERED:
+    switch (side->history.status) {
+    case RTK_HISTORY_COMPLETE:
         side->state = RTK_WATCH_DONE;
         break;
-    case RTK_COVERAGE_ASTRAY:
-        follow_stray(side);
+    case RTK_HISTORY_MOVED:
+        follow_moved_row(side);
         break;
-    case RTK_COVERAGE_COPY:
+    case RTK_HISTORY_COPY:
         give_up(side, "the rows that it hands over are copies; hand over the live ones");
         break;
-    case RTK_COVERAGE_COMPUTED:
+    case RTK_HISTORY_COMPUTED:
         give_up(side, "the field is computed, or is a key given to retick_row, so it has no "
                       "address to watch");
         break;
-    case RTK_COVERAGE_LOST:
+    case RTK_HISTORY_MISSED_WRITE:
         give_up(side, side->request.by_index
                           ? "another row took that place without a write to it, as in a list or "
                             "an array of pointers; add a RETICK_TRACE where rows are linked"
                           : "the cell changed without a write that a watchpoint sees, as when the "
                             "kernel or another process writes it");
         break;
-    case RTK_COVERAGE_FLOODED:
+    case RTK_HISTORY_TOO_MANY_HITS:
         give_up(side, "the cell is written more than 16,384 times in the frame");
         break;
-    case RTK_COVERAGE_EARLIER:
+    case RTK_HISTORY_MADE_EARLIER:
         give_up(side, "the row was filled in before it could be watched; if that is before "
                       "retick_open, open the recorder earlier");
         break;
@@ -250,7 +255,7 @@ static bool run_round(rtk_watched sides[2], const rtk_line_query *query, const r
 }
 
 /* Whether a side's history ends on the value that its probe log shows. */
-static bool ends_as_probed(const rtk_watched *side, const rtk_target *target, uint32_t index)
+static bool ends_as_in_probe_log(const rtk_watched *side, const rtk_target *target, uint32_t index)
 {
     const uint64_t size = side->report.marks[find_last_mark(&side->report, target)].cell.size;
     if (!side->history.present || size == 0) {
@@ -268,8 +273,8 @@ static bool reproduced(const rtk_watched sides[2], const rtk_target *target)
     const rtk_cell_history *left = &sides[0].history;
     const rtk_cell_history *right = &sides[1].history;
     const bool done[2] = {sides[0].state == RTK_WATCH_DONE, sides[1].state == RTK_WATCH_DONE};
-    if ((!done[0] || ends_as_probed(&sides[0], target, 0)) &&
-        (!done[1] || ends_as_probed(&sides[1], target, 1))) {
+    if ((!done[0] || ends_as_in_probe_log(&sides[0], target, 0)) &&
+        (!done[1] || ends_as_in_probe_log(&sides[1], target, 1))) {
         return true;
     }
     return done[0] && done[1] && left->present && right->present && left->born == right->born &&
@@ -278,26 +283,26 @@ static bool reproduced(const rtk_watched sides[2], const rtk_target *target)
 }
 
 static void start_side(rtk_watched *side, const rtk_line_query *query, const rtk_target *target,
-                       const rtk_probe_log *probed, uint32_t index)
+                       const rtk_probe_log *probe_log, uint32_t index)
 {
     side->rerun = (rtk_line_rerun){.query = query, .side = index};
     side->request = target->request[index];
-    side->request.from_open = rtk_log_describe(probed->log)->first_frame == query->frame;
+    side->request.from_open = rtk_log_describe(probe_log->log)->first_frame == query->frame;
     if (!query->sides[index]) {
         give_up(side, "it cannot be re-run");
     } else if (target->table[index]->flags & RETICK_COPIES) {
         give_up(side, "the table's rows are copies (RETICK_COPIES)");
-    } else if (probed->modules.count == 0) {
+    } else if (probe_log->modules.count == 0) {
         give_up(side, "watchpoints need Linux and glibc");
     }
 }
 
 bool rtk_watch_sides(rtk_watched sides[2], const rtk_line_query *query, const rtk_target *target,
-                     const rtk_probe_log probed[2], rtk_error *error)
+                     const rtk_probe_log probe_logs[2], rtk_error *error)
 {
     uint32_t mismatches = 0;
-    start_side(&sides[0], query, target, &probed[0], 0);
-    start_side(&sides[1], query, target, &probed[1], 1);
+    start_side(&sides[0], query, target, &probe_logs[0], 0);
+    start_side(&sides[1], query, target, &probe_logs[1], 1);
     for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
         if (!run_round(sides, query, target, error)) {
             return false;
@@ -317,9 +322,9 @@ bool rtk_watch_sides(rtk_watched sides[2], const rtk_line_query *query, const rt
     }
     /* A side that did repeat itself can still be used alone. */
     for (uint32_t i = 0; i < 2; i++) {
-        sides[i].wavered =
-            sides[i].state == RTK_WATCH_DONE && !ends_as_probed(&sides[i], target, i);
-        if (sides[i].state == RTK_WATCH_PENDING || sides[i].wavered) {
+        sides[i].unstable =
+            sides[i].state == RTK_WATCH_DONE && !ends_as_in_probe_log(&sides[i], target, i);
+        if (sides[i].state == RTK_WATCH_PENDING || sides[i].unstable) {
             give_up(&sides[i], "the difference did not come back under a watchpoint");
         }
     }

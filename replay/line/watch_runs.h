@@ -16,7 +16,8 @@ typedef enum rtk_watch_state {
 typedef struct rtk_watched {
     rtk_watch_state state;
     rtk_error reason; /* for giving up: a phrase */
-    bool wavered;     /* it gave up with a full history, which ends on another value than probed */
+    bool unstable; /* it gave up with a full history, which ends on another value than in the probe
+                      log */
     bool by_debugger;
     rtk_watch_report report;
     rtk_cell_history history;
@@ -25,7 +26,7 @@ typedef struct rtk_watched {
 
     /* Private. */
     rtk_watch_request request;
-    uint32_t strays;   /* runs in which the row ended somewhere else */
+    uint32_t moves;    /* runs in which the row ended somewhere else */
     rtk_error refusal; /* why perf was given up */
     rtk_symbols symbols;
     rtk_arena arena;
@@ -33,7 +34,7 @@ typedef struct rtk_watched {
 
 /* `sides` start zeroed. Free them whatever the result. */
 bool rtk_watch_sides(rtk_watched sides[2], const rtk_line_query *query, const rtk_target *target,
-                     const rtk_probe_log probed[2], rtk_error *error);
+                     const rtk_probe_log probe_logs[2], rtk_error *error);
 void rtk_watched_free(rtk_watched *side);
 
 #endif

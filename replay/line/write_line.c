@@ -1,4 +1,6 @@
-/* Watches, picks the culprit, and puts it into words. */
+/* Has both sides watched, picks the write to blame, and puts it into words. It names no write where
+ * the histories do not prove one. It also compares the witnesses, the other differing cells that
+ * were read at that write, to tell the caller which of them differed already. */
 #include "replay/line/write_line.h"
 
 #include "diff/log/value.h"
@@ -12,12 +14,12 @@ enum { MAX_CANDIDATES = 5 };
 
 static const char *const side_names[] = {"left", "right"};
 
-typedef struct evidence {
+typedef struct watch_result {
     const rtk_line_query *query;
     const rtk_target *target;
     const rtk_watched *sides;
     rtk_culprit culprit;
-} evidence;
+} watch_result;
 
 /* The bytes in a member can be fewer than its type has. */
 static uint64_t widen(uint64_t bytes, const rtk_field *field, const rtk_watch_report *report)
@@ -34,7 +36,7 @@ static uint64_t widen(uint64_t bytes, const rtk_field *field, const rtk_watch_re
     return rtk_type_is_signed(field->type) ? (bytes ^ sign) - sign : bytes;
 }
 
-static const char *format_value(rtk_line *line, const evidence *found, uint32_t side,
+static const char *format_value(rtk_line *line, const watch_result *found, uint32_t side,
                                 uint64_t bytes)
 {
     const rtk_field *field = found->target->field[side];
@@ -73,7 +75,7 @@ static void set_stop(rtk_line *line, const rtk_watched *side, uint32_t hit)
     }
 }
 
-static bool explain_uninitialised(rtk_line *line, const evidence *found, rtk_error *error)
+static bool explain_uninitialised(rtk_line *line, const watch_result *found, rtk_error *error)
 {
     const uint32_t side = found->culprit.side;
     const rtk_cell_history *history = &found->sides[side].history;
@@ -87,7 +89,7 @@ static bool explain_uninitialised(rtk_line *line, const evidence *found, rtk_err
                             found->culprit.write ? "; the stack is where the row was made" : "");
 }
 
-static void put_other_side(rtk_buffer *text, const rtk_line *line, const evidence *found)
+static void put_other_side(rtk_buffer *text, const rtk_line *line, const watch_result *found)
 {
     const uint32_t other = 1 - found->culprit.side;
     if (found->culprit.kind == RTK_CULPRIT_BOTH) {
@@ -97,7 +99,7 @@ static void put_other_side(rtk_buffer *text, const rtk_line *line, const evidenc
         if (there->file && there->line > 0 && there->line != here->line) {
             rtk_put_format(text, " (at %s:%d)", rtk_base_name(there->file), (int)there->line);
         }
-    } else if (found->sides[found->culprit.side].wavered) {
+    } else if (found->sides[found->culprit.side].unstable) {
         rtk_put_string(text, "; no other line changes it there. That side does not repeat itself, "
                              "and the difference did not come back under a watchpoint");
     } else if (found->culprit.kind == RTK_CULPRIT_UNCOMPARED) {
@@ -109,7 +111,7 @@ static void put_other_side(rtk_buffer *text, const rtk_line *line, const evidenc
     }
 }
 
-static bool explain_write(rtk_line *line, const evidence *found, rtk_error *error)
+static bool explain_write(rtk_line *line, const watch_result *found, rtk_error *error)
 {
     const rtk_culprit *culprit = &found->culprit;
     const rtk_cell_history *history = &found->sides[culprit->side].history;
@@ -154,7 +156,7 @@ static void put_candidates(rtk_buffer *text, const rtk_cell_history *history)
     }
 }
 
-static bool explain_nothing(rtk_line *line, const evidence *found, rtk_error *error)
+static bool explain_nothing(rtk_line *line, const watch_result *found, rtk_error *error)
 {
     const rtk_watched *sides = found->sides;
     const uint32_t watched = sides[0].state != RTK_WATCH_DONE;
@@ -182,7 +184,7 @@ static bool explain_nothing(rtk_line *line, const evidence *found, rtk_error *er
     return explained;
 }
 
-static bool report(rtk_line *line, const evidence *found, rtk_error *error)
+static bool report(rtk_line *line, const watch_result *found, rtk_error *error)
 {
     const rtk_culprit *culprit = &found->culprit;
     const rtk_watched *side = &found->sides[culprit->side];
@@ -204,10 +206,10 @@ static bool report(rtk_line *line, const evidence *found, rtk_error *error)
 
 /* If one side alone does not repeat itself, the fault is its own, and the other's line is no use.
  */
-static rtk_culprit blame_wavering(const rtk_watched sides[2], const rtk_target *target)
+static rtk_culprit blame_unstable_side(const rtk_watched sides[2], const rtk_target *target)
 {
-    const uint32_t side = sides[1].wavered;
-    if (sides[0].wavered == sides[1].wavered || target->cell->is_lone_row) {
+    const uint32_t side = sides[1].unstable;
+    if (sides[0].unstable == sides[1].unstable || target->cell->is_lone_row) {
         return (rtk_culprit){0};
     }
     const rtk_cell_history *histories[2] = {NULL, NULL};
@@ -229,11 +231,11 @@ static bool other_side_leaves_cell(const rtk_watched *watched, const rtk_target 
 }
 
 static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
-                          const rtk_probe_log probed[2], uint32_t suspect)
+                          const rtk_probe_log probe_logs[2], uint32_t suspect)
 {
-    const rtk_culprit wavering = blame_wavering(sides, target);
-    if (wavering.kind == RTK_CULPRIT_UNCOMPARED) {
-        return wavering;
+    const rtk_culprit of_unstable = blame_unstable_side(sides, target);
+    if (of_unstable.kind == RTK_CULPRIT_UNCOMPARED) {
+        return of_unstable;
     }
     const rtk_cell_history *histories[2];
     for (uint32_t i = 0; i < 2; i++) {
@@ -241,7 +243,7 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
     }
     const bool same_build =
         histories[0] && histories[1] &&
-        strcmp(probed[0].modules.items[0].path, probed[1].modules.items[0].path) == 0;
+        strcmp(probe_logs[0].modules.items[0].path, probe_logs[1].modules.items[0].path) == 0;
     const rtk_culprit culprit = rtk_culprit_find(histories, target->field[0]->type, same_build);
     /* Writes to a row that the other side removed are not the reason why it did. */
     if (target->cell->is_lone_row && (!histories[culprit.side] || !histories[culprit.side]->born)) {
@@ -261,33 +263,35 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
     return culprit.kind == RTK_CULPRIT_UNINITIALISED && unproven ? (rtk_culprit){0} : culprit;
 }
 
-typedef struct testimony {
+typedef struct witness_value {
     uint64_t value; /* at the write */
     bool changed;
     bool final;
-} testimony;
+} witness_value;
 
-static testimony hear(const rtk_watched *side, const rtk_cell_write *write, uint32_t witness)
+static witness_value read_witness(const rtk_watched *side, const rtk_cell_write *write,
+                                  uint32_t witness)
 {
     const uint64_t value = side->report.hits[write->hit].witnesses[witness];
-    return (testimony){value, value != side->history.start->witnesses[witness],
-                       value == side->history.end->witnesses[witness]};
+    return (witness_value){value, value != side->history.start->witnesses[witness],
+                           value == side->history.end->witnesses[witness]};
 }
 
 /* Two builds may order their stores differently, so it is not enough that the values differ. */
-static bool differed_already(const evidence *found, uint32_t witness)
+static bool differed_already(const watch_result *found, uint32_t witness)
 {
     const rtk_culprit *culprit = &found->culprit;
-    const testimony here = hear(&found->sides[culprit->side], culprit->write, witness);
+    const witness_value here = read_witness(&found->sides[culprit->side], culprit->write, witness);
     if (!culprit->counterpart) {
         return here.changed && here.final;
     }
-    const testimony there = hear(&found->sides[1 - culprit->side], culprit->counterpart, witness);
+    const witness_value there =
+        read_witness(&found->sides[1 - culprit->side], culprit->counterpart, witness);
     return here.value != there.value &&
            ((here.changed && there.changed) || (here.final && there.final));
 }
 
-static uint32_t earlier_witnesses(const evidence *found)
+static uint32_t earlier_witnesses(const watch_result *found)
 {
     const bool has_write = found->culprit.write && found->culprit.kind != RTK_CULPRIT_UNINITIALISED;
     uint32_t earlier = 0;
@@ -298,16 +302,16 @@ static uint32_t earlier_witnesses(const evidence *found)
 }
 
 bool rtk_line_of_write(rtk_line *line, const rtk_line_query *query, const rtk_target *target,
-                       const rtk_probe_log probed[2], uint32_t *earlier, rtk_error *error)
+                       const rtk_probe_log probe_logs[2], uint32_t *earlier, rtk_error *error)
 {
     rtk_watched *sides = rtk_allocate(NULL, 2 * sizeof *sides);
     if (!sides) {
         return RTK_FAIL_MEMORY(error);
     }
-    bool done = rtk_watch_sides(sides, query, target, probed, error);
+    bool done = rtk_watch_sides(sides, query, target, probe_logs, error);
     if (done) {
-        const evidence found = {query, target, sides,
-                                choose(sides, target, probed, query->suspect)};
+        const watch_result found = {query, target, sides,
+                                    choose(sides, target, probe_logs, query->suspect)};
         *earlier = earlier_witnesses(&found);
         done = report(line, &found, error);
     }

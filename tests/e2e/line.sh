@@ -66,9 +66,9 @@ test_a_write_comes_with_its_values_and_inlined_calls() {
 }
 
 test_a_side_that_goes_right_when_watched_is_still_the_one_shown() {
-    bisect shy
+    bisect right_when_watched
     json .first.stack_side right
-    at shy
+    at right_when_watched
     has out "did not come back under a watchpoint"
 }
 
@@ -146,7 +146,7 @@ test_a_new_row_is_watched_before_it_has_its_key() {
     at birth
 }
 
-test_what_the_last_tenant_of_a_slot_wrote_is_no_initialisation() {
+test_what_the_last_user_of_a_slot_wrote_is_no_initialisation() {
     local name
     for name in reuse_at_once reuse_and_update; do
         bisect "$name"
@@ -181,7 +181,7 @@ test_writes_of_new_and_of_waiting_threads_are_seen() {
 
 test_gdb_watches_a_thread_that_blocks_signals() {
     needs_gdb
-    bisect deaf_worker
+    bisect masked_worker
     at worker
 }
 

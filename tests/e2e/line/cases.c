@@ -33,10 +33,10 @@ __attribute__((constructor)) static void notice_watch(void)
 }
 
 /* Like a race that a watchpoint slows down, it goes right when watched. */
-static void shy(void)
+static void right_when_watched(void)
 {
     if (bad) {
-        units[1].heat += 10 + !watched; /* at:shy */
+        units[1].heat += 10 + !watched; /* at:right_when_watched */
         BARRIER();
     } else {
         one_write();
@@ -248,7 +248,7 @@ static void new_worker(void)
     run_worker(NULL);
 }
 
-static void deaf_worker(void)
+static void masked_worker(void)
 {
     run_worker(units);
 }
@@ -441,7 +441,7 @@ case_function find_case(const char *name)
         const char *name;
         case_function function;
     } cases[] = {CASE(one_write),
-                 CASE(shy),
+                 CASE(right_when_watched),
                  CASE(second_write),
                  CASE(extra_write),
                  CASE(steps),
@@ -453,7 +453,7 @@ case_function find_case(const char *name)
                  CASE(reuse_at_once),
                  CASE(reuse_and_update),
                  CASE(new_worker),
-                 CASE(deaf_worker),
+                 CASE(masked_worker),
                  CASE(fill),
                  CASE(narrow),
                  CASE(text),
