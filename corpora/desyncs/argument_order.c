@@ -21,7 +21,7 @@ static void shove(crate *target, int32_t east, int32_t north)
 static void tick(int64_t frame)
 {
     if (frame == BLAST_FRAME) {
-        shove(&crates[1], roll(REACH), roll(REACH)); /* BUG */
+        shove(&crates[1], roll(REACH), roll(REACH)); /* BUG */ /* ORIGIN */
     }
 }
 

@@ -13,7 +13,7 @@ static player players[] = {{1, "Zoe"}, {2, "\xc3\x85sa"}};
 
 static void tick(int64_t frame)
 {
-    if (frame == SEATING_FRAME && players[1].name[0] < players[0].name[0]) {
+    if (frame == SEATING_FRAME && players[1].name[0] < players[0].name[0]) { /* ORIGIN */
         const player first = players[0];
         players[0] = players[1]; /* BUG */
         players[1] = first;

@@ -15,14 +15,14 @@ static tower towers[] = {{8.0}};
 
 static void start(void)
 {
-    setlocale(LC_ALL, "");
+    setlocale(LC_ALL, ""); /* ORIGIN */
 }
 
 static void tick(int64_t frame)
 {
     static const char upgrade_rule[] = "range*1.75";
     if (frame == UPGRADE_FRAME) {
-        towers[0].range *= strtod(upgrade_rule + strlen("range*"), NULL); /* BUG */
+        towers[0].range *= strtod(upgrade_rule + strlen("range*"), NULL); /* BUG */ /* ORIGIN */
     }
 }
 

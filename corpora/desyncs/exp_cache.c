@@ -17,7 +17,7 @@ static volatile fix16_t fog;
 static void tick(int64_t frame)
 {
     if (frame == CENSUS_FRAME) {
-        colonies[0].size = fix16_exp(fix16_from_int(2)); /* BUG */
+        colonies[0].size = fix16_exp(fix16_from_int(2)); /* BUG */ /* ORIGIN */
     }
 }
 
@@ -25,7 +25,7 @@ static void draw(int64_t frame)
 {
     (void)frame;
     if (strcmp(setting, "fog") == 0) {
-        fog = fix16_exp(fix16_from_int(-2));
+        fog = fix16_exp(fix16_from_int(-2)); /* ORIGIN */
     }
 }
 

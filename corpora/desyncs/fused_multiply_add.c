@@ -19,7 +19,7 @@ static void tick(int64_t frame)
         pilot->drag = 0.9F;
         pilot->thrust = -0.4F;
     }
-    pilot->speed = pilot->speed * pilot->drag + pilot->thrust; /* BUG */
+    pilot->speed = pilot->speed * pilot->drag + pilot->thrust; /* BUG */ /* ORIGIN */
 }
 
 static const retick_field fields[] = {

@@ -13,9 +13,9 @@ static size_t cloud_count = 1;
 
 static void tick(int64_t frame)
 {
-    const bool has_sprite = strcmp(setting, "headless") != 0;
-    if (frame == FIRE_FRAME && has_sprite) {
-        clouds[cloud_count].id = (uint32_t)frame; /* BUG */
+    const bool has_sprite = strcmp(setting, "headless") != 0; /* ORIGIN */
+    if (frame == FIRE_FRAME && has_sprite) {                  /* ORIGIN */
+        clouds[cloud_count].id = (uint32_t)frame;             /* BUG */
         cloud_count++;
     }
 }

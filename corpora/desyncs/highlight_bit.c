@@ -22,7 +22,7 @@ static void draw(int64_t frame)
 {
     const char *list = getenv("GUEST_LIST");
     if (list && strcmp(list, "open") == 0 && frame >= HOVER_FRAME) {
-        guests[1].flags |= HIGHLIGHTED; /* BUG */
+        guests[1].flags |= HIGHLIGHTED; /* BUG */ /* ORIGIN */
     }
 }
 

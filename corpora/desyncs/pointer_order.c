@@ -25,7 +25,7 @@ static void tick(int64_t frame)
     miners[0]->distance--;
     miners[1]->distance--;
     if (miners[0]->distance == 0) {
-        miners[(uintptr_t)miners[1] < (uintptr_t)miners[0]]->ore += 50; /* BUG */
+        miners[(uintptr_t)miners[1] < (uintptr_t)miners[0]]->ore += 50; /* BUG */ /* ORIGIN */
     }
 }
 

@@ -17,7 +17,7 @@ static raider *raiders;
 
 static void start(void)
 {
-    srand((unsigned)strlen(setting) + 1);
+    srand((unsigned)strlen(setting) + 1); /* ORIGIN */
 }
 
 static void tick(int64_t frame)
@@ -25,7 +25,7 @@ static void tick(int64_t frame)
     if (frame >= RAID_FRAME) {
         raider *born = allocate(sizeof *born);
         *born = (raider){.next = raiders, .id = (uint32_t)frame};
-        born->lane = rand() % LANES; /* BUG */
+        born->lane = rand() % LANES; /* BUG */ /* ORIGIN */
         raiders = born;
     }
     for (raider *each = raiders; each; each = each->next) {

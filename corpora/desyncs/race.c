@@ -19,7 +19,7 @@ static void *plan_path(void *job)
 {
     for (volatile int32_t step = 0; step < SEARCH_STEPS; step++) {
     }
-    ((hunter *)job)->goal = atomic_load(&quarry); /* BUG */
+    ((hunter *)job)->goal = atomic_load(&quarry); /* BUG */ /* ORIGIN */
     return NULL;
 }
 

@@ -35,7 +35,7 @@ static void recruit(uint32_t id)
 {
     soldier *born = free_slots;
     free_slots = born->slot.next_free;
-    born->id = id; /* BUG */
+    born->id = id; /* BUG */ /* ORIGIN */
 }
 
 static void tick(int64_t frame)

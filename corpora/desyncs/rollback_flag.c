@@ -15,18 +15,18 @@ static void tick(int64_t frame)
 {
     if (frame == GOAL_FRAME) {
         teams[1].score += bonus_paid ? 1 : 1 + BONUS; /* BUG */
-        bonus_paid = true;
+        bonus_paid = true;                            /* ORIGIN */
     }
 }
 
 static void save(void)
 {
-    retick_save_bytes(recorder, teams, sizeof teams);
+    retick_save_bytes(recorder, teams, sizeof teams); /* ORIGIN */
 }
 
 static bool load(const void *bytes, size_t size)
 {
-    return size == sizeof teams && memcpy(teams, bytes, size);
+    return size == sizeof teams && memcpy(teams, bytes, size); /* ORIGIN */
 }
 
 static const retick_field fields[] = {RETICK_FIELD(team, score, RETICK_I32, 0)};

@@ -24,7 +24,7 @@ static void tick(int64_t frame)
 
 static void save(void)
 {
-    retick_save_bytes(recorder, &wizards[0].mana, sizeof wizards[0].mana);
+    retick_save_bytes(recorder, &wizards[0].mana, sizeof wizards[0].mana); /* ORIGIN */
 }
 
 static bool load(const void *bytes, size_t size)
@@ -34,7 +34,7 @@ static bool load(const void *bytes, size_t size)
         return false;
     }
     memcpy(&mana, bytes, size);
-    wizards[0] = (wizard){.mana = mana}; /* BUG */
+    wizards[0] = (wizard){.mana = mana}; /* BUG */ /* ORIGIN */
     return true;
 }
 

@@ -14,7 +14,7 @@ static void tick(int64_t frame)
     (void)frame;
     for (ball *each = balls; each < balls + RETICK_COUNT(balls); each++) {
         if (--each->height == 0) {
-            each->spin = 0.0 - each->spin; /* BUG */
+            each->spin = 0.0 - each->spin; /* BUG */ /* ORIGIN */
             each->height = 100;
         }
     }

@@ -18,7 +18,7 @@ static ship ships[] = {{.fuel = 19, .dock = 0}};
 
 static int by_distance(const void *one, const void *other)
 {
-    return ((const dock *)one)->distance - ((const dock *)other)->distance;
+    return ((const dock *)one)->distance - ((const dock *)other)->distance; /* ORIGIN */
 }
 
 static void selection_sort(dock *docks, size_t count)
@@ -42,9 +42,9 @@ static void tick(int64_t frame)
         return;
     }
     if (strcmp(setting, "selection") == 0) {
-        selection_sort(docks, RETICK_COUNT(docks));
+        selection_sort(docks, RETICK_COUNT(docks)); /* ORIGIN */
     } else {
-        qsort(docks, RETICK_COUNT(docks), sizeof *docks, by_distance);
+        qsort(docks, RETICK_COUNT(docks), sizeof *docks, by_distance); /* ORIGIN */
     }
     ships[0].dock = docks[0].number; /* BUG */
 }

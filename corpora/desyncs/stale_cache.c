@@ -14,7 +14,7 @@ static int32_t cached_speed;
 
 static int32_t speed_of(const train *which)
 {
-    if (cached_speed == 0) {
+    if (cached_speed == 0) { /* ORIGIN */
         cached_speed = POWER / which->wagons;
     }
     return cached_speed;
@@ -24,7 +24,7 @@ static void tick(int64_t frame)
 {
     trains[0].position += speed_of(&trains[0]); /* BUG */
     if (frame == COUPLING_FRAME) {
-        trains[0].wagons++;
+        trains[0].wagons++; /* ORIGIN */
     }
 }
 

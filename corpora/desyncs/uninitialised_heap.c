@@ -14,7 +14,7 @@ static arrow *in_flight;
 
 static void shoot(void)
 {
-    in_flight = allocate(sizeof *in_flight);
+    in_flight = allocate(sizeof *in_flight); /* ORIGIN */
     in_flight->id = (uint32_t)roll(100) + 1; /* BUG */
     in_flight->flown = 0;
 }

@@ -5,7 +5,7 @@ typedef struct trader {
     int64_t gold;
 } trader;
 
-enum { GOODS = 128, STOCKED = 3, SILK = 60, CARAVAN_FRAME = 23 };
+enum { GOODS = 128, STOCKED = 3, SILK = 60, SILK_FRAME = 23 };
 
 static trader traders[1];
 
@@ -21,9 +21,9 @@ static void (*volatile market)(int32_t *prices) = list_prices;
 
 static void tick(int64_t frame)
 {
-    int32_t prices[GOODS];
+    int32_t prices[GOODS]; /* ORIGIN */
     market(prices);
-    traders[0].gold += prices[frame == CARAVAN_FRAME ? SILK : frame % STOCKED]; /* BUG */
+    traders[0].gold += prices[frame == SILK_FRAME ? SILK : frame % STOCKED]; /* BUG */ /* ORIGIN */
 }
 
 static const retick_field fields[] = {RETICK_FIELD(trader, gold, RETICK_I64, 0)};

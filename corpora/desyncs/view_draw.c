@@ -25,7 +25,7 @@ static void draw(int64_t frame)
 {
     (void)frame;
     if (strcmp(setting, "sparks") == 0 && knights[2].health < FULL_HEALTH) {
-        spark_x = roll(SCREEN_WIDTH); /* BUG */
+        spark_x = roll(SCREEN_WIDTH); /* BUG */ /* ORIGIN */
     }
 }
 

@@ -14,7 +14,7 @@ static farm farms[1];
 
 static bool is_december(void)
 {
-    const time_t now = time(NULL);
+    const time_t now = time(NULL); /* ORIGIN */
     struct tm date;
     return gmtime_r(&now, &date) && date.tm_mon == DECEMBER;
 }

@@ -28,7 +28,7 @@ static void tick(int64_t frame)
     order clicked = {.opening = 75};
     if (retick_input(recorder, orders, &clicked, frame == CLICK_FRAME, 1, sizeof clicked) > 0) {
         queued = clicked;
-        due_frame = strcmp(setting, "host") == 0 ? frame : frame + DELAY;
+        due_frame = strcmp(setting, "host") == 0 ? frame : frame + DELAY; /* ORIGIN */
     }
     if (frame == due_frame) {
         gates[0].opening = queued.opening; /* BUG */
