@@ -41,3 +41,38 @@ $(BUILD)/amalgamation/retick.c: packaging/amalgamate.awk $(shell find record -na
 $(BUILD)/amalgamation/retick.h: record/include/retick.h
 	@mkdir -p $(@D)
 	$(QUIET)cp $< $@
+
+# The programs of tests/e2e/survival.sh and tests/platforms/dll.sh: a game, and a host with plugins
+# that link the library each way. The rebuilt plugin has the library's code at other addresses.
+
+SURVIVAL := $(BUILD)/tests/survival
+PLUGIN := $(if $(WINDOWS),.dll,.so)
+PLUGIN_OBJECT := $(call objects,tests/e2e/survival/plugin.c)
+
+.PHONY: $(SURVIVAL)/all
+plain-programs: $(SURVIVAL)/all
+$(SURVIVAL)/all: $(if $(WINDOWS),,$(SURVIVAL)/survivor) $(SURVIVAL)/host$(EXE) \
+	$(addprefix $(SURVIVAL)/,$(addsuffix $(PLUGIN),shared static rebuilt))
+
+$(PLUGIN_OBJECT): PART_FLAGS := -fPIC
+
+$(SURVIVAL)/survivor: $(call objects,tests/e2e/survival/game.c) $(LIBRARY)
+	$(call link,$(LIBRARY_LIBS))
+
+$(SURVIVAL)/host$(EXE): $(call objects,tests/e2e/survival/host.c)
+	$(call link,$(if $(WINDOWS),,-ldl))
+
+$(SURVIVAL)/static$(PLUGIN): $(PLUGIN_OBJECT) $(LIBRARY)
+	$(call link,-shared $(LIBRARY_LIBS))
+
+$(SURVIVAL)/rebuilt$(PLUGIN): $(LIBRARY_OBJECTS) $(PLUGIN_OBJECT)
+	$(call link,-shared $(LIBRARY_LIBS))
+
+$(SURVIVAL)/shared.so: $(PLUGIN_OBJECT) $(BUILD)/libretick.so
+	$(call link,-shared -L$(BUILD) -lretick -Xlinker -rpath='$$ORIGIN/../..')
+
+$(SURVIVAL)/retick.dll: $(BUILD)/amalgamation/retick.c $(BUILD)/amalgamation/retick.h
+	$(call link,-shared -O0 -DRETICK_BUILD_SHARED $(CPPFLAGS) $< $(LIBRARY_LIBS))
+
+$(SURVIVAL)/shared.dll: $(PLUGIN_OBJECT) $(SURVIVAL)/retick.dll
+	$(call link,-shared $(SURVIVAL)/retick.dll)

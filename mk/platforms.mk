@@ -49,7 +49,7 @@ build_libraries = $(MAKE) -f mk/matrix/libraries.mk $(call tools_for,$(1)) OPTIM
 build_for = $(MAKE) $(call tools_for,$(1)) BUILD=$(2) HEADLESS=1 SANITIZE= CFLAGS='$(3)' \
 	CPPFLAGS='-isystem $(2)/prefix/include' LDFLAGS='-L$(2)/prefix/lib $(linking.$(1))'
 
-programs.windows := retick.exe windows-game.exe
+programs.windows := retick.exe windows-game.exe tests/survival/all
 programs.aarch64 := examples/chipmunk
 programs.$(JUDGE) := retick examples/chipmunk
 

@@ -17,6 +17,7 @@ namespace Retick
         LateJoin = 16,
         FullHashes = 32,
         Live = 64,
+        Overwrite = 128,
     }
 
     public enum Result { Ok = 0, Misuse, Memory, Io, Limit, Foreign, Damaged, TooNew, Replay }

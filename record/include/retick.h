@@ -181,7 +181,8 @@ typedef enum retick_desc_flags {
     RETICK_ROLLBACK = 8,           /* frames are predictions until retick_confirm */
     RETICK_LATE_JOIN = 16,         /* the first frame's state came from elsewhere: snapshot it */
     RETICK_FULL_HASHES = 32,       /* 64 bits a field beside each checksum, as baselines keep */
-    RETICK_LIVE = 64               /* take checksums for retick_checksum even without a log */
+    RETICK_LIVE = 64,              /* take checksums for retick_checksum even without a log */
+    RETICK_OVERWRITE = 128         /* the user chose `path`: a closed log there is not kept */
 } retick_desc_flags;
 
 /* The values are fixed for good. */

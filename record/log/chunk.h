@@ -14,6 +14,7 @@ enum {
     RTK_CHUNK_HEADER = RTK_CHUNK_NAME('H', 'E', 'A', 'D'),
     RTK_CHUNK_TABLE = RTK_CHUNK_NAME('T', 'A', 'B', 'L'),
     RTK_CHUNK_SETUP = RTK_CHUNK_NAME('S', 'E', 'T', 'U'),
+    RTK_CHUNK_SETUP_PART = RTK_CHUNK_NAME('S', 'E', 'T', 'P'),
     RTK_CHUNK_FRAMES = RTK_CHUNK_NAME('F', 'R', 'A', 'M'),
     RTK_CHUNK_DUMPS = RTK_CHUNK_NAME('D', 'U', 'M', 'P'),
     RTK_CHUNK_SNAPSHOT = RTK_CHUNK_NAME('S', 'N', 'A', 'P'),

@@ -129,17 +129,38 @@ static bool read_setup(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
     }
     rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&log->setup_bytes));
     log->setup = rtk_get_span(&cursor);
+    log->has_whole_setup = true;
     log->info.has_setup = true;
     return (!cursor.failed && log->setup.size <= RTK_MAX_INPUT_BYTES) ||
            rtk_fail_damaged(error, chunk->offset, "the set-up cannot be read");
+}
+
+/* The parts stand for the set-up until that comes. */
+static bool read_setup_part(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
+{
+    if (chunk->raw_size > RTK_MAX_INPUT_BYTES + RTK_VARINT_MAX - log->setup_bytes.size) {
+        return rtk_fail_damaged(error, chunk->offset, "the set-up is too long");
+    }
+    if (!rtk_chunk_reader_payload(&log->input, chunk, &log->scratch, error)) {
+        return false;
+    }
+    rtk_cursor cursor = rtk_cursor_over(rtk_buffer_span(&log->scratch));
+    const rtk_span part = rtk_get_span(&cursor);
+    if (cursor.failed || part.size > RTK_MAX_INPUT_BYTES - log->setup_bytes.size) {
+        return rtk_fail_damaged(error, chunk->offset, "the set-up cannot be read");
+    }
+    rtk_put_bytes(&log->setup_bytes, part.data, part.size);
+    log->setup = rtk_buffer_span(&log->setup_bytes);
+    log->info.has_setup = true;
+    return !log->setup_bytes.failed || RTK_FAIL_MEMORY(error);
 }
 
 static bool read_landmark(rtk_log *log, const rtk_chunk *chunk, rtk_error *error)
 {
     enum { LONGEST_DEFINITIONS = 48 << 20, LONGEST_HEADER = 1 << 20 };
     const bool is_header = chunk->name == RTK_CHUNK_HEADER;
-    if (is_header != (log->landmarks_read == 0) ||
-        (chunk->name == RTK_CHUNK_SETUP && log->info.has_setup)) {
+    const bool is_setup = chunk->name == RTK_CHUNK_SETUP || chunk->name == RTK_CHUNK_SETUP_PART;
+    if (is_header != (log->landmarks_read == 0) || (is_setup && log->has_whole_setup)) {
         return rtk_fail_damaged(error, chunk->offset, "the header or the set-up is out of place");
     }
     if (is_header) {
@@ -158,6 +179,9 @@ static bool read_landmark(rtk_log *log, const rtk_chunk *chunk, rtk_error *error
     }
     if (chunk->name == RTK_CHUNK_SETUP) {
         return read_setup(log, chunk, error);
+    }
+    if (chunk->name == RTK_CHUNK_SETUP_PART) {
+        return read_setup_part(log, chunk, error);
     }
     return chunk->name != RTK_CHUNK_NOTE || add_note(log, chunk, error);
 }

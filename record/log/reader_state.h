@@ -64,6 +64,7 @@ struct rtk_log {
     rtk_buffer header_bytes;
     rtk_buffer setup_bytes;
     rtk_span setup;
+    bool has_whole_setup;
     rtk_buffer scratch;
     rtk_buffer note_bytes;
     rtk_buffer snapshot_bytes;

@@ -55,6 +55,9 @@ typedef struct rtk_note {
 #define RTK_NOTE_DESYNC "desync"
 /* State within a frame; see rtk_log_phase_state. */
 #define RTK_NOTE_PHASE "phase"
+/* What was dropped because the disk fell behind, from the note's frame on: varint frames after
+ * that one, varint dumps, varint snapshots. */
+#define RTK_NOTE_GAP "gap"
 /* Text from rtk_repair that says what was lost. */
 #define RTK_NOTE_REPAIRED "repaired"
 

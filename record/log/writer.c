@@ -77,6 +77,13 @@ bool rtk_writer_table(rtk_writer *writer, const rtk_table *table, rtk_error *err
                                 &writer->scratch, error);
 }
 
+bool rtk_writer_setup_part(rtk_writer *writer, rtk_span inputs, rtk_error *error)
+{
+    const rtk_chunk chunk = {.name = RTK_CHUNK_SETUP_PART, .flags = RTK_CHUNK_OPTIONAL};
+    rtk_put_span(fresh_scratch(writer), inputs);
+    return rtk_chunk_writer_put(&writer->output, chunk, &writer->scratch, error);
+}
+
 bool rtk_writer_setup(rtk_writer *writer, rtk_span inputs, rtk_error *error)
 {
     rtk_put_span(fresh_scratch(writer), inputs);

@@ -29,6 +29,9 @@ rtk_writer *rtk_writer_open(rtk_sink sink, const rtk_header *header,
  * outlive the writer. */
 bool rtk_writer_table(rtk_writer *writer, const rtk_table *table, rtk_error *error);
 
+/* The next calls of the set-up, for a log that is cut short before it is whole. */
+bool rtk_writer_setup_part(rtk_writer *writer, rtk_span inputs, rtk_error *error);
+
 /* Once, before the first frame. */
 bool rtk_writer_setup(rtk_writer *writer, rtk_span inputs, rtk_error *error);
 

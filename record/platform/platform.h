@@ -5,8 +5,8 @@
 
 #include "record/base/error.h"
 
-#if defined(__wasi__) || defined(__TINYC__) ||                                                     \
-    (defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__))
+/* Under Emscripten a new thread starts only once the game returns to its event loop. */
+#if defined(__wasi__) || defined(__TINYC__) || defined(__EMSCRIPTEN__)
 #define RTK_HAS_THREADS 0
 #else
 #define RTK_HAS_THREADS 1
@@ -68,8 +68,10 @@ void rtk_pages_release(void *block, size_t size, void *user);
 
 /* ---- The process ---- */
 
-/* Copies a variable and removes it from the environment. False if it was unset or empty. A value
- * that fills the buffer was cut. */
+/* Copies a variable. False if it is unset or empty. A value that fills the buffer was cut. */
+bool rtk_env_peek(const char *name, char *value, size_t size);
+
+/* The same, and removes it from the environment. */
 bool rtk_env_take(const char *name, char *value, size_t size);
 
 /* These three are safe in a signal handler. */
@@ -77,11 +79,19 @@ uint32_t rtk_process_id(void);
 uint64_t rtk_clock_milliseconds(void);
 void rtk_sleep_briefly(void);
 
+/* Delays the signals that come from outside, on this thread, until they are released. */
+typedef struct rtk_held_signals {
+    uint64_t before[16];
+} rtk_held_signals;
+void rtk_signals_hold(rtk_held_signals *signals);
+void rtk_signals_release(const rtk_held_signals *signals);
+
 /* ---- Files ---- */
 
 typedef enum rtk_os_file_mode {
     RTK_OS_FILE_READ,    /* a regular file */
     RTK_OS_FILE_REPLACE, /* created or emptied, unless another recorder is writing it */
+    RTK_OS_FILE_KEEP,    /* the same, but not emptied */
     RTK_OS_FILE_NEW      /* fails if it exists */
 } rtk_os_file_mode;
 
@@ -90,31 +100,16 @@ bool rtk_os_file_open(int64_t *file, const char *path, rtk_os_file_mode mode, rt
 bool rtk_os_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, rtk_error *error);
 /* Raises no signal. With a null `error` it is safe in a signal handler. */
 bool rtk_os_file_write(int64_t file, const void *bytes, size_t size, rtk_error *error);
+#if !defined(_WIN32)
+/* One write(2) that raises no signal. */
+int64_t rtk_write_quietly(int file, const void *bytes, size_t size);
+#endif
 uint64_t rtk_os_file_size(int64_t file);
 /* `error` may be null. */
 bool rtk_os_file_close(int64_t file, rtk_error *error);
 bool rtk_os_file_exists(const char *path);
 /* Whether both paths exist and lead to one file. */
 bool rtk_os_file_same(const char *left, const char *right);
-
-/* ---- One background thread that sleeps until it is woken ---- */
-
-typedef struct rtk_thread {
-    void (*run)(void *argument);
-    void *argument;
-    union {
-        void *align;
-        uint64_t room[4];
-    } system;
-} rtk_thread;
-
-/* False where there are no threads. The thread takes no signal. `thread` must not move. */
-bool rtk_thread_start(rtk_thread *thread, void (*run)(void *argument), void *argument);
-/* From the thread itself: returns when woken, or after the time. */
-void rtk_thread_wait(rtk_thread *thread, uint32_t milliseconds);
-/* Safe in a signal handler. */
-void rtk_thread_wake(rtk_thread *thread);
-void rtk_thread_join(rtk_thread *thread);
 
 /* ---- What a log says of the machine (describe.c) ---- */
 

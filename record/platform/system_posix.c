@@ -38,9 +38,19 @@ static bool locked_by_another(int file)
     return false;
 }
 
-static ssize_t write_quietly(int file, const void *bytes, size_t size)
+int64_t rtk_write_quietly(int file, const void *bytes, size_t size)
 {
     return write(file, bytes, size);
+}
+
+void rtk_signals_hold(rtk_held_signals *signals)
+{
+    (void)signals;
+}
+
+void rtk_signals_release(const rtk_held_signals *signals)
+{
+    (void)signals;
 }
 
 #else
@@ -85,7 +95,7 @@ static bool locked_by_another(int file)
 }
 
 /* A closed pipe or a file size limit must fail the write, not end the game. */
-static ssize_t write_quietly(int file, const void *bytes, size_t size)
+int64_t rtk_write_quietly(int file, const void *bytes, size_t size)
 {
     sigset_t quiet;
     sigset_t before;
@@ -106,17 +116,47 @@ static ssize_t write_quietly(int file, const void *bytes, size_t size)
     return written;
 }
 
+_Static_assert(sizeof(sigset_t) <= sizeof(rtk_held_signals), "room for a set of signals");
+
+void rtk_signals_hold(rtk_held_signals *signals)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
+    sigset_t held;
+    sigset_t before;
+    sigfillset(&held);
+    for (size_t i = 0; i < RETICK_COUNT(faults); i++) {
+        sigdelset(&held, faults[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    memcpy(signals, &before, sizeof before);
+}
+
+void rtk_signals_release(const rtk_held_signals *signals)
+{
+    sigset_t before;
+    memcpy(&before, signals, sizeof before);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 #endif
 
-bool rtk_env_take(const char *name, char *value, size_t size)
+bool rtk_env_peek(const char *name, char *value, size_t size)
 {
     const char *found = getenv(name);
     if (found == NULL) {
         return false;
     }
     snprintf(value, size, "%s", found);
-    unsetenv(name);
     return value[0] != '\0';
+}
+
+bool rtk_env_take(const char *name, char *value, size_t size)
+{
+    const bool found = rtk_env_peek(name, value, size);
+    if (getenv(name) != NULL) {
+        unsetenv(name);
+    }
+    return found;
 }
 
 uint64_t rtk_clock_milliseconds(void)
@@ -148,13 +188,13 @@ static bool prepare_file(int file, rtk_os_file_mode mode, rtk_error *error)
                RTK_FAIL(error, RETICK_ERROR_IO, "it is %s",
                         S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     }
-    if (mode != RTK_OS_FILE_REPLACE) {
+    if (mode != RTK_OS_FILE_REPLACE && mode != RTK_OS_FILE_KEEP) {
         return true;
     }
     if (locked_by_another(file)) {
         return RTK_FAIL(error, RETICK_ERROR_IO, "another recorder is writing it");
     }
-    return ftruncate(file, 0) == 0 || fail_errno(error);
+    return mode == RTK_OS_FILE_KEEP || ftruncate(file, 0) == 0 || fail_errno(error);
 }
 
 bool rtk_os_file_open(int64_t *file, const char *path, rtk_os_file_mode mode, rtk_error *error)
@@ -196,7 +236,8 @@ bool rtk_os_file_read(int64_t file, uint64_t offset, void *bytes, size_t size, r
 bool rtk_os_file_write(int64_t file, const void *bytes, size_t size, rtk_error *error)
 {
     for (size_t done = 0; done < size;) {
-        const ssize_t written = write_quietly((int)file, (const char *)bytes + done, size - done);
+        const int64_t written =
+            rtk_write_quietly((int)file, (const char *)bytes + done, size - done);
         if (written == 0) {
             errno = ENOSPC;
         }

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { VARIABLE_NAME_SIZE = 64 };
+
 void *rtk_pages_allocate(size_t size, void *user)
 {
     (void)user;
@@ -22,16 +24,14 @@ void rtk_pages_release(void *block, size_t size, void *user)
 
 /* The system's block of variables, which children inherit, and not the C runtime's copy: each DLL
  * may have its own, and changing one would allocate. */
-bool rtk_env_take(const char *name, char *value, size_t size)
+bool rtk_env_peek(const char *name, char *value, size_t size)
 {
-    enum { NAME_SIZE = 64 };
-    wchar_t wide_name[NAME_SIZE];
+    wchar_t wide_name[VARIABLE_NAME_SIZE];
     wchar_t wide_value[RTK_PATH_SIZE];
-    if (!rtk_win32_widen(wide_name, NAME_SIZE, name)) {
+    if (!rtk_win32_widen(wide_name, VARIABLE_NAME_SIZE, name)) {
         return false;
     }
     const DWORD length = GetEnvironmentVariableW(wide_name, wide_value, RTK_PATH_SIZE);
-    SetEnvironmentVariableW(wide_name, NULL);
     if (length == 0) {
         return false;
     }
@@ -40,6 +40,27 @@ bool rtk_env_take(const char *name, char *value, size_t size)
         value[size - 1] = '\0';
     }
     return true;
+}
+
+bool rtk_env_take(const char *name, char *value, size_t size)
+{
+    const bool found = rtk_env_peek(name, value, size);
+    wchar_t wide_name[VARIABLE_NAME_SIZE];
+    if (rtk_win32_widen(wide_name, VARIABLE_NAME_SIZE, name)) {
+        SetEnvironmentVariableW(wide_name, NULL);
+    }
+    return found;
+}
+
+/* Windows runs a signal's handler on a thread of its own. */
+void rtk_signals_hold(rtk_held_signals *signals)
+{
+    (void)signals;
+}
+
+void rtk_signals_release(const rtk_held_signals *signals)
+{
+    (void)signals;
 }
 
 uint32_t rtk_process_id(void)
@@ -94,7 +115,7 @@ static bool fail_to_open(const char *path, rtk_os_file_mode mode, rtk_error *err
     if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
         return RTK_FAIL(error, RETICK_ERROR_IO, "it is a folder");
     }
-    if (code == ERROR_SHARING_VIOLATION && mode == RTK_OS_FILE_REPLACE) {
+    if (code == ERROR_SHARING_VIOLATION && mode != RTK_OS_FILE_READ) {
         return RTK_FAIL(error, RETICK_ERROR_IO,
                         "another recorder is writing it, or another program holds it");
     }

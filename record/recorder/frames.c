@@ -5,33 +5,50 @@
 
 static const rtk_span no_bytes = {NULL, 0};
 
-static rtk_span whole_inputs(const retick_recorder *recorder)
+/* The game waits for a seed and settings to reach the disk. A large part, or one of very many, is
+ * left to the worker's next flush: the first frame usually comes sooner, and the log is then spared
+ * a second copy. A replay's set-up is on disk already. */
+void rtk_recorder_post_setup_part(retick_recorder *recorder, rtk_span inputs)
 {
-    return (rtk_span){recorder->input_bytes.data, recorder->whole_input_bytes};
+    enum { LARGEST_SYNCED_PART = 64 << 10, MOST_SYNCED_PARTS = 64 };
+    if (recorder->replaying || inputs.size == 0) {
+        return;
+    }
+    rtk_worker_post(recorder->worker, (rtk_job){.kind = RTK_JOB_SETUP_PART}, inputs, no_bytes);
+    recorder->setup_unsynced =
+        inputs.size > LARGEST_SYNCED_PART || recorder->setup_syncs == MOST_SYNCED_PARTS;
+    if (!recorder->setup_unsynced) {
+        recorder->setup_syncs++;
+        rtk_worker_sync(recorder->worker);
+    }
 }
 
 static void post_setup(retick_recorder *recorder)
 {
     if (recorder->worker != NULL) {
-        rtk_worker_post(recorder->worker, (rtk_job){.kind = RTK_JOB_SETUP}, whole_inputs(recorder),
-                        no_bytes);
+        rtk_spool_publish(rtk_worker_spool(recorder->worker));
+    }
+    rtk_worker_post(recorder->worker, (rtk_job){.kind = RTK_JOB_SETUP},
+                    rtk_recorder_inputs(recorder), no_bytes);
+    if (recorder->setup_unsynced) {
+        rtk_worker_sync(recorder->worker);
     }
 }
 
-static bool post_frame(retick_recorder *recorder, bool finished)
+static bool post_frame(retick_recorder *recorder)
 {
     const rtk_open_frame *open = &recorder->frame;
-    const rtk_frame frame = {.unfinished = !finished,
-                             .captured = finished && open->kept,
+    const rtk_frame frame = {.captured = open->kept,
                              .has_snapshot = open->has_snapshot,
-                             .inputs = whole_inputs(recorder),
-                             .digest = finished && open->logged ? &recorder->capture.digest : NULL};
+                             .inputs = rtk_recorder_inputs(recorder),
+                             .digest = open->logged ? &recorder->capture.digest : NULL};
     rtk_buffer *body = &recorder->scratch;
     body->size = 0;
     body->failed = false;
     rtk_frame_encode(&frame, recorder->settings.full_hashes, body);
     if (body->failed) {
-        return false;
+        const rtk_error error = {RETICK_ERROR_MEMORY, "out of memory"};
+        return rtk_recorder_lose_log(recorder, &error);
     }
     if (frame.captured) {
         rtk_worker_dump(recorder->worker, open->number, open->serial, &recorder->capture.state);
@@ -42,15 +59,6 @@ static bool post_frame(retick_recorder *recorder, bool finished)
                          .final_through = rtk_recorder_final_through(recorder)};
     rtk_worker_post(recorder->worker, job, rtk_buffer_span(body), no_bytes);
     return true;
-}
-
-void rtk_recorder_post_unfinished(retick_recorder *recorder)
-{
-    if (recorder->stage == RTK_STAGE_SETUP) {
-        post_setup(recorder);
-    } else if (recorder->stage == RTK_STAGE_FRAME && recorder->worker != NULL) {
-        post_frame(recorder, false);
-    }
 }
 
 /* Notes the tables just captured as the state at the end of a phase. */
@@ -68,7 +76,7 @@ static bool note_phase(retick_recorder *recorder, const char *phase)
     if (encoded) {
         rtk_recorder_note(recorder, RTK_NOTE_PHASE, recorder->frame.number, rtk_buffer_span(bytes));
     }
-    return encoded || rtk_recorder_fail(recorder, &error);
+    return encoded || rtk_recorder_lose_log(recorder, &error);
 }
 
 static bool capture_phase(retick_recorder *recorder, const char *phase)
@@ -120,6 +128,9 @@ static void open_frame(retick_recorder *recorder, int64_t number)
     if (is_first) {
         post_setup(recorder);
     }
+    if (!rtk_recorder_running(recorder)) {
+        return;
+    }
     forget_inputs(recorder);
     plan_frame(recorder, number);
     recorder->stage = RTK_STAGE_FRAME;
@@ -141,8 +152,9 @@ static void open_frame(retick_recorder *recorder, int64_t number)
 
 static int begin_frame(retick_recorder *recorder, int64_t frame)
 {
-    if (!rtk_recorder_ready(recorder, "retick_begin") || !rtk_recorder_poll(recorder)) {
-        return recorder == NULL || recorder->stage != RTK_STAGE_OVER;
+    if (!rtk_recorder_ready(recorder, "retick_begin") || !rtk_recorder_play_in_child(recorder) ||
+        !rtk_recorder_poll(recorder)) {
+        return recorder == NULL || recorder->closed || recorder->stage != RTK_STAGE_OVER;
     }
     if (recorder->stage == RTK_STAGE_FRAME) {
         rtk_recorder_misuse(
@@ -175,30 +187,37 @@ static int begin_frame(retick_recorder *recorder, int64_t frame)
 
 int retick_begin(retick_recorder *recorder, int64_t frame)
 {
+    rtk_recorder_enter(recorder);
     return rtk_recorder_leave(recorder, begin_frame(recorder, frame));
 }
 
-void retick_phase(retick_recorder *recorder, const char *name)
+static bool start_phase(retick_recorder *recorder, const char *name)
 {
     if (!rtk_recorder_ready(recorder, "retick_phase")) {
-        return;
+        return false;
     }
     rtk_open_frame *frame = &recorder->frame;
     if (recorder->stage != RTK_STAGE_FRAME) {
-        rtk_recorder_misuse(
+        return rtk_recorder_misuse(
             recorder, "retick_phase was called out of order, outside retick_begin and retick_end");
-        return;
     }
     if (frame->by_phase && !capture_phase(recorder, frame->phase)) {
-        return;
+        return false;
     }
     if (frame->kept || recorder->probe != NULL) {
         const size_t size = rtk_text_size(name, RTK_MAX_NAME);
         memcpy(frame->phase, name != NULL ? name : "", size);
         frame->phase[size] = '\0';
     }
-    if (recorder->probe != NULL) {
-        rtk_probe_phase(recorder->probe, frame->phase);
+    return true;
+}
+
+void retick_phase(retick_recorder *recorder, const char *name)
+{
+    rtk_recorder_enter(recorder);
+    const bool started = start_phase(recorder, name);
+    if (rtk_recorder_exit(recorder) && started && recorder->probe != NULL) {
+        rtk_probe_phase(recorder->probe, recorder->frame.phase);
     }
 }
 
@@ -228,6 +247,22 @@ static const char *fit_label(const char *label, char fitted[RTK_MAX_NAME + 1])
     return fitted;
 }
 
+/* A frame's own traces are kept only for the log. Those between frames are needed by a rollback. */
+static void keep_trace(retick_recorder *recorder, const rtk_trace *trace)
+{
+    rtk_error error;
+    if (rtk_trace_append(&recorder->capture.state.traces, trace, &error)) {
+        return;
+    }
+    if (recorder->stage == RTK_STAGE_FRAME) {
+        recorder->frame.kept = false;
+        recorder->capture.state.traces.failed = false;
+        rtk_recorder_lose_log(recorder, &error);
+    } else {
+        rtk_recorder_fail(recorder, &error);
+    }
+}
+
 void retick_trace(retick_recorder *recorder, const char *label, int64_t value, const char *file,
                   int32_t line)
 {
@@ -248,9 +283,9 @@ void retick_trace(retick_recorder *recorder, const char *label, int64_t value, c
         const rtk_trace trace = {label, value,
                                  in_frame ? recorder->frame.phase : RTK_PHASE_BETWEEN_FRAMES,
                                  base_name(file), line};
-        rtk_error error;
-        if (!rtk_trace_append(&recorder->capture.state.traces, &trace, &error)) {
-            rtk_recorder_fail(recorder, &error);
+        rtk_recorder_enter(recorder);
+        keep_trace(recorder, &trace);
+        if (!rtk_recorder_exit(recorder)) {
             return;
         }
     }
@@ -291,11 +326,10 @@ static void end_frame(retick_recorder *recorder)
     if (frame->hashed && frame->number % (int64_t)recorder->settings.every == 0) {
         rtk_live_add_ours(&recorder->live, frame->number, recorder->capture.digest.checksum);
     }
-    if (recorder->worker != NULL && !post_frame(recorder, true)) {
-        rtk_recorder_fail_memory(recorder);
+    if (recorder->worker != NULL && !post_frame(recorder)) {
         return;
     }
-    if (recorder->stage == RTK_STAGE_FRAME) { /* unless a signal handler has called retick_crash */
+    if (recorder->stage == RTK_STAGE_FRAME) { /* unless a signal handler has stopped it */
         recorder->stage = RTK_STAGE_BETWEEN;
     }
     recorder->finality.last_ended = frame->number;
@@ -309,6 +343,7 @@ static void end_frame(retick_recorder *recorder)
 
 void retick_end(retick_recorder *recorder)
 {
+    rtk_recorder_enter(recorder);
     end_frame(recorder);
     rtk_recorder_leave(recorder, 0);
 }

@@ -63,10 +63,13 @@ static int64_t last_final_frame(const retick_recorder *recorder)
 
 void retick_write_history(retick_recorder *recorder)
 {
-    if (rtk_recorder_running(recorder) && recorder->worker != NULL) {
+    rtk_recorder_enter(recorder);
+    if (rtk_recorder_running(recorder)) {
         const rtk_span none = {NULL, 0};
+        rtk_recorder_notice_fork(recorder);
         rtk_worker_post(recorder->worker, (rtk_job){.kind = RTK_JOB_HISTORY}, none, none);
     }
+    rtk_recorder_exit(recorder);
 }
 
 void rtk_recorder_detect(retick_recorder *recorder)
@@ -82,14 +85,17 @@ void rtk_recorder_detect(retick_recorder *recorder)
     rtk_store64(checksums, desync.local_checksum);
     rtk_store64(checksums + sizeof(uint64_t), desync.peer_checksum);
     const size_t size = (size_t)(checksums - bytes) + 2 * sizeof(uint64_t);
+    rtk_recorder_notice_fork(recorder);
     rtk_recorder_note(recorder, RTK_NOTE_DESYNC, desync.frame, (rtk_span){bytes, size});
     retick_write_history(recorder);
     if (recorder->desc.desync != NULL) {
+        recorder->hooks++;
         recorder->desc.desync(&desync, recorder->desc.user);
+        recorder->hooks--;
     }
 }
 
-void retick_confirm(retick_recorder *recorder, int64_t frame)
+static void confirm_frame(retick_recorder *recorder, int64_t frame)
 {
     if (!rtk_recorder_ready(recorder, "retick_confirm")) {
         return;
@@ -103,6 +109,13 @@ void retick_confirm(retick_recorder *recorder, int64_t frame)
     rtk_recorder_detect(recorder);
 }
 
+void retick_confirm(retick_recorder *recorder, int64_t frame)
+{
+    rtk_recorder_enter(recorder);
+    confirm_frame(recorder, frame);
+    rtk_recorder_exit(recorder);
+}
+
 int retick_checksum(const retick_recorder *recorder, int64_t frame, uint64_t *checksum)
 {
     return recorder != NULL && checksum != NULL && frame <= last_final_frame(recorder) &&
@@ -112,8 +125,10 @@ int retick_checksum(const retick_recorder *recorder, int64_t frame, uint64_t *ch
 void retick_peer_checksum(retick_recorder *recorder, uint32_t peer, int64_t frame,
                           uint64_t checksum)
 {
+    rtk_recorder_enter(recorder);
     if (rtk_recorder_ready(recorder, "retick_peer_checksum") && !recorder->desync_seen) {
         rtk_live_add_peer(&recorder->live, (rtk_checksum){frame, checksum, peer});
         rtk_recorder_detect(recorder);
     }
+    rtk_recorder_exit(recorder);
 }

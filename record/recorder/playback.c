@@ -15,6 +15,33 @@ static bool take_inputs(rtk_playback *playback, int64_t frame, rtk_span encoded,
     return true;
 }
 
+static bool read_held_source(const rtk_source *source, uint64_t offset, void *bytes, size_t size,
+                             rtk_error *error)
+{
+    rtk_held_file *file = (rtk_held_file *)source->context;
+    return rtk_held_check(file, error) &&
+           rtk_os_file_read(file->handle, offset, bytes, size, error);
+}
+
+static uint64_t size_held_source(const rtk_source *source)
+{
+    return (uint64_t)source->value;
+}
+
+bool rtk_playback_hold_file(rtk_playback *playback, const char *path, rtk_source *source,
+                            rtk_error *error)
+{
+    if (!rtk_held_open(&playback->file, path, RTK_HELD_READ, error)) {
+        rtk_error_prefix(error, "%s: cannot open", path);
+        return false;
+    }
+    *source = (rtk_source){.read = read_held_source,
+                           .size = size_held_source,
+                           .context = &playback->file,
+                           .value = (int64_t)rtk_os_file_size(playback->file.handle)};
+    return true;
+}
+
 bool rtk_playback_open(rtk_playback *playback, rtk_source source, const char *name,
                        const char *program, const retick_allocator *allocator, rtk_error *error)
 {
@@ -37,6 +64,7 @@ void rtk_playback_close(rtk_playback *playback)
     rtk_inputs_free(&playback->inputs);
     rtk_log_close(playback->log);
     playback->log = NULL;
+    rtk_held_close(&playback->file, NULL);
 }
 
 static bool types_fit(const rtk_field *ours, const rtk_field *logged)

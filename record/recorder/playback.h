@@ -4,6 +4,7 @@
 
 #include "record/log/reader.h"
 #include "record/model/inputs.h"
+#include "record/platform/held_file.h"
 #include "record/recorder/binding.h"
 
 /* How one of the program's input tables matches the log's, by name. */
@@ -15,11 +16,16 @@ typedef struct rtk_input_match {
 
 typedef struct rtk_playback {
     rtk_log *log; /* null unless replaying */
+    rtk_held_file file;
     rtk_inputs inputs;
     int64_t frame;   /* whose inputs those are; RTK_NO_FRAME for the set-up */
     bool positioned; /* the log's next frame is the one after it */
     rtk_input_match *matches[RTK_MAX_TABLES];
 } rtk_playback;
+
+/* Opens a file as a source for rtk_playback_open. */
+bool rtk_playback_hold_file(rtk_playback *playback, const char *path, rtk_source *source,
+                            rtk_error *error);
 
 /* Takes the source, and makes the set-up current. */
 bool rtk_playback_open(rtk_playback *playback, rtk_source source, const char *name,

@@ -2,6 +2,8 @@
 #ifndef RTK_RECORDER_H
 #define RTK_RECORDER_H
 
+#include "record/base/assert.h"
+#include "record/platform/thread.h"
 #include "record/recorder/capture.h"
 #include "record/recorder/live.h"
 #include "record/recorder/pending_traces.h"
@@ -59,15 +61,25 @@ struct retick_recorder {
     retick_allocator allocator;
     rtk_atomic pages_used;
     rtk_settings settings;
-    int64_t status_file;
-    bool has_status_file;
-    rtk_error error; /* RETICK_OK until the first failure */
+    rtk_held_file status_file;
+    const rtk_library *library; /* the copy of libretick that its pointers lead into */
+    uint32_t process;           /* that last used it */
+    rtk_error error;            /* RETICK_OK until the first failure */
     volatile rtk_recorder_stage stage;
     rtk_callback callback;
+    volatile uint32_t calls; /* public calls under way */
+    uint32_t hooks;          /* calls of `log` and `desync` under way */
+    volatile bool closed;
+    rtk_atomic closed_on_worker;
 
     rtk_schema schema;
     const rtk_binding *bindings[RTK_MAX_TABLES];
-    rtk_worker *worker; /* null unless a log is being written */
+    rtk_buffer header;
+    rtk_worker *worker;             /* null unless a log is being written */
+    rtk_worker *ended_worker;       /* its log has ended, but may not all be on the disk */
+    const rtk_spool *parents_spool; /* in a forked child, until it plays */
+    uint32_t setup_syncs;
+    bool setup_unsynced;
     rtk_playback playback;
     bool replaying;
     rtk_probe *probe;
@@ -94,14 +106,55 @@ static inline bool rtk_recorder_running(const retick_recorder *recorder)
     return recorder != NULL && recorder->stage < RTK_STAGE_OVER;
 }
 
+/* The inputs of the open frame or the set-up, as far as their calls have finished. */
+static inline rtk_span rtk_recorder_inputs(const retick_recorder *recorder)
+{
+    return (rtk_span){recorder->input_bytes.data, recorder->whole_input_bytes};
+}
+
 /* ---- lifecycle.c ---- */
+
+/* A note for the open frame, or for none. */
+void rtk_recorder_note(retick_recorder *recorder, const char *kind, int64_t frame, rtk_span bytes);
+
+void rtk_recorder_free(retick_recorder *recorder);
+
+/* ---- output.c ---- */
+
+/* Starts the log, if the settings ask for one. */
+bool rtk_recorder_open_log(retick_recorder *recorder, rtk_error *error);
+
+/* In a forked child, lets go of the parent's log and status file. */
+void rtk_recorder_notice_fork(retick_recorder *recorder);
+
+/* Before a frame or a part of the set-up: a forked child that comes this far takes the log over, or
+ * loses it. Returns whether the recorder is running. */
+bool rtk_recorder_play_in_child(retick_recorder *recorder);
+
+void rtk_recorder_survive_reload(retick_recorder *recorder);
+
+/* ---- ending.c ---- */
+
+void rtk_recorder_tell_tool(retick_recorder *recorder, const char *line);
+
+/* Keeps the first failure, and tells the game and the tool. */
+void rtk_recorder_announce(retick_recorder *recorder, const rtk_error *error);
+
+/* Puts the log's name before the message. */
+void rtk_recorder_blame_log(const retick_recorder *recorder, rtk_error *error);
+
+rtk_frame rtk_recorder_unfinished_frame(const retick_recorder *recorder);
+
+/* Ends the log for this reason, but goes on taking checksums, unless this is a replay. Returns
+ * whether the recorder is running. */
+bool rtk_recorder_lose_log(retick_recorder *recorder, const rtk_error *error);
 
 /* Stops the recorder for this reason, naming the frame, and finishes the log. Returns false. */
 bool rtk_recorder_fail(retick_recorder *recorder, const rtk_error *error);
 bool rtk_recorder_fail_memory(retick_recorder *recorder);
 bool rtk_recorder_misuse(retick_recorder *recorder, const char *format, ...) RTK_PRINTF(2, 3);
 
-/* Fails the recorder if its worker has failed. */
+/* Loses the log if its worker has failed. Returns whether the recorder is running. */
 bool rtk_recorder_poll(retick_recorder *recorder);
 
 /* Whether the recorder is running and outside any callback; else `call` is misuse. */
@@ -110,13 +163,13 @@ bool rtk_recorder_ready(retick_recorder *recorder, const char *call);
 /* Ends the log, after which the recorder is over. */
 void rtk_recorder_finish(retick_recorder *recorder, rtk_ending ending);
 
-/* A note for the open frame, or for none. */
-void rtk_recorder_note(retick_recorder *recorder, const char *kind, int64_t frame, rtk_span bytes);
+/* Waits until a log that has ended is written, and announces it if it cannot be. */
+void rtk_recorder_await_log(retick_recorder *recorder);
 
 /* ---- frames.c ---- */
 
-/* Posts the set-up, or the open frame as unfinished, whichever has not been. */
-void rtk_recorder_post_unfinished(retick_recorder *recorder);
+/* Has more of the set-up written, so that a crash before the first frame leaves it in the log. */
+void rtk_recorder_post_setup_part(retick_recorder *recorder, rtk_span inputs);
 
 /* Puts these in place of the traces made since the last frame. */
 bool rtk_recorder_set_pending_traces(retick_recorder *recorder, rtk_span traces);
@@ -149,11 +202,37 @@ bool rtk_recorder_snapshot(retick_recorder *recorder);
 /* Whether a rollback experiment is in the middle of a block, where a window must not end. */
 bool rtk_recorder_in_block(const retick_recorder *recorder, int64_t frame);
 
-/* The last thing that a public call does. Returns `result`. */
-static inline int rtk_recorder_leave(const retick_recorder *recorder, int result)
+/* The first thing that a public call does, if it may allocate, fail or call the game. */
+static inline void rtk_recorder_enter(retick_recorder *recorder)
 {
-    return recorder != NULL && recorder->probe != NULL ? rtk_probe_leave(recorder->probe, result)
-                                                       : result;
+    if (recorder != NULL) {
+        recorder->calls++;
+        if (rtk_library_is_gone(recorder->library)) {
+            rtk_recorder_survive_reload(recorder);
+        }
+    }
+}
+
+/* The last thing. False if there is no recorder, because the game has closed it meanwhile. */
+static inline bool rtk_recorder_exit(retick_recorder *recorder)
+{
+    if (recorder == NULL) {
+        return false;
+    }
+    RTK_ASSERT(recorder->calls > 0);
+    if (--recorder->calls == 0 && recorder->closed) {
+        rtk_recorder_free(recorder);
+        return false;
+    }
+    return true;
+}
+
+/* The same, for the calls after which the probe may scribble. Returns `result`. */
+static inline int rtk_recorder_leave(retick_recorder *recorder, int result)
+{
+    return rtk_recorder_exit(recorder) && recorder->probe != NULL
+               ? rtk_probe_leave(recorder->probe, result)
+               : result;
 }
 
 #endif

@@ -4,7 +4,17 @@
 
 enum { LONGEST_BLOCK = 8, LARGEST_SNAPSHOT = RTK_MAX_CHUNK_BYTES - RTK_MAX_TRACE_BYTES - 64 };
 
-void retick_save_bytes(retick_recorder *recorder, const void *bytes, size_t size)
+/* An experiment cannot go on without its snapshot. Any other is wanted only by the log. */
+static bool fail_to_save(retick_recorder *recorder, const rtk_error *error)
+{
+    if (recorder->settings.experiment != RTK_EXPERIMENT_NONE) {
+        return rtk_recorder_fail(recorder, error);
+    }
+    rtk_recorder_lose_log(recorder, error);
+    return false;
+}
+
+static void save_bytes(retick_recorder *recorder, const void *bytes, size_t size)
 {
     if (!rtk_recorder_running(recorder)) {
         return;
@@ -15,10 +25,17 @@ void retick_save_bytes(retick_recorder *recorder, const void *bytes, size_t size
                             "retick_save_bytes was called outside the save callback, or with null");
     } else if (size > LARGEST_SNAPSHOT - saved->size) {
         const rtk_error error = {RETICK_ERROR_LIMIT, "a snapshot is past the limit of 224 MiB"};
-        rtk_recorder_fail(recorder, &error);
+        fail_to_save(recorder, &error);
     } else {
         rtk_put_bytes(saved, bytes, size);
     }
+}
+
+void retick_save_bytes(retick_recorder *recorder, const void *bytes, size_t size)
+{
+    rtk_recorder_enter(recorder);
+    save_bytes(recorder, bytes, size);
+    rtk_recorder_exit(recorder);
 }
 
 static bool save_game(retick_recorder *recorder)
@@ -27,11 +44,12 @@ static bool save_game(retick_recorder *recorder)
     recorder->callback = RTK_IN_SAVE;
     const int result = recorder->desc.save(recorder, recorder->desc.user);
     recorder->callback = RTK_IN_GAME;
+    rtk_error error = {RETICK_ERROR_MEMORY, "out of memory"};
     if (result != 0) {
-        return rtk_recorder_misuse(recorder, "the save callback failed with %d", result);
+        rtk_error_set(&error, RETICK_ERROR_MISUSE, "the save callback failed with %d", result);
     }
-    return recorder->restoring.saved.failed ? rtk_recorder_fail_memory(recorder)
-                                            : rtk_recorder_running(recorder);
+    return result != 0 || recorder->restoring.saved.failed ? fail_to_save(recorder, &error)
+                                                           : rtk_recorder_running(recorder);
 }
 
 static bool load_game(retick_recorder *recorder, int64_t frame, rtk_span bytes)
@@ -176,7 +194,7 @@ bool rtk_recorder_snapshot(retick_recorder *recorder)
         return true;
     }
     if (!save_game(recorder)) {
-        return false;
+        return rtk_recorder_running(recorder);
     }
     const rtk_job job = {.kind = RTK_JOB_SNAPSHOT,
                          .late_join = joined,

@@ -1,3 +1,7 @@
+/* The first recorder to open takes the RETICK_* variables out of the environment. Only
+ * RETICK_STATUS stays, to tell later recorders, in this process or its children, that a tool is
+ * running the game. They then write nothing, because the game's own log may be the very one that is
+ * being replayed, and in any case belongs to a real match. */
 #include "record/recorder/settings.h"
 
 #include "record/log/records.h"
@@ -5,7 +9,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_HISTORY_BYTES = 128 << 20, WORD_SIZE = 64, KNOWN_DESC_FLAGS = RETICK_LIVE * 2 - 1 };
+enum {
+    DEFAULT_HISTORY_BYTES = 128 << 20,
+    WORD_SIZE = 64,
+    KNOWN_DESC_FLAGS = RETICK_OVERWRITE * 2 - 1
+};
+
+/* What RETICK_REPLAY was, for the process's later recorders. The path is set before the flag. */
+static char claimed_replay[RTK_PATH_SIZE];
+static rtk_atomic has_claimed_replay;
 
 /* Every variable is taken even after a bad one, so that none is left for a child process. */
 typedef struct environment {
@@ -80,17 +92,26 @@ static void take_words(environment *from, rtk_settings *settings)
     }
 }
 
+static void forget_own_log(rtk_settings *settings)
+{
+    settings->record_path[0] = '\0';
+    settings->writes_to_host = false;
+}
+
 static void take_variables(environment *from, rtk_settings *settings)
 {
     if (take_path(from, "RETICK_REPLAY", settings->replay_path)) {
-        /* A replay must not overwrite the game's usual log, which may be the one replayed. */
-        settings->record_path[0] = '\0';
-        settings->writes_to_host = false;
+        forget_own_log(settings);
         settings->reads_from_host = false;
         settings->history_frames = 0;
+        if (rtk_atomic_load(&has_claimed_replay) == 0) {
+            memcpy(claimed_replay, settings->replay_path, RTK_PATH_SIZE);
+            rtk_atomic_store(&has_claimed_replay, 1);
+        }
     }
     if (take_path(from, "RETICK_RECORD", settings->record_path)) {
         settings->writes_to_host = false;
+        settings->keeps_previous = false;
     }
     take_words(from, settings);
     settings->every = (uint32_t)take_number(from, "RETICK_EVERY", 1, UINT32_MAX, settings->every);
@@ -135,6 +156,7 @@ static const char *take_desc(rtk_settings *settings, const retick_desc *desc)
     settings->history_frames = desc->history_frames;
     settings->history_bytes = desc->history_bytes > 0 ? desc->history_bytes : DEFAULT_HISTORY_BYTES;
     settings->full_hashes = (desc->flags & RETICK_FULL_HASHES) != 0;
+    settings->keeps_previous = (desc->flags & RETICK_OVERWRITE) == 0;
     settings->threads = (desc->flags & RETICK_NO_THREADS) == 0;
     settings->simd = (desc->flags & RETICK_NO_SIMD) == 0;
     settings->live = (desc->flags & RETICK_LIVE) != 0 || desc->desync != NULL;
@@ -161,22 +183,49 @@ static const char *take_desc(rtk_settings *settings, const retick_desc *desc)
                : NULL;
 }
 
+/* A game with a log has checksums to send, and keeps them whatever becomes of the log. */
+static void keep_checksums_live(rtk_settings *settings)
+{
+    const bool has_log = settings->writes_to_host || settings->record_path[0] != '\0';
+    settings->live |= has_log && settings->level != RETICK_LEVEL_INPUTS;
+}
+
+static void claim_variables(environment *from, rtk_settings *settings)
+{
+    const bool has_tool =
+        rtk_env_peek("RETICK_STATUS", settings->status_path, sizeof settings->status_path);
+    settings->claimed_environment = !has_tool || !rtk_os_file_exists(settings->status_path);
+    if (!settings->claimed_environment || rtk_atomic_load(&has_claimed_replay) != 0) {
+        keep_checksums_live(settings);
+        forget_own_log(settings);
+    }
+    if (settings->claimed_environment) {
+        take_variables(from, settings);
+    } else {
+        rtk_settings discarded = *settings;
+        take_variables(from, &discarded);
+        settings->status_path[0] = '\0';
+        from->failed = false;
+    }
+}
+
+bool rtk_settings_replays(const rtk_settings *settings, const char *path)
+{
+    char unclaimed[RTK_PATH_SIZE];
+    return rtk_os_file_same(path, settings->replay_path) ||
+           (rtk_env_peek("RETICK_REPLAY", unclaimed, sizeof unclaimed) &&
+            rtk_os_file_same(path, unclaimed)) ||
+           (rtk_atomic_load(&has_claimed_replay) != 0 && rtk_os_file_same(path, claimed_replay));
+}
+
 bool rtk_settings_read(rtk_settings *settings, const retick_desc *desc, rtk_error *error)
 {
     environment from = {error, false};
     const char *fault = take_desc(settings, desc);
     if ((desc->flags & RETICK_IGNORE_ENVIRONMENT) == 0) {
-        const bool reports = take_path(&from, "RETICK_STATUS", settings->status_path);
-        settings->claimed_environment = !reports || !rtk_os_file_exists(settings->status_path);
-        if (settings->claimed_environment) {
-            take_variables(&from, settings);
-        } else {
-            rtk_settings discarded = *settings;
-            take_variables(&from, &discarded);
-            settings->status_path[0] = '\0';
-            from.failed = false;
-        }
+        claim_variables(&from, settings);
     }
+    keep_checksums_live(settings);
     if (settings->level != RETICK_LEVEL_CHECKSUMS || settings->probe_frame != RTK_NO_FRAME ||
         settings->dump_from <= settings->dump_to) {
         settings->history_frames = 0; /* dumps go to the log, or were not asked for */

@@ -16,6 +16,7 @@ typedef struct rtk_settings {
     char replay_path[RTK_PATH_SIZE];
     char status_path[RTK_PATH_SIZE];
     bool claimed_environment;
+    bool keeps_previous; /* the path is one that the game uses for every match */
     bool writes_to_host;
     bool reads_from_host;
     retick_level level;
@@ -38,5 +39,8 @@ typedef struct rtk_settings {
 
 /* Claims the environment. `status_path` is set even on failure. */
 bool rtk_settings_read(rtk_settings *settings, const retick_desc *desc, rtk_error *error);
+
+/* Whether this recorder replays that file, or the variables told the process to. */
+bool rtk_settings_replays(const rtk_settings *settings, const char *path);
 
 #endif

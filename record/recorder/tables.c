@@ -14,11 +14,10 @@ static retick_table define_table(retick_recorder *recorder, const char *name, ui
         return rtk_recorder_fail(recorder, &error);
     }
     recorder->bindings[binding->table->index] = binding;
-    if (recorder->worker != NULL) {
-        const rtk_span none = {NULL, 0};
-        rtk_worker_post(recorder->worker, (rtk_job){.kind = RTK_JOB_TABLE, .table = binding->table},
-                        none, none);
-    }
+    const rtk_span none = {NULL, 0};
+    rtk_recorder_notice_fork(recorder);
+    rtk_worker_post(recorder->worker, (rtk_job){.kind = RTK_JOB_TABLE, .table = binding->table},
+                    none, none);
     const bool added =
         (flags & RETICK_STATE) != 0
             ? rtk_capture_add_table(&recorder->capture, binding, arena, &error)
@@ -30,6 +29,7 @@ static retick_table define_table(retick_recorder *recorder, const char *name, ui
 retick_table retick_define(retick_recorder *recorder, const char *name, uint32_t flags,
                            const retick_field *fields, size_t count)
 {
+    rtk_recorder_enter(recorder);
     const retick_table table = define_table(recorder, name, flags, fields, count);
     rtk_recorder_leave(recorder, 0);
     return table;
@@ -123,11 +123,13 @@ static void hand_over(retick_recorder *recorder, rtk_intake *intake, rtk_handove
 RTK_OUT_OF_LINE static void hand_over_rows(retick_recorder *recorder, retick_table table,
                                            const void *rows, size_t count, size_t stride)
 {
+    rtk_recorder_enter(recorder);
     rtk_intake *intake = open_intake(recorder, table, false, "retick_rows");
     if (intake != NULL &&
         check_rows(recorder, intake->binding, rows, count, stride, "retick_rows")) {
         hand_over(recorder, intake, (rtk_handover){.rows = rows, .stride = stride}, count, 0);
     }
+    rtk_recorder_exit(recorder);
 }
 
 /* Null unless the table's next row may take the quick way. */
@@ -156,10 +158,12 @@ void retick_rows(retick_recorder *recorder, retick_table table, const void *rows
 RTK_OUT_OF_LINE static void hand_over_keyed(retick_recorder *recorder, retick_table table,
                                             uint64_t key, const void *row)
 {
+    rtk_recorder_enter(recorder);
     rtk_intake *intake = open_intake(recorder, table, true, "retick_row");
     if (intake != NULL && check_rows(recorder, intake->binding, row, 1, 0, "retick_row")) {
         hand_over(recorder, intake, (rtk_handover){.rows = row}, 1, key);
     }
+    rtk_recorder_exit(recorder);
 }
 
 void retick_row(retick_recorder *recorder, retick_table table, uint64_t key, const void *row)
@@ -175,11 +179,13 @@ void retick_row(retick_recorder *recorder, retick_table table, uint64_t key, con
 void retick_columns(retick_recorder *recorder, retick_table table, const void *const *columns,
                     size_t count)
 {
+    rtk_recorder_enter(recorder);
     rtk_intake *intake = open_intake(recorder, table, false, "retick_columns");
     if (intake != NULL && count > 0 &&
         check_rows(recorder, intake->binding, columns, 1, 0, "retick_columns")) {
         hand_over(recorder, intake, (rtk_handover){.columns = columns}, count, 0);
     }
+    rtk_recorder_exit(recorder);
 }
 
 int retick_wants_state(const retick_recorder *recorder)
@@ -196,7 +202,9 @@ bool rtk_recorder_end_capture(retick_recorder *recorder)
         return false;
     }
     if (!rtk_capture_end(capture, recorder->trace_hash, recorder->trace_count, &error)) {
-        return rtk_recorder_fail(recorder, &error);
+        /* A state that is too large to dump still has its checksum. */
+        return error.code == RETICK_ERROR_LIMIT ? rtk_recorder_lose_log(recorder, &error)
+                                                : rtk_recorder_fail(recorder, &error);
     }
     if (recorder->probe != NULL) {
         rtk_probe_captured(recorder->probe, capture->keeps ? &capture->state.tables : NULL);
@@ -245,7 +253,13 @@ static bool log_input(retick_recorder *recorder, const rtk_binding *binding, uin
                         "the inputs are past the limit of %d MiB in one frame",
                         RTK_MAX_INPUT_BYTES >> 20);
     }
+    const size_t start = recorder->whole_input_bytes;
     recorder->whole_input_bytes = recorder->input_bytes.size;
+    if (recorder->stage == RTK_STAGE_SETUP) {
+        const rtk_span part = {recorder->input_bytes.data + start,
+                               recorder->input_bytes.size - start};
+        rtk_recorder_post_setup_part(recorder, part);
+    }
     return true;
 }
 
@@ -253,7 +267,8 @@ static size_t take_input(retick_recorder *recorder, retick_table table, void *ro
                          size_t capacity, size_t stride)
 {
     const char *const call = "retick_input";
-    if (!rtk_recorder_ready(recorder, call)) {
+    if (!rtk_recorder_ready(recorder, call) ||
+        (recorder->stage == RTK_STAGE_SETUP && !rtk_recorder_play_in_child(recorder))) {
         return count;
     }
     const rtk_binding *binding = find_binding(recorder, table, RETICK_INPUT, call);
@@ -281,7 +296,7 @@ static size_t take_input(retick_recorder *recorder, retick_table table, void *ro
                                                     &count, capacity, stride, &error)) ||
         (recorder->worker != NULL && count > 0 &&
          !log_input(recorder, binding, ordinal, rows, count, stride, &error))) {
-        rtk_recorder_fail(recorder, &error);
+        rtk_recorder_lose_log(recorder, &error);
     }
     return count;
 }
@@ -289,6 +304,7 @@ static size_t take_input(retick_recorder *recorder, retick_table table, void *ro
 size_t retick_input(retick_recorder *recorder, retick_table table, void *rows, size_t count,
                     size_t capacity, size_t stride)
 {
+    rtk_recorder_enter(recorder);
     const size_t taken = take_input(recorder, table, rows, count, capacity, stride);
     rtk_recorder_leave(recorder, 0);
     return taken;

@@ -104,6 +104,7 @@ static bool open_recorder(sim_match *match, const sim_match_desc *desc)
         .path = desc->record_path,
         .replay_path = desc->replay_path,
         .level = desc->level,
+        .flags = RETICK_OVERWRITE,
         .user = match,
         .capture = on_capture,
         .save = on_save,
