@@ -6,6 +6,8 @@
 
 #include "record/platform/platform.h"
 
+enum { RTK_PIPE_WAIT_MILLISECONDS = 10 };
+
 typedef enum rtk_held_mode {
     RTK_HELD_READ,  /* a regular file */
     RTK_HELD_NEW,   /* to append to; fails if it exists */
@@ -32,8 +34,8 @@ bool rtk_held_open(rtk_held_file *file, const char *path, rtk_held_mode mode, rt
 /* Makes `handle` safe to pass to rtk_os_file_read or rtk_os_file_size. */
 bool rtk_held_check(rtk_held_file *file, rtk_error *error);
 
-/* Appends some of the bytes, and sets `written`: to zero if a pipe has taken none in a few
- * milliseconds. Raises no signal. With a null `error` it is safe in a signal handler. */
+/* Appends some of the bytes, and sets `written`: to zero if a pipe has taken none in
+ * RTK_PIPE_WAIT_MILLISECONDS. Raises no signal. With a null `error` it is safe in a signal handler. */
 bool rtk_held_write(rtk_held_file *file, const void *bytes, size_t size, size_t *written,
                     rtk_error *error);
 

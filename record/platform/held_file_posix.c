@@ -17,7 +17,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HIGH_DESCRIPTOR = 200, PIPE_WAIT_MILLISECONDS = 10 };
+enum { HIGH_DESCRIPTOR = 200 };
 
 static bool fail_held(rtk_error *error)
 {
@@ -222,7 +222,7 @@ bool rtk_held_write(rtk_held_file *file, const void *bytes, size_t size, size_t 
         }
     }
     struct pollfd waiting = {.fd = (int)file->handle, .events = POLLOUT};
-    poll(&waiting, 1, PIPE_WAIT_MILLISECONDS);
+    poll(&waiting, 1, RTK_PIPE_WAIT_MILLISECONDS);
     return true;
 }
 

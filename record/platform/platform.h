@@ -16,7 +16,7 @@
 #include <intrin.h>
 #endif
 
-enum { RTK_PATH_SIZE = 4096 };
+enum { RTK_PATH_SIZE = 4096, RTK_BRIEF_MICROSECONDS = 100 };
 
 /* ---- Atomics: loads acquire, stores release ---- */
 
@@ -74,7 +74,8 @@ bool rtk_env_peek(const char *name, char *value, size_t size);
 /* The same, and removes it from the environment. */
 bool rtk_env_take(const char *name, char *value, size_t size);
 
-/* These three are safe in a signal handler. */
+/* These three are safe in a signal handler. A recorder without threads must not read the clock:
+ * `retick hunt` gives the game one that advances with each reading. */
 uint32_t rtk_process_id(void);
 uint64_t rtk_clock_milliseconds(void);
 void rtk_sleep_briefly(void);

@@ -168,7 +168,7 @@ uint64_t rtk_clock_milliseconds(void)
 
 void rtk_sleep_briefly(void)
 {
-    const struct timespec pause = {0, 100000};
+    const struct timespec pause = {0, RTK_BRIEF_MICROSECONDS * 1000L};
     nanosleep(&pause, NULL);
 }
 

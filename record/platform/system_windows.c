@@ -76,7 +76,7 @@ uint64_t rtk_clock_milliseconds(void)
 /* Sleep(1) can last a whole frame. Timers that do better came with Windows 10, version 1803. */
 void rtk_sleep_briefly(void)
 {
-    enum { HIGH_RESOLUTION = 2, TENTHS_OF_A_MICROSECOND = 1000 };
+    enum { HIGH_RESOLUTION = 2, TENTHS_OF_A_MICROSECOND = RTK_BRIEF_MICROSECONDS * 10 };
     LARGE_INTEGER due;
     due.QuadPart = -TENTHS_OF_A_MICROSECOND;
     HANDLE timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);

@@ -237,9 +237,9 @@ __attribute__((destructor)) static void unload_library(void)
     sigset_t before;
     lock_library(library, &before);
     rtk_atomic_store(&library->unloading, 1);
-    const uint64_t start = rtk_clock_milliseconds();
-    while (library->unjoined != NULL &&
-           rtk_clock_milliseconds() - start < RTK_UNLOAD_WAIT_MILLISECONDS) {
+    /* Sleeps are counted, since a library that fakes the clock may have been shut down. */
+    const uint32_t most_sleeps = RTK_UNLOAD_WAIT_MILLISECONDS * 1000 / RTK_BRIEF_MICROSECONDS;
+    for (uint32_t sleeps = 0; library->unjoined != NULL && sleeps < most_sleeps; sleeps++) {
         for (rtk_thread **link = &library->unjoined; *link != NULL;) {
             if (rtk_thread_has_ended(*link)) {
                 reap_thread(*link);

@@ -78,14 +78,14 @@ static bool write_to_file(rtk_spool *spool, const uint8_t *bytes, size_t size, r
         return false;
     }
     rtk_held_file *file = &spool->file.current;
-    uint64_t waiting_since = rtk_clock_milliseconds();
+    uint32_t waits = 0;
     for (size_t written = 0; size > 0; bytes += written, size -= written) {
         if (!rtk_held_write(file, bytes, size, &written, error)) {
             return false;
         }
         if (written > 0 || waits_for_pipe(spool)) {
-            waiting_since = rtk_clock_milliseconds();
-        } else if (rtk_clock_milliseconds() - waiting_since > HURRIED_PIPE_MILLISECONDS) {
+            waits = 0;
+        } else if (++waits * RTK_PIPE_WAIT_MILLISECONDS > HURRIED_PIPE_MILLISECONDS) {
             return error != NULL &&
                    RTK_FAIL(error, RETICK_ERROR_IO, "it is a pipe, and nothing reads it");
         }

@@ -346,6 +346,12 @@ void rtk_worker_dump(rtk_worker *worker, int64_t frame, uint64_t serial, rtk_sta
     rtk_worker_post(worker, job, no_job_bytes, no_job_bytes);
 }
 
+static bool is_synced(const rtk_worker *worker)
+{
+    return rtk_atomic_load(&worker->flushes_done) == worker->flushes_posted &&
+           rtk_spool_is_idle(worker->spool);
+}
+
 void rtk_worker_sync(rtk_worker *worker)
 {
     if (worker == NULL) {
@@ -353,10 +359,11 @@ void rtk_worker_sync(rtk_worker *worker)
     }
     worker->flushes_posted++;
     rtk_worker_post(worker, (rtk_job){.kind = RTK_JOB_FLUSH}, no_job_bytes, no_job_bytes);
+    if (is_synced(worker)) {
+        return;
+    }
     const uint64_t start = rtk_clock_milliseconds();
-    while (!worker->synced_in_vain &&
-           (rtk_atomic_load(&worker->flushes_done) != worker->flushes_posted ||
-            !rtk_spool_is_idle(worker->spool))) {
+    while (!worker->synced_in_vain && !is_synced(worker)) {
         worker->synced_in_vain =
             !wait_for_worker(worker) || rtk_clock_milliseconds() - start >= SYNC_WAIT_MILLISECONDS;
     }
@@ -393,6 +400,9 @@ static bool all_is_written(const rtk_worker *worker)
 
 static bool await_written(const rtk_worker *worker, uint32_t milliseconds)
 {
+    if (all_is_written(worker)) {
+        return true;
+    }
     const uint64_t start = rtk_clock_milliseconds();
     while (!all_is_written(worker) && rtk_clock_milliseconds() - start < milliseconds) {
         rtk_sleep_briefly();

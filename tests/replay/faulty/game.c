@@ -300,8 +300,9 @@ int main(int argc, char **argv)
         hang();
     }
     append_number(text_of("--count"), frames_run);
-    if (text_of("--no-close") == NULL) {
-        retick_close(recorder);
+    if (text_of("--no-close") != NULL) {
+        _Exit((int)number_of("--status", 0)); /* exit would let the recorder write its frames */
     }
+    retick_close(recorder);
     return (int)number_of("--status", 0);
 }
