@@ -1,4 +1,4 @@
-/* Lays a finding's outline out for a terminal. */
+/* Lays a finding's words out for a terminal. */
 #include "cli/finding.h"
 
 #include "cli/print.h"
@@ -69,21 +69,21 @@ static void print_text_line(const rtk_finding_text_line *line, rtk_style verdict
 
 static void print_finding(const rtk_finding *finding, size_t most_listed)
 {
-    rtk_finding_text outline;
-    if (!rtk_finding_text_init(&outline, finding, most_listed)) {
+    rtk_finding_text text;
+    if (!rtk_finding_text_init(&text, finding, most_listed)) {
         rtk_print_buffer(&(rtk_buffer){.failed = true});
     }
     static const rtk_style styles[] = {[RTK_VERDICT_SAME] = RTK_GREEN,
                                        [RTK_VERDICT_DIFFERENT] = RTK_RED,
                                        [RTK_VERDICT_INCONCLUSIVE] = RTK_YELLOW};
-    for (size_t i = 0; i < outline.count;) {
-        if (outline.lines[i].kind == RTK_TEXT_LINE_CHANGE) {
-            i += print_changes(outline.lines + i, outline.count - i);
+    for (size_t i = 0; i < text.count;) {
+        if (text.lines[i].kind == RTK_TEXT_LINE_CHANGE) {
+            i += print_changes(text.lines + i, text.count - i);
         } else {
-            print_text_line(&outline.lines[i++], styles[rtk_verdict_of(finding)]);
+            print_text_line(&text.lines[i++], styles[rtk_verdict_of(finding)]);
         }
     }
-    rtk_finding_text_free(&outline);
+    rtk_finding_text_free(&text);
 }
 
 void rtk_print_finding(const rtk_finding *finding)

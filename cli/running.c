@@ -11,19 +11,18 @@
 
 enum { LABEL_SIZE = 96 };
 
-static void show_progress(const rtk_bisect_progress *narrowing, void *user)
+static void show_progress(const rtk_bisect_progress *progress, void *user)
 {
     const rtk_progress *bar = user;
-    int64_t frame = narrowing->last_equal_frame;
+    int64_t frame = progress->last_equal_frame;
     char label[LABEL_SIZE] = "comparing checksums";
-    if (narrowing->stage != RTK_STAGE_CHECKSUMS) {
-        frame = narrowing->reached[RTK_LEFT];
+    if (progress->stage != RTK_STAGE_CHECKSUMS) {
+        frame = progress->reached[RTK_LEFT];
         snprintf(label, sizeof label, "frame %" PRId64 ": re-running for the %s",
-                 narrowing->first_bad_frame,
-                 narrowing->stage == RTK_STAGE_LINE ? "line" : "values");
+                 progress->first_bad_frame, progress->stage == RTK_STAGE_LINE ? "line" : "values");
     }
-    const int64_t done = frame >= narrowing->first_frame ? frame - narrowing->first_frame + 1 : 0;
-    const int64_t total = narrowing->last_frame - narrowing->first_frame + 1;
+    const int64_t done = frame >= progress->first_frame ? frame - progress->first_frame + 1 : 0;
+    const int64_t total = progress->last_frame - progress->first_frame + 1;
     bar->report(bar->user, label, (uint64_t)done, (uint64_t)total);
 }
 

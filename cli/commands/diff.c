@@ -8,18 +8,18 @@ static int run_diff(const rtk_arguments *arguments)
     const rtk_compare_options comparing = rtk_compare_options_from(arguments);
     rtk_open_options opening = rtk_open_options_from(arguments);
     opening.first_difference = &comparing;
-    rtk_opened_log operands[RTK_SIDES];
+    rtk_opened_log opened[RTK_SIDES];
     rtk_error error;
-    if (!rtk_opened_logs_open(operands, arguments->operands, RTK_SIDES, &opening, &error)) {
+    if (!rtk_opened_logs_open(opened, arguments->operands, RTK_SIDES, &opening, &error)) {
         return rtk_trouble(&error);
     }
     rtk_finding finding;
-    const int code = rtk_opened_logs_compare(operands, &comparing, &finding, &error)
+    const int code = rtk_opened_logs_compare(opened, &comparing, &finding, &error)
                          ? rtk_show_finding(arguments, &finding)
                          : rtk_trouble(&error);
     rtk_finding_free(&finding);
-    rtk_opened_log_close(&operands[RTK_LEFT]);
-    rtk_opened_log_close(&operands[RTK_RIGHT]);
+    rtk_opened_log_close(&opened[RTK_LEFT]);
+    rtk_opened_log_close(&opened[RTK_RIGHT]);
     return code;
 }
 

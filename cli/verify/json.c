@@ -55,7 +55,7 @@ static json_t *log_json(const rtk_verification *all, const rtk_verified_log *log
         rtk_json_add(checks, check_json(all, log, i));
     }
     rtk_json_set(object, "log", rtk_json_text(log->name));
-    rtk_json_set(object, "result", rtk_json_text(rtk_log_status_name(log->standing)));
+    rtk_json_set(object, "result", rtk_json_text(rtk_log_status_name(log->status)));
     rtk_json_set(object, "updated", json_boolean(log->updated));
     rtk_json_set(object, "checks", checks);
     return object;

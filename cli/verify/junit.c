@@ -35,18 +35,18 @@ static void put_fault(rtk_buffer *out, const rtk_verification *all, const rtk_ve
                       size_t platform)
 {
     const char *element = log->checks[platform].result == RTK_CHECK_FAILED ? "error" : "failure";
-    rtk_buffer story = {0};
-    rtk_put_check_explanation(&story, all, log, platform);
-    rtk_span rest = rtk_buffer_span(&story);
+    rtk_buffer explanation = {0};
+    rtk_put_check_explanation(&explanation, all, log, platform);
+    rtk_span rest = rtk_buffer_span(&explanation);
     rtk_span first_line = rtk_span_of("");
     rtk_take_line(&rest, &first_line);
-    rtk_put_format(out, "      <%s type=\"%s\"", element, rtk_log_status_name(log->standing));
+    rtk_put_format(out, "      <%s type=\"%s\"", element, rtk_log_status_name(log->status));
     put_attribute(out, "message", first_line);
     rtk_put_format(out, ">%s\n", rtk_log_status_phrase(all, log));
-    put_entities(out, rtk_buffer_span(&story));
+    put_entities(out, rtk_buffer_span(&explanation));
     rtk_put_format(out, "</%s>\n", element);
-    out->failed |= story.failed;
-    rtk_buffer_free(&story);
+    out->failed |= explanation.failed;
+    rtk_buffer_free(&explanation);
 }
 
 static void put_case(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log,

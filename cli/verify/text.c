@@ -62,7 +62,8 @@ static void print_grid(const rtk_verification *all)
 }
 
 /* A log that cannot be opened fails alike on every platform, which is said once. */
-static void put_stories(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log)
+static void put_explanations(rtk_buffer *out, const rtk_verification *all,
+                             const rtk_verified_log *log)
 {
     for (size_t i = 0; i < all->platform_count; i++) {
         const char *error = log->checks[i].error;
@@ -76,7 +77,7 @@ static void put_stories(rtk_buffer *out, const rtk_verification *all, const rtk_
 static void print_details(const rtk_verification *all, const rtk_verified_log *log)
 {
     rtk_buffer details = {0};
-    put_stories(&details, all, log);
+    put_explanations(&details, all, log);
     rtk_put_log_caveats(&details, all, log);
     if (details.size > 0) {
         rtk_end_line();

@@ -60,7 +60,7 @@ void rtk_put_check_mark(rtk_buffer *out, const rtk_verification *all, const rtk_
 
 const char *rtk_log_status_phrase(const rtk_verification *all, const rtk_verified_log *log)
 {
-    switch (log->standing) {
+    switch (log->status) {
     case RTK_LOG_STATUS_CHANGED:
         if (all->platform_count > 1) {
             return "all platforms agree, but the game has changed since the baseline";

@@ -101,7 +101,7 @@ static bool list_state(rtk_scene *scene, rtk_error *error)
     return ok;
 }
 
-static void suggest_narrowing(const rtk_scene *scene)
+static void suggest_bisection(const rtk_scene *scene)
 {
     rtk_finding *finding = scene->finding;
     const rtk_divergence *first = &finding->first;
@@ -181,7 +181,7 @@ bool rtk_explain(rtk_walk *walk, rtk_finding *finding, rtk_error *error)
                     rtk_explain_phase(&scene, error) && rtk_explain_symptom(&scene, error) &&
                     (walk->options.skip_spread || rtk_explain_spread(&scene, error));
     if (ok) {
-        suggest_narrowing(&scene);
+        suggest_bisection(&scene);
     }
     for (int side = 0; side < RTK_SIDES; side++) {
         rtk_digest_free(&scene.digests[side]);

@@ -9,7 +9,7 @@
 enum { MOST_OMISSIONS = 12 };
 
 typedef struct writer {
-    rtk_finding_text *outline;
+    rtk_finding_text *wording;
     const rtk_finding *finding;
     size_t most_listed;
     rtk_buffer text; /* what the next take() returns */
@@ -26,19 +26,19 @@ static void put(writer *out, const char *format, ...)
 
 static const char *take(writer *out)
 {
-    const char *text = rtk_finding_copy(&out->outline->store, rtk_buffer_string(&out->text));
+    const char *text = rtk_finding_copy(&out->wording->store, rtk_buffer_string(&out->text));
     out->text.size = 0;
     return text;
 }
 
 static void add_line(writer *out, rtk_finding_text_line line)
 {
-    rtk_finding_text *outline = out->outline;
-    if (rtk_reserve(NULL, (void *)&outline->lines, &outline->capacity, outline->count + 1,
+    rtk_finding_text *wording = out->wording;
+    if (rtk_reserve(NULL, (void *)&wording->lines, &wording->capacity, wording->count + 1,
                     sizeof line)) {
-        outline->lines[outline->count++] = line;
+        wording->lines[wording->count++] = line;
     } else {
-        outline->store.out_of_memory = true;
+        wording->store.out_of_memory = true;
     }
 }
 
@@ -406,11 +406,11 @@ static void add_divergence(writer *out)
     }
 }
 
-bool rtk_finding_text_init(rtk_finding_text *outline, const rtk_finding *finding,
+bool rtk_finding_text_init(rtk_finding_text *wording, const rtk_finding *finding,
                            size_t most_listed)
 {
-    *outline = (rtk_finding_text){0};
-    writer out = {.outline = outline, .finding = finding, .most_listed = most_listed};
+    *wording = (rtk_finding_text){0};
+    writer out = {.wording = wording, .finding = finding, .most_listed = most_listed};
     add_headline(&out);
     add_side(&out, &finding->sides[RTK_LEFT], "Left");
     add_side(&out, &finding->sides[RTK_RIGHT], "Right");
@@ -426,14 +426,14 @@ bool rtk_finding_text_init(rtk_finding_text *outline, const rtk_finding *finding
         add_write(&out, &finding->first);
         add_stack_and_source(&out, &finding->first);
     }
-    const bool ok = !out.text.failed && !outline->store.out_of_memory;
+    const bool ok = !out.text.failed && !wording->store.out_of_memory;
     rtk_buffer_free(&out.text);
     return ok;
 }
 
-void rtk_finding_text_free(rtk_finding_text *outline)
+void rtk_finding_text_free(rtk_finding_text *wording)
 {
-    rtk_release(NULL, outline->lines);
-    rtk_finding_free(&outline->store);
-    *outline = (rtk_finding_text){0};
+    rtk_release(NULL, wording->lines);
+    rtk_finding_free(&wording->store);
+    *wording = (rtk_finding_text){0};
 }

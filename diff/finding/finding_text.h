@@ -30,9 +30,9 @@ typedef struct rtk_finding_text {
 } rtk_finding_text;
 
 /* Lists at most `most_listed` differences of each kind. Warnings are left to the caller. False if
- * memory ran out; free the outline either way. */
-bool rtk_finding_text_init(rtk_finding_text *outline, const rtk_finding *finding,
+ * memory ran out; free the wording either way. */
+bool rtk_finding_text_init(rtk_finding_text *wording, const rtk_finding *finding,
                            size_t most_listed);
-void rtk_finding_text_free(rtk_finding_text *outline);
+void rtk_finding_text_free(rtk_finding_text *wording);
 
 #endif

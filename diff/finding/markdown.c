@@ -1,4 +1,4 @@
-/* Lays an outline out as Markdown. */
+/* Lays a finding's words out as Markdown. */
 #include "diff/finding/markdown.h"
 
 #include "diff/finding/finding_text.h"
@@ -50,10 +50,10 @@ static void put_line(rtk_buffer *out, const rtk_finding_text_line *line, bool st
 
 void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding)
 {
-    rtk_finding_text outline;
-    out->failed |= !rtk_finding_text_init(&outline, finding, RTK_MAX_LISTED);
-    for (size_t i = 0; i < outline.count; i++) {
-        const rtk_finding_text_line *line = &outline.lines[i];
+    rtk_finding_text wording;
+    out->failed |= !rtk_finding_text_init(&wording, finding, RTK_MAX_LISTED);
+    for (size_t i = 0; i < wording.count; i++) {
+        const rtk_finding_text_line *line = &wording.lines[i];
         const bool starts_block =
             i > 0 && (line->kind == RTK_TEXT_LINE_ENTRY || line->kind != line[-1].kind);
         rtk_put_string(out, starts_block ? "\n" : "");
@@ -64,5 +64,5 @@ void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding)
         put_text(out, finding->warnings.items[i]);
         rtk_put_u8(out, '\n');
     }
-    rtk_finding_text_free(&outline);
+    rtk_finding_text_free(&wording);
 }

@@ -28,62 +28,59 @@ static const char *folder_of(rtk_triage *triage, const char *path)
     return length > 0 ? rtk_finding_format(&triage->store, "%.*s", length, path) : "./";
 }
 
-static bool check_usable(const rtk_opened_log *operand, const rtk_log_stats *summary,
-                         rtk_error *error)
+static bool check_usable(const rtk_opened_log *opened, const rtk_log_stats *stats, rtk_error *error)
 {
-    const rtk_log_info *info = rtk_log_describe(operand->log);
-    if (summary->is_damaged) {
-        *error = summary->damage;
+    const rtk_log_info *info = rtk_log_describe(opened->log);
+    if (stats->is_damaged) {
+        *error = stats->damage;
         return false;
     }
     if (info->ending == RTK_ENDING_FAILED) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "its recorder failed: %s",
                         info->failure_message);
     }
-    if (!operand->is_text && *info->header.match == '\0') {
+    if (!opened->is_text && *info->header.match == '\0') {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE,
                         "it has no match id; set `match` in the game's retick_desc");
     }
-    return summary->checksums > 0 || RTK_FAIL(error, RETICK_ERROR_MISUSE, "it has no checksums");
+    return stats->checksums > 0 || RTK_FAIL(error, RETICK_ERROR_MISUSE, "it has no checksums");
 }
 
-static void add_peer(rtk_triage *triage, const rtk_opened_log *operand,
-                     const rtk_log_stats *summary)
+static void add_peer(rtk_triage *triage, const rtk_opened_log *opened, const rtk_log_stats *stats)
 {
-    const rtk_log_info *info = rtk_log_describe(operand->log);
+    const rtk_log_info *info = rtk_log_describe(opened->log);
     const rtk_header *header = &info->header;
     const bool has_id = *header->peer != '\0';
-    triage->peers[triage->peer_count++] =
-        (rtk_peer){.path = operand->name,
-                   .program = operand->is_text ? UNNAMED : keep_id(triage, header->program),
-                   .match = operand->is_text ? folder_of(triage, operand->name)
-                                             : keep_id(triage, header->match),
-                   .name = has_id ? keep_id(triage, header->peer) : rtk_base_name(operand->name),
-                   .build = keep_id(triage, header->build),
-                   .platform = operand->is_text ? UNNAMED : keep_id(triage, header->platform),
-                   .first_frame = info->first_frame,
-                   .last_frame = info->last_frame,
-                   .noted_frame = summary->desync_frame,
-                   .checksums = summary->checksums,
-                   .has_id = has_id,
-                   .is_text = operand->is_text};
+    triage->peers[triage->peer_count++] = (rtk_peer){
+        .path = opened->name,
+        .program = opened->is_text ? UNNAMED : keep_id(triage, header->program),
+        .match = opened->is_text ? folder_of(triage, opened->name) : keep_id(triage, header->match),
+        .name = has_id ? keep_id(triage, header->peer) : rtk_base_name(opened->name),
+        .build = keep_id(triage, header->build),
+        .platform = opened->is_text ? UNNAMED : keep_id(triage, header->platform),
+        .first_frame = info->first_frame,
+        .last_frame = info->last_frame,
+        .noted_frame = stats->desync_frame,
+        .checksums = stats->checksums,
+        .has_id = has_id,
+        .is_text = opened->is_text};
 }
 
 /* Adds the file as a peer, or says in `error` why not. */
 static bool read_file(rtk_triage *triage, const char *path, const rtk_open_options *opening,
                       rtk_error *error)
 {
-    rtk_opened_log operand;
-    rtk_log_stats summary;
-    if (!rtk_opened_logs_open(&operand, &path, 1, opening, error)) {
+    rtk_opened_log opened;
+    rtk_log_stats stats;
+    if (!rtk_opened_logs_open(&opened, &path, 1, opening, error)) {
         return false;
     }
-    const bool ok = rtk_log_stats_read(operand.log, &(rtk_progress){0}, &summary, error) &&
-                    check_usable(&operand, &summary, error);
+    const bool ok = rtk_log_stats_read(opened.log, &(rtk_progress){0}, &stats, error) &&
+                    check_usable(&opened, &stats, error);
     if (ok) {
-        add_peer(triage, &operand, &summary);
+        add_peer(triage, &opened, &stats);
     }
-    rtk_opened_log_close(&operand);
+    rtk_opened_log_close(&opened);
     return ok;
 }
 

@@ -59,14 +59,14 @@ static bool compare_peers(const ballot *vote, size_t left, size_t right, int64_t
     comparing.skip_spread = true;
     comparing.has_to = through != RTK_NO_FRAME;
     comparing.to = through;
-    rtk_opened_log operands[RTK_SIDES];
+    rtk_opened_log opened[RTK_SIDES];
     rtk_finding_init(finding);
-    if (!rtk_opened_logs_open(operands, paths, RTK_SIDES, &vote->options->opening, error)) {
+    if (!rtk_opened_logs_open(opened, paths, RTK_SIDES, &vote->options->opening, error)) {
         return false;
     }
-    const bool ok = rtk_opened_logs_compare(operands, &comparing, finding, error);
-    rtk_opened_log_close(&operands[RTK_LEFT]);
-    rtk_opened_log_close(&operands[RTK_RIGHT]);
+    const bool ok = rtk_opened_logs_compare(opened, &comparing, finding, error);
+    rtk_opened_log_close(&opened[RTK_LEFT]);
+    rtk_opened_log_close(&opened[RTK_RIGHT]);
     return ok;
 }
 

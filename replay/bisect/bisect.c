@@ -11,10 +11,10 @@ enum { MIN_FRAMES_FOR_SNAPSHOTS = 1000, MAX_SNAPSHOTS = 256, MIN_SNAPSHOT_INTERV
 
 static uint32_t snapshot_interval(const rtk_bisection *bisection)
 {
-    const rtk_log_range *outline = &bisection->outline;
-    const int64_t frames = outline->last_frame - outline->first_frame;
+    const rtk_log_range *range = &bisection->range;
+    const int64_t frames = range->last_frame - range->first_frame;
     if (bisection->options.no_snapshots || bisection->options.depth == RTK_BISECT_TO_FRAME ||
-        !outline->can_restore || (frames < MIN_FRAMES_FOR_SNAPSHOTS && !outline->has_snapshots)) {
+        !range->can_restore || (frames < MIN_FRAMES_FOR_SNAPSHOTS && !range->has_snapshots)) {
         return 0;
     }
     const int64_t interval = frames / MAX_SNAPSHOTS;
@@ -26,13 +26,12 @@ static uint32_t snapshot_interval(const rtk_bisection *bisection)
 static void start_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES])
 {
     const rtk_bisect_options *options = &bisection->options;
-    rtk_recorder_env steering =
-        rtk_log_range_env(&bisection->outline, options->log, &options->compare);
-    steering.unbuffered = unbuffered;
+    rtk_recorder_env env = rtk_log_range_env(&bisection->range, options->log, &options->compare);
+    env.unbuffered = unbuffered;
     if (options->no_snapshots) {
-        steering.start_at = RTK_NO_FRAME;
+        env.start_at = RTK_NO_FRAME;
     }
-    rtk_recorder_env first = steering;
+    rtk_recorder_env first = env;
     first.snapshot_every = snapshot_interval(bisection);
     for (size_t side = 0; side < RTK_SIDES; side++) {
         rtk_run_start(&runs[side], options->sides[side], &first, &options->control,
@@ -41,7 +40,7 @@ static void start_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[
         const char *own_log = bisection->checksum_logs[side].text;
         bisection->reruns[side] =
             (rtk_rerun){.launch = options->sides[side],
-                        .first_env = steering,
+                        .first_env = env,
                         .first_log = own_log,
                         .snapshot_log = first.snapshot_every > 0 ? own_log : NULL,
                         .unrepeated_frame = RTK_NO_FRAME};
@@ -58,18 +57,18 @@ static bool is_trouble(const rtk_run_report *report)
 static bool follow_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES],
                          rtk_error *error)
 {
-    const rtk_log_range *outline = &bisection->outline;
+    const rtk_log_range *range = &bisection->range;
     start_sides(bisection, unbuffered, runs);
     const rtk_follow follow = {.runs = runs,
                                .compare = &bisection->options.compare,
                                .control = &bisection->options.control,
-                               .narrowing = rtk_bisect_progress_of(
-                                   RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame)};
+                               .progress = rtk_bisect_progress_of(
+                                   RTK_STAGE_CHECKSUMS, range->first_frame, range->last_frame)};
     rtk_finding_free(&bisection->finding);
     const bool compared = rtk_follow_runs(&follow, &bisection->finding, error);
     const bool diverged = compared && bisection->finding.result == RTK_DIVERGED;
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_run_judge_length(&runs[side], outline);
+        rtk_run_judge_length(&runs[side], range);
         if (!diverged && is_trouble(&runs[side].report)) {
             return rtk_fail_with_run(&bisection->failure, &runs[side], error);
         }
@@ -84,7 +83,7 @@ static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], 
         /* Snapshots were our idea, so a game that cannot save at every frame must not pay for it.
          */
         bisection->failure.outcome = RTK_RUN_DONE;
-        bisection->outline.can_restore = false;
+        bisection->range.can_restore = false;
         compared = follow_sides(bisection, false, runs, error);
     }
     if ((compared && bisection->finding.result == RTK_DIVERGED) ||
@@ -110,12 +109,12 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
     rtk_finding *finding = &bisection->finding;
     rtk_run runs[RTK_SIDES];
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_recorder_env steering = bisection->reruns[side].first_env;
-        steering.environment = setting;
+        rtk_recorder_env env = bisection->reruns[side].first_env;
+        env.environment = setting;
         if (finding->first.frame != RTK_NO_FRAME) {
-            steering.stop_after = finding->first.frame;
+            env.stop_after = finding->first.frame;
         }
-        rtk_run_start(&runs[side], bisection->options.sides[side], &steering,
+        rtk_run_start(&runs[side], bisection->options.sides[side], &env,
                       &bisection->options.control, &bisection->scratch);
     }
     rtk_runs_finish(runs, RTK_SIDES);
@@ -142,7 +141,7 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
 static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
 {
     rtk_finding *finding = &bisection->finding;
-    const rtk_log_range *outline = &bisection->outline;
+    const rtk_log_range *range = &bisection->range;
     const bool diverged = finding->result == RTK_DIVERGED;
     for (size_t side = 0; side < RTK_SIDES; side++) {
         finding->sides[side].name = rtk_launch_describe(bisection->options.sides[side], finding);
@@ -159,12 +158,12 @@ static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
         rtk_remark_on_departure(log, bisection->checksum_logs[RTK_LEFT].text,
                                 &bisection->options.compare, finding);
     }
-    if (outline->cut_short && outline->stop_after == RTK_NO_FRAME && !diverged) {
+    if (range->cut_short && range->stop_after == RTK_NO_FRAME && !diverged) {
         finding->complete = false;
         rtk_finding_warn(finding, "%s was cut short, so the sides ran only to frame %" PRId64,
-                         bisection->options.log_name, outline->last_frame);
+                         bisection->options.log_name, range->last_frame);
     }
-    if (finding->first.frame != RTK_NO_FRAME && outline->start_at != RTK_NO_FRAME &&
+    if (finding->first.frame != RTK_NO_FRAME && range->start_at != RTK_NO_FRAME &&
         finding->first.last_equal_frame == RTK_NO_FRAME &&
         !bisection->options.compare.equal_before_from) {
         rtk_finding_warn(finding, "the sides differ already at --from; start earlier");
@@ -185,7 +184,7 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
     }
     const rtk_named_log log = {options->log, bisection->options.log_name};
     rtk_run runs[RTK_SIDES];
-    if (!rtk_log_range_read(&bisection->outline, log, &options->compare, error) ||
+    if (!rtk_log_range_read(&bisection->range, log, &options->compare, error) ||
         !run_on_checksums(bisection, runs, error)) {
         return false;
     }
@@ -210,15 +209,15 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
 bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int64_t probe_frame,
                         rtk_path logs[RTK_SIDES], rtk_error *error)
 {
-    const rtk_log_range *outline = &bisection->outline;
+    const rtk_log_range *range = &bisection->range;
     const rtk_window window = {.from = from,
-                               .to = to < outline->last_frame ? to : outline->last_frame,
-                               .needed = from > outline->first_frame ? from : outline->first_frame,
+                               .to = to < range->last_frame ? to : range->last_frame,
+                               .needed = from > range->first_frame ? from : range->first_frame,
                                .probe_frame = probe_frame,
                                .compare = &bisection->options.compare,
                                .control = &bisection->options.control,
                                .scratch = &bisection->scratch,
-                               .narrowing = rtk_bisect_progress_of(RTK_STAGE_DUMPS, from, to)};
+                               .progress = rtk_bisect_progress_of(RTK_STAGE_DUMPS, from, to)};
     rtk_rerun reruns[RTK_SIDES] = {bisection->reruns[RTK_LEFT], bisection->reruns[RTK_RIGHT]};
     if (reruns[RTK_LEFT].launch == NULL || from > window.to) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "there are no frames to dump");

@@ -40,7 +40,7 @@ typedef struct rtk_bisection {
     /* Private. */
     rtk_bisect_options options;
     rtk_scratch scratch;
-    rtk_log_range outline;
+    rtk_log_range range;
     rtk_rerun reruns[RTK_SIDES];
 } rtk_bisection;
 

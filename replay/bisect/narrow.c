@@ -42,9 +42,9 @@ static rtk_window window_around(rtk_bisection *bisection, int64_t frame, int64_t
         .compare = &bisection->options.compare,
         .control = &bisection->options.control,
         .scratch = &bisection->scratch,
-        .narrowing = rtk_bisect_progress_of(RTK_STAGE_DUMPS, bisection->outline.first_frame, to)};
-    window.narrowing.last_equal_frame = bisection->finding.first.last_equal_frame;
-    window.narrowing.first_bad_frame = frame;
+        .progress = rtk_bisect_progress_of(RTK_STAGE_DUMPS, bisection->range.first_frame, to)};
+    window.progress.last_equal_frame = bisection->finding.first.last_equal_frame;
+    window.progress.first_bad_frame = frame;
     return window;
 }
 
@@ -65,13 +65,13 @@ static bool compare_reruns(rtk_bisection *bisection, const rtk_window *window, r
     rtk_named_log logs[RTK_SIDES];
     rtk_finding_init(finding);
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_log_range outline;
+        rtk_log_range range;
         logs[side] = side_log(bisection, side, &bisection->reruns[side].run.log);
-        if (!rtk_log_range_read(&outline, logs[side], NULL, error)) {
+        if (!rtk_log_range_read(&range, logs[side], NULL, error)) {
             return false;
         }
-        const int64_t start = window->every > 0 ? window->from : outline.first_frame;
-        if (start > bisection->outline.first_frame && (!options.has_from || start > options.from)) {
+        const int64_t start = window->every > 0 ? window->from : range.first_frame;
+        if (start > bisection->range.first_frame && (!options.has_from || start > options.from)) {
             options.has_from = true;
             options.from = start;
         }
@@ -100,7 +100,7 @@ static bool look(rtk_bisection *bisection, const rtk_window *window, sighting *s
     }
     /* What differs in the first frame that was compared may have begun before it. */
     const bool began_earlier = closer.first.last_equal_frame == RTK_NO_FRAME &&
-                               closer.first.frame > bisection->outline.first_frame &&
+                               closer.first.frame > bisection->range.first_frame &&
                                closer.first.frame < window->probe_frame;
     *seen = closer.result != RTK_DIVERGED                  ? SEEN_NOTHING
             : closer.first.from_checksums || began_earlier ? SEEN_ELSEWHERE
@@ -169,7 +169,7 @@ bool rtk_bisection_narrow(rtk_bisection *bisection, bool *probed, rtk_error *err
         first->last_equal_frame != RTK_NO_FRAME ? first->last_equal_frame : frame;
     rtk_window window = window_around(bisection, frame, before, last > frame ? last : frame);
     if (!bisection->options.no_snapshots &&
-        frame - bisection->outline.first_frame > LONG_WAY_FRAMES) {
+        frame - bisection->range.first_frame > LONG_WAY_FRAMES) {
         window.every = LONG_WAY_EVERY;
     }
     sighting seen = SEEN_NOTHING;
@@ -183,7 +183,7 @@ bool rtk_bisection_narrow(rtk_bisection *bisection, bool *probed, rtk_error *err
             break;
         }
         window = window_around(bisection, frame, frame - UNSTABLE_RADIUS,
-                               least(frame + UNSTABLE_RADIUS, bisection->outline.last_frame));
+                               least(frame + UNSTABLE_RADIUS, bisection->range.last_frame));
         if (!look(bisection, &window, &seen, &frame, error)) {
             return give_up(bisection, error);
         }

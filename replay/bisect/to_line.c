@@ -273,7 +273,7 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     }
     for (size_t side = 0; side < RTK_SIDES; side++) {
         query->sides[side] = bisection->options.sides[side];
-        query->steering[side] = bisection->reruns[side].steering;
+        query->steering[side] = bisection->reruns[side].env;
         query->probe_logs[side] = bisection->dump_logs[side].text;
     }
     for (query->cell_count = 0; query->cell_count < chosen.count; query->cell_count++) {
@@ -289,11 +289,11 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     query->control = control;
     query->scratch = &bisection->scratch;
     if (control->progress != NULL) {
-        rtk_bisect_progress narrowing =
-            rtk_bisect_progress_of(RTK_STAGE_LINE, bisection->outline.first_frame, query->frame);
-        narrowing.last_equal_frame = finding->first.last_equal_frame;
-        narrowing.first_bad_frame = query->frame;
-        control->progress(&narrowing, control->user);
+        rtk_bisect_progress progress =
+            rtk_bisect_progress_of(RTK_STAGE_LINE, bisection->range.first_frame, query->frame);
+        progress.last_equal_frame = finding->first.last_equal_frame;
+        progress.first_bad_frame = query->frame;
+        control->progress(&progress, control->user);
     }
     if (!rtk_line_find(query, &bisection->line, error)) {
         return false;

@@ -6,180 +6,180 @@
 /* As numbers, one is large and positive, and the other negative. */
 static const uint8_t fills[] = {0x5a, 0xc5};
 
-static const char *never(const rtk_pinned_run *ground)
+static const char *never(const rtk_pinned_run *pinned)
 {
-    (void)ground;
+    (void)pinned;
     return NULL;
 }
 
-static const char *needs_glibc(const rtk_pinned_run *ground)
+static const char *needs_glibc(const rtk_pinned_run *pinned)
 {
-    return ground->on_glibc ? NULL : "needs Linux and glibc";
+    return pinned->on_glibc ? NULL : "needs Linux and glibc";
 }
 
-static const char *needs_malloc(const rtk_pinned_run *ground)
+static const char *needs_malloc(const rtk_pinned_run *pinned)
 {
-    return ground->has_own_malloc ? "the program does not use glibc's malloc" : needs_glibc(ground);
+    return pinned->has_own_malloc ? "the program does not use glibc's malloc" : needs_glibc(pinned);
 }
 
-static const char *needs_plain_malloc(const rtk_pinned_run *ground)
+static const char *needs_plain_malloc(const rtk_pinned_run *pinned)
 {
-    return ground->has_sanitizer ? "the sanitizer has its own malloc" : needs_malloc(ground);
+    return pinned->has_sanitizer ? "the sanitizer has its own malloc" : needs_malloc(pinned);
 }
 
-static const char *needs_randomisation(const rtk_pinned_run *ground)
+static const char *needs_randomisation(const rtk_pinned_run *pinned)
 {
-    if (!ground->pins.addresses) {
+    if (!pinned->pins.addresses) {
         return "address randomisation cannot be turned off here, so every run has it";
     }
     return rtk_system_randomises_addresses() ? NULL : "this system does not randomise addresses";
 }
 
-static const char *needs_cpus(const rtk_pinned_run *ground)
+static const char *needs_cpus(const rtk_pinned_run *pinned)
 {
-    if (!ground->pins.cpus) {
+    if (!pinned->pins.cpus) {
         return "a run cannot be kept to one CPU here";
     }
     return rtk_cpu_count() > 1 ? NULL : "there is only one CPU";
 }
 
-static const char *needs_scheduler(const rtk_pinned_run *ground)
+static const char *needs_scheduler(const rtk_pinned_run *pinned)
 {
-    return ground->pins.scheduling ? NULL : "the scheduling policy cannot be set here";
+    return pinned->pins.scheduling ? NULL : "the scheduling policy cannot be set here";
 }
 
-static const char *needs_clock(const rtk_pinned_run *ground)
+static const char *needs_clock(const rtk_pinned_run *pinned)
 {
-    return ground->no_clock_reason;
+    return pinned->no_clock_reason;
 }
 
-static const char *needs_fma(const rtk_pinned_run *ground)
+static const char *needs_fma(const rtk_pinned_run *pinned)
 {
-    if (!ground->on_glibc || !ground->on_x86) {
+    if (!pinned->on_glibc || !pinned->on_x86) {
         return "needs glibc on x86-64";
     }
     return rtk_cpu_has_fma() ? NULL : "this CPU has no fused multiply-add to take away";
 }
 
-static const char *needs_locale(const rtk_pinned_run *ground)
+static const char *needs_locale(const rtk_pinned_run *pinned)
 {
-    return ground->locale.name ? needs_glibc(ground)
+    return pinned->locale.name ? needs_glibc(pinned)
                                : "no other locale is installed, and localedef could not make one";
 }
 
-static const char *needs_saves(const rtk_pinned_run *ground)
+static const char *needs_saves(const rtk_pinned_run *pinned)
 {
-    return ground->can_restore ? NULL : "the program has no save and load callbacks";
+    return pinned->can_restore ? NULL : "the program has no save and load callbacks";
 }
 
-static const char *needs_snapshots(const rtk_pinned_run *ground)
+static const char *needs_snapshots(const rtk_pinned_run *pinned)
 {
-    return ground->can_restore && ground->rejoin_count == 0 ? "no snapshot could be taken"
-                                                            : needs_saves(ground);
+    return pinned->can_restore && pinned->rejoin_count == 0 ? "no snapshot could be taken"
+                                                            : needs_saves(pinned);
 }
 
-static bool vary_nothing(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_nothing(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
     (void)conditions;
-    (void)ground;
+    (void)pinned;
     return variant == 0;
 }
 
-static bool vary_heap(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_heap(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
-    (void)ground;
+    (void)pinned;
     conditions->heap_fill = fills[variant % RETICK_COUNT(fills)];
     return variant < RETICK_COUNT(fills);
 }
 
-static bool vary_stack(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_stack(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
-    (void)ground;
+    (void)pinned;
     conditions->stack_fill = fills[variant % RETICK_COUNT(fills)];
     return variant < RETICK_COUNT(fills);
 }
 
-static bool vary_heap_order(rtk_conditions *conditions, const rtk_pinned_run *ground,
+static bool vary_heap_order(rtk_conditions *conditions, const rtk_pinned_run *pinned,
                             uint32_t variant)
 {
     conditions->scattered_heap = true;
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_addresses(rtk_conditions *conditions, const rtk_pinned_run *ground,
+static bool vary_addresses(rtk_conditions *conditions, const rtk_pinned_run *pinned,
                            uint32_t variant)
 {
     conditions->random_addresses = true;
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_cpus(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_cpus(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
     conditions->all_cpus = true;
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_scheduling(rtk_conditions *conditions, const rtk_pinned_run *ground,
+static bool vary_scheduling(rtk_conditions *conditions, const rtk_pinned_run *pinned,
                             uint32_t variant)
 {
     conditions->preemption = true;
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
 /* By an odd number of seconds, so that no small modulus hides it. */
-static bool vary_hours(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_hours(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
     conditions->clock = "@2021-03-04 18:29:44 i0.001";
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_years(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_years(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
     conditions->clock = "@2032-12-25 05:06:07 i0.001";
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_speed(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_speed(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
     conditions->clock = "@2021-03-04 05:06:07 i0.037";
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_features(rtk_conditions *conditions, const rtk_pinned_run *ground,
+static bool vary_features(rtk_conditions *conditions, const rtk_pinned_run *pinned,
                           uint32_t variant)
 {
     conditions->no_fma = true;
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_locale(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_locale(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
-    conditions->locale = ground->locale.name;
-    return vary_nothing(conditions, ground, variant);
+    conditions->locale = pinned->locale.name;
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_saves(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_saves(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
     conditions->recorder_experiment = "save-load";
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
-static bool vary_start(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant)
+static bool vary_start(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
 {
     conditions->rejoins = true;
-    conditions->rejoin_frame = ground->rejoin_frames[variant % RTK_MAX_REJOINS];
-    return variant < ground->rejoin_count;
+    conditions->rejoin_frame = pinned->rejoin_frames[variant % RTK_MAX_REJOINS];
+    return variant < pinned->rejoin_count;
 }
 
-static bool vary_rollbacks(rtk_conditions *conditions, const rtk_pinned_run *ground,
+static bool vary_rollbacks(rtk_conditions *conditions, const rtk_pinned_run *pinned,
                            uint32_t variant)
 {
     conditions->recorder_experiment = "rollback";
-    return vary_nothing(conditions, ground, variant);
+    return vary_nothing(conditions, pinned, variant);
 }
 
 /* clang-format off */
-const rtk_design rtk_designs[] = {
+const rtk_experiment_def rtk_experiment_defs[] = {
     {.name = "pinned", .varied = "nothing", .cause = RTK_CAUSE_UNSTABLE,
      .flaky = true, .obstacle = never, .vary = vary_nothing},
     {.name = "heap", .varied = "what malloc's blocks hold", .cause = RTK_CAUSE_UNINITIALISED,
@@ -213,13 +213,13 @@ const rtk_design rtk_designs[] = {
 };
 /* clang-format on */
 
-const size_t rtk_design_count = RETICK_COUNT(rtk_designs);
+const size_t rtk_experiment_def_count = RETICK_COUNT(rtk_experiment_defs);
 
-rtk_design rtk_design_of_variable(const char *variable)
+rtk_experiment_def rtk_experiment_for_variable(const char *variable)
 {
-    return (rtk_design){.name = "vary",
-                        .varied = variable,
-                        .obstacle = never,
-                        .vary = vary_nothing,
-                        .variable = variable};
+    return (rtk_experiment_def){.name = "vary",
+                                .varied = variable,
+                                .obstacle = never,
+                                .vary = vary_nothing,
+                                .variable = variable};
 }

@@ -11,7 +11,7 @@
 #define RTK_CAUSE_SAVE_LOAD "save-load"
 #define RTK_CAUSE_UNSTABLE "unstable"
 
-typedef struct rtk_design {
+typedef struct rtk_experiment_def {
     const char *name;
     const char *varied;
     const char *cause;
@@ -19,18 +19,18 @@ typedef struct rtk_design {
     bool alone; /* it needs the machine to itself */
 
     /* Why it cannot run, or null. */
-    const char *(*obstacle)(const rtk_pinned_run *ground);
+    const char *(*obstacle)(const rtk_pinned_run *pinned);
 
     /* Sets the conditions of one of its variants; false past the last. */
-    bool (*vary)(rtk_conditions *conditions, const rtk_pinned_run *ground, uint32_t variant);
+    bool (*vary)(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant);
 
     const char *variable; /* of the user's */
-} rtk_design;
+} rtk_experiment_def;
 
 /* In the order in which their hits explain each other. The first is "pinned". */
-extern const rtk_design rtk_designs[];
-extern const size_t rtk_design_count;
+extern const rtk_experiment_def rtk_experiment_defs[];
+extern const size_t rtk_experiment_def_count;
 
-rtk_design rtk_design_of_variable(const char *variable);
+rtk_experiment_def rtk_experiment_for_variable(const char *variable);
 
 #endif

@@ -9,14 +9,14 @@
 #include <inttypes.h>
 
 typedef struct assignment {
-    rtk_design design;
+    rtk_experiment_def def;
     bool failed;
     rtk_error error;
 } assignment;
 
 typedef struct campaign {
     rtk_hunt *hunt;
-    rtk_pinned_run ground;
+    rtk_pinned_run pinned;
     assignment *assignments; /* one for each experiment */
     size_t finished;
 } campaign;
@@ -33,8 +33,8 @@ const char *rtk_experiment_result_name(rtk_experiment_result result)
 static bool fail_unknown(const char *name, rtk_error *error)
 {
     rtk_buffer names = {0};
-    for (size_t i = 0; i < rtk_design_count; i++) {
-        rtk_put_format(&names, "%s%s", i > 0 ? ", " : "", rtk_designs[i].name);
+    for (size_t i = 0; i < rtk_experiment_def_count; i++) {
+        rtk_put_format(&names, "%s%s", i > 0 ? ", " : "", rtk_experiment_defs[i].name);
     }
     rtk_error_set(error, RETICK_ERROR_MISUSE, "there is no experiment \"%s\"; there are %s", name,
                   rtk_buffer_string(&names));
@@ -45,12 +45,12 @@ static bool fail_unknown(const char *name, rtk_error *error)
 static bool check_options(const rtk_hunt_options *options, rtk_error *error)
 {
     for (size_t i = 0; i < options->only_count; i++) {
-        size_t design = 0;
-        while (design < rtk_design_count &&
-               strcmp(rtk_designs[design].name, options->only[i]) != 0) {
-            design++;
+        size_t def = 0;
+        while (def < rtk_experiment_def_count &&
+               strcmp(rtk_experiment_defs[def].name, options->only[i]) != 0) {
+            def++;
         }
-        if (design == rtk_design_count) {
+        if (def == rtk_experiment_def_count) {
             return fail_unknown(options->only[i], error);
         }
     }
@@ -65,45 +65,45 @@ static bool check_options(const rtk_hunt_options *options, rtk_error *error)
     return true;
 }
 
-static void assign(campaign *work, rtk_design design)
+static void assign(campaign *work, rtk_experiment_def def)
 {
     rtk_experiment *experiment = &work->hunt->experiments[work->hunt->count];
-    work->assignments[work->hunt->count++].design = design;
-    *experiment = (rtk_experiment){.name = design.name, .varied = design.varied};
+    work->assignments[work->hunt->count++].def = def;
+    *experiment = (rtk_experiment){.name = def.name, .varied = def.varied};
     rtk_finding_init(&experiment->finding);
 }
 
 static bool plan(campaign *work, const rtk_hunt_options *options, rtk_error *error)
 {
-    const size_t most = rtk_design_count + options->vary_count;
+    const size_t most = rtk_experiment_def_count + options->vary_count;
     work->hunt->experiments = rtk_allocate(NULL, most * sizeof *work->hunt->experiments);
     work->assignments = rtk_allocate(NULL, most * sizeof *work->assignments);
     if (!work->hunt->experiments || !work->assignments) {
         return RTK_FAIL_MEMORY(error);
     }
-    for (size_t i = 0; i < rtk_design_count; i++) {
-        if (i == 0 || rtk_hunt_wants(options, rtk_designs[i].name)) {
-            assign(work, rtk_designs[i]);
+    for (size_t i = 0; i < rtk_experiment_def_count; i++) {
+        if (i == 0 || rtk_hunt_wants(options, rtk_experiment_defs[i].name)) {
+            assign(work, rtk_experiment_defs[i]);
         }
     }
     for (size_t i = 0; i < options->vary_count; i++) {
-        assign(work, rtk_design_of_variable(options->vary[i]));
+        assign(work, rtk_experiment_for_variable(options->vary[i]));
     }
     return true;
 }
 
-static void conduct(campaign *work, size_t index)
+static void run_one(campaign *work, size_t index)
 {
     assignment *task = &work->assignments[index];
-    task->failed = !rtk_run_experiment(&work->hunt->experiments[index], &task->design,
-                                       &work->ground, (uint32_t)index + 1, &task->error);
+    task->failed = !rtk_run_experiment(&work->hunt->experiments[index], &task->def, &work->pinned,
+                                       (uint32_t)index + 1, &task->error);
 }
 
-static void conduct_in_company(size_t index, void *user)
+static void run_beside_others(size_t index, void *user)
 {
     campaign *work = user;
-    if (index > 0 && !work->assignments[index].design.alone) {
-        conduct(work, index);
+    if (index > 0 && !work->assignments[index].def.alone) {
+        run_one(work, index);
     }
 }
 
@@ -112,28 +112,28 @@ static void count_finished(size_t index, void *user)
     campaign *work = user;
     rtk_error ignored;
     (void)index;
-    rtk_progress_step(&work->ground.options->progress, "experiments", ++work->finished,
+    rtk_progress_step(&work->pinned.options->progress, "experiments", ++work->finished,
                       work->hunt->count, &ignored);
 }
 
-static bool conduct_all(campaign *work, rtk_error *error)
+static bool run_experiments(campaign *work, rtk_error *error)
 {
     rtk_hunt *hunt = work->hunt;
-    const uint32_t threads = work->ground.options->jobs;
-    const rtk_experiment *pinned = &hunt->experiments[0];
-    conduct(work, 0);
-    if (!work->assignments[0].failed && pinned->result == RTK_EXPERIMENT_SKIPPED) {
+    const uint32_t threads = work->pinned.options->jobs;
+    const rtk_experiment *repeat = &hunt->experiments[0];
+    run_one(work, 0);
+    if (!work->assignments[0].failed && repeat->result == RTK_EXPERIMENT_SKIPPED) {
         return RTK_FAIL(error, RETICK_ERROR_REPLAY, "the pinned run could not be repeated: %s",
-                        pinned->remark);
+                        repeat->remark);
     }
-    const bool steady = !work->assignments[0].failed && pinned->result == RTK_EXPERIMENT_SAME;
+    const bool steady = !work->assignments[0].failed && repeat->result == RTK_EXPERIMENT_SAME;
     if (steady) {
-        const rtk_jobs jobs = {hunt->count, conduct_in_company, count_finished, work};
+        const rtk_jobs jobs = {hunt->count, run_beside_others, count_finished, work};
         rtk_jobs_run(&jobs, threads > 0 ? threads : rtk_cpu_count());
     }
     for (size_t i = 0; i < hunt->count; i++) {
-        if (steady && work->assignments[i].design.alone) {
-            conduct(work, i);
+        if (steady && work->assignments[i].def.alone) {
+            run_one(work, i);
         } else if (!steady && i > 0) {
             hunt->experiments[i].remark = "runs differ already with nothing varied";
         }
@@ -265,22 +265,22 @@ static void choose_verdict(rtk_hunt *hunt)
     }
 }
 
-static bool add_remarks(const rtk_pinned_run *ground, rtk_finding *verdict, rtk_error *error)
+static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_error *error)
 {
-    const rtk_named_log recorded = {ground->options->log, ground->options->log_name};
+    const rtk_named_log recorded = {pinned->options->log, pinned->options->log_name};
     if (verdict->result != RTK_DIVERGED) {
-        rtk_remark_on_departure(recorded, ground->pinned_log.text, &ground->options->compare,
+        rtk_remark_on_departure(recorded, pinned->pinned_log.text, &pinned->options->compare,
                                 verdict);
     }
-    if (ground->outline.cut_short && ground->outline.stop_after == RTK_NO_FRAME) {
+    if (pinned->range.cut_short && pinned->range.stop_after == RTK_NO_FRAME) {
         verdict->complete = false;
         rtk_finding_warn(verdict, "%s was cut short, so the hunt ran only to frame %" PRId64,
-                         ground->options->log_name, ground->outline.last_frame);
+                         pinned->options->log_name, pinned->range.last_frame);
     }
-    if (ground->no_clock_reason && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
-        rtk_finding_note(verdict, "the clock was not pinned: %s", ground->no_clock_reason);
+    if (pinned->no_clock_reason && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
+        rtk_finding_note(verdict, "the clock was not pinned: %s", pinned->no_clock_reason);
     }
-    if (ground->has_threads && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
+    if (pinned->has_threads && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
         rtk_finding_note(verdict,
                          "the program starts threads, and even one CPU does not always run "
                          "them in the same order, so suspect a race first");
@@ -290,10 +290,10 @@ static bool add_remarks(const rtk_pinned_run *ground, rtk_finding *verdict, rtk_
         rtk_finding_note(verdict, "the row is new, and without a watchpoint a field that was never "
                                   "initialised cannot be ruled out");
     }
-    if (!ground->options->unwatched) {
+    if (!pinned->options->unwatched) {
         return rtk_finding_check(verdict, error);
     }
-    rtk_log *log = rtk_log_open(ground->pinned_log.text, error);
+    rtk_log *log = rtk_log_open(pinned->pinned_log.text, error);
     const bool reported = log && rtk_unwatched_report(log, verdict, error);
     rtk_log_close(log);
     return reported;
@@ -308,15 +308,15 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
     }
     work->hunt = hunt;
     bool done = check_options(options, error) && plan(work, options, error) &&
-                rtk_pinned_run_init(&work->ground, options, &hunt->failure, error) &&
-                conduct_all(work, error);
+                rtk_pinned_run_init(&work->pinned, options, &hunt->failure, error) &&
+                run_experiments(work, error);
     if (done) {
         share_causes(hunt);
         doubt_loads(hunt);
         choose_verdict(hunt);
-        done = add_remarks(&work->ground, &hunt->verdict->finding, error);
+        done = add_remarks(&work->pinned, &hunt->verdict->finding, error);
     }
-    rtk_pinned_run_free(&work->ground);
+    rtk_pinned_run_free(&work->pinned);
     rtk_release(NULL, work->assignments);
     rtk_release(NULL, work);
     return done;

@@ -19,25 +19,24 @@ bool rtk_hunt_wants(const rtk_hunt_options *options, const char *name)
     return options->only_count == 0;
 }
 
-bool rtk_pinned_run_judge(const rtk_pinned_run *ground, rtk_run *run)
+bool rtk_pinned_run_judge(const rtk_pinned_run *pinned, rtk_run *run)
 {
-    rtk_run_judge_length(run, &ground->outline);
+    rtk_run_judge_length(run, &pinned->range);
     /* The log of a crash ends in the same crash. */
     return !rtk_run_failed(&run->report) ||
-           (ground->outline.ends_inside_frame && run->report.outcome != RTK_RUN_CANCELLED &&
-            run->report.last_frame >= ground->outline.last_required_frame);
+           (pinned->range.ends_inside_frame && run->report.outcome != RTK_RUN_CANCELLED &&
+            run->report.last_frame >= pinned->range.last_required_frame);
 }
 
-static bool run_pinned(rtk_pinned_run *ground, const rtk_conditions *conditions,
-                       const rtk_recorder_env *steering, rtk_run *run, rtk_error *error)
+static bool run_pinned(rtk_pinned_run *pinned, const rtk_conditions *conditions,
+                       const rtk_recorder_env *env, rtk_run *run, rtk_error *error)
 {
     rtk_staged_run staged;
     const bool started =
-        rtk_staged_run_init(&staged, &ground->pins, conditions, "the program", 0, error);
+        rtk_staged_run_init(&staged, &pinned->pins, conditions, "the program", 0, error);
     if (started) {
-        rtk_run_once(run, &staged.launch, steering, &ground->control, &ground->scratch);
-        if (steering->stop_after == ground->steering.stop_after &&
-            rtk_pinned_run_judge(ground, run)) {
+        rtk_run_once(run, &staged.launch, env, &pinned->control, &pinned->scratch);
+        if (env->stop_after == pinned->env.stop_after && rtk_pinned_run_judge(pinned, run)) {
             run->report.outcome = RTK_RUN_DONE;
         }
         run->launch = NULL;
@@ -48,7 +47,7 @@ static bool run_pinned(rtk_pinned_run *ground, const rtk_conditions *conditions,
 
 /* Adds what a run's log says of its program; one that crashed lists no modules. True if libfaketime
  * was loaded. */
-static bool read_survey(rtk_pinned_run *ground, const rtk_run *run)
+static bool read_program_traits(rtk_pinned_run *pinned, const rtk_run *run)
 {
     rtk_error ignored;
     rtk_arena arena = {0};
@@ -57,13 +56,13 @@ static bool read_survey(rtk_pinned_run *ground, const rtk_run *run)
     rtk_log *log = rtk_log_open(run->log.text, &ignored);
     if (log && rtk_modules_read(&modules, log, &arena, &ignored)) {
         const rtk_header *header = &rtk_log_describe(log)->header;
-        ground->on_glibc |= modules.count > 0;
-        ground->on_x86 = strstr(header->platform, "x86_64") != NULL;
-        ground->can_restore = header->can_restore;
-        ground->has_threads |=
+        pinned->on_glibc |= modules.count > 0;
+        pinned->on_x86 = strstr(header->platform, "x86_64") != NULL;
+        pinned->can_restore = header->can_restore;
+        pinned->has_threads |=
             rtk_note_find(log, RTK_NOTE_THREADS, NULL, &arena, &unused, &ignored) == RTK_FOUND;
-        ground->has_sanitizer |= rtk_modules_include(&modules, "libasan");
-        ground->has_own_malloc |= rtk_modules_include(&modules, "libjemalloc") ||
+        pinned->has_sanitizer |= rtk_modules_include(&modules, "libasan");
+        pinned->has_own_malloc |= rtk_modules_include(&modules, "libjemalloc") ||
                                   rtk_modules_include(&modules, "libtcmalloc") ||
                                   rtk_modules_include(&modules, "libmimalloc");
     }
@@ -80,33 +79,33 @@ static bool fail_with(const rtk_run *run, rtk_run_report *failure, rtk_error *er
     return false;
 }
 
-static bool survey(rtk_pinned_run *ground, rtk_run_report *failure, rtk_error *error)
+static bool inspect_program(rtk_pinned_run *pinned, rtk_run_report *failure, rtk_error *error)
 {
-    const rtk_conditions pinned = {0};
-    rtk_recorder_env steering = ground->steering;
+    const rtk_conditions base = {0};
+    rtk_recorder_env env = pinned->env;
     rtk_run run;
-    steering.stop_after = ground->outline.first_frame;
-    if (!run_pinned(ground, &pinned, &steering, &run, error)) {
+    env.stop_after = pinned->range.first_frame;
+    if (!run_pinned(pinned, &base, &env, &run, error)) {
         return false;
     }
     if (rtk_run_failed(&run.report) && !run.report.finished) {
         return fail_with(&run, failure, error);
     }
-    read_survey(ground, &run);
-    if (!ground->on_glibc || !rtk_find_clock_library(&ground->clock_library)) {
-        ground->no_clock_reason =
-            ground->on_glibc ? "libfaketime is not installed" : "needs Linux and glibc";
+    read_program_traits(pinned, &run);
+    if (!pinned->on_glibc || !rtk_find_clock_library(&pinned->clock_library)) {
+        pinned->no_clock_reason =
+            pinned->on_glibc ? "libfaketime is not installed" : "needs Linux and glibc";
         return true;
     }
-    ground->pins.clock_library = ground->clock_library.text;
-    ground->control.timeout_seconds = clock_patience_seconds + patience_factor * run.report.seconds;
-    if (!run_pinned(ground, &pinned, &steering, &run, error)) {
+    pinned->pins.clock_library = pinned->clock_library.text;
+    pinned->control.timeout_seconds = clock_patience_seconds + patience_factor * run.report.seconds;
+    if (!run_pinned(pinned, &base, &env, &run, error)) {
         return false;
     }
-    ground->control.timeout_seconds = ground->options->timeout_seconds;
-    if (!run.report.finished || !read_survey(ground, &run)) {
-        ground->pins.clock_library = NULL;
-        ground->no_clock_reason = run.report.finished
+    pinned->control.timeout_seconds = pinned->options->timeout_seconds;
+    if (!run.report.finished || !read_program_traits(pinned, &run)) {
+        pinned->pins.clock_library = NULL;
+        pinned->no_clock_reason = run.report.finished
                                       ? "the program does not load libfaketime; is it static?"
                                       : "the program does not run with libfaketime";
     }
@@ -114,63 +113,63 @@ static bool survey(rtk_pinned_run *ground, rtk_run_report *failure, rtk_error *e
 }
 
 /* An odd interval keeps the rejoins from all falling on one beat of the game. */
-static bool take_snapshots(rtk_pinned_run *ground, rtk_error *error)
+static bool take_snapshots(rtk_pinned_run *pinned, rtk_error *error)
 {
-    const rtk_conditions pinned = {0};
-    const int64_t first = ground->outline.first_frame;
-    const int64_t interval = (ground->outline.last_required_frame - first) / RTK_MAX_REJOINS | 1;
-    rtk_recorder_env steering = ground->steering;
+    const rtk_conditions base = {0};
+    const int64_t first = pinned->range.first_frame;
+    const int64_t interval = (pinned->range.last_required_frame - first) / RTK_MAX_REJOINS | 1;
+    rtk_recorder_env env = pinned->env;
     rtk_run run;
-    steering.snapshot_every = interval > 0 && interval < INT32_MAX ? (uint32_t)interval : INT32_MAX;
-    if (!run_pinned(ground, &pinned, &steering, &run, error)) {
+    env.snapshot_every = interval > 0 && interval < INT32_MAX ? (uint32_t)interval : INT32_MAX;
+    if (!run_pinned(pinned, &base, &env, &run, error)) {
         return false;
     }
     rtk_error ignored;
     rtk_log *log = rtk_run_failed(&run.report) ? NULL : rtk_log_open(run.log.text, &ignored);
-    rtk_snapshot snapshot = {.frame = ground->outline.last_required_frame + 1};
-    while (log && ground->rejoin_count < RTK_MAX_REJOINS &&
+    rtk_snapshot snapshot = {.frame = pinned->range.last_required_frame + 1};
+    while (log && pinned->rejoin_count < RTK_MAX_REJOINS &&
            rtk_log_snapshot(log, snapshot.frame - 1, &snapshot, &ignored) == RTK_FOUND &&
            snapshot.frame > first) {
-        memmove(ground->rejoin_frames + 1, ground->rejoin_frames,
-                ground->rejoin_count++ * sizeof *ground->rejoin_frames);
-        ground->rejoin_frames[0] = snapshot.frame;
+        memmove(pinned->rejoin_frames + 1, pinned->rejoin_frames,
+                pinned->rejoin_count++ * sizeof *pinned->rejoin_frames);
+        pinned->rejoin_frames[0] = snapshot.frame;
     }
     rtk_log_close(log);
-    ground->snapshot_log = run.log;
+    pinned->snapshot_log = run.log;
     return true;
 }
 
-static void choose_pins(rtk_pinned_run *ground)
+static void choose_pins(rtk_pinned_run *pinned)
 {
     const rtk_process_setup addresses = {.fixed_addresses = true};
     const rtk_process_setup cpus = {.cpu_count = 1};
     const rtk_process_setup scheduling = {.batch = true};
     rtk_error ignored;
-    if (rtk_hunt_wants(ground->options, "locale")) {
-        rtk_odd_locale_init(&ground->locale);
+    if (rtk_hunt_wants(pinned->options, "locale")) {
+        rtk_odd_locale_init(&pinned->locale);
     }
-    ground->pins = (rtk_pins){.program = ground->options->program,
+    pinned->pins = (rtk_pins){.program = pinned->options->program,
                               .addresses = rtk_process_setup_works(&addresses, &ignored),
                               .cpus = rtk_process_setup_works(&cpus, &ignored),
                               .scheduling = rtk_process_setup_works(&scheduling, &ignored),
-                              .locale_folder = ground->locale.name ? ground->locale.folder : NULL};
+                              .locale_folder = pinned->locale.name ? pinned->locale.folder : NULL};
 }
 
-bool rtk_pinned_run_init(rtk_pinned_run *ground, const rtk_hunt_options *options,
+bool rtk_pinned_run_init(rtk_pinned_run *pinned, const rtk_hunt_options *options,
                          rtk_run_report *failure, rtk_error *error)
 {
     const rtk_named_log log = {options->log, options->log_name};
-    *ground =
+    *pinned =
         (rtk_pinned_run){.options = options, .control.timeout_seconds = options->timeout_seconds};
-    if (!rtk_log_range_read(&ground->outline, log, &options->compare, error)) {
+    if (!rtk_log_range_read(&pinned->range, log, &options->compare, error)) {
         return false;
     }
-    ground->steering = rtk_log_range_env(&ground->outline, options->log, &options->compare);
-    choose_pins(ground);
-    const rtk_conditions pinned = {.unwatched = options->unwatched};
+    pinned->env = rtk_log_range_env(&pinned->range, options->log, &options->compare);
+    choose_pins(pinned);
+    const rtk_conditions base = {.unwatched = options->unwatched};
     rtk_run run;
-    if (!survey(ground, failure, error) ||
-        !run_pinned(ground, &pinned, &ground->steering, &run, error)) {
+    if (!inspect_program(pinned, failure, error) ||
+        !run_pinned(pinned, &base, &pinned->env, &run, error)) {
         return false;
     }
     if (rtk_run_failed(&run.report)) {
@@ -178,18 +177,18 @@ bool rtk_pinned_run_init(rtk_pinned_run *ground, const rtk_hunt_options *options
         rtk_error_prefix(error, "with everything pinned");
         return false;
     }
-    ground->pinned_log = run.log;
-    read_survey(ground, &run);
+    pinned->pinned_log = run.log;
+    read_program_traits(pinned, &run);
     if (options->timeout_seconds == 0) {
-        ground->control.timeout_seconds =
+        pinned->control.timeout_seconds =
             least_patience_seconds + patience_factor * run.report.seconds;
     }
-    return !ground->can_restore || !rtk_hunt_wants(options, "rejoin") ||
-           take_snapshots(ground, error);
+    return !pinned->can_restore || !rtk_hunt_wants(options, "rejoin") ||
+           take_snapshots(pinned, error);
 }
 
-void rtk_pinned_run_free(rtk_pinned_run *ground)
+void rtk_pinned_run_free(rtk_pinned_run *pinned)
 {
-    rtk_odd_locale_free(&ground->locale);
-    rtk_scratch_close(&ground->scratch);
+    rtk_odd_locale_free(&pinned->locale);
+    rtk_scratch_close(&pinned->scratch);
 }

@@ -11,8 +11,8 @@ enum { RTK_MAX_REJOINS = 6 };
 
 typedef struct rtk_pinned_run {
     const rtk_hunt_options *options;
-    rtk_log_range outline;
-    rtk_recorder_env steering;
+    rtk_log_range range;
+    rtk_recorder_env env;
     rtk_control control;
     rtk_pins pins;
     rtk_path clock_library;
@@ -36,12 +36,12 @@ typedef struct rtk_pinned_run {
 
 /* Finds out what can be pinned, and makes the pinned run. `failure` gets the report of a run that
  * failed. It must not move afterwards; free it whatever the result. */
-bool rtk_pinned_run_init(rtk_pinned_run *ground, const rtk_hunt_options *options,
+bool rtk_pinned_run_init(rtk_pinned_run *pinned, const rtk_hunt_options *options,
                          rtk_run_report *failure, rtk_error *error);
-void rtk_pinned_run_free(rtk_pinned_run *ground);
+void rtk_pinned_run_free(rtk_pinned_run *pinned);
 
 /* Whether a run that has ended ran every frame that it should. */
-bool rtk_pinned_run_judge(const rtk_pinned_run *ground, rtk_run *run);
+bool rtk_pinned_run_judge(const rtk_pinned_run *pinned, rtk_run *run);
 
 /* Whether the options leave an experiment in. */
 bool rtk_hunt_wants(const rtk_hunt_options *options, const char *name);

@@ -6,14 +6,14 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_REPEATS = 3, LUCKY_CONFIRMATIONS = 8, LUCKY_BISECTIONS = 3 };
+enum { DEFAULT_REPEATS = 3, FLAKY_CONFIRMATIONS = 8, FLAKY_BISECTIONS = 3 };
 
 typedef enum trial_result { TRIAL_SAME, TRIAL_DIFFERS, TRIAL_FAILS, TRIAL_VOID } trial_result;
 
 typedef struct bench {
     rtk_experiment *experiment;
-    const rtk_design *design;
-    const rtk_pinned_run *ground;
+    const rtk_experiment_def *def;
+    const rtk_pinned_run *pinned;
     uint32_t cpu;
     rtk_conditions conditions;
     rtk_compare_options compare;
@@ -22,7 +22,7 @@ typedef struct bench {
 
 static const char *log_to_replay(const bench *work)
 {
-    return work->conditions.rejoins ? work->ground->snapshot_log.text : work->ground->options->log;
+    return work->conditions.rejoins ? work->pinned->snapshot_log.text : work->pinned->options->log;
 }
 
 /* A program that gives up only under this condition has shown a difference. One that hangs, or
@@ -56,11 +56,12 @@ static bool has_leapt(const rtk_finding *finding)
 
 static trial_result judge_run(const bench *work, rtk_run *run, rtk_finding *finding)
 {
-    const rtk_named_log pinned = {work->ground->pinned_log.text, "the pinned run"};
+    const rtk_named_log pinned_log = {work->pinned->pinned_log.text, "the pinned run"};
     const rtk_named_log varied = {run->log.text, "the varied run"};
-    const bool finished = rtk_pinned_run_judge(work->ground, run);
+    const bool finished = rtk_pinned_run_judge(work->pinned, run);
     rtk_error trouble;
-    const bool compared = rtk_named_logs_compare(pinned, varied, &work->compare, finding, &trouble);
+    const bool compared =
+        rtk_named_logs_compare(pinned_log, varied, &work->compare, finding, &trouble);
     if (compared && has_leapt(finding)) {
         rtk_finding_free(finding);
         rtk_finding_init(finding);
@@ -82,20 +83,20 @@ static trial_result judge_run(const bench *work, rtk_run *run, rtk_finding *find
  * wrong with a run that fails or is void. */
 static bool try_once(bench *work, rtk_finding *finding, trial_result *result)
 {
-    const rtk_pinned_run *ground = work->ground;
+    const rtk_pinned_run *pinned = work->pinned;
     rtk_staged_run staged;
     rtk_scratch scratch = {0};
-    rtk_recorder_env steering = ground->steering;
+    rtk_recorder_env env = pinned->env;
     rtk_run run;
-    steering.replay = log_to_replay(work);
+    env.replay = log_to_replay(work);
     work->experiment->runs++;
     rtk_finding_init(finding);
-    bool tried = rtk_staged_run_init(&staged, &ground->pins, &work->conditions, "the program",
+    bool tried = rtk_staged_run_init(&staged, &pinned->pins, &work->conditions, "the program",
                                      work->cpu, work->error);
     if (tried) {
-        rtk_run_once(&run, &staged.launch, &steering, &ground->control, &scratch);
+        rtk_run_once(&run, &staged.launch, &env, &pinned->control, &scratch);
         *result = judge_run(work, &run, finding);
-        tried = !rtk_control_cancelled(&ground->control) ||
+        tried = !rtk_control_cancelled(&pinned->control) ||
                 RTK_FAIL(work->error, RETICK_ERROR_REPLAY, "interrupted");
     }
     rtk_scratch_close(&scratch);
@@ -105,11 +106,11 @@ static bool try_once(bench *work, rtk_finding *finding, trial_result *result)
 
 static bool set_variant(bench *work, uint32_t variant)
 {
-    work->conditions = (rtk_conditions){.variable = work->design->variable};
-    if (!work->design->vary(&work->conditions, work->ground, variant)) {
+    work->conditions = (rtk_conditions){.variable = work->def->variable};
+    if (!work->def->vary(&work->conditions, work->pinned, variant)) {
         return false;
     }
-    work->compare = work->ground->options->compare;
+    work->compare = work->pinned->options->compare;
     work->compare.progress = (rtk_progress){0};
     if (work->conditions.rejoins) {
         work->compare.has_from = true;
@@ -122,8 +123,8 @@ static bool set_variant(bench *work, uint32_t variant)
 /* Tries each variant until one is not the same. The experiment's finding is the last trial's. */
 static bool search(bench *work, trial_result *result)
 {
-    const uint32_t asked = work->ground->options->repeats;
-    const uint32_t repeats = !work->design->flaky ? 1 : asked > 0 ? asked : DEFAULT_REPEATS;
+    const uint32_t asked = work->pinned->options->repeats;
+    const uint32_t repeats = !work->def->flaky ? 1 : asked > 0 ? asked : DEFAULT_REPEATS;
     *result = TRIAL_SAME;
     for (uint32_t variant = 0; *result == TRIAL_SAME && set_variant(work, variant); variant++) {
         for (uint32_t i = 0; i < repeats && *result == TRIAL_SAME; i++) {
@@ -140,15 +141,15 @@ static bool search(bench *work, trial_result *result)
  * any condition, so it counts only for the experiments that look for races. */
 static bool may_wander(const bench *work)
 {
-    return work->design->flaky &&
-           (!work->ground->has_threads || strcmp(work->design->cause, RTK_CAUSE_ADDRESSES) != 0);
+    return work->def->flaky &&
+           (!work->pinned->has_threads || strcmp(work->def->cause, RTK_CAUSE_ADDRESSES) != 0);
 }
 
 static bool repeat(bench *work, bool *confirmed)
 {
-    const bool flaky = work->design->flaky;
+    const bool flaky = work->def->flaky;
     *confirmed = false;
-    for (uint32_t i = 0; i < (flaky ? LUCKY_CONFIRMATIONS : 1) && !*confirmed; i++) {
+    for (uint32_t i = 0; i < (flaky ? FLAKY_CONFIRMATIONS : 1) && !*confirmed; i++) {
         rtk_finding again;
         trial_result result = TRIAL_VOID;
         const bool tried = try_once(work, &again, &result);
@@ -169,9 +170,8 @@ static void adopt(bench *work, rtk_bisection *bisection, bool *confirmed)
     rtk_finding *finding = &work->experiment->finding;
     const bool diverged = bisection->finding.result == RTK_DIVERGED;
     if (!may_wander(work)) {
-        *confirmed =
-            diverged && !bisection->unstable[RTK_LEFT] &&
-            (work->design->flaky || bisection->finding.first.frame == finding->first.frame);
+        *confirmed = diverged && !bisection->unstable[RTK_LEFT] &&
+                     (work->def->flaky || bisection->finding.first.frame == finding->first.frame);
     }
     if (diverged && (finding->first.from_checksums || !bisection->finding.first.from_checksums)) {
         rtk_finding_free(finding);
@@ -188,30 +188,30 @@ static void adopt(bench *work, rtk_bisection *bisection, bool *confirmed)
 
 static bool bisect(bench *work, bool *confirmed)
 {
-    const rtk_pinned_run *ground = work->ground;
-    const rtk_conditions pinned = {0};
+    const rtk_pinned_run *pinned = work->pinned;
+    const rtk_conditions base = {0};
     rtk_staged_run sides[RTK_SIDES] = {0};
     rtk_bisection *bisection = rtk_allocate(NULL, sizeof *bisection);
     bool done = (bisection || RTK_FAIL_MEMORY(work->error)) &&
-                rtk_staged_run_init(&sides[RTK_LEFT], &ground->pins, &pinned, "the pinned run",
+                rtk_staged_run_init(&sides[RTK_LEFT], &pinned->pins, &base, "the pinned run",
                                     work->cpu, work->error) &&
-                rtk_staged_run_init(&sides[RTK_RIGHT], &ground->pins, &work->conditions,
+                rtk_staged_run_init(&sides[RTK_RIGHT], &pinned->pins, &work->conditions,
                                     "the varied run", work->cpu + 1, work->error);
     if (done) {
         /* Starting from a snapshot would be a second thing varied. */
         const rtk_bisect_options options = {.log = log_to_replay(work),
-                                            .log_name = ground->options->log_name,
+                                            .log_name = pinned->options->log_name,
                                             .sides = {&sides[0].launch, &sides[1].launch},
                                             .compare = work->compare,
-                                            .control = ground->control,
+                                            .control = pinned->control,
                                             .no_snapshots = true,
-                                            .source_root = ground->options->source_root};
+                                            .source_root = pinned->options->source_root};
         if (rtk_bisect(&options, bisection, work->error)) {
             adopt(work, bisection, confirmed);
         } else {
             rtk_finding_warn(&work->experiment->finding, "it could not be bisected: %s",
                              work->error->message);
-            done = !rtk_control_cancelled(&ground->control);
+            done = !rtk_control_cancelled(&pinned->control);
         }
         rtk_bisection_free(bisection);
     }
@@ -226,7 +226,7 @@ static void conclude(const bench *work, trial_result result, bool confirmed)
     rtk_experiment *experiment = work->experiment;
     rtk_finding *finding = &experiment->finding;
     experiment->result = confirmed ? RTK_EXPERIMENT_DIVERGED : RTK_EXPERIMENT_UNCONFIRMED;
-    experiment->cause = confirmed ? work->design->cause : RTK_CAUSE_UNSTABLE;
+    experiment->cause = confirmed ? work->def->cause : RTK_CAUSE_UNSTABLE;
     if (finding->first.write.never_initialised) {
         experiment->cause = RTK_CAUSE_UNINITIALISED;
     }
@@ -240,14 +240,14 @@ static void conclude(const bench *work, trial_result result, bool confirmed)
     }
 }
 
-bool rtk_run_experiment(rtk_experiment *experiment, const rtk_design *design,
-                        const rtk_pinned_run *ground, uint32_t cpu, rtk_error *error)
+bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *def,
+                        const rtk_pinned_run *pinned, uint32_t cpu, rtk_error *error)
 {
     bench work = {
-        .experiment = experiment, .design = design, .ground = ground, .cpu = cpu, .error = error};
+        .experiment = experiment, .def = def, .pinned = pinned, .cpu = cpu, .error = error};
     trial_result result = TRIAL_VOID;
     experiment->result = RTK_EXPERIMENT_SKIPPED;
-    experiment->remark = design->obstacle(ground);
+    experiment->remark = def->obstacle(pinned);
     if (experiment->remark) {
         return true;
     }
@@ -260,11 +260,11 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_design *design,
         return rtk_finding_check(&experiment->finding, error);
     }
     /* Two pinned runs that differ need no third to prove it. */
-    bool confirmed = strcmp(design->name, rtk_designs[0].name) == 0;
+    bool confirmed = strcmp(def->name, rtk_experiment_defs[0].name) == 0;
     if (!confirmed && !repeat(&work, &confirmed)) {
         return false;
     }
-    uint32_t bisections = result != TRIAL_DIFFERS ? 0 : may_wander(&work) ? LUCKY_BISECTIONS : 1;
+    uint32_t bisections = result != TRIAL_DIFFERS ? 0 : may_wander(&work) ? FLAKY_BISECTIONS : 1;
     for (; confirmed && bisections > 0 && experiment->finding.first.stack_count == 0;
          bisections--) {
         if (!bisect(&work, &confirmed)) {

@@ -6,7 +6,7 @@
 
 /* Fills in the experiment's result, cause, remark and finding. Its runs are pinned to the `cpu`th
  * of our CPUs. What cannot run is skipped; it fails only without memory, or when interrupted. */
-bool rtk_run_experiment(rtk_experiment *experiment, const rtk_design *design,
-                        const rtk_pinned_run *ground, uint32_t cpu, rtk_error *error);
+bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *def,
+                        const rtk_pinned_run *pinned, uint32_t cpu, rtk_error *error);
 
 #endif

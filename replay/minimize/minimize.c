@@ -182,14 +182,14 @@ static bool first_trial(minimizer *state, rtk_scratch *scratch)
 
 static bool measure(rtk_named_log log, rtk_log_extent *extent, rtk_error *error)
 {
-    rtk_log_range outline;
-    if (!rtk_log_range_read(&outline, log, NULL, error)) {
+    rtk_log_range range;
+    if (!rtk_log_range_read(&range, log, NULL, error)) {
         return false;
     }
-    extent->first_frame = outline.first_frame;
-    extent->last_frame = outline.last_frame;
-    extent->frames = (uint64_t)(outline.last_frame - outline.first_frame + 1);
-    return rtk_count_input_rows(log, outline.last_frame, &extent->rows, error);
+    extent->first_frame = range.first_frame;
+    extent->last_frame = range.last_frame;
+    extent->frames = (uint64_t)(range.last_frame - range.first_frame + 1);
+    return rtk_count_input_rows(log, range.last_frame, &extent->rows, error);
 }
 
 bool rtk_minimize(const rtk_minimize_options *options, rtk_minimization *result, rtk_error *error)

@@ -49,14 +49,14 @@ static bool is_crash(const rtk_run_report *report)
 }
 
 static bool judge_crash(const rtk_fault *fault, const rtk_run *runs, size_t count,
-                        const rtk_log_range *outline, rtk_trial *trial, rtk_error *error)
+                        const rtk_log_range *range, rtk_trial *trial, rtk_error *error)
 {
     const rtk_run_report *report = &runs[fault->side].report;
     trial->shows_fault = is_crash(report) && report->exit.signal == fault->exit.signal &&
                          (report->exit.signal != 0 || report->exit.status == fault->exit.status);
     const int64_t next =
-        report->last_frame != RTK_NO_FRAME ? report->last_frame + 1 : outline->first_frame;
-    trial->frame = next < outline->last_frame ? next : outline->last_frame;
+        report->last_frame != RTK_NO_FRAME ? report->last_frame + 1 : range->first_frame;
+    trial->frame = next < range->last_frame ? next : range->last_frame;
     const rtk_run *other = &runs[count - 1 - (size_t)fault->side];
     int64_t reached = RTK_NO_FRAME;
     const bool read = rtk_last_whole_frame(other->log.text, &reached, error);
@@ -87,14 +87,14 @@ static bool run_for_divergence(const rtk_trial_setup *setup, rtk_run runs[RTK_SI
 
 /* The frame of a crash is not known from this run, so the whole log stands for now. */
 static bool learn_crash(rtk_fault *fault, const rtk_run *runs, size_t count,
-                        const rtk_log_range *outline, rtk_trial *trial)
+                        const rtk_log_range *range, rtk_trial *trial)
 {
     for (size_t side = 0; side < count; side++) {
         if (is_crash(&runs[side].report)) {
             *fault = (rtk_fault){
                 .kind = RTK_FAULT_CRASH, .side = (rtk_side)side, .exit = runs[side].report.exit};
             trial->shows_fault = true;
-            trial->frame = outline->last_frame;
+            trial->frame = range->last_frame;
             return true;
         }
     }
@@ -105,19 +105,19 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
                    rtk_scratch *scratch, rtk_trial *trial, rtk_error *error)
 {
     memset(trial, 0, sizeof *trial);
-    rtk_log_range outline;
-    if (!rtk_log_range_read(&outline, log, NULL, error)) {
+    rtk_log_range range;
+    if (!rtk_log_range_read(&range, log, NULL, error)) {
         return false;
     }
     const double started_at = rtk_clock_seconds();
     const bool learning = fault->kind == RTK_FAULT_NONE;
     const size_t count = setup->sides[RTK_RIGHT] != NULL ? RTK_SIDES : 1;
-    rtk_recorder_env steering = rtk_log_range_env(&outline, log.path, &setup->compare);
-    steering.full_hashes = true;
-    steering.unbuffered = fault->kind == RTK_FAULT_CRASH;
+    rtk_recorder_env env = rtk_log_range_env(&range, log.path, &setup->compare);
+    env.full_hashes = true;
+    env.unbuffered = fault->kind == RTK_FAULT_CRASH;
     rtk_run runs[RTK_SIDES];
     for (size_t side = 0; side < count; side++) {
-        rtk_run_start(&runs[side], setup->sides[side], &steering, &setup->control, scratch);
+        rtk_run_start(&runs[side], setup->sides[side], &env, &setup->control, scratch);
     }
 
     bool compared = true;
@@ -127,7 +127,7 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
         rtk_runs_finish(runs, count);
     }
     if (fault->kind == RTK_FAULT_CRASH) {
-        compared = judge_crash(fault, runs, count, &outline, trial, error);
+        compared = judge_crash(fault, runs, count, &range, trial, error);
     }
     if (!compared && error->code == RETICK_ERROR_MEMORY) {
         return false; /* it says nothing of whether the fault is there */
@@ -138,11 +138,11 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
         }
     }
     trial->seconds = rtk_clock_seconds() - started_at;
-    if (!learning || trial->shows_fault || learn_crash(fault, runs, count, &outline, trial)) {
+    if (!learning || trial->shows_fault || learn_crash(fault, runs, count, &range, trial)) {
         return true;
     }
     for (size_t side = 0; side < count; side++) {
-        rtk_run_judge_length(&runs[side], &outline);
+        rtk_run_judge_length(&runs[side], &range);
         if (rtk_run_failed(&runs[side].report)) {
             return rtk_fail_with_run(&trial->failure, &runs[side], error);
         }

@@ -14,7 +14,7 @@ typedef struct follower {
     rtk_log *logs[RTK_SIDES];
     rtk_comparison *comparison;
     bool gave_up; /* comparing as they run met an error, which the last comparison will explain */
-    rtk_bisect_progress narrowing;
+    rtk_bisect_progress progress;
 } follower;
 
 rtk_bisect_progress rtk_bisect_progress_of(rtk_stage stage, int64_t first_frame, int64_t last_frame)
@@ -40,10 +40,10 @@ static double pause_after(double started_at)
     return pause < shortest_pause ? shortest_pause : pause > longest_pause ? longest_pause : pause;
 }
 
-static void report(const rtk_control *control, const rtk_bisect_progress *narrowing)
+static void report(const rtk_control *control, const rtk_bisect_progress *progress)
 {
     if (control != NULL && control->progress != NULL) {
-        control->progress(narrowing, control->user);
+        control->progress(progress, control->user);
     }
 }
 
@@ -83,10 +83,10 @@ static bool advance(follower *state)
         return false;
     }
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        state->narrowing.reached[side] = rtk_log_describe(state->logs[side])->last_frame;
+        state->progress.reached[side] = rtk_log_describe(state->logs[side])->last_frame;
     }
-    state->narrowing.last_equal_frame = rtk_comparison_last_equal(state->comparison);
-    state->narrowing.first_bad_frame = rtk_comparison_diverged_at(state->comparison);
+    state->progress.last_equal_frame = rtk_comparison_last_equal(state->comparison);
+    state->progress.first_bad_frame = rtk_comparison_diverged_at(state->comparison);
     return found == RTK_FOUND;
 }
 
@@ -97,7 +97,7 @@ static bool failure_is_settled(const follower *state)
         const rtk_run_report *failed = &state->follow->runs[side].report;
         if (rtk_run_failed(failed) && (failed->last_frame == RTK_NO_FRAME ||
                                        (!state->follow->to_the_end &&
-                                        state->narrowing.last_equal_frame >= failed->last_frame))) {
+                                        state->progress.last_equal_frame >= failed->last_frame))) {
             return true;
         }
     }
@@ -110,7 +110,7 @@ static void watch(follower *state)
     const double started_at = rtk_clock_seconds();
     while (!rtk_runs_wait(follow->runs, state->run_count, pause_after(started_at))) {
         const bool differ = advance(state);
-        report(follow->control, &state->narrowing);
+        report(follow->control, &state->progress);
         if ((differ && !follow->to_the_end) || failure_is_settled(state)) {
             for (size_t i = 0; i < state->run_count; i++) {
                 rtk_run_stop(&follow->runs[i]);
@@ -121,7 +121,7 @@ static void watch(follower *state)
 
 bool rtk_follow_runs(const rtk_follow *follow, rtk_finding *finding, rtk_error *error)
 {
-    follower state = {.follow = follow, .narrowing = follow->narrowing};
+    follower state = {.follow = follow, .progress = follow->progress};
     for (size_t side = 0; side < RTK_SIDES; side++) {
         if (side == RTK_LEFT && follow->recorded.path != NULL) {
             state.names[side] = follow->recorded;
@@ -149,22 +149,22 @@ bool rtk_follow_runs(const rtk_follow *follow, rtk_finding *finding, rtk_error *
 }
 
 void rtk_await_runs(rtk_run *runs, size_t count, const rtk_control *control,
-                    rtk_bisect_progress narrowing)
+                    rtk_bisect_progress progress)
 {
     rtk_log *logs[RTK_SIDES] = {NULL, NULL};
     const bool reports = control != NULL && control->progress != NULL;
     rtk_error ignored;
-    report(control, &narrowing);
+    report(control, &progress);
     while (!rtk_runs_wait(runs, count, longest_pause)) {
         for (size_t i = 0; reports && i < count && i < RTK_SIDES; i++) {
             if (logs[i] == NULL) {
                 logs[i] = open_once_begun((rtk_named_log){runs[i].log.text, NULL});
             }
             if (logs[i] != NULL && rtk_log_refresh(logs[i], &ignored)) {
-                narrowing.reached[i] = rtk_log_describe(logs[i])->last_frame;
+                progress.reached[i] = rtk_log_describe(logs[i])->last_frame;
             }
         }
-        report(control, &narrowing);
+        report(control, &progress);
     }
     rtk_log_close(logs[RTK_LEFT]);
     rtk_log_close(logs[RTK_RIGHT]);

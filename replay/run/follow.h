@@ -10,8 +10,8 @@ typedef struct rtk_follow {
     rtk_run *runs; /* started */
     const rtk_compare_options *compare;
     const rtk_control *control;
-    rtk_bisect_progress narrowing; /* its stage and range */
-    bool to_the_end;               /* a difference stops nothing */
+    rtk_bisect_progress progress; /* its stage and range */
+    bool to_the_end;              /* a difference stops nothing */
 } rtk_follow;
 
 /* Returns once every run has ended, with what their logs show. If a run fails, the other is stopped
@@ -20,7 +20,7 @@ bool rtk_follow_runs(const rtk_follow *follow, rtk_finding *finding, rtk_error *
 
 /* Waits for runs without comparing them, and reports how far they are. */
 void rtk_await_runs(rtk_run *runs, size_t count, const rtk_control *control,
-                    rtk_bisect_progress narrowing);
+                    rtk_bisect_progress progress);
 
 /* Nothing known but the stage and its frames. */
 rtk_bisect_progress rtk_bisect_progress_of(rtk_stage stage, int64_t first_frame,

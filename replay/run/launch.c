@@ -1,4 +1,4 @@
-/* Defaults for steering, and cancellation. */
+/* Defaults for what a recorder is asked, and cancellation. */
 #include "replay/run/launch.h"
 
 #include "support/os/temporary.h"

@@ -11,7 +11,7 @@ typedef struct rtk_launch {
     const char *const *arguments;   /* a program and its arguments; or */
     const char *command;            /* a shell command line */
     const char *const *wrapper;     /* put before the program, or before `/bin/sh -c` */
-    const char *const *environment; /* "NAME=VALUE" or "NAME" to unset; wins over the steering */
+    const char *const *environment; /* "NAME=VALUE" or "NAME" to unset; wins over RETICK_* */
     rtk_process_setup setup;
 } rtk_launch;
 
@@ -58,7 +58,7 @@ typedef struct rtk_bisect_progress {
  * (support/os/temporary.h) cancels too. */
 typedef struct rtk_control {
     double timeout_seconds; /* for each run of a program; zero for none */
-    void (*progress)(const rtk_bisect_progress *narrowing, void *user);
+    void (*progress)(const rtk_bisect_progress *progress, void *user);
     bool (*cancelled)(void *user);
     void *user;
 } rtk_control;

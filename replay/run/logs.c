@@ -69,28 +69,28 @@ static bool read_end(const char *path, int64_t *whole, rtk_ending *ending, rtk_e
     return found;
 }
 
-static bool apply_range(rtk_log_range *outline, const rtk_log_info *info,
-                        const rtk_compare_options *range, rtk_error *error)
+static bool apply_range(rtk_log_range *range, const rtk_log_info *info,
+                        const rtk_compare_options *asked, rtk_error *error)
 {
-    if (range != NULL && range->has_from && range->from > outline->first_frame) {
-        outline->first_frame = range->from;
-        outline->start_at = range->from;
+    if (asked != NULL && asked->has_from && asked->from > range->first_frame) {
+        range->first_frame = asked->from;
+        range->start_at = asked->from;
     }
-    if (range != NULL && range->has_to && range->to < outline->last_frame) {
-        outline->last_frame = range->to;
-        outline->stop_after = range->to;
+    if (asked != NULL && asked->has_to && asked->to < range->last_frame) {
+        range->last_frame = asked->to;
+        range->stop_after = asked->to;
     }
-    if (outline->last_required_frame > outline->last_frame) {
-        outline->last_required_frame = outline->last_frame;
+    if (range->last_required_frame > range->last_frame) {
+        range->last_required_frame = range->last_frame;
     }
-    return outline->first_frame <= outline->last_frame ||
+    return range->first_frame <= range->last_frame ||
            RTK_FAIL(error, RETICK_ERROR_REPLAY,
                     "%s has frames %" PRId64 " to %" PRId64 ", and none between --from and --to",
                     info->name, info->first_frame, info->last_frame);
 }
 
-static bool outline_log(rtk_log_range *outline, rtk_log *log, const rtk_compare_options *range,
-                        rtk_error *error)
+static bool read_range(rtk_log_range *range, rtk_log *log, const rtk_compare_options *asked,
+                       rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(log);
     if (info->last_frame == RTK_NO_FRAME) {
@@ -107,47 +107,47 @@ static bool outline_log(rtk_log_range *outline, rtk_log *log, const rtk_compare_
     if (!find_last_whole_frame(log, &whole, error)) {
         return false;
     }
-    *outline = (rtk_log_range){.level = info->header.level,
-                               .every = info->header.every,
-                               .full_hashes = info->header.full_hashes,
-                               .has_dumps = info->has_dumps,
-                               .has_snapshots = info->has_snapshots,
-                               .has_rollbacks = info->has_rollbacks,
-                               .can_restore = info->header.can_restore,
-                               .cut_short = info->condition != RTK_LOG_COMPLETE,
-                               .ends_inside_frame = whole != info->last_frame,
-                               .field_count = rtk_log_schema(log)->field_count,
-                               .first_frame = info->first_frame,
-                               .last_frame = info->last_frame,
-                               .last_required_frame =
-                                   whole < info->final_through ? whole : info->final_through,
-                               .start_at = RTK_NO_FRAME,
-                               .stop_after = RTK_NO_FRAME};
-    return apply_range(outline, info, range, error);
+    *range = (rtk_log_range){.level = info->header.level,
+                             .every = info->header.every,
+                             .full_hashes = info->header.full_hashes,
+                             .has_dumps = info->has_dumps,
+                             .has_snapshots = info->has_snapshots,
+                             .has_rollbacks = info->has_rollbacks,
+                             .can_restore = info->header.can_restore,
+                             .cut_short = info->condition != RTK_LOG_COMPLETE,
+                             .ends_inside_frame = whole != info->last_frame,
+                             .field_count = rtk_log_schema(log)->field_count,
+                             .first_frame = info->first_frame,
+                             .last_frame = info->last_frame,
+                             .last_required_frame =
+                                 whole < info->final_through ? whole : info->final_through,
+                             .start_at = RTK_NO_FRAME,
+                             .stop_after = RTK_NO_FRAME};
+    return apply_range(range, info, asked, error);
 }
 
-bool rtk_log_range_read(rtk_log_range *outline, rtk_named_log log, const rtk_compare_options *range,
+bool rtk_log_range_read(rtk_log_range *range, rtk_named_log log, const rtk_compare_options *asked,
                         rtk_error *error)
 {
     rtk_log *opened = rtk_named_log_open(log, error);
-    const bool read = opened != NULL && outline_log(outline, opened, range, error);
+    const bool read = opened != NULL && read_range(range, opened, asked, error);
     rtk_log_close(opened);
     return read;
 }
 
-rtk_recorder_env rtk_log_range_env(const rtk_log_range *outline, const char *path,
+rtk_recorder_env rtk_log_range_env(const rtk_log_range *range, const char *path,
                                    const rtk_compare_options *options)
 {
-    rtk_recorder_env steering = rtk_recorder_env_default();
-    steering.replay = path;
-    steering.full_hashes = outline->full_hashes || options->ignore_count > 0 ||
-                           outline->field_count <= MAX_FULLY_HASHED_FIELDS;
-    steering.start_at = outline->start_at;
-    steering.stop_after = outline->stop_after;
-    return steering;
+    rtk_recorder_env env = rtk_recorder_env_default();
+    env.replay = path;
+    env.full_hashes = range->full_hashes || options->ignore_count > 0 ||
+                      range->field_count <= MAX_FULLY_HASHED_FIELDS;
+    env.start_at = range->start_at;
+    env.stop_after = range->stop_after;
+    return env;
 }
 
-static void end_early(rtk_run *run, const rtk_log_range *outline, int64_t reached, bool closed)
+static void end_early(rtk_run *run, const rtk_log_range *range, int64_t reached, bool closed)
 {
     const char *name = rtk_launch_name(run->launch);
     const char *hint = closed ? "" : "; it did not call retick_close, so later frames may be lost";
@@ -160,11 +160,11 @@ static void end_early(rtk_run *run, const rtk_log_range *outline, int64_t reache
         rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY,
                       "%s stopped early, after frame %" PRId64
                       ", but the log goes on to frame %" PRId64 "%s",
-                      name, reached, outline->last_frame, hint);
+                      name, reached, range->last_frame, hint);
     }
 }
 
-void rtk_run_judge_length(rtk_run *run, const rtk_log_range *outline)
+void rtk_run_judge_length(rtk_run *run, const rtk_log_range *range)
 {
     rtk_run_report *report = &run->report;
     if (report->outcome != RTK_RUN_DONE && report->outcome != RTK_RUN_EXITED) {
@@ -174,10 +174,10 @@ void rtk_run_judge_length(rtk_run *run, const rtk_log_range *outline)
     int64_t reached = RTK_NO_FRAME;
     if (!read_end(run->log.text, &reached, &ending, &report->error)) {
         report->outcome = RTK_RUN_MISSING;
-    } else if (ending == RTK_ENDING_WINDOW_OVER && outline->stop_after != RTK_NO_FRAME) {
+    } else if (ending == RTK_ENDING_WINDOW_OVER && range->stop_after != RTK_NO_FRAME) {
         report->outcome = RTK_RUN_DONE;
-    } else if (report->outcome == RTK_RUN_DONE && reached < outline->last_required_frame) {
-        end_early(run, outline, reached, ending != RTK_ENDING_UNKNOWN);
+    } else if (report->outcome == RTK_RUN_DONE && reached < range->last_required_frame) {
+        end_early(run, range, reached, ending != RTK_ENDING_UNKNOWN);
     }
 }
 
@@ -192,16 +192,16 @@ bool rtk_first_unrepeated(const char *first_log, const char *second_log,
 {
     const rtk_named_log first = {first_log, "the first run"};
     const rtk_named_log second = {second_log, "the second run"};
-    rtk_log_range outline;
-    if (!rtk_log_range_read(&outline, second, NULL, error)) {
+    rtk_log_range range;
+    if (!rtk_log_range_read(&range, second, NULL, error)) {
         return false;
     }
     const rtk_compare_options overlap = {.ignore = options->ignore,
                                          .ignore_count = options->ignore_count,
                                          .has_from = true,
-                                         .from = outline.first_frame,
+                                         .from = range.first_frame,
                                          .has_to = true,
-                                         .to = outline.last_frame,
+                                         .to = range.last_frame,
                                          .right_is_rerun = true,
                                          .skip_spread = true};
     rtk_finding finding;

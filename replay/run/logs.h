@@ -37,17 +37,17 @@ typedef struct rtk_log_range {
     int64_t stop_after;
 } rtk_log_range;
 
-/* Fails for a log without frames in the range of `range`, which may be null. */
-bool rtk_log_range_read(rtk_log_range *outline, rtk_named_log log, const rtk_compare_options *range,
+/* Fails for a log without frames in the range of `asked`, which may be null. */
+bool rtk_log_range_read(rtk_log_range *range, rtk_named_log log, const rtk_compare_options *asked,
                         rtk_error *error);
 
-/* A replay of the outlined frames on checksums, which can tell which fields differ. */
-rtk_recorder_env rtk_log_range_env(const rtk_log_range *outline, const char *path,
+/* A replay of the range's frames on checksums, which can tell which fields differ. */
+rtk_recorder_env rtk_log_range_env(const rtk_log_range *range, const char *path,
                                    const rtk_compare_options *options);
 
-/* Judges a run that has ended by its log: one that stopped short of the outline ended early, and
+/* Judges a run that has ended by its log: one that stopped short of the range ended early, and
  * one that a frame window stopped may exit as it likes. */
-void rtk_run_judge_length(rtk_run *run, const rtk_log_range *outline);
+void rtk_run_judge_length(rtk_run *run, const rtk_log_range *range);
 
 /* The last frame that a program's log holds whole, or RTK_NO_FRAME, also if the log is unreadable.
  * Fails only for lack of memory. */

@@ -7,22 +7,21 @@
 
 #define SIMULATION_NAME "retick-sim"
 
-static rtk_recorder_env steer(const rtk_replay_options *options, const rtk_log_range *outline)
+static rtk_recorder_env replay_env(const rtk_replay_options *options, const rtk_log_range *range)
 {
-    rtk_recorder_env steering = rtk_log_range_env(outline, options->log.path, &options->compare);
+    rtk_recorder_env env = rtk_log_range_env(range, options->log.path, &options->compare);
     if (!options->whole) {
         /* A history holds frames between the samples. */
-        const bool has_history = outline->has_dumps && outline->level != RETICK_LEVEL_DUMPS;
-        steering.every = has_history ? 1 : outline->every;
-        return steering;
+        const bool has_history = range->has_dumps && range->level != RETICK_LEVEL_DUMPS;
+        env.every = has_history ? 1 : range->every;
+        return env;
     }
-    steering.record = options->record;
-    steering.level =
-        options->level != RETICK_LEVEL_INPUTS ? options->level : RETICK_LEVEL_CHECKSUMS;
-    steering.every = options->every;
-    steering.snapshot_every = options->snapshot_every;
-    steering.full_hashes = options->full_hashes || options->compare.ignore_count > 0;
-    return steering;
+    env.record = options->record;
+    env.level = options->level != RETICK_LEVEL_INPUTS ? options->level : RETICK_LEVEL_CHECKSUMS;
+    env.every = options->every;
+    env.snapshot_every = options->snapshot_every;
+    env.full_hashes = options->full_hashes || options->compare.ignore_count > 0;
+    return env;
 }
 
 /* Replaces the finding with one read from a dump of its frame, if a re-run differs there again. */
@@ -45,8 +44,8 @@ static bool read_values(const rtk_replay_options *options, const rtk_compare_opt
 }
 
 static bool rerun_for_values(const rtk_replay_options *options, const rtk_compare_options *compare,
-                             const rtk_recorder_env *steering, rtk_scratch *scratch,
-                             rtk_replay *replay, rtk_error *error)
+                             const rtk_recorder_env *env, rtk_scratch *scratch, rtk_replay *replay,
+                             rtk_error *error)
 {
     const rtk_divergence *first = &replay->finding.first;
     int64_t reached = RTK_NO_FRAME;
@@ -62,15 +61,14 @@ static bool rerun_for_values(const rtk_replay_options *options, const rtk_compar
                          .compare = compare,
                          .control = &options->control,
                          .scratch = scratch};
-    window.narrowing =
-        rtk_bisect_progress_of(RTK_STAGE_DUMPS, replay->outline.first_frame, window.to);
-    window.narrowing.last_equal_frame = first->last_equal_frame;
-    window.narrowing.first_bad_frame = first->frame;
+    window.progress = rtk_bisect_progress_of(RTK_STAGE_DUMPS, replay->range.first_frame, window.to);
+    window.progress.last_equal_frame = first->last_equal_frame;
+    window.progress.first_bad_frame = first->frame;
     /* A snapshot taken after the last equal frame could already hold the difference. */
     const bool has_safe_snapshot =
-        replay->outline.has_snapshots && first->last_equal_frame != RTK_NO_FRAME;
+        replay->range.has_snapshots && first->last_equal_frame != RTK_NO_FRAME;
     rtk_rerun rerun = {.launch = options->launch,
-                       .first_env = *steering,
+                       .first_env = *env,
                        .first_log = replay->run_log.text,
                        .snapshot_log = has_safe_snapshot ? options->log.path : NULL};
     rtk_run_report failure;
@@ -85,34 +83,34 @@ static bool rerun_for_values(const rtk_replay_options *options, const rtk_compar
 
 static void remark_on_crash(const rtk_replay_options *options, rtk_replay *replay)
 {
-    const rtk_log_range *outline = &replay->outline;
+    const rtk_log_range *range = &replay->range;
     rtk_run_report *run = &replay->run;
-    if (run->outcome == RTK_RUN_CRASHED && outline->ends_inside_frame &&
-        run->last_frame == outline->last_frame - 1) {
+    if (run->outcome == RTK_RUN_CRASHED && range->ends_inside_frame &&
+        run->last_frame == range->last_frame - 1) {
         const rtk_error crash = run->error;
         rtk_error_set(&run->error, crash.code,
                       "%s; the recording in %s ends in frame %" PRId64 " too", crash.message,
-                      options->log.name, outline->last_frame);
+                      options->log.name, range->last_frame);
     }
 }
 
 static bool run_and_compare(const rtk_replay_options *options, const rtk_compare_options *compare,
-                            const rtk_recorder_env *steering, rtk_scratch *scratch,
-                            rtk_replay *replay, rtk_error *error)
+                            const rtk_recorder_env *env, rtk_scratch *scratch, rtk_replay *replay,
+                            rtk_error *error)
 {
-    const rtk_log_range *outline = &replay->outline;
+    const rtk_log_range *range = &replay->range;
     rtk_run run;
-    rtk_run_start(&run, options->launch, steering, &options->control, scratch);
+    rtk_run_start(&run, options->launch, env, &options->control, scratch);
     const rtk_follow follow = {.recorded = options->log,
                                .runs = &run,
                                .compare = compare,
                                .control = &options->control,
-                               .narrowing = rtk_bisect_progress_of(
-                                   RTK_STAGE_CHECKSUMS, outline->first_frame, outline->last_frame),
+                               .progress = rtk_bisect_progress_of(
+                                   RTK_STAGE_CHECKSUMS, range->first_frame, range->last_frame),
                                .to_the_end = options->whole};
     rtk_finding_free(&replay->finding);
     const bool compared = rtk_follow_runs(&follow, &replay->finding, error);
-    rtk_run_judge_length(&run, outline);
+    rtk_run_judge_length(&run, range);
     /* A second run that does not fail takes nothing from the first's failure. */
     if (rtk_run_failed(&run.report) || !rtk_run_failed(&replay->run)) {
         replay->run = run.report;
@@ -126,22 +124,22 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
 {
     memset(replay, 0, sizeof *replay);
     rtk_finding_init(&replay->finding);
-    rtk_log_range *outline = &replay->outline;
-    if (!rtk_log_range_read(outline, options->log, &options->compare, error)) {
+    rtk_log_range *range = &replay->range;
+    if (!rtk_log_range_read(range, options->log, &options->compare, error)) {
         return false;
     }
     rtk_compare_options compare = options->compare;
     compare.right_is_rerun = true;
     compare.progress = (rtk_progress){0};
-    compare.inputs_suffice = compare.inputs_suffice || outline->level == RETICK_LEVEL_INPUTS;
-    rtk_recorder_env steering = steer(options, outline);
+    compare.inputs_suffice = compare.inputs_suffice || range->level == RETICK_LEVEL_INPUTS;
+    rtk_recorder_env env = replay_env(options, range);
 
-    bool compared = run_and_compare(options, &compare, &steering, scratch, replay, error);
+    bool compared = run_and_compare(options, &compare, &env, scratch, replay, error);
     if (rtk_run_lost_frames(&replay->run) &&
         !(compared && replay->finding.result == RTK_DIVERGED)) {
-        steering.unbuffered = true;
-        steering.record = NULL;
-        compared = run_and_compare(options, &compare, &steering, scratch, replay, error);
+        env.unbuffered = true;
+        env.record = NULL;
+        compared = run_and_compare(options, &compare, &env, scratch, replay, error);
     }
     const bool diverged = compared && replay->finding.result == RTK_DIVERGED;
     if (!diverged && rtk_run_failed(&replay->run)) {
@@ -153,13 +151,13 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
         return false;
     }
 
-    if (diverged && steering.level == RETICK_LEVEL_DUMPS) {
+    if (diverged && env.level == RETICK_LEVEL_DUMPS) {
         replay->dump_log = replay->run_log;
     } else if (diverged && !options->skip_values &&
-               !rerun_for_values(options, &compare, &steering, scratch, replay, error)) {
+               !rerun_for_values(options, &compare, &env, scratch, replay, error)) {
         return false;
     }
-    if (diverged && outline->has_rollbacks) {
+    if (diverged && range->has_rollbacks) {
         rtk_finding_note(&replay->finding,
                          "the log was recorded with rollbacks, which a replay does not repeat; "
                          "retick hunt tests for state that a rollback leaves behind");

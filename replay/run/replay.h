@@ -26,7 +26,7 @@ typedef struct rtk_replay_options {
 typedef struct rtk_replay {
     rtk_finding finding; /* the log is its left side */
     rtk_run_report run;  /* it may have failed after a divergence, which is then a warning */
-    rtk_log_range outline;
+    rtk_log_range range;
     rtk_path run_log;
     rtk_path dump_log; /* has dumps around a divergence; "" if there is none */
 } rtk_replay;

@@ -8,32 +8,31 @@
 /* A first run that was stopped lacks the inputs of later frames. */
 static bool can_use_snapshot(const rtk_rerun *rerun, const rtk_window *window)
 {
-    rtk_log_range outline;
+    rtk_log_range range;
     rtk_error ignored;
     return rerun->snapshot_log != NULL && !rerun->snapshot_failed &&
            window->from > rerun->first_env.start_at &&
-           rtk_log_range_read(&outline, (rtk_named_log){rerun->snapshot_log, NULL}, NULL,
-                              &ignored) &&
-           outline.last_required_frame >= window->from && outline.last_frame >= window->to;
+           rtk_log_range_read(&range, (rtk_named_log){rerun->snapshot_log, NULL}, NULL, &ignored) &&
+           range.last_required_frame >= window->from && range.last_frame >= window->to;
 }
 
 static void start(rtk_rerun *rerun, const rtk_window *window, rtk_run *run)
 {
-    rtk_recorder_env *steering = &rerun->steering;
-    *steering = rerun->first_env;
-    steering->record = NULL;
-    steering->level = RETICK_LEVEL_CHECKSUMS;
-    steering->dump_from = window->from;
-    steering->dump_to = window->to;
-    steering->stop_after = window->to;
-    steering->probe_frame = window->probe_frame;
-    steering->every = window->every > 0 ? window->every : steering->every;
+    rtk_recorder_env *env = &rerun->env;
+    *env = rerun->first_env;
+    env->record = NULL;
+    env->level = RETICK_LEVEL_CHECKSUMS;
+    env->dump_from = window->from;
+    env->dump_to = window->to;
+    env->stop_after = window->to;
+    env->probe_frame = window->probe_frame;
+    env->every = window->every > 0 ? window->every : env->every;
     rerun->from_snapshot = can_use_snapshot(rerun, window);
     if (rerun->from_snapshot) {
-        steering->replay = rerun->snapshot_log;
-        steering->start_at = window->from;
+        env->replay = rerun->snapshot_log;
+        env->start_at = window->from;
     }
-    rtk_run_start(run, rerun->launch, steering, window->control, window->scratch);
+    rtk_run_start(run, rerun->launch, env, window->control, window->scratch);
 }
 
 /* Whether the run got far enough, and could be compared with the first. */
@@ -48,11 +47,11 @@ static bool check(rtk_rerun *rerun, const rtk_window *window, rtk_error *error)
     if (reached >= window->needed && run->report.outcome != RTK_RUN_CANCELLED) {
         run->report.outcome = RTK_RUN_DONE;
         /* A first run that was stopped before this one's start has nothing to be held to. */
-        rtk_log_range outline;
+        rtk_log_range range;
         int64_t first_reached = RTK_NO_FRAME;
-        return rtk_log_range_read(&outline, (rtk_named_log){run->log.text, NULL}, NULL, error) &&
+        return rtk_log_range_read(&range, (rtk_named_log){run->log.text, NULL}, NULL, error) &&
                rtk_last_whole_frame(rerun->first_log, &first_reached, error) &&
-               (outline.first_frame > first_reached ||
+               (range.first_frame > first_reached ||
                 rtk_first_unrepeated(rerun->first_log, run->log.text, window->compare,
                                      &rerun->unrepeated_frame, error));
     }
@@ -73,7 +72,7 @@ static void run_together(rtk_rerun *const *reruns, size_t count, const rtk_windo
     for (size_t i = 0; i < count; i++) {
         start(reruns[i], window, &runs[i]);
     }
-    rtk_await_runs(runs, count, window->control, window->narrowing);
+    rtk_await_runs(runs, count, window->control, window->progress);
     for (size_t i = 0; i < count; i++) {
         reruns[i]->run = runs[i];
     }

@@ -13,7 +13,7 @@ typedef struct rtk_rerun {
 
     /* Set by rtk_rerun_window. */
     rtk_run run;
-    rtk_recorder_env steering;
+    rtk_recorder_env env;
     int64_t unrepeated_frame; /* the first that differs from the first run; or RTK_NO_FRAME */
     bool from_snapshot;
     bool snapshot_failed; /* it did not repeat itself from a snapshot, so none is used again */
@@ -28,7 +28,7 @@ typedef struct rtk_window {
     const rtk_compare_options *compare;
     const rtk_control *control;
     rtk_scratch *scratch;
-    rtk_bisect_progress narrowing;
+    rtk_bisect_progress progress;
 } rtk_window;
 
 /* Runs one or two programs at once. One that starts from a snapshot and then fails or differs from

@@ -1,4 +1,4 @@
-/* The life of a steered run, and the sentence that says how it went wrong. */
+/* The life of a run, and the sentence that says how it went wrong. */
 #include "replay/run/run.h"
 
 #include "record/log/reader.h"
@@ -202,11 +202,11 @@ static void poll_run(rtk_run *run)
     }
 }
 
-static bool start_process(rtk_run *run, const rtk_recorder_env *steering, rtk_error *error)
+static bool start_process(rtk_run *run, const rtk_recorder_env *env, rtk_error *error)
 {
     const rtk_launch *launch = run->launch;
     rtk_variables variables;
-    if (rtk_variables_init(&variables, launch, steering, run->log.text, run->status.text, error)) {
+    if (rtk_variables_init(&variables, launch, env, run->log.text, run->status.text, error)) {
         const rtk_process_spec spec = {.wrapper = launch->wrapper,
                                        .arguments = launch->arguments,
                                        .command = launch->command,
@@ -218,7 +218,7 @@ static bool start_process(rtk_run *run, const rtk_recorder_env *steering, rtk_er
     return run->process != NULL;
 }
 
-void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *steering,
+void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *env,
                    const rtk_control *control, rtk_scratch *scratch)
 {
     *run = (rtk_run){.launch = launch, .control = control, .started_at = rtk_clock_seconds()};
@@ -232,9 +232,8 @@ void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_recorder_en
     } else if (scratch->failed) {
         run->report.outcome = RTK_RUN_MISSING;
         *error = scratch->error;
-    } else if ((steering->record != NULL &&
-                !rtk_path_absolute(&run->log, steering->record, error)) ||
-               !start_process(run, steering, error)) {
+    } else if ((env->record != NULL && !rtk_path_absolute(&run->log, env->record, error)) ||
+               !start_process(run, env, error)) {
         run->report.outcome = RTK_RUN_MISSING;
         rtk_error_prefix(error, "%s could not start", rtk_launch_name(run->launch));
     }
@@ -283,9 +282,9 @@ void rtk_run_stop(rtk_run *run)
     }
 }
 
-bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *steering,
+bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *env,
                   const rtk_control *control, rtk_scratch *scratch)
 {
-    rtk_run_start(run, launch, steering, control, scratch);
+    rtk_run_start(run, launch, env, control, scratch);
     return rtk_runs_finish(run, 1);
 }

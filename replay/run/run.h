@@ -1,4 +1,4 @@
-/* One steered run of a program: starts it, follows its status file, and says how it ended. */
+/* One run of a program: starts it, follows its status file, and says how it ended. */
 #ifndef RTK_RUN_H
 #define RTK_RUN_H
 
@@ -59,7 +59,7 @@ const char *rtk_outcome_name(rtk_outcome outcome);
 
 /* Starts a run; one that cannot start has ended at once, and its report says why. The launch and
  * the control, which may be null, must outlive it. It holds nothing once it has ended. */
-void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *steering,
+void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *env,
                    const rtk_control *control, rtk_scratch *scratch);
 
 /* Waits until one of up to RTK_MAX_RUNS runs ends, or for `seconds`. True once all have ended. */
@@ -73,7 +73,7 @@ bool rtk_runs_finish(rtk_run *runs, size_t count);
 void rtk_run_stop(rtk_run *run);
 
 /* Starts a run and waits for it. True unless it failed. */
-bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *steering,
+bool rtk_run_once(rtk_run *run, const rtk_launch *launch, const rtk_recorder_env *env,
                   const rtk_control *control, rtk_scratch *scratch);
 
 #endif

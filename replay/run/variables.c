@@ -1,4 +1,4 @@
-/* From a steering to environment variables. */
+/* From an rtk_recorder_env to environment variables. */
 #include "replay/run/variables.h"
 
 #include "record/log/records.h"
@@ -44,7 +44,7 @@ static void set_number(rtk_variables *variables, const char *name, int64_t value
     set_text(variables, name, text);
 }
 
-/* Without a frame the variable is unset, so that a stray one in our environment cannot steer. */
+/* Without a frame the variable is unset, so that a stray one in our environment has no effect. */
 static void set_frame(rtk_variables *variables, const char *name, int64_t frame)
 {
     if (frame == RTK_NO_FRAME) {
@@ -55,63 +55,62 @@ static void set_frame(rtk_variables *variables, const char *name, int64_t frame)
 }
 
 /* A live game keeps its own choices, and the user's variables. */
-static void steer_recording(rtk_variables *variables, const rtk_recorder_env *steering)
+static void set_recording(rtk_variables *variables, const rtk_recorder_env *env)
 {
-    if (steering->level != RETICK_LEVEL_DEFAULT) {
-        set_text(variables, "RETICK_LEVEL", rtk_level_name(steering->level));
+    if (env->level != RETICK_LEVEL_DEFAULT) {
+        set_text(variables, "RETICK_LEVEL", rtk_level_name(env->level));
     }
-    if (steering->every > 0) {
-        set_number(variables, "RETICK_EVERY", steering->every);
+    if (env->every > 0) {
+        set_number(variables, "RETICK_EVERY", env->every);
     }
-    if (steering->full_hashes) {
+    if (env->full_hashes) {
         set_number(variables, "RETICK_FULL_HASHES", 1);
     }
-    if (steering->snapshot_every > 0) {
-        set_number(variables, "RETICK_SNAPSHOT_EVERY", steering->snapshot_every);
+    if (env->snapshot_every > 0) {
+        set_number(variables, "RETICK_SNAPSHOT_EVERY", env->snapshot_every);
     }
-    if (steering->stop_after != RTK_NO_FRAME) {
-        set_number(variables, "RETICK_STOP_AFTER", steering->stop_after);
+    if (env->stop_after != RTK_NO_FRAME) {
+        set_number(variables, "RETICK_STOP_AFTER", env->stop_after);
     }
 }
 
-static void steer_replay(rtk_variables *variables, const rtk_recorder_env *steering,
-                         const char *log)
+static void set_replay(rtk_variables *variables, const rtk_recorder_env *env, const char *log)
 {
     const retick_level level =
-        steering->level != RETICK_LEVEL_DEFAULT ? steering->level : RETICK_LEVEL_CHECKSUMS;
+        env->level != RETICK_LEVEL_DEFAULT ? env->level : RETICK_LEVEL_CHECKSUMS;
     set_text(variables, "RETICK_REPLAY", log);
     set_text(variables, "RETICK_LEVEL", rtk_level_name(level));
-    set_number(variables, "RETICK_EVERY", steering->every > 0 ? steering->every : 1);
-    set_number(variables, "RETICK_FULL_HASHES", steering->full_hashes);
-    set_number(variables, "RETICK_SNAPSHOT_EVERY", steering->snapshot_every);
+    set_number(variables, "RETICK_EVERY", env->every > 0 ? env->every : 1);
+    set_number(variables, "RETICK_FULL_HASHES", env->full_hashes);
+    set_number(variables, "RETICK_SNAPSHOT_EVERY", env->snapshot_every);
     set_number(variables, "RETICK_HISTORY", 0);
-    if (steering->unbuffered) {
+    if (env->unbuffered) {
         set_number(variables, "RETICK_THREADS", 0);
     }
-    set_frame(variables, "RETICK_START_AT", steering->start_at);
-    set_frame(variables, "RETICK_STOP_AFTER", steering->stop_after);
-    set_frame(variables, "RETICK_DUMP_FROM", steering->dump_from);
-    set_frame(variables, "RETICK_DUMP_TO", steering->dump_to);
-    set_frame(variables, "RETICK_PROBE_FRAME", steering->probe_frame);
+    set_frame(variables, "RETICK_START_AT", env->start_at);
+    set_frame(variables, "RETICK_STOP_AFTER", env->stop_after);
+    set_frame(variables, "RETICK_DUMP_FROM", env->dump_from);
+    set_frame(variables, "RETICK_DUMP_TO", env->dump_to);
+    set_frame(variables, "RETICK_PROBE_FRAME", env->probe_frame);
 }
 
 bool rtk_variables_init(rtk_variables *variables, const rtk_launch *launch,
-                        const rtk_recorder_env *steering, const char *record, const char *status,
+                        const rtk_recorder_env *env, const char *record, const char *status,
                         rtk_error *error)
 {
     *variables = (rtk_variables){0};
     set_text(variables, "RETICK_RECORD", record);
     set_text(variables, "RETICK_STATUS", status);
-    if (steering->replay != NULL) {
+    if (env->replay != NULL) {
         rtk_path log;
-        if (!rtk_path_absolute(&log, steering->replay, error)) {
+        if (!rtk_path_absolute(&log, env->replay, error)) {
             return false;
         }
-        steer_replay(variables, steering, log.text);
+        set_replay(variables, env, log.text);
     } else {
-        steer_recording(variables, steering);
+        set_recording(variables, env);
     }
-    add_all(variables, steering->environment);
+    add_all(variables, env->environment);
     add_all(variables, launch->environment);
     return !variables->failed || RTK_FAIL_MEMORY(error);
 }

@@ -1,4 +1,4 @@
-/* Spells a steering as the RETICK_* variables of docs/protocol.md. */
+/* Turns an rtk_recorder_env into the RETICK_* variables of docs/protocol.md. */
 #ifndef RTK_VARIABLES_H
 #define RTK_VARIABLES_H
 
@@ -15,7 +15,7 @@ typedef struct rtk_variables {
 
 /* `record` and `status` are absolute. Free the result whatever happens. */
 bool rtk_variables_init(rtk_variables *variables, const rtk_launch *launch,
-                        const rtk_recorder_env *steering, const char *record, const char *status,
+                        const rtk_recorder_env *env, const char *record, const char *status,
                         rtk_error *error);
 void rtk_variables_free(rtk_variables *variables);
 

@@ -1,4 +1,4 @@
-/* From operands to a list of logs. */
+/* From the names that the user gave to a list of logs. */
 #include "replay/verify/corpus.h"
 
 #include "support/text/escape.h"
@@ -50,13 +50,13 @@ static bool collect_folder(rtk_paths *logs, const char *folder, const char *excl
                      "%s holds no logs (*.rtk), so there is nothing to verify", folder));
 }
 
-bool rtk_corpus_collect(rtk_paths *logs, const char *const *operands, size_t count,
+bool rtk_corpus_collect(rtk_paths *logs, const char *const *names, size_t count,
                         const char *excluded, rtk_error *error)
 {
     for (size_t i = 0; i < count; i++) {
-        const bool collected = rtk_path_kind_of(operands[i]) == RTK_PATH_FOLDER
-                                   ? collect_folder(logs, operands[i], excluded, error)
-                                   : rtk_paths_add(logs, operands[i], error);
+        const bool collected = rtk_path_kind_of(names[i]) == RTK_PATH_FOLDER
+                                   ? collect_folder(logs, names[i], excluded, error)
+                                   : rtk_paths_add(logs, names[i], error);
         if (!collected) {
             return false;
         }

@@ -7,7 +7,7 @@
 /* Adds each file that is named, and each *.rtk beneath each folder, in name order. Logs beneath
  * `excluded`, which may be null, are left out unless they are asked for. Finding none is an error.
  */
-bool rtk_corpus_collect(rtk_paths *logs, const char *const *operands, size_t count,
+bool rtk_corpus_collect(rtk_paths *logs, const char *const *names, size_t count,
                         const char *excluded, rtk_error *error);
 
 /* Shards count from 1. */

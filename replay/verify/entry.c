@@ -7,7 +7,7 @@ void rtk_check_fail(rtk_check *check, const rtk_error *error)
     check->error = rtk_finding_copy(&check->finding, error->message);
 }
 
-/* The distance between the log's last two snapshots, which its renewal keeps; or zero. */
+/* The distance between the log's last two snapshots, which an update keeps; or zero. */
 static uint32_t snapshot_interval(rtk_log *log)
 {
     const rtk_log_info *info = rtk_log_describe(log);
@@ -31,7 +31,7 @@ static bool choose_launches(rtk_entry *entry, rtk_error *error)
         *launch = entry->options->platforms[i].launch;
         if (launch->arguments == NULL && launch->command == NULL) {
             launch->arguments = entry->default_words;
-            if (!rtk_default_program(entry->operand.log, &entry->default_program, error)) {
+            if (!rtk_default_program(entry->opened.log, &entry->default_program, error)) {
                 return false;
             }
         }
@@ -43,23 +43,23 @@ static bool open_baseline(rtk_entry *entry, rtk_error *error)
 {
     const rtk_verify_options *options = entry->options;
     const char *name = entry->result->name;
-    if (!rtk_opened_log_open(&entry->operand, name, error) ||
-        !rtk_log_range_read(&entry->outline, (rtk_named_log){entry->operand.log_path, name}, NULL,
+    if (!rtk_opened_log_open(&entry->opened, name, error) ||
+        !rtk_log_range_read(&entry->range, (rtk_named_log){entry->opened.log_path, name}, NULL,
                             error)) {
         return false;
     }
-    if (entry->outline.level == RETICK_LEVEL_INPUTS && !options->update) {
+    if (entry->range.level == RETICK_LEVEL_INPUTS && !options->update) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE,
                         "%s has no checksums, so there is nothing to verify; --update makes a "
                         "baseline of it",
                         name);
     }
-    if (entry->operand.is_temporary && options->update) {
+    if (entry->opened.is_temporary && options->update) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE,
                         "%s is not a plain log file, so it cannot be updated; unpack it first",
                         name);
     }
-    entry->snapshot_every = options->update ? snapshot_interval(entry->operand.log) : 0;
+    entry->snapshot_every = options->update ? snapshot_interval(entry->opened.log) : 0;
     entry->attempts =
         rtk_allocate(NULL, options->platform_count * options->repeat * sizeof *entry->attempts);
     return entry->attempts != NULL ? choose_launches(entry, error) : RTK_FAIL_MEMORY(error);
@@ -73,8 +73,8 @@ void rtk_entry_open(rtk_entry *entry)
         rtk_check_fail(&entry->result->checks[i], &error);
     }
     /* Each attempt opens the file for itself; hundreds of entries must not hold it open. */
-    rtk_log_close(entry->operand.log);
-    entry->operand.log = NULL;
+    rtk_log_close(entry->opened.log);
+    entry->opened.log = NULL;
 }
 
 void rtk_entry_run(rtk_entry *entry, size_t index)
@@ -82,7 +82,7 @@ void rtk_entry_run(rtk_entry *entry, size_t index)
     const rtk_verify_options *options = entry->options;
     rtk_attempt *attempt = &entry->attempts[index];
     /* Runs that are compared with each other go to the end, whatever the baseline says. */
-    rtk_replay_options replay = {.log = {entry->operand.log_path, entry->result->name},
+    rtk_replay_options replay = {.log = {entry->opened.log_path, entry->result->name},
                                  .launch = &entry->launches[index / options->repeat],
                                  .compare = options->compare,
                                  .control = {.timeout_seconds = options->timeout_seconds},
@@ -92,8 +92,8 @@ void rtk_entry_run(rtk_entry *entry, size_t index)
                                  .skip_values = options->update};
     replay.compare.inputs_suffice = options->update;
     if (options->update && index == 0) {
-        replay.level = entry->outline.level;
-        replay.every = entry->outline.every;
+        replay.level = entry->range.level;
+        replay.every = entry->range.every;
         replay.snapshot_every = entry->snapshot_every;
     }
     attempt->compared =
@@ -118,5 +118,5 @@ void rtk_entry_close(rtk_entry *entry)
         rtk_scratch_close(&entry->attempts[i].scratch);
     }
     rtk_release(NULL, entry->attempts);
-    rtk_opened_log_close(&entry->operand);
+    rtk_opened_log_close(&entry->opened);
 }

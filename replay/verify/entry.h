@@ -18,8 +18,8 @@ typedef struct rtk_entry {
     const rtk_verify_options *options;
     rtk_verified_log *result;
     bool ready;
-    rtk_opened_log operand;
-    rtk_log_range outline;
+    rtk_opened_log opened;
+    rtk_log_range range;
     uint32_t snapshot_every;
     rtk_path default_program;
     const char *default_words[2];
@@ -36,7 +36,7 @@ static inline rtk_attempt *rtk_entry_attempt(const rtk_entry *entry, size_t plat
 void rtk_entry_open(rtk_entry *entry);
 /* Makes one of its attempts; any thread may make any. */
 void rtk_entry_run(rtk_entry *entry, size_t index);
-/* After all its attempts: fills in its checks and its standing. */
+/* After all its attempts: fills in its checks and its status. */
 void rtk_entry_judge(rtk_entry *entry);
 void rtk_entry_close(rtk_entry *entry);
 
@@ -49,6 +49,6 @@ const char *rtk_entry_keep(const rtk_entry *entry, rtk_check *check, const char 
 
 /* Writes a new baseline beside the old one, for rtk_output_commit, unless the old one is as good.
  */
-bool rtk_entry_renew(rtk_entry *entry, rtk_error *error);
+bool rtk_entry_update(rtk_entry *entry, rtk_error *error);
 
 #endif

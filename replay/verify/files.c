@@ -81,16 +81,16 @@ static bool has_state(const char *renewed, const char *name, rtk_error *error)
     return compared;
 }
 
-bool rtk_entry_renew(rtk_entry *entry, rtk_error *error)
+bool rtk_entry_update(rtk_entry *entry, rtk_error *error)
 {
     rtk_verified_log *result = entry->result;
     const rtk_finding *finding = &result->checks[0].finding;
     if (finding->result == RTK_IDENTICAL && finding->omission_count == 0 &&
-        entry->outline.full_hashes && !entry->outline.cut_short) {
+        entry->range.full_hashes && !entry->range.cut_short) {
         return true;
     }
     const char *renewed = rtk_entry_attempt(entry, 0, 0)->replay.run_log.text;
     return keeps_inputs(entry, renewed, error) && has_state(renewed, result->name, error) &&
-           rtk_output_open(&result->renewal, result->name, RTK_OUTPUT_UPDATE, error) &&
-           rtk_copy_log(renewed, result->renewal.temporary, error);
+           rtk_output_open(&result->update, result->name, RTK_OUTPUT_UPDATE, error) &&
+           rtk_copy_log(renewed, result->update.temporary, error);
 }

@@ -39,7 +39,7 @@ static void keep_against_baseline(const rtk_entry *entry, size_t platform, const
     check->kept.logs[RTK_RIGHT] = rtk_entry_keep(entry, check, log, name);
     if (check->kept.logs[RTK_RIGHT] != NULL) {
         check->kept.logs[RTK_LEFT] =
-            rtk_entry_keep(entry, check, entry->operand.log_path, "baseline");
+            rtk_entry_keep(entry, check, entry->opened.log_path, "baseline");
     }
 }
 
@@ -108,7 +108,7 @@ static void explain_disagreement(const rtk_entry *entry, run_id left, run_id rig
     check->peer = (int32_t)left.platform;
     check->disagreement = *finding;
     rtk_bisect_options options = {
-        .log = entry->operand.log_path,
+        .log = entry->opened.log_path,
         .log_name = entry->result->name,
         .sides = {&entry->launches[left.platform], &entry->launches[right.platform]},
         .compare = entry->options->compare,
@@ -225,13 +225,13 @@ void rtk_entry_judge(rtk_entry *entry)
     }
     group_platforms(entry);
     for (size_t platform = 0; platform < platform_count; platform++) {
-        const rtk_log_status standing = status_of(&result->checks[platform]);
-        result->standing = standing > result->standing ? standing : result->standing;
+        const rtk_log_status status = status_of(&result->checks[platform]);
+        result->status = status > result->status ? status : result->status;
     }
     rtk_error error;
-    if (entry->options->update && result->standing <= RTK_LOG_STATUS_CHANGED &&
-        !rtk_entry_renew(entry, &error)) {
+    if (entry->options->update && result->status <= RTK_LOG_STATUS_CHANGED &&
+        !rtk_entry_update(entry, &error)) {
         rtk_check_fail(&result->checks[0], &error);
-        result->standing = RTK_LOG_STATUS_TROUBLE;
+        result->status = RTK_LOG_STATUS_TROUBLE;
     }
 }

@@ -78,7 +78,7 @@ static bool total(rtk_verification *result, rtk_error *error)
 {
     for (size_t i = 0; i < result->log_count; i++) {
         const rtk_verified_log *log = &result->logs[i];
-        result->diverged = result->diverged || log->standing > RTK_LOG_STATUS_TROUBLE;
+        result->diverged = result->diverged || log->status > RTK_LOG_STATUS_TROUBLE;
         for (size_t platform = 0; platform < result->platform_count; platform++) {
             const rtk_check *check = &log->checks[platform];
             if (!rtk_finding_check(&check->finding, error)) {
@@ -101,8 +101,8 @@ static bool commit_updates(rtk_verification *result, rtk_error *error)
     }
     for (size_t i = 0; i < result->log_count; i++) {
         rtk_verified_log *log = &result->logs[i];
-        if (log->renewal.temporary != NULL) {
-            if (!rtk_output_commit(&log->renewal, error)) {
+        if (log->update.temporary != NULL) {
+            if (!rtk_output_commit(&log->update, error)) {
                 return false;
             }
             log->updated = true;
@@ -142,7 +142,7 @@ void rtk_verification_free(rtk_verification *result)
             rtk_finding_free(&log->checks[platform].finding);
             rtk_finding_free(&log->checks[platform].disagreement);
         }
-        rtk_output_close(&log->renewal);
+        rtk_output_close(&log->update);
         rtk_release(NULL, log->checks);
     }
     rtk_release(NULL, result->logs);
@@ -158,12 +158,12 @@ const char *rtk_check_result_name(rtk_check_result result)
     return names[result];
 }
 
-const char *rtk_log_status_name(rtk_log_status standing)
+const char *rtk_log_status_name(rtk_log_status status)
 {
     static const char *const names[] = {[RTK_LOG_STATUS_PASSED] = "passed",
                                         [RTK_LOG_STATUS_CHANGED] = "changed",
                                         [RTK_LOG_STATUS_TROUBLE] = "trouble",
                                         [RTK_LOG_STATUS_PLATFORMS_DISAGREE] = "platforms-disagree",
                                         [RTK_LOG_STATUS_UNSTABLE] = "unstable"};
-    return names[standing];
+    return names[status];
 }

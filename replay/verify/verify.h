@@ -70,10 +70,10 @@ typedef enum rtk_log_status {
 
 typedef struct rtk_verified_log {
     const char *name;
-    rtk_log_status standing;
+    rtk_log_status status;
     rtk_check *checks; /* by platform */
     bool updated;
-    rtk_output renewal; /* private */
+    rtk_output update; /* private */
 } rtk_verified_log;
 
 typedef struct rtk_verification {
@@ -96,6 +96,6 @@ void rtk_verification_free(rtk_verification *result);
 
 /* As JSON spells them. */
 const char *rtk_check_result_name(rtk_check_result result);
-const char *rtk_log_status_name(rtk_log_status standing);
+const char *rtk_log_status_name(rtk_log_status status);
 
 #endif

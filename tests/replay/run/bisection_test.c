@@ -14,9 +14,9 @@ static rtk_bisection bisection;
 
 static void record_game(void)
 {
-    const rtk_recorder_env steering = rtk_recorder_env_default();
+    const rtk_recorder_env env = rtk_recorder_env_default();
     cr_assert(rtk_path_beside_self(&game, "faulty"));
-    cr_assert(rtk_run_once(&recording, &good, &steering, NULL, &scratch));
+    cr_assert(rtk_run_once(&recording, &good, &env, NULL, &scratch));
 }
 
 static void clean_up(void)
@@ -57,10 +57,10 @@ Test(bisection, any_window_can_be_dumped_afterwards)
     }
 }
 
-static void note_narrowing(const rtk_bisect_progress *narrowing, void *user)
+static void note_narrowing(const rtk_bisect_progress *progress, void *user)
 {
     rtk_bisect_progress *latest = user;
-    *latest = *narrowing;
+    *latest = *progress;
 }
 
 static bool cancel_once_narrowed(void *user)

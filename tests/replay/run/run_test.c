@@ -10,11 +10,11 @@
 
 #define OPEN "echo open 1 >\"$RETICK_STATUS\"; "
 
-static rtk_run_report run_launch(rtk_launch launch, rtk_recorder_env steering, rtk_control control)
+static rtk_run_report run_launch(rtk_launch launch, rtk_recorder_env env, rtk_control control)
 {
     rtk_scratch scratch = {0};
     rtk_run run;
-    rtk_run_once(&run, &launch, &steering, &control, &scratch);
+    rtk_run_once(&run, &launch, &env, &control, &scratch);
     rtk_scratch_close(&scratch);
     return run.report;
 }
@@ -82,14 +82,13 @@ Test(run, the_end_of_the_output_is_twenty_lines)
 Test(run, a_stray_variable_cannot_steer_a_replay)
 {
     static const char *const changes[] = {"RETICK_EVERY=5", "HOME", NULL};
-    rtk_recorder_env steering = rtk_recorder_env_default();
-    steering.replay = "/a.rtk";
+    rtk_recorder_env env = rtk_recorder_env_default();
+    env.replay = "/a.rtk";
     setenv("RETICK_STOP_AFTER", "3", 1);
     const rtk_launch launch = {
         .command = "echo ${RETICK_STOP_AFTER-unset} $RETICK_REPLAY $RETICK_EVERY ${HOME-unset}",
         .environment = changes};
-    cr_assert_str_eq(run_launch(launch, steering, (rtk_control){0}).output,
-                     "unset /a.rtk 5 unset\n");
+    cr_assert_str_eq(run_launch(launch, env, (rtk_control){0}).output, "unset /a.rtk 5 unset\n");
 }
 
 Test(run, a_wrapper_and_a_set_up_reach_the_program)
