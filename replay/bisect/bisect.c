@@ -23,83 +23,50 @@ static uint32_t snapshot_interval(const rtk_bisection *bisection)
                                             : INT32_MAX;
 }
 
-static void start_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES])
+static bool run_sides(rtk_bisection *bisection, rtk_runner *runner, rtk_error *error)
 {
     const rtk_bisect_options *options = &bisection->options;
-    rtk_recorder_env env = rtk_log_range_env(&bisection->range, options->log, &options->compare);
-    env.unbuffered = unbuffered;
-    if (options->no_snapshots) {
-        env.start_at = RTK_NO_FRAME;
-    }
-    rtk_recorder_env first = env;
-    first.snapshot_every = snapshot_interval(bisection);
+    const rtk_log_range *range = &bisection->range;
+    rtk_recorder_env env = rtk_log_range_env(range, options->log, &options->compare);
+    env.start_at = options->no_snapshots ? RTK_NO_FRAME : env.start_at;
+    env.snapshot_every = snapshot_interval(bisection);
+    *runner = (rtk_runner){.sides = {options->sides[RTK_LEFT], options->sides[RTK_RIGHT]},
+                           .env = {env, env},
+                           .range = range,
+                           .compare = &options->compare,
+                           .control = &options->control,
+                           .scratch = &bisection->scratch,
+                           .progress = rtk_bisect_progress_of(
+                               RTK_STAGE_CHECKSUMS, range->first_frame, range->last_frame)};
+    rtk_finding_free(&bisection->finding);
+    const bool ran = rtk_runner_run(runner, &bisection->finding, error);
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_run_start(&runs[side], options->sides[side], &first, &options->control,
-                      &bisection->scratch);
-        bisection->checksum_logs[side] = runs[side].log;
+        bisection->checksum_logs[side] = runner->runs[side].log;
         const char *own_log = bisection->checksum_logs[side].text;
         bisection->reruns[side] =
             (rtk_rerun){.launch = options->sides[side],
-                        .first_env = env,
+                        .first_env = runner->env[side],
                         .first_log = own_log,
-                        .snapshot_log = first.snapshot_every > 0 ? own_log : NULL,
+                        .snapshot_log = env.snapshot_every > 0 ? own_log : NULL,
                         .unrepeated_frame = RTK_NO_FRAME};
+        bisection->reruns[side].first_env.snapshot_every = 0;
     }
+    return ran;
 }
 
-/* A side that exits early but well is compared as far as it went. */
-static bool is_trouble(const rtk_run_report *report)
+static bool run_on_checksums(rtk_bisection *bisection, rtk_runner *runner, rtk_error *error)
 {
-    return rtk_run_failed(report) &&
-           (report->outcome != RTK_RUN_ENDED_EARLY || report->last_frame == RTK_NO_FRAME);
-}
-
-static bool follow_sides(rtk_bisection *bisection, bool unbuffered, rtk_run runs[RTK_SIDES],
-                         rtk_error *error)
-{
-    const rtk_log_range *range = &bisection->range;
-    start_sides(bisection, unbuffered, runs);
-    const rtk_follow follow = {.runs = runs,
-                               .compare = &bisection->options.compare,
-                               .control = &bisection->options.control,
-                               .progress = rtk_bisect_progress_of(
-                                   RTK_STAGE_CHECKSUMS, range->first_frame, range->last_frame)};
-    rtk_finding_free(&bisection->finding);
-    const bool compared = rtk_follow_runs(&follow, &bisection->finding, error);
-    const bool diverged = compared && bisection->finding.result == RTK_DIVERGED;
-    for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_run_judge_length(&runs[side], range);
-        if (!diverged && is_trouble(&runs[side].report)) {
-            return rtk_fail_with_run(&bisection->failure, &runs[side], error);
-        }
-    }
-    return compared;
-}
-
-static bool run_on_checksums(rtk_bisection *bisection, rtk_run runs[RTK_SIDES], rtk_error *error)
-{
-    bool compared = follow_sides(bisection, false, runs, error);
-    if (bisection->failure.outcome == RTK_RUN_RECORDER_FAILED && snapshot_interval(bisection) > 0) {
-        /* Snapshots were our idea, so a game that cannot save at every frame must not pay for it.
-         */
-        bisection->failure.outcome = RTK_RUN_DONE;
+    bool ran = run_sides(bisection, runner, error);
+    /* Snapshots were our idea, so a game that cannot save at every frame must not pay for it. */
+    if (!ran && runner->failure.outcome == RTK_RUN_RECORDER_FAILED &&
+        snapshot_interval(bisection) > 0) {
         bisection->range.can_restore = false;
-        compared = follow_sides(bisection, false, runs, error);
+        ran = run_sides(bisection, runner, error);
     }
-    if ((compared && bisection->finding.result == RTK_DIVERGED) ||
-        !(rtk_run_lost_frames(&runs[RTK_LEFT].report) ||
-          rtk_run_lost_frames(&runs[RTK_RIGHT].report))) {
-        return compared;
+    if (!ran) {
+        bisection->failure = runner->failure;
     }
-    if (!follow_sides(bisection, true, runs, error)) {
-        return false;
-    }
-    if (bisection->finding.result == RTK_DIVERGED) {
-        bisection->failure.outcome = RTK_RUN_DONE;
-    }
-    /* Second runs that agree take nothing from the failure of a first. */
-    *error = bisection->failure.error;
-    return !rtk_run_failed(&bisection->failure);
+    return ran;
 }
 
 /* A recorder tells of unwatched bytes as it closes, so this takes runs that are not stopped. */
@@ -107,17 +74,17 @@ static bool report_unwatched(rtk_bisection *bisection, rtk_error *error)
 {
     static const char *const setting[] = {RTK_UNWATCHED_SETTING, NULL};
     rtk_finding *finding = &bisection->finding;
-    rtk_run runs[RTK_SIDES];
+    rtk_runner runner = {.control = &bisection->options.control, .scratch = &bisection->scratch};
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_recorder_env env = bisection->reruns[side].first_env;
-        env.environment = setting;
+        runner.sides[side] = bisection->options.sides[side];
+        runner.env[side] = bisection->reruns[side].first_env;
+        runner.env[side].environment = setting;
         if (finding->first.frame != RTK_NO_FRAME) {
-            env.stop_after = finding->first.frame;
+            runner.env[side].stop_after = finding->first.frame;
         }
-        rtk_run_start(&runs[side], bisection->options.sides[side], &env,
-                      &bisection->options.control, &bisection->scratch);
     }
-    rtk_runs_finish(runs, RTK_SIDES);
+    rtk_runner_run(&runner, NULL, error); /* a side that fails is told of below */
+    const rtk_run *runs = runner.runs;
     const size_t note_count = finding->notes.count;
     const size_t warning_count = finding->warnings.count;
     bool reported = true;
@@ -148,8 +115,7 @@ static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
         rtk_rerun_remark(&bisection->reruns[side], finding);
         bisection->unstable[side] = bisection->reruns[side].unrepeated_frame != RTK_NO_FRAME;
         if (rtk_run_failed(&runs[side].report)) {
-            finding->complete = finding->complete && diverged;
-            rtk_finding_warn(finding, "%s%s", diverged ? "after the sides diverged, " : "",
+            rtk_finding_warn(finding, "after the sides diverged, %s",
                              runs[side].report.error.message);
         }
     }
@@ -183,9 +149,9 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
         bisection->options.log_name = options->log;
     }
     const rtk_named_log log = {options->log, bisection->options.log_name};
-    rtk_run runs[RTK_SIDES];
+    rtk_runner runner;
     if (!rtk_log_range_read(&bisection->range, log, &options->compare, error) ||
-        !run_on_checksums(bisection, runs, error)) {
+        !run_on_checksums(bisection, &runner, error)) {
         return false;
     }
     bool probed = false;
@@ -202,7 +168,7 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
     if (options->unwatched && !report_unwatched(bisection, error)) {
         return false;
     }
-    remark(bisection, runs);
+    remark(bisection, runner.runs);
     return rtk_finding_check(&bisection->finding, error);
 }
 

@@ -4,6 +4,7 @@
 #include "record/probe/protocol.h"
 #include "support/text/escape.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ static void add(rtk_staged_run *staged, const char *format, ...)
     va_end(values);
     const char *entry = text.failed ? NULL : rtk_arena_copy(&staged->arena, text.data, text.size);
     staged->failed = staged->failed || !entry;
+    assert(staged->count + 1 < RTK_MAX_CONDITIONS); /* the list ends in a null */
     staged->variables[staged->count++] = entry;
     rtk_buffer_free(&text);
 }

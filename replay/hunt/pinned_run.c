@@ -19,30 +19,39 @@ bool rtk_hunt_wants(const rtk_hunt_options *options, const char *name)
     return options->only_count == 0;
 }
 
-bool rtk_pinned_run_judge(const rtk_pinned_run *pinned, rtk_run *run)
+rtk_runner rtk_hunt_runner(const rtk_pinned_run *pinned, const rtk_launch *launch,
+                           rtk_scratch *scratch)
 {
-    rtk_run_judge_length(run, &pinned->range);
-    /* The log of a crash ends in the same crash. */
-    return !rtk_run_failed(&run->report) ||
-           (pinned->range.ends_inside_frame && run->report.outcome != RTK_RUN_CANCELLED &&
-            run->report.last_frame >= pinned->range.last_required_frame);
+    const rtk_log_range *range = &pinned->range;
+    return (rtk_runner){
+        .sides[RTK_RIGHT] = launch,
+        .env[RTK_RIGHT] = pinned->env,
+        .range = range,
+        .compare = &pinned->options->compare,
+        .control = &pinned->control,
+        .scratch = scratch,
+        .progress =
+            rtk_bisect_progress_of(RTK_STAGE_CHECKSUMS, range->first_frame, range->last_frame),
+        .range_suffices = range->ends_inside_frame}; /* a log of a crash ends in that crash */
 }
 
+/* A run that fails says so in its report. */
 static bool run_pinned(rtk_pinned_run *pinned, const rtk_conditions *conditions,
                        const rtk_recorder_env *env, rtk_run *run, rtk_error *error)
 {
     rtk_staged_run staged;
-    const bool started =
-        rtk_staged_run_init(&staged, &pinned->pins, conditions, "the program", 0, error);
-    if (started) {
-        rtk_run_once(run, &staged.launch, env, &pinned->control, &pinned->scratch);
-        if (env->stop_after == pinned->env.stop_after && rtk_pinned_run_judge(pinned, run)) {
-            run->report.outcome = RTK_RUN_DONE;
-        }
-        run->launch = NULL;
+    bool ok = rtk_staged_run_init(&staged, &pinned->pins, conditions, "the program", 0, error);
+    if (ok) {
+        rtk_runner runner = rtk_hunt_runner(pinned, &staged.launch, &pinned->scratch);
+        runner.env[RTK_RIGHT] = *env;
+        runner.range = env->stop_after == pinned->env.stop_after ? runner.range : NULL;
+        const bool ran = rtk_runner_run(&runner, NULL, error);
+        *run = runner.runs[RTK_RIGHT];
+        run->report = ran ? run->report : runner.failure;
+        ok = ran || rtk_run_failed(&run->report);
     }
     rtk_staged_run_free(&staged);
-    return started;
+    return ok;
 }
 
 /* Adds what a run's log says of its program; one that crashed lists no modules. True if libfaketime

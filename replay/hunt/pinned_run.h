@@ -5,7 +5,7 @@
 
 #include "replay/hunt/conditions.h"
 #include "replay/hunt/hunt.h"
-#include "replay/run/logs.h"
+#include "replay/run/runner.h"
 
 enum { RTK_MAX_REJOINS = 6 };
 
@@ -40,8 +40,9 @@ bool rtk_pinned_run_init(rtk_pinned_run *pinned, const rtk_hunt_options *options
                          rtk_run_report *failure, rtk_error *error);
 void rtk_pinned_run_free(rtk_pinned_run *pinned);
 
-/* Whether a run that has ended ran every frame that it should. */
-bool rtk_pinned_run_judge(const rtk_pinned_run *pinned, rtk_run *run);
+/* A runner that replays the hunt's frames on the right side. */
+rtk_runner rtk_hunt_runner(const rtk_pinned_run *pinned, const rtk_launch *launch,
+                           rtk_scratch *scratch);
 
 /* Whether the options leave an experiment in. */
 bool rtk_hunt_wants(const rtk_hunt_options *options, const char *name);

@@ -27,20 +27,20 @@ static const char *log_to_replay(const bench *work)
 
 /* A program that gives up only under this condition has shown a difference. One that hangs, or
  * whose recorder fails, has not been tested. */
-static trial_result judge_failure(const rtk_run *run, rtk_finding *finding)
+static trial_result judge_failure(const rtk_run_report *report, rtk_finding *finding)
 {
-    const rtk_outcome outcome = run->report.outcome;
+    const rtk_outcome outcome = report->outcome;
     const bool gave_up =
         outcome == RTK_RUN_CRASHED || outcome == RTK_RUN_EXITED || outcome == RTK_RUN_ENDED_EARLY;
-    finding->evidence = rtk_finding_copy(finding, run->report.error.message);
-    if (!gave_up || run->report.last_frame == RTK_NO_FRAME) {
+    finding->evidence = rtk_finding_copy(finding, report->error.message);
+    if (!gave_up || report->last_frame == RTK_NO_FRAME) {
         return TRIAL_VOID;
     }
     finding->result = RTK_DIVERGED;
     finding->symptom = RTK_SYMPTOM_UNKNOWN;
     finding->complete = false;
-    finding->first.frame = run->report.last_frame + 1;
-    finding->first.last_equal_frame = run->report.last_frame;
+    finding->first.frame = report->last_frame + 1;
+    finding->first.last_equal_frame = report->last_frame;
     finding->first.no_line_reason = "the program failed before any state differed";
     return TRIAL_FAILS;
 }
@@ -54,29 +54,22 @@ static bool has_leapt(const rtk_finding *finding)
            state->change_count == 0 && state->lone_row_count == 0 && state->reordered_count == 0;
 }
 
-static trial_result judge_run(const bench *work, rtk_run *run, rtk_finding *finding)
+/* `trouble` is null unless the runner failed. */
+static trial_result judge_run(const rtk_runner *runner, const rtk_error *trouble,
+                              rtk_finding *finding)
 {
-    const rtk_named_log pinned_log = {work->pinned->pinned_log.text, "the pinned run"};
-    const rtk_named_log varied = {run->log.text, "the varied run"};
-    const bool finished = rtk_pinned_run_judge(work->pinned, run);
-    rtk_error trouble;
-    const bool compared =
-        rtk_named_logs_compare(pinned_log, varied, &work->compare, finding, &trouble);
-    if (compared && has_leapt(finding)) {
+    if (trouble != NULL && rtk_run_failed(&runner->failure)) {
+        return judge_failure(&runner->failure, finding);
+    }
+    if (trouble != NULL || has_leapt(finding)) {
         rtk_finding_free(finding);
-        rtk_finding_init(finding);
         finding->evidence =
-            "the program left out frames; in a replay it must not roll back by itself";
+            trouble != NULL
+                ? rtk_finding_copy(finding, trouble->message)
+                : "the program left out frames; in a replay it must not roll back by itself";
         return TRIAL_VOID;
     }
-    if (compared && finding->result == RTK_DIVERGED) {
-        return TRIAL_DIFFERS;
-    }
-    if (!finished) {
-        return judge_failure(run, finding);
-    }
-    finding->evidence = compared ? NULL : rtk_finding_copy(finding, trouble.message);
-    return compared ? TRIAL_SAME : TRIAL_VOID;
+    return finding->result == RTK_DIVERGED ? TRIAL_DIFFERS : TRIAL_SAME;
 }
 
 /* One run, compared with the pinned one. It initialises `finding`, whose evidence says what went
@@ -86,16 +79,18 @@ static bool try_once(bench *work, rtk_finding *finding, trial_result *result)
     const rtk_pinned_run *pinned = work->pinned;
     rtk_staged_run staged;
     rtk_scratch scratch = {0};
-    rtk_recorder_env env = pinned->env;
-    rtk_run run;
-    env.replay = log_to_replay(work);
     work->experiment->runs++;
     rtk_finding_init(finding);
     bool tried = rtk_staged_run_init(&staged, &pinned->pins, &work->conditions, "the program",
                                      work->cpu, work->error);
     if (tried) {
-        rtk_run_once(&run, &staged.launch, &env, &pinned->control, &scratch);
-        *result = judge_run(work, &run, finding);
+        rtk_runner runner = rtk_hunt_runner(pinned, &staged.launch, &scratch);
+        runner.env[RTK_RIGHT].replay = log_to_replay(work);
+        runner.left_log = (rtk_named_log){pinned->pinned_log.text, "the pinned run"};
+        runner.compare = &work->compare;
+        runner.to_the_end = true;
+        const bool ran = rtk_runner_run(&runner, finding, work->error);
+        *result = judge_run(&runner, ran ? NULL : work->error, finding);
         tried = !rtk_control_cancelled(&pinned->control) ||
                 RTK_FAIL(work->error, RETICK_ERROR_REPLAY, "interrupted");
     }

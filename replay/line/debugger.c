@@ -9,6 +9,7 @@
 #include "support/os/output.h"
 #include "support/text/escape.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum { WORD = sizeof(uint64_t), INVITATION_WORDS = 3, PAGE_MASK = 0xfff, NUMBER_SIZE = 24 };
@@ -24,36 +25,24 @@ typedef struct invitation {
     char program[RTK_MAX_MODULE_PATH + 1];
 } invitation;
 
-void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file,
-                          const rtk_control *control, rtk_run *run)
+rtk_recorder_env rtk_line_rerun_prepare(rtk_line_rerun *rerun, const char *debugger_file)
 {
-    const rtk_line_query *query = rerun->query;
-    rtk_recorder_env steering = query->steering[rerun->side];
-    char debugger[sizeof RTK_VARIABLE_DEBUGGER + RTK_PATH_SIZE];
-    snprintf(debugger, sizeof debugger, "%s=%s", RTK_VARIABLE_DEBUGGER,
+    rtk_recorder_env env = rerun->query->steering[rerun->side];
+    snprintf(rerun->debugger, sizeof rerun->debugger, "%s=%s", RTK_VARIABLE_DEBUGGER,
              debugger_file ? debugger_file : "");
     size_t count = 0;
-    while (steering.environment && steering.environment[count]) {
-        count++;
+    for (; env.environment && env.environment[count]; count++) {
+        assert(count < RTK_MAX_QUERY_VARIABLES);
+        rerun->variables[count] = env.environment[count];
     }
-    const char **variables =
-        rtk_allocate(NULL, (count + RTK_MAX_EXTRA_VARIABLES + 1) * sizeof *variables);
-    if (!variables) {
-        *run = (rtk_run){.report.outcome = RTK_RUN_MISSING};
-        rtk_error_set(&run->report.error, RETICK_ERROR_MEMORY, "out of memory");
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        variables[i] = steering.environment[i];
-    }
-    variables[count] = rerun->variable;
-    variables[count + 1] = debugger;
-    steering.environment = variables;
-    steering.record = NULL;
-    rerun->launch = *query->sides[rerun->side];
+    rerun->variables[count] = rerun->variable;
+    rerun->variables[count + 1] = rerun->debugger;
+    rerun->variables[count + 2] = NULL;
+    env.environment = rerun->variables;
+    env.record = NULL;
+    rerun->launch = *rerun->query->sides[rerun->side];
     rerun->launch.setup.fixed_addresses |= rerun->fixed_addresses;
-    rtk_run_start(run, &rerun->launch, &steering, control, query->scratch);
-    rtk_release(NULL, (void *)variables);
+    return env;
 }
 
 /* False until the file is whole. */
@@ -319,8 +308,10 @@ bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run 
     invitation invited;
     rtk_scratch_name(rerun->query->scratch, "invitation", &invitation_file);
     rtk_scratch_name(rerun->query->scratch, "gdb", &script);
+    const rtk_recorder_env env = rtk_line_rerun_prepare(rerun, invitation_file.text);
     /* Nobody's session in a debugger should time out. */
-    rtk_line_rerun_start(rerun, invitation_file.text, stop ? NULL : rerun->query->control, run);
+    rtk_run_start(run, &rerun->launch, &env, stop ? NULL : rerun->query->control,
+                  rerun->query->scratch);
     while (!read_invitation(invitation_file.text, &invited)) {
         if (rtk_runs_wait(run, 1, poll_seconds)) {
             *error = run->report.error;

@@ -3,9 +3,10 @@
 #ifndef RTK_DEBUGGER_H
 #define RTK_DEBUGGER_H
 
+#include "record/probe/protocol.h"
 #include "replay/line/line.h"
 
-enum { RTK_MAX_EXTRA_VARIABLES = 2 };
+enum { RTK_MAX_QUERY_VARIABLES = 16 };
 
 /* One re-run of a query's side, with more variables for its probe. */
 typedef struct rtk_line_rerun {
@@ -13,12 +14,15 @@ typedef struct rtk_line_rerun {
     uint32_t side;
     const char *variable; /* "NAME=VALUE" */
     bool fixed_addresses;
-    rtk_launch launch; /* private */
+
+    /* Set by rtk_line_rerun_prepare. */
+    rtk_launch launch;
+    const char *variables[RTK_MAX_QUERY_VARIABLES + 3];
+    char debugger[sizeof RTK_VARIABLE_DEBUGGER + RTK_PATH_SIZE];
 } rtk_line_rerun;
 
-/* `debugger_file` may be null. The rerun must outlive the run. */
-void rtk_line_rerun_start(rtk_line_rerun *rerun, const char *debugger_file,
-                          const rtk_control *control, rtk_run *run);
+/* What to start `launch` with. `debugger_file` may be null. The rerun must outlive the run. */
+rtk_recorder_env rtk_line_rerun_prepare(rtk_line_rerun *rerun, const char *debugger_file);
 
 /* Runs it to its end. With `stop`, gdb is interactive and stopped there, and the run ends when gdb
  * does. On failure the error says why gdb could not be used. */

@@ -8,6 +8,7 @@
  * probe logs. */
 #include "replay/line/watch_runs.h"
 
+#include "replay/run/runner.h"
 #include "support/text/escape.h"
 
 #include <errno.h>
@@ -228,7 +229,8 @@ static void run_with_debugger(rtk_watched *side, rtk_run *run)
 static bool run_round(rtk_watched sides[2], const rtk_line_query *query, const rtk_target *target,
                       rtk_error *error)
 {
-    rtk_run runs[2] = {0};
+    rtk_runner runner = {.control = query->control, .scratch = query->scratch};
+    rtk_run *runs = runner.runs;
     for (uint32_t i = 0; i < 2; i++) {
         if (sides[i].state == RTK_WATCH_PENDING && !prepare(&sides[i], error)) {
             return false;
@@ -236,10 +238,11 @@ static bool run_round(rtk_watched sides[2], const rtk_line_query *query, const r
     }
     for (uint32_t i = 0; i < 2; i++) {
         if (sides[i].state == RTK_WATCH_PENDING && !sides[i].by_debugger) {
-            rtk_line_rerun_start(&sides[i].rerun, NULL, query->control, &runs[i]);
+            runner.env[i] = rtk_line_rerun_prepare(&sides[i].rerun, NULL);
+            runner.sides[i] = &sides[i].rerun.launch;
         }
     }
-    rtk_runs_finish(runs, 2);
+    rtk_runner_run(&runner, NULL, error); /* each side is judged by its own report */
     for (uint32_t i = 0; i < 2; i++) {
         if (sides[i].state == RTK_WATCH_PENDING && sides[i].by_debugger) {
             run_with_debugger(&sides[i], &runs[i]);

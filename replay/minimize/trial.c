@@ -1,7 +1,7 @@
 /* What counts as the same fault. */
 #include "replay/minimize/trial.h"
 
-#include "replay/run/follow.h"
+#include "replay/run/runner.h"
 
 #include <stdio.h>
 
@@ -48,53 +48,31 @@ static bool is_crash(const rtk_run_report *report)
            (report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED);
 }
 
-static bool judge_crash(const rtk_fault *fault, const rtk_run *runs, size_t count,
-                        const rtk_log_range *range, rtk_trial *trial, rtk_error *error)
+static void judge_crash(const rtk_fault *fault, const rtk_runner *runner, rtk_trial *trial)
 {
-    const rtk_run_report *report = &runs[fault->side].report;
+    const rtk_log_range *range = runner->range;
+    const rtk_run_report *report = &runner->runs[fault->side].report;
     trial->shows_fault = is_crash(report) && report->exit.signal == fault->exit.signal &&
                          (report->exit.signal != 0 || report->exit.status == fault->exit.status);
     const int64_t next =
         report->last_frame != RTK_NO_FRAME ? report->last_frame + 1 : range->first_frame;
     trial->frame = next < range->last_frame ? next : range->last_frame;
-    const rtk_run *other = &runs[count - 1 - (size_t)fault->side];
-    int64_t reached = RTK_NO_FRAME;
-    const bool read = rtk_last_whole_frame(other->log.text, &reached, error);
-    if (read && reached >= trial->frame) {
-        trial->witness = other->log;
+    const rtk_side witness =
+        runner->sides[RTK_RIGHT] != NULL ? rtk_other_side(fault->side) : fault->side;
+    if (runner->runs[witness].report.last_frame >= trial->frame) {
+        trial->witness = runner->runs[witness].log;
     }
-    return read;
 }
 
-static bool run_for_divergence(const rtk_trial_setup *setup, rtk_run runs[RTK_SIDES],
-                               rtk_fault *fault, rtk_trial *trial, rtk_error *error)
+/* The other side may have been stopped before this frame, so the whole log stands for now. */
+static bool learn_crash(rtk_fault *fault, const rtk_runner *runner, rtk_trial *trial)
 {
-    const rtk_follow follow = {
-        .runs = runs, .compare = &setup->compare, .control = &setup->control};
-    rtk_finding finding;
-    const bool compared = rtk_follow_runs(&follow, &finding, error);
-    if (compared && finding.result == RTK_DIVERGED && finding.first.frame != RTK_NO_FRAME) {
-        if (fault->kind == RTK_FAULT_NONE) {
-            learn_divergence(fault, &finding.first);
-        }
-        trial->shows_fault = shows_divergence(fault, &finding.first);
-        trial->frame = finding.first.frame;
-        trial->witness = runs[RTK_LEFT].log;
-    }
-    rtk_finding_free(&finding);
-    return compared;
-}
-
-/* The frame of a crash is not known from this run, so the whole log stands for now. */
-static bool learn_crash(rtk_fault *fault, const rtk_run *runs, size_t count,
-                        const rtk_log_range *range, rtk_trial *trial)
-{
-    for (size_t side = 0; side < count; side++) {
-        if (is_crash(&runs[side].report)) {
-            *fault = (rtk_fault){
-                .kind = RTK_FAULT_CRASH, .side = (rtk_side)side, .exit = runs[side].report.exit};
+    for (rtk_side side = RTK_LEFT; side <= RTK_RIGHT; side++) {
+        const rtk_run_report *report = &runner->runs[side].report;
+        if (is_crash(report)) {
+            *fault = (rtk_fault){.kind = RTK_FAULT_CRASH, .side = side, .exit = report->exit};
             trial->shows_fault = true;
-            trial->frame = range->last_frame;
+            trial->frame = runner->range->last_frame;
             return true;
         }
     }
@@ -106,46 +84,45 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
 {
     memset(trial, 0, sizeof *trial);
     rtk_log_range range;
-    if (!rtk_log_range_read(&range, log, NULL, error)) {
+    if (!rtk_log_range_read(&range, log, &setup->compare, error)) {
         return false;
     }
     const double started_at = rtk_clock_seconds();
     const bool learning = fault->kind == RTK_FAULT_NONE;
-    const size_t count = setup->sides[RTK_RIGHT] != NULL ? RTK_SIDES : 1;
+    const bool compares = setup->sides[RTK_RIGHT] != NULL && fault->kind != RTK_FAULT_CRASH;
     rtk_recorder_env env = rtk_log_range_env(&range, log.path, &setup->compare);
     env.full_hashes = true;
     env.unbuffered = fault->kind == RTK_FAULT_CRASH;
-    rtk_run runs[RTK_SIDES];
-    for (size_t side = 0; side < count; side++) {
-        rtk_run_start(&runs[side], setup->sides[side], &env, &setup->control, scratch);
-    }
-
-    bool compared = true;
-    if (count == RTK_SIDES && fault->kind != RTK_FAULT_CRASH) {
-        compared = run_for_divergence(setup, runs, fault, trial, error);
-    } else {
-        rtk_runs_finish(runs, count);
-    }
-    if (fault->kind == RTK_FAULT_CRASH) {
-        compared = judge_crash(fault, runs, count, &range, trial, error);
-    }
-    if (!compared && error->code == RETICK_ERROR_MEMORY) {
-        return false; /* it says nothing of whether the fault is there */
-    }
-    for (size_t side = 0; side < count; side++) {
-        if (runs[side].report.outcome == RTK_RUN_MISSING) {
-            return rtk_fail_with_run(&trial->failure, &runs[side], error); /* nor does this */
-        }
-    }
+    rtk_runner runner = {.sides = {setup->sides[RTK_LEFT], setup->sides[RTK_RIGHT]},
+                         .env = {env, env},
+                         .range = &range,
+                         .compare = &setup->compare,
+                         .control = &setup->control,
+                         .scratch = scratch,
+                         .progress = rtk_bisect_progress_of(RTK_STAGE_CHECKSUMS, range.first_frame,
+                                                            range.last_frame)};
+    rtk_finding finding;
+    rtk_finding_init(&finding);
+    const bool ran = rtk_runner_run(&runner, compares ? &finding : NULL, error);
     trial->seconds = rtk_clock_seconds() - started_at;
-    if (!learning || trial->shows_fault || learn_crash(fault, runs, count, &range, trial)) {
-        return true;
-    }
-    for (size_t side = 0; side < count; side++) {
-        rtk_run_judge_length(&runs[side], &range);
-        if (rtk_run_failed(&runs[side].report)) {
-            return rtk_fail_with_run(&trial->failure, &runs[side], error);
+    trial->failure = runner.failure;
+    if (fault->kind == RTK_FAULT_CRASH) {
+        judge_crash(fault, &runner, trial);
+    } else if (ran && finding.result == RTK_DIVERGED) {
+        if (learning) {
+            learn_divergence(fault, &finding.first);
         }
+        trial->shows_fault = shows_divergence(fault, &finding.first);
+        trial->frame = finding.first.frame;
+        trial->witness = runner.runs[RTK_LEFT].log;
     }
-    return compared;
+    rtk_finding_free(&finding);
+    /* These say nothing of whether the fault is there. */
+    const bool is_void = (!ran && error->code == RETICK_ERROR_MEMORY) ||
+                         runner.runs[RTK_LEFT].report.outcome == RTK_RUN_MISSING ||
+                         runner.runs[RTK_RIGHT].report.outcome == RTK_RUN_MISSING;
+    if (is_void && ran) {
+        *error = runner.failure.error;
+    }
+    return !is_void && (ran || !learning || learn_crash(fault, &runner, trial));
 }

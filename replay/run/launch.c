@@ -17,6 +17,16 @@ rtk_recorder_env rtk_recorder_env_default(void)
                               .probe_frame = RTK_NO_FRAME};
 }
 
+rtk_bisect_progress rtk_bisect_progress_of(rtk_stage stage, int64_t first_frame, int64_t last_frame)
+{
+    return (rtk_bisect_progress){.stage = stage,
+                                 .first_frame = first_frame,
+                                 .last_frame = last_frame,
+                                 .reached = {RTK_NO_FRAME, RTK_NO_FRAME},
+                                 .last_equal_frame = RTK_NO_FRAME,
+                                 .first_bad_frame = RTK_NO_FRAME};
+}
+
 bool rtk_control_cancelled(const rtk_control *control)
 {
     return rtk_interrupted() ||

@@ -54,6 +54,10 @@ typedef struct rtk_bisect_progress {
     int64_t first_bad_frame;
 } rtk_bisect_progress;
 
+/* Nothing known but the stage and its frames. */
+rtk_bisect_progress rtk_bisect_progress_of(rtk_stage stage, int64_t first_frame,
+                                           int64_t last_frame);
+
 /* The callbacks may be null. They run on the calling thread, many times a second. An interrupt
  * (support/os/temporary.h) cancels too. */
 typedef struct rtk_control {

@@ -53,22 +53,6 @@ static bool find_last_whole_frame(rtk_log *log, int64_t *whole, rtk_error *error
     return found != RTK_FAILED || trouble.code != RETICK_ERROR_MEMORY || RTK_FAIL_MEMORY(error);
 }
 
-/* How a program's log ends. One that it left unreadable has no frames. */
-static bool read_end(const char *path, int64_t *whole, rtk_ending *ending, rtk_error *error)
-{
-    rtk_error trouble;
-    rtk_log *log = rtk_log_open(path, &trouble);
-    *whole = RTK_NO_FRAME;
-    *ending = RTK_ENDING_UNKNOWN;
-    if (log == NULL) {
-        return trouble.code != RETICK_ERROR_MEMORY || RTK_FAIL_MEMORY(error);
-    }
-    *ending = rtk_log_describe(log)->ending;
-    const bool found = find_last_whole_frame(log, whole, error);
-    rtk_log_close(log);
-    return found;
-}
-
 static bool apply_range(rtk_log_range *range, const rtk_log_info *info,
                         const rtk_compare_options *asked, rtk_error *error)
 {
@@ -116,6 +100,8 @@ static bool read_range(rtk_log_range *range, rtk_log *log, const rtk_compare_opt
                              .can_restore = info->header.can_restore,
                              .cut_short = info->condition != RTK_LOG_COMPLETE,
                              .ends_inside_frame = whole != info->last_frame,
+                             .ending = info->ending,
+                             .last_whole_frame = whole,
                              .field_count = rtk_log_schema(log)->field_count,
                              .first_frame = info->first_frame,
                              .last_frame = info->last_frame,
@@ -147,44 +133,25 @@ rtk_recorder_env rtk_log_range_env(const rtk_log_range *range, const char *path,
     return env;
 }
 
-static void end_early(rtk_run *run, const rtk_log_range *range, int64_t reached, bool closed)
+bool rtk_run_range_read(rtk_log_range *range, const char *path, rtk_error *error)
 {
-    const char *name = rtk_launch_name(run->launch);
-    const char *hint = closed ? "" : "; it did not call retick_close, so later frames may be lost";
-    run->report.outcome = RTK_RUN_ENDED_EARLY;
-    run->report.last_frame = reached;
-    if (reached == RTK_NO_FRAME) {
-        rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY,
-                      "%s stopped early, before it finished any frame%s", name, hint);
-    } else {
-        rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY,
-                      "%s stopped early, after frame %" PRId64
-                      ", but the log goes on to frame %" PRId64 "%s",
-                      name, reached, range->last_frame, hint);
+    rtk_error trouble;
+    if (rtk_log_range_read(range, (rtk_named_log){path, NULL}, NULL, &trouble)) {
+        return true;
     }
-}
-
-void rtk_run_judge_length(rtk_run *run, const rtk_log_range *range)
-{
-    rtk_run_report *report = &run->report;
-    if (report->outcome != RTK_RUN_DONE && report->outcome != RTK_RUN_EXITED) {
-        return;
-    }
-    rtk_ending ending = RTK_ENDING_UNKNOWN;
-    int64_t reached = RTK_NO_FRAME;
-    if (!read_end(run->log.text, &reached, &ending, &report->error)) {
-        report->outcome = RTK_RUN_MISSING;
-    } else if (ending == RTK_ENDING_WINDOW_OVER && range->stop_after != RTK_NO_FRAME) {
-        report->outcome = RTK_RUN_DONE;
-    } else if (report->outcome == RTK_RUN_DONE && reached < range->last_required_frame) {
-        end_early(run, range, reached, ending != RTK_ENDING_UNKNOWN);
-    }
+    *range = (rtk_log_range){.ending = RTK_ENDING_UNKNOWN,
+                             .first_frame = RTK_NO_FRAME,
+                             .last_frame = RTK_NO_FRAME,
+                             .last_whole_frame = RTK_NO_FRAME};
+    return trouble.code != RETICK_ERROR_MEMORY || RTK_FAIL_MEMORY(error);
 }
 
 bool rtk_last_whole_frame(const char *path, int64_t *frame, rtk_error *error)
 {
-    rtk_ending ending = RTK_ENDING_UNKNOWN;
-    return read_end(path, frame, &ending, error);
+    rtk_log_range range;
+    const bool read = rtk_run_range_read(&range, path, error);
+    *frame = range.last_whole_frame;
+    return read;
 }
 
 bool rtk_first_unrepeated(const char *first_log, const char *second_log,

@@ -29,8 +29,10 @@ typedef struct rtk_log_range {
     bool can_restore;
     bool cut_short;
     bool ends_inside_frame; /* its program crashed or closed inside the last frame */
+    rtk_ending ending;
     uint32_t field_count;
-    int64_t first_frame; /* these three lie within the range asked for */
+    int64_t last_whole_frame; /* or RTK_NO_FRAME */
+    int64_t first_frame;      /* these three lie within the range asked for */
     int64_t last_frame;
     int64_t last_required_frame; /* the last that a replay must finish */
     int64_t start_at;            /* for rtk_recorder_env */
@@ -45,12 +47,9 @@ bool rtk_log_range_read(rtk_log_range *range, rtk_named_log log, const rtk_compa
 rtk_recorder_env rtk_log_range_env(const rtk_log_range *range, const char *path,
                                    const rtk_compare_options *options);
 
-/* Judges a run that has ended by its log: one that stopped short of the range ended early, and
- * one that a frame window stopped may exit as it likes. */
-void rtk_run_judge_length(rtk_run *run, const rtk_log_range *range);
-
-/* The last frame that a program's log holds whole, or RTK_NO_FRAME, also if the log is unreadable.
- * Fails only for lack of memory. */
+/* The range of a program's own log, or just its last whole frame. An unreadable log has no frames.
+ * They fail only for lack of memory. */
+bool rtk_run_range_read(rtk_log_range *range, const char *path, rtk_error *error);
 bool rtk_last_whole_frame(const char *path, int64_t *frame, rtk_error *error);
 
 /* Sets `*frame` to the first in which a re-run's log differs from the first run's, or to

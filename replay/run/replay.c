@@ -81,42 +81,17 @@ static bool rerun_for_values(const rtk_replay_options *options, const rtk_compar
     return true;
 }
 
-static void remark_on_crash(const rtk_replay_options *options, rtk_replay *replay)
-{
-    const rtk_log_range *range = &replay->range;
-    rtk_run_report *run = &replay->run;
-    if (run->outcome == RTK_RUN_CRASHED && range->ends_inside_frame &&
-        run->last_frame == range->last_frame - 1) {
-        const rtk_error crash = run->error;
-        rtk_error_set(&run->error, crash.code,
-                      "%s; the recording in %s ends in frame %" PRId64 " too", crash.message,
-                      options->log.name, range->last_frame);
-    }
-}
-
-static bool run_and_compare(const rtk_replay_options *options, const rtk_compare_options *compare,
-                            const rtk_recorder_env *env, rtk_scratch *scratch, rtk_replay *replay,
+static void remark_on_crash(const rtk_replay_options *options, const rtk_replay *replay,
                             rtk_error *error)
 {
     const rtk_log_range *range = &replay->range;
-    rtk_run run;
-    rtk_run_start(&run, options->launch, env, &options->control, scratch);
-    const rtk_follow follow = {.recorded = options->log,
-                               .runs = &run,
-                               .compare = compare,
-                               .control = &options->control,
-                               .progress = rtk_bisect_progress_of(
-                                   RTK_STAGE_CHECKSUMS, range->first_frame, range->last_frame),
-                               .to_the_end = options->whole};
-    rtk_finding_free(&replay->finding);
-    const bool compared = rtk_follow_runs(&follow, &replay->finding, error);
-    rtk_run_judge_length(&run, range);
-    /* A second run that does not fail takes nothing from the first's failure. */
-    if (rtk_run_failed(&run.report) || !rtk_run_failed(&replay->run)) {
-        replay->run = run.report;
+    const rtk_run_report *run = &replay->run;
+    if (run->outcome == RTK_RUN_CRASHED && range->ends_inside_frame &&
+        run->last_frame == range->last_frame - 1) {
+        rtk_error_set(error, run->error.code,
+                      "%s; the recording in %s ends in frame %" PRId64 " too", run->error.message,
+                      options->log.name, range->last_frame);
     }
-    replay->run_log = run.log;
-    return compared;
 }
 
 bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk_replay *replay,
@@ -132,25 +107,26 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
     compare.right_is_rerun = true;
     compare.progress = (rtk_progress){0};
     compare.inputs_suffice = compare.inputs_suffice || range->level == RETICK_LEVEL_INPUTS;
-    rtk_recorder_env env = replay_env(options, range);
-
-    bool compared = run_and_compare(options, &compare, &env, scratch, replay, error);
-    if (rtk_run_lost_frames(&replay->run) &&
-        !(compared && replay->finding.result == RTK_DIVERGED)) {
-        env.unbuffered = true;
-        env.record = NULL;
-        compared = run_and_compare(options, &compare, &env, scratch, replay, error);
-    }
-    const bool diverged = compared && replay->finding.result == RTK_DIVERGED;
-    if (!diverged && rtk_run_failed(&replay->run)) {
-        remark_on_crash(options, replay);
-        *error = replay->run.error;
+    rtk_runner runner = {.sides[RTK_RIGHT] = options->launch,
+                         .env[RTK_RIGHT] = replay_env(options, range),
+                         .left_log = options->log,
+                         .range = range,
+                         .compare = &compare,
+                         .control = &options->control,
+                         .scratch = scratch,
+                         .progress = rtk_bisect_progress_of(RTK_STAGE_CHECKSUMS, range->first_frame,
+                                                            range->last_frame),
+                         .to_the_end = options->whole};
+    const bool ran = rtk_runner_run(&runner, &replay->finding, error);
+    const rtk_recorder_env env = runner.env[RTK_RIGHT];
+    replay->run = rtk_run_failed(&runner.failure) ? runner.failure : runner.runs[RTK_RIGHT].report;
+    replay->run_log = runner.runs[RTK_RIGHT].log;
+    if (!ran) {
+        remark_on_crash(options, replay, error);
         return false;
     }
-    if (!compared) {
-        return false;
-    }
 
+    const bool diverged = replay->finding.result == RTK_DIVERGED;
     if (diverged && env.level == RETICK_LEVEL_DUMPS) {
         replay->dump_log = replay->run_log;
     } else if (diverged && !options->skip_values &&

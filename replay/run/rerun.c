@@ -16,90 +16,76 @@ static bool can_use_snapshot(const rtk_rerun *rerun, const rtk_window *window)
            range.last_required_frame >= window->from && range.last_frame >= window->to;
 }
 
-static void start(rtk_rerun *rerun, const rtk_window *window, rtk_run *run)
+static rtk_recorder_env window_env(rtk_rerun *rerun, const rtk_window *window)
 {
-    rtk_recorder_env *env = &rerun->env;
-    *env = rerun->first_env;
-    env->record = NULL;
-    env->level = RETICK_LEVEL_CHECKSUMS;
-    env->dump_from = window->from;
-    env->dump_to = window->to;
-    env->stop_after = window->to;
-    env->probe_frame = window->probe_frame;
-    env->every = window->every > 0 ? window->every : env->every;
+    rtk_recorder_env env = rerun->first_env;
+    env.record = NULL;
+    env.level = RETICK_LEVEL_CHECKSUMS;
+    env.dump_from = window->from;
+    env.dump_to = window->to;
+    env.stop_after = window->to;
+    env.probe_frame = window->probe_frame;
+    env.every = window->every > 0 ? window->every : env.every;
     rerun->from_snapshot = can_use_snapshot(rerun, window);
     if (rerun->from_snapshot) {
-        env->replay = rerun->snapshot_log;
-        env->start_at = window->from;
+        env.replay = rerun->snapshot_log;
+        env.start_at = window->from;
     }
-    rtk_run_start(run, rerun->launch, env, window->control, window->scratch);
+    return env;
 }
 
 /* Whether the run got far enough, and could be compared with the first. */
 static bool check(rtk_rerun *rerun, const rtk_window *window, rtk_error *error)
 {
-    rtk_run *run = &rerun->run;
+    const rtk_run *run = &rerun->run;
     rerun->unrepeated_frame = RTK_NO_FRAME;
-    int64_t reached = RTK_NO_FRAME;
-    if (!rtk_last_whole_frame(run->log.text, &reached, error)) {
+    if (rtk_run_failed(&run->report)) {
+        *error = run->report.error;
         return false;
     }
-    if (reached >= window->needed && run->report.outcome != RTK_RUN_CANCELLED) {
-        run->report.outcome = RTK_RUN_DONE;
-        /* A first run that was stopped before this one's start has nothing to be held to. */
-        rtk_log_range range;
-        int64_t first_reached = RTK_NO_FRAME;
-        return rtk_log_range_read(&range, (rtk_named_log){run->log.text, NULL}, NULL, error) &&
-               rtk_last_whole_frame(rerun->first_log, &first_reached, error) &&
-               (range.first_frame > first_reached ||
-                rtk_first_unrepeated(rerun->first_log, run->log.text, window->compare,
-                                     &rerun->unrepeated_frame, error));
-    }
-    if (!rtk_run_failed(&run->report)) {
-        run->report.outcome = RTK_RUN_ENDED_EARLY;
-        run->report.last_frame = reached;
-        rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY,
-                      "%s stopped early, before it finished frame %" PRId64,
-                      rtk_launch_name(rerun->launch), window->needed);
-    }
-    *error = run->report.error;
-    return false;
-}
-
-static void run_together(rtk_rerun *const *reruns, size_t count, const rtk_window *window)
-{
-    rtk_run runs[RTK_SIDES];
-    for (size_t i = 0; i < count; i++) {
-        start(reruns[i], window, &runs[i]);
-    }
-    rtk_await_runs(runs, count, window->control, window->progress);
-    for (size_t i = 0; i < count; i++) {
-        reruns[i]->run = runs[i];
-    }
+    /* A first run that was stopped before this one's start has nothing to be held to. */
+    rtk_log_range range;
+    int64_t first_reached = RTK_NO_FRAME;
+    return rtk_run_range_read(&range, run->log.text, error) &&
+           rtk_last_whole_frame(rerun->first_log, &first_reached, error) &&
+           (range.first_frame > first_reached ||
+            rtk_first_unrepeated(rerun->first_log, run->log.text, window->compare,
+                                 &rerun->unrepeated_frame, error));
 }
 
 bool rtk_rerun_window(rtk_rerun *reruns, size_t count, const rtk_window *window,
                       rtk_run_report *failure, rtk_error *error)
 {
-    rtk_rerun *pending[RTK_SIDES];
-    size_t pending_count = 0;
-    for (; pending_count < count && pending_count < RTK_SIDES; pending_count++) {
-        pending[pending_count] = &reruns[pending_count];
-    }
-    while (pending_count > 0) {
-        run_together(pending, pending_count, window);
-        const size_t ran = pending_count;
-        pending_count = 0;
-        for (size_t i = 0; i < ran; i++) {
-            rtk_rerun *rerun = pending[i];
-            const bool checked = check(rerun, window, error);
-            if (checked && rerun->unrepeated_frame == RTK_NO_FRAME) {
+    const rtk_log_range range = {.last_frame = window->to,
+                                 .last_required_frame = window->needed,
+                                 .stop_after = RTK_NO_FRAME};
+    bool pending[RTK_SIDES] = {true, count > 1};
+    while (pending[RTK_LEFT] || pending[RTK_RIGHT]) {
+        rtk_runner runner = {.range = &range,
+                             .compare = window->compare,
+                             .control = window->control,
+                             .scratch = window->scratch,
+                             .progress = window->progress,
+                             .range_suffices = true};
+        for (size_t i = 0; i < RTK_SIDES; i++) {
+            if (pending[i]) {
+                runner.sides[i] = reruns[i].launch;
+                runner.env[i] = window_env(&reruns[i], window);
+            }
+        }
+        rtk_runner_run(&runner, NULL, error); /* each side is judged by its own report */
+        for (size_t i = 0; i < RTK_SIDES; i++) {
+            if (!pending[i]) {
                 continue;
             }
-            if (rerun->from_snapshot && !rtk_control_cancelled(window->control)) {
-                rerun->snapshot_failed = true;
-                pending[pending_count++] = rerun;
-            } else if (!checked) {
+            rtk_rerun *rerun = &reruns[i];
+            rerun->run = runner.runs[i];
+            rerun->env = runner.env[i];
+            const bool checked = check(rerun, window, error);
+            pending[i] = (!checked || rerun->unrepeated_frame != RTK_NO_FRAME) &&
+                         rerun->from_snapshot && !rtk_control_cancelled(window->control);
+            rerun->snapshot_failed |= pending[i];
+            if (!checked && !pending[i]) {
                 *failure = rerun->run.report;
                 return false;
             }

@@ -2,7 +2,7 @@
 #ifndef RTK_RERUN_H
 #define RTK_RERUN_H
 
-#include "replay/run/follow.h"
+#include "replay/run/runner.h"
 
 /* A program that has run once. */
 typedef struct rtk_rerun {

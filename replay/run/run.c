@@ -6,6 +6,7 @@
 #include "replay/run/variables.h"
 #include "support/os/files.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -20,13 +21,6 @@ static const double poll_seconds = 0.02;
 bool rtk_run_failed(const rtk_run_report *report)
 {
     return report->outcome > RTK_RUN_STOPPED;
-}
-
-bool rtk_run_lost_frames(const rtk_run_report *report)
-{
-    return report->opened && !report->finished &&
-           (report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED ||
-            report->outcome == RTK_RUN_ENDED_EARLY);
 }
 
 const char *rtk_output_end(const char *output)
@@ -241,12 +235,13 @@ void rtk_run_start(rtk_run *run, const rtk_launch *launch, const rtk_recorder_en
 
 bool rtk_runs_wait(rtk_run *runs, size_t count, double seconds)
 {
+    assert(count <= RTK_MAX_RUNS);
     const double deadline = rtk_clock_seconds() + seconds;
     for (;;) {
         rtk_process *running[RTK_MAX_RUNS];
         size_t running_count = 0;
         bool one_ended = false;
-        for (size_t i = 0; i < count && i < RTK_MAX_RUNS; i++) {
+        for (size_t i = 0; i < count; i++) {
             if (runs[i].process != NULL) {
                 poll_run(&runs[i]);
                 one_ended = one_ended || runs[i].process == NULL;

@@ -14,7 +14,7 @@ typedef enum rtk_outcome {
     RTK_RUN_RECORDER_FAILED, /* and said why */
     RTK_RUN_CRASHED,         /* killed by a signal */
     RTK_RUN_EXITED,          /* with a status other than 0 */
-    RTK_RUN_ENDED_EARLY,     /* before the last frame asked of it; set by callers that know it */
+    RTK_RUN_ENDED_EARLY,     /* before the last frame asked of it; set by the runner */
     RTK_RUN_TIMED_OUT,
     RTK_RUN_CANCELLED
 } rtk_outcome;
@@ -46,10 +46,6 @@ typedef struct rtk_run {
 
 /* Whether it ended other than as done or stopped. */
 bool rtk_run_failed(const rtk_run_report *report);
-
-/* Whether it died with frames that its recorder may not have written. They can hold a divergence,
- * which an unbuffered run would show. */
-bool rtk_run_lost_frames(const rtk_run_report *report);
 
 /* The last lines of a report's output: as many as are worth showing. */
 const char *rtk_output_end(const char *output);
