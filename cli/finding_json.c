@@ -167,6 +167,7 @@ static json_t *first_json(const rtk_divergence *first)
     rtk_json_set(object, "earliest_frame", rtk_json_frame(first->earliest_frame));
     rtk_json_set(object, "phase", rtk_json_text(first->phase));
     set_differences(object, &first->state);
+    rtk_json_set(object, "missing_side", rtk_json_text(rtk_side_name(first->missing_side)));
     rtk_json_set(object, "from_checksums", json_boolean(first->from_checksums));
     rtk_json_set(object, "unexplained", json_boolean(first->unexplained));
     rtk_json_set(object, "setup", inputs_json(&first->setup));
@@ -201,7 +202,8 @@ static json_t *omissions_json(const rtk_finding *finding)
         json_t *object = json_object();
         rtk_json_set(object, "table", rtk_json_text(finding->omissions[i].table));
         rtk_json_set(object, "field", rtk_json_text(finding->omissions[i].field));
-        rtk_json_set(object, "reason", rtk_json_text(finding->omissions[i].reason));
+        rtk_json_set(object, "reason",
+                     rtk_json_text(rtk_omission_name(finding->omissions[i].reason)));
         rtk_json_add(array, object);
     }
     return array;
@@ -241,7 +243,7 @@ json_t *rtk_finding_json(const rtk_finding *finding)
     json_t *object = json_object();
     rtk_json_set(object, "result", rtk_json_text(rtk_result_name(finding)));
     rtk_json_set(object, "frames_compared", rtk_json_unsigned(finding->frames_compared));
-    rtk_json_set(object, "complete", json_boolean(finding->complete && finding->gaps.count == 0));
+    rtk_json_set(object, "complete", json_boolean(finding->complete));
     rtk_json_set(object, "first",
                  finding->result == RTK_DIVERGED ? first_json(&finding->first) : json_null());
     rtk_json_set(object, "symptom", rtk_json_text(rtk_symptom_name(finding->symptom)));

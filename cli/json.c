@@ -54,7 +54,7 @@ json_t *rtk_json_frame(int64_t frame)
 
 json_t *rtk_json_count(int64_t count)
 {
-    return count == RTK_UNKNOWN ? json_null() : json_integer(count);
+    return count == RTK_UNKNOWN ? json_null() : rtk_json_signed(count);
 }
 
 json_t *rtk_json_sentences(const rtk_sentences *sentences)
@@ -80,19 +80,21 @@ void rtk_json_add(json_t *array, json_t *value)
     out_of_memory |= json_array_append_new(array, value) != 0;
 }
 
-/* DEL is the one control code that jansson leaves as it is. */
+/* DEL is the one control code that jansson leaves as it is, and CI runners obey ##[ anywhere in a
+ * line. Either can only be inside a string. */
 static int collect(const char *text, size_t size, void *user)
 {
     rtk_buffer *out = user;
-    for (const char *code = memchr(text, DELETE_CODE, size); code != NULL;
-         code = memchr(text, DELETE_CODE, size)) {
-        const size_t before = (size_t)(code - text);
-        rtk_put_bytes(out, text, before);
-        rtk_put_string(out, "\\u007F");
-        text += before + 1;
-        size -= before + 1;
+    size_t copied = 0;
+    for (size_t at = 0; at < size; at++) {
+        if (text[at] == DELETE_CODE ||
+            (text[at] == '[' && at >= 2 && memcmp(text + at - 2, "##", 2) == 0)) {
+            rtk_put_bytes(out, text + copied, at - copied);
+            rtk_put_format(out, "\\u%04X", (unsigned)text[at]);
+            copied = at + 1;
+        }
     }
-    rtk_put_bytes(out, text, size);
+    rtk_put_bytes(out, text + copied, size - copied);
     return out->failed ? -1 : 0;
 }
 

@@ -38,10 +38,11 @@ static int run(const rtk_command *command, const char *self, const char *const *
         rtk_say("'retick %s --help' says more.", command->name);
     }
     rtk_arguments_free(&arguments);
-    return code == RTK_EXIT_TROUBLE && has_word(words, command->skip_flag) ? RTK_EXIT_SKIP : code;
+    return code;
 }
 
-static int dispatch(int count, const char *const *words)
+/* Sets `*skips` if trouble is to be RTK_EXIT_SKIP. */
+static int dispatch(int count, const char *const *words, bool *skips)
 {
     if (count < 2) {
         rtk_print_overview();
@@ -57,6 +58,7 @@ static int dispatch(int count, const char *const *words)
     }
     rtk_error error;
     const rtk_command *command = rtk_command_find(words[1], &error);
+    *skips = command != NULL && has_word(words + 2, command->skip_flag);
     return command != NULL ? run(command, words[0], words + 2) : rtk_trouble(&error);
 }
 
@@ -65,5 +67,8 @@ int main(int count, char **words)
     rtk_streams_prepare();
     rtk_interrupt_install();
     rtk_json_install();
-    return rtk_print_finish(dispatch(count, (const char *const *)words));
+    bool skips = false;
+    /* The last flush can be trouble too. */
+    const int code = rtk_print_finish(dispatch(count, (const char *const *)words, &skips));
+    return code == RTK_EXIT_TROUBLE && skips ? RTK_EXIT_SKIP : code;
 }

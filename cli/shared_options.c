@@ -6,6 +6,7 @@
 rtk_compare_options rtk_compare_options_from(const rtk_arguments *arguments)
 {
     rtk_compare_options options = {
+        .overlap = rtk_argument_given(arguments, "overlap"),
         .has_from = rtk_argument_given(arguments, "from"),
         .has_to = rtk_argument_given(arguments, "to"),
         .from = rtk_argument_integer(arguments, "from", 0),
@@ -15,6 +16,7 @@ rtk_compare_options rtk_compare_options_from(const rtk_arguments *arguments)
         .progress = rtk_progress_bar(),
     };
     options.ignore = rtk_argument_list(arguments, "ignore", &options.ignore_count);
+    options.renames = rtk_argument_list(arguments, "rename", &options.rename_count);
     return options;
 }
 

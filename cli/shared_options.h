@@ -19,6 +19,13 @@
     {"ignore", 0, RTK_OPTION_TEXT, "TABLE.FIELD", RTK_OPTION_REPEATS, \
      "leave out these fields; * and ? are wildcards"}
 
+#define RTK_RENAME_OPTION \
+    {"rename", 0, RTK_OPTION_TEXT, "OLD=NEW", RTK_OPTION_REPEATS, \
+     "pair a table or TABLE.FIELD with its new name; inputs too"}
+
+#define RTK_OVERLAP_OPTION \
+    {"overlap", 0, RTK_OPTION_FLAG, NULL, 0, "compare only the frames that both sides have"}
+
 #define RTK_RANGE_OPTIONS \
     {"from", 0, RTK_OPTION_INTEGER, "N", 0, "start at this frame"}, \
     {"to", 0, RTK_OPTION_INTEGER, "N", 0, "stop after this frame"}

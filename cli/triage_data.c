@@ -96,8 +96,9 @@ void rtk_print_triage_json(const rtk_triage *triage)
         rtk_json_add(skipped, file);
     }
     json_t *object = json_object();
-    rtk_json_set(object, "logs", rtk_json_unsigned(triage->peer_count));
+    rtk_json_set(object, "logs", rtk_json_unsigned(triage->log_count));
     set_rate(object, triage->rate);
+    rtk_json_set(object, "unread", rtk_json_unsigned(triage->unread_count));
     rtk_json_set(object, "unproven", rtk_json_unsigned(triage->unproven_matches));
     rtk_json_set(object, "suspect_build", rtk_json_text(triage->builds.suspect));
     rtk_json_set(object, "suspect_platform", rtk_json_text(triage->platforms.suspect));

@@ -13,6 +13,7 @@ static const rtk_option options[] = {
     RTK_SIDE_OPTIONS(RTK_OPTION_REQUIRED),
     RTK_RANGE_OPTIONS,
     RTK_IGNORE_OPTION,
+    RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
     {"keep", 0, RTK_OPTION_PATH, "DIR", 0, "keep the dumps there, as left.rtk and right.rtk"},
     {"no-line", 0, RTK_OPTION_FLAG, NULL, 0, "stop at the phase and the field"},

@@ -24,8 +24,8 @@ static int run_diff(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    RTK_IGNORE_OPTION,     RTK_RANGE_OPTIONS,   RTK_TOLERANCE_OPTIONS,
-    RTK_TEXT_DUMP_OPTIONS, RTK_FINDING_OPTIONS,
+    RTK_IGNORE_OPTION,     RTK_RENAME_OPTION,     RTK_OVERLAP_OPTION,  RTK_RANGE_OPTIONS,
+    RTK_TOLERANCE_OPTIONS, RTK_TEXT_DUMP_OPTIONS, RTK_FINDING_OPTIONS,
 };
 
 const rtk_command rtk_command_diff = {
@@ -36,8 +36,9 @@ const rtk_command rtk_command_diff = {
         "Names the first frame that differs, its rows and fields with both values, how the "
         "difference spreads, and its symptom. From checksums alone it names the frame and the "
         "fields.\n"
-        "Tables and fields are matched by name, and rows by key. Logs of different length are "
-        "compared where they overlap. Whatever could not be compared is listed.",
+        "Tables and fields are matched by name, and rows by key. If no difference is seen but "
+        "something could not be compared, such as frames or a field that one side lacks, it exits "
+        "with 2 and says what settles it.",
     .example = "retick diff host.rtk guest.rtk\n"
                "retick diff a.rtk b.rtk --ignore 'units.debug_*' --from 400 --json",
     .options = options,

@@ -19,6 +19,7 @@ static const rtk_option options[] = {
     {"jobs", 'j', RTK_OPTION_POSITIVE, "N", 0, "experiments at a time; default: one a CPU"},
     {"to", 0, RTK_OPTION_INTEGER, "N", 0, "stop after this frame"},
     RTK_IGNORE_OPTION,
+    RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
     {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
     {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
@@ -85,7 +86,7 @@ static void print_text(const rtk_hunt *hunt)
         skipped += hunt->experiments[i].result == RTK_EXPERIMENT_SKIPPED;
     }
     rtk_end_line();
-    if (differed(hunt->verdict)) {
+    if (rtk_verdict_of(&hunt->verdict->finding) != RTK_VERDICT_SAME) {
         rtk_print_finding(&hunt->verdict->finding);
         return;
     }
@@ -181,8 +182,9 @@ const rtk_command rtk_command_hunt = {
         "contents, addresses, CPUs, scheduling, the clock, libm's CPU features and the locale, one "
         "at a time. With `save` and `load` callbacks it also saves and loads each frame, rejoins "
         "from snapshots, and rolls back.\n"
-        "A hit is repeated, and bisected to the field and the line. An experiment that could not "
-        "run is shown as skipped.",
+        "A hit is repeated, and bisected to the field and the line. A crash or a hang under one "
+        "condition is a hit too. An experiment that could not "
+        "run is shown as skipped; if it was asked for by name, the exit code is 2.",
     .example = "retick hunt run.rtk -- ./game\n"
                "retick hunt run.rtk --only pinned --vary GAME_SHADOWS=off -- ./game",
     .options = options,

@@ -18,6 +18,7 @@ static const rtk_option options[] = {
     {"budget", 0, RTK_OPTION_REAL, "SECONDS", 0, "stop cutting after this long; default 600, 0 for never"},
     {"keep-timing", 0, RTK_OPTION_FLAG, NULL, 0, "leave each input on its own frame number"},
     RTK_IGNORE_OPTION,
+    RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
     RTK_JSON_OPTION,
 };
@@ -27,11 +28,9 @@ static const char *const stop_names[] = {[RTK_MINIMIZE_MINIMAL] = "minimal",
                                          [RTK_MINIMIZE_OUT_OF_TIME] = "out-of-time",
                                          [RTK_MINIMIZE_CANCELLED] = "interrupted"};
 
-static const char *const fault_names[] = {[RTK_FAULT_FIELD] = "field",
-                                          [RTK_FAULT_ROWS] = "rows",
-                                          [RTK_FAULT_TRACES] = "traces",
-                                          [RTK_FAULT_OTHER] = "other",
-                                          [RTK_FAULT_CRASH] = "crash"};
+static const char *const fault_names[] = {
+    [RTK_FAULT_FIELD] = "field",   [RTK_FAULT_ROWS] = "rows",   [RTK_FAULT_TRACES] = "traces",
+    [RTK_FAULT_FRAMES] = "frames", [RTK_FAULT_OTHER] = "other", [RTK_FAULT_CRASH] = "crash"};
 
 typedef struct destination {
     const rtk_arguments *arguments;
@@ -155,7 +154,8 @@ static int run(const rtk_arguments *arguments)
 {
     const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
     const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
-    const rtk_launch *first = left.command != NULL ? &left : right.command != NULL ? &right : NULL;
+    const rtk_launch *given = left.command != NULL ? &left : &right;
+    const rtk_launch *first = given->command != NULL ? given : NULL;
     const rtk_launch *second = left.command != NULL && right.command != NULL ? &right : NULL;
     if (first != NULL && arguments->program != NULL) {
         return rtk_complain("give either --left and --right, or a program after `--`");

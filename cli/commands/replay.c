@@ -14,6 +14,7 @@ static const rtk_option options[] = {
     RTK_RECORDING_OPTIONS,
     RTK_RANGE_OPTIONS,
     RTK_IGNORE_OPTION,
+    RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
     RTK_FINDING_OPTIONS,
 };

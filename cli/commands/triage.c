@@ -90,7 +90,7 @@ static void print_triage(const rtk_triage *triage)
                        rate->high * PERCENT);
     }
     rtk_print_line("%" PRIu64 " log%s read, %" PRIu64 " file%s skipped",
-                   (uint64_t)triage->peer_count, rtk_plural(triage->peer_count),
+                   (uint64_t)triage->log_count, rtk_plural(triage->log_count),
                    (uint64_t)triage->skipped_count, rtk_plural(triage->skipped_count));
     if (rate->total > 0) {
         print_groups("By build", &triage->builds);
@@ -114,11 +114,6 @@ static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
     for (size_t i = 0; i < triage->skipped_count; i++) {
         rtk_warn("skipped %s: %s", triage->skipped[i].path, triage->skipped[i].reason);
     }
-    if (triage->unproven_matches > 0) {
-        rtk_warn("matches that count as in sync by 8-bit fingerprints alone, since a field is left "
-                 "out: %" PRIu64,
-                 triage->unproven_matches);
-    }
     if (rtk_argument_given(arguments, "json")) {
         rtk_print_triage_json(triage);
     } else if (rtk_argument_given(arguments, "csv")) {
@@ -126,10 +121,21 @@ static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
     } else {
         print_triage(triage);
     }
-    if (triage->rate.total == 0) {
-        return rtk_complain("nothing to compare: no match has two logs with frames in common");
+    if (triage->unread_count > 0) {
+        rtk_complain("%" PRIu64 " file%s could not be used, so the rate may be too low",
+                     (uint64_t)triage->unread_count, rtk_plural(triage->unread_count));
     }
-    return RTK_EXIT_SAME;
+    for (size_t i = 0; triage->verdict == RTK_VERDICT_INCONCLUSIVE && i < triage->match_count;
+         i++) {
+        if (triage->matches[i].verdict == RTK_VERDICT_INCONCLUSIVE) {
+            return rtk_complain("match %s is inconclusive: %s", triage->matches[i].peers->match,
+                                triage->matches[i].reason);
+        }
+    }
+    if (triage->rate.total == 0) {
+        rtk_complain("nothing to compare: no match has two whole logs with frames in common");
+    }
+    return (int)triage->verdict;
 }
 
 static int run_triage(const rtk_arguments *arguments)
@@ -143,21 +149,25 @@ static int run_triage(const rtk_arguments *arguments)
     options.opening.progress = (rtk_progress){0};
     options.comparing.progress = (rtk_progress){0};
     rtk_paths paths = {0};
+    rtk_paths passed_over = {0};
+    options.passed_over = &passed_over;
     rtk_triage triage = {0};
     rtk_error error;
     bool ok = true;
     for (size_t i = 0; ok && i < arguments->operand_count; i++) {
-        ok = rtk_paths_collect(&paths, arguments->operands[i], &error);
+        ok = rtk_paths_collect(&paths, &passed_over, arguments->operands[i], &error);
     }
     ok = ok && rtk_triage_run(&triage, &paths, &options, &error);
     const int code = ok ? show_triage(arguments, &triage) : rtk_trouble(&error);
     rtk_triage_free(&triage);
     rtk_paths_free(&paths);
+    rtk_paths_free(&passed_over);
     return code;
 }
 
 static const rtk_option options[] = {
     RTK_IGNORE_OPTION,
+    RTK_RENAME_OPTION,
     RTK_TEXT_DUMP_OPTIONS,
     RTK_JSON_OPTION,
     {"csv", 0, RTK_OPTION_FLAG, NULL, 0, "print CSV, with a row a match"},
@@ -173,7 +183,9 @@ const rtk_command rtk_command_triage = {
         "Reports the share of matches that desync, with a 95% interval, by build and by platform, "
         "and ranks desyncs by their first field.\n"
         "Folders are searched to any depth. A bad or duplicate file is listed and skipped. Text "
-        "dumps are grouped by their folder. The exit code is 0 even if matches desynced.",
+        "dumps are grouped by their folder. The exit code is 0 even if matches desynced, and 2 if "
+        "a "
+        "log could not be read or a match could not be decided.",
     .example = "retick triage uploads/\n"
                "retick triage uploads/ --csv > matches.csv",
     .options = options,

@@ -76,6 +76,8 @@ static const rtk_option options[] = {
     RTK_TIMEOUT_OPTION,
     {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
     RTK_IGNORE_OPTION,
+    RTK_RENAME_OPTION,
+    RTK_OVERLAP_OPTION,
     RTK_RANGE_OPTIONS,
     RTK_TOLERANCE_OPTIONS,
     RTK_TEXT_DUMP_OPTIONS,

@@ -21,6 +21,7 @@ static const rtk_option options[] = {
     {"shard", 0, RTK_OPTION_TEXT, "I/N", 0, "take only the Ith of N shares of the corpus, from 1"},
     RTK_TIMEOUT_OPTION,
     RTK_IGNORE_OPTION,
+    RTK_RENAME_OPTION,
     {"update", 0, RTK_OPTION_FLAG, NULL, 0, "renew the baselines from their inputs, if all runs agree"},
     {"keep", 0, RTK_OPTION_PATH, "DIR", 0, "keep the logs of failures there; default: " DEFAULT_KEEP},
     {"no-keep", 0, RTK_OPTION_FLAG, NULL, 0, "keep none"},
@@ -94,13 +95,14 @@ static const char *keep_folder(const rtk_arguments *arguments)
     return chosen != NULL || rtk_argument_given(arguments, "git-bisect") ? chosen : DEFAULT_KEEP;
 }
 
-static bool read_corpus(rtk_paths *logs, const rtk_arguments *arguments, rtk_error *error)
+static bool read_corpus(rtk_paths *logs, rtk_paths *skipped, const rtk_arguments *arguments,
+                        rtk_error *error)
 {
     const char *share = rtk_argument_text(arguments, "shard");
     const char *keep = rtk_argument_text(arguments, "keep");
     rtk_shard shard = {1, 1};
     return (share == NULL || rtk_shard_parse(&shard, share, error)) &&
-           rtk_corpus_collect(logs, arguments->operands, arguments->operand_count,
+           rtk_corpus_collect(logs, skipped, arguments->operands, arguments->operand_count,
                               keep != NULL ? keep : DEFAULT_KEEP, error) &&
            rtk_shard_apply(shard, logs, error);
 }
@@ -120,6 +122,7 @@ static bool read_options(rtk_verify_options *chosen, const rtk_arguments *argume
     }
     *chosen = (rtk_verify_options){.logs = logs->items,
                                    .log_count = logs->count,
+                                   .skipped = chosen->skipped,
                                    .platforms = platforms->items,
                                    .platform_count = platforms->count,
                                    .repeat = (uint32_t)(repeat > least ? repeat : least),
@@ -147,8 +150,7 @@ static bool write_file(const char *path, const char *mode, const rtk_buffer *tex
 }
 
 /* The runner reads commands from both streams, so JSON can have standard output to itself. */
-static bool tell_github(const rtk_arguments *arguments, const rtk_verification *result,
-                        rtk_error *error)
+static void tell_github(const rtk_arguments *arguments, const rtk_verification *result)
 {
     const char *actions = getenv("GITHUB_ACTIONS");
     const char *summary = getenv("GITHUB_STEP_SUMMARY");
@@ -162,14 +164,16 @@ static bool tell_github(const rtk_arguments *arguments, const rtk_verification *
     } else {
         rtk_print_buffer(&text);
     }
-    bool told = true;
     if (summary != NULL && summary[0] != '\0') {
+        rtk_error error;
         text.size = 0;
         rtk_put_github_summary(&text, result);
-        told = write_file(summary, "ab", &text, error);
+        /* A container inherits the variable without the folder. */
+        if (!write_file(summary, "ab", &text, &error)) {
+            rtk_warn("the step's summary was not written: %s", error.message);
+        }
     }
     rtk_buffer_free(&text);
-    return told;
 }
 
 /* Trouble is told on standard error too, where scripts and people look for it. */
@@ -178,7 +182,7 @@ static void tell_trouble(const rtk_verification *result)
     for (size_t i = 0; i < result->log_count * result->platform_count; i++) {
         const rtk_verified_log *log = &result->logs[i / result->platform_count];
         const rtk_check *check = &log->checks[i % result->platform_count];
-        if (check->result == RTK_CHECK_FAILED) {
+        if (rtk_check_in_trouble(check)) {
             rtk_complain("could not verify %s: %s", log->name, check->error);
             return;
         }
@@ -202,19 +206,33 @@ static bool report(const rtk_arguments *arguments, const rtk_verification *resul
             write_file(junit->temporary, "wb", &text, error) && rtk_output_commit(junit, error);
         rtk_buffer_free(&text);
     }
-    return reported && tell_github(arguments, result, error);
+    tell_github(arguments, result);
+    return reported;
 }
 
-/* For git, one divergence proves a commit bad, whatever else went wrong with it. */
-static int exit_code(const rtk_arguments *arguments, const rtk_verification *result)
+/* CI publishes whatever report it finds, so an earlier run's must not outlive a run that is killed.
+ */
+static bool open_junit(rtk_output *junit, const char *path, rtk_error *error)
 {
-    if (result->diverged && rtk_argument_given(arguments, "git-bisect")) {
-        return RTK_EXIT_DIVERGED;
+    if (!rtk_output_open(junit, path, RTK_OUTPUT_TEXT, error)) {
+        return false;
     }
-    if (result->counts[RTK_CHECK_FAILED] > 0) {
-        return RTK_EXIT_TROUBLE;
+    if (!junit->is_stream) {
+        rtk_file_remove(junit->path);
     }
-    return result->diverged ? RTK_EXIT_DIVERGED : RTK_EXIT_SAME;
+    return true;
+}
+
+static void report_trouble(const char *junit_path, const rtk_error *trouble)
+{
+    rtk_trouble(trouble);
+    rtk_buffer text = {0};
+    rtk_error ignored; /* the trouble may be that very file */
+    rtk_put_junit_trouble(&text, trouble->message);
+    if (junit_path != NULL && !text.failed) {
+        rtk_output_write(junit_path, rtk_buffer_span(&text), &ignored);
+    }
+    rtk_buffer_free(&text);
 }
 
 static int run(const rtk_arguments *arguments)
@@ -222,19 +240,25 @@ static int run(const rtk_arguments *arguments)
     const char *junit_path = rtk_argument_text(arguments, "junit");
     platform_list platforms;
     rtk_paths logs = {0};
+    rtk_paths skipped = {0};
     rtk_output junit = {0};
-    rtk_verify_options chosen;
+    rtk_verify_options chosen = {.skipped = &skipped};
     rtk_verification result = {0};
     rtk_error error;
-    const bool verified =
-        read_platforms(&platforms, arguments, &error) && read_corpus(&logs, arguments, &error) &&
-        read_options(&chosen, arguments, &platforms, &logs, &error) &&
-        (junit_path == NULL || rtk_output_open(&junit, junit_path, RTK_OUTPUT_TEXT, &error)) &&
-        rtk_verify(&chosen, &result, &error) && report(arguments, &result, &junit, &error);
-    const int code = verified ? exit_code(arguments, &result) : rtk_trouble(&error);
-    rtk_verification_free(&result);
+    const bool verified = read_platforms(&platforms, arguments, &error) &&
+                          read_corpus(&logs, &skipped, arguments, &error) &&
+                          read_options(&chosen, arguments, &platforms, &logs, &error) &&
+                          (junit_path == NULL || open_junit(&junit, junit_path, &error)) &&
+                          rtk_verify(&chosen, &result, &error) &&
+                          report(arguments, &result, &junit, &error);
+    const int code = verified ? (int)result.verdict : RTK_EXIT_TROUBLE;
     rtk_output_close(&junit);
+    if (!verified) {
+        report_trouble(junit_path, &error);
+    }
+    rtk_verification_free(&result);
     rtk_paths_free(&logs);
+    rtk_paths_free(&skipped);
     return code;
 }
 
@@ -243,11 +267,14 @@ const rtk_command rtk_command_verify = {
     .usage = "LOG|DIR... [-- PROGRAM...]",
     .summary = "replay a corpus and assert each frame, for CI",
     .description =
-        "Replays each log, and each *.rtk beneath each folder, and compares every checksum. With "
+        "Replays each log, and each log or report beneath each folder, and compares every "
+        "checksum. With "
         "several platforms it shows a grid, and tells platforms that disagree with each other from "
         "a game that has changed since its baselines.\n"
-        "An empty corpus, a log with no checksums, and a program that fails, stops early or "
-        "compares nothing are trouble. With no program, a log of retick-sim runs the retick-sim "
+        "Unless something differs, it is trouble if a log is unreadable, cut short or without "
+        "checksums, if the "
+        "program fails or stops early, or if a part of a baseline cannot be compared. With no "
+        "program, a log of retick-sim runs the retick-sim "
         "beside retick.",
     .example =
         "retick verify baselines --junit report.xml -- ./game --headless\n"

@@ -1,8 +1,8 @@
 /* A verification for GitHub Actions: an annotation for each failure, and the step's summary. */
 #include "cli/verify/report.h"
 
-/* GitHub refuses a summary of more than 1 MiB. */
-enum { MAX_SUMMARY_BYTES = 900 << 10 };
+/* GitHub refuses a summary of more than 1 MiB, and shows ten errors a step. */
+enum { MAX_SUMMARY_BYTES = 900 << 10, MAX_ANNOTATIONS = 10 };
 
 /* A workflow command's message may not hold the first three of these, nor a property any. */
 static void put_command_text(rtk_buffer *out, rtk_span text, bool is_property)
@@ -37,12 +37,22 @@ static void put_annotation(rtk_buffer *out, const rtk_verification *all,
 
 void rtk_put_github_annotations(rtk_buffer *out, const rtk_verification *all)
 {
-    for (size_t i = 0; i < all->log_count; i++) {
-        for (size_t platform = 0; platform < all->platform_count; platform++) {
-            if (rtk_check_is_bad(all, &all->logs[i], platform)) {
-                put_annotation(out, all, &all->logs[i], platform);
-            }
+    const size_t columns = all->platform_count;
+    size_t total = 0;
+    for (size_t i = 0; i < all->log_count * columns; i++) {
+        total += rtk_check_is_bad(all, &all->logs[i / columns], i % columns);
+    }
+    const size_t most = total > MAX_ANNOTATIONS ? MAX_ANNOTATIONS - 1 : total;
+    for (size_t i = 0, shown = 0; shown < most; i++) {
+        if (rtk_check_is_bad(all, &all->logs[i / columns], i % columns)) {
+            put_annotation(out, all, &all->logs[i / columns], i % columns);
+            shown++;
         }
+    }
+    if (total > most) {
+        rtk_put_format(out,
+                       "::error title=retick verify::%zu more failed; the step's log has all\n",
+                       total - most);
     }
 }
 

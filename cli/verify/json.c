@@ -57,16 +57,22 @@ static json_t *log_json(const rtk_verification *all, const rtk_verified_log *log
     rtk_json_set(object, "log", rtk_json_text(log->name));
     rtk_json_set(object, "result", rtk_json_text(rtk_log_status_name(log->status)));
     rtk_json_set(object, "updated", json_boolean(log->updated));
+    rtk_json_set(object, "changes",
+                 log->updated ? rtk_json_sentences(&log->changes.notes) : json_array());
     rtk_json_set(object, "checks", checks);
     return object;
 }
 
 void rtk_print_verify_json(const rtk_verification *all)
 {
-    const char *result = all->counts[RTK_CHECK_FAILED] > 0 ? "trouble"
-                         : all->diverged                   ? "diverged"
-                         : all->updated_count > 0          ? "updated"
-                                                           : "identical";
+    static const char *const names[] = {[RTK_VERDICT_SAME] = "identical",
+                                        [RTK_VERDICT_DIFFERENT] = "diverged",
+                                        [RTK_VERDICT_INCONCLUSIVE] = "trouble"};
+    const char *result = all->updated_count > 0 ? "updated" : names[all->verdict];
+    json_t *skipped = json_array();
+    for (size_t i = 0; i < all->skipped->count; i++) {
+        rtk_json_add(skipped, rtk_json_text(all->skipped->items[i]));
+    }
     json_t *platforms = json_array();
     for (size_t i = 0; i < all->platform_count; i++) {
         rtk_json_add(platforms, rtk_json_text(all->platforms[i].name));
@@ -81,5 +87,6 @@ void rtk_print_verify_json(const rtk_verification *all)
     rtk_json_set(object, "repeat", rtk_json_unsigned(all->repeat));
     rtk_json_set(object, "platforms", platforms);
     rtk_json_set(object, "logs", logs);
+    rtk_json_set(object, "skipped", skipped);
     rtk_print_json(object);
 }

@@ -1,6 +1,10 @@
 /* A verification as JUnit XML: a suite for each platform, and in it a case for each log. */
 #include "cli/verify/report.h"
 
+#define REPORT_START                                                                               \
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"retick verify\""
+#define ONE_ERROR " tests=\"1\" failures=\"0\" errors=\"1\" time=\"0\">\n"
+
 /* For text and attributes alike. The text has been escaped for a terminal, so is valid UTF-8. */
 static void put_entities(rtk_buffer *out, rtk_span text)
 {
@@ -34,7 +38,7 @@ static void put_attribute(rtk_buffer *out, const char *name, rtk_span value)
 static void put_fault(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log,
                       size_t platform)
 {
-    const char *element = log->checks[platform].result == RTK_CHECK_FAILED ? "error" : "failure";
+    const char *element = rtk_check_in_trouble(&log->checks[platform]) ? "error" : "failure";
     rtk_buffer explanation = {0};
     rtk_put_check_explanation(&explanation, all, log, platform);
     rtk_span rest = rtk_buffer_span(&explanation);
@@ -76,7 +80,7 @@ static void put_counts(rtk_buffer *out, const rtk_verification *all, size_t firs
     for (size_t platform = first; platform < end; platform++) {
         for (size_t i = 0; i < all->log_count; i++) {
             const rtk_check *check = &all->logs[i].checks[platform];
-            const bool error = check->result == RTK_CHECK_FAILED;
+            const bool error = rtk_check_in_trouble(check);
             errors += error;
             failures += !error && rtk_check_is_bad(all, &all->logs[i], platform);
             seconds += check->seconds;
@@ -88,8 +92,7 @@ static void put_counts(rtk_buffer *out, const rtk_verification *all, size_t firs
 
 void rtk_put_verify_junit(rtk_buffer *out, const rtk_verification *all)
 {
-    rtk_put_string(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    rtk_put_string(out, "<testsuites name=\"retick verify\"");
+    rtk_put_string(out, REPORT_START);
     put_counts(out, all, 0, all->platform_count);
     for (size_t platform = 0; platform < all->platform_count; platform++) {
         rtk_put_format(out, "  <testsuite name=\"%s\"", all->platforms[platform].name);
@@ -100,4 +103,13 @@ void rtk_put_verify_junit(rtk_buffer *out, const rtk_verification *all)
         rtk_put_string(out, "  </testsuite>\n");
     }
     rtk_put_string(out, "</testsuites>\n");
+}
+
+void rtk_put_junit_trouble(rtk_buffer *out, const char *message)
+{
+    rtk_put_string(out, REPORT_START ONE_ERROR "  <testsuite name=\"retick\"" ONE_ERROR);
+    rtk_put_string(out, "    <testcase classname=\"retick\" name=\"verify\" time=\"0\">\n");
+    rtk_put_string(out, "      <error type=\"trouble\"");
+    put_attribute(out, "message", rtk_span_of(message));
+    rtk_put_string(out, "/>\n    </testcase>\n  </testsuite>\n</testsuites>\n");
 }

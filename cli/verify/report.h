@@ -16,7 +16,7 @@ const char *rtk_log_status_phrase(const rtk_verification *all, const rtk_verifie
  * line breaks are those. */
 void rtk_put_check_explanation(rtk_buffer *out, const rtk_verification *all,
                                const rtk_verified_log *log, size_t platform);
-/* A log's warnings and what was not compared, likewise. */
+/* A log's warnings and what was not compared, or what its update changed, likewise. */
 void rtk_put_log_caveats(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log);
 /* The last line of a report. */
 void rtk_put_verify_totals(rtk_buffer *out, const rtk_verification *all);
@@ -30,6 +30,8 @@ bool rtk_take_line(rtk_span *text, rtk_span *line);
 void rtk_print_verify_text(const rtk_verification *all);
 void rtk_print_verify_json(const rtk_verification *all);
 void rtk_put_verify_junit(rtk_buffer *out, const rtk_verification *all);
+/* A report of one case with an error, for a run that could not verify anything. */
+void rtk_put_junit_trouble(rtk_buffer *out, const char *message);
 void rtk_put_github_annotations(rtk_buffer *out, const rtk_verification *all);
 void rtk_put_github_summary(rtk_buffer *out, const rtk_verification *all);
 

@@ -4,7 +4,7 @@
 #include "cli/print.h"
 #include "support/text/escape.h"
 
-enum { COLUMN_GAP = 2 };
+enum { COLUMN_GAP = 2, SHOWN_SKIPPED = 20 };
 
 static int width_of(const char *text)
 {
@@ -91,12 +91,27 @@ static void print_details(const rtk_verification *all, const rtk_verified_log *l
     rtk_buffer_free(&details);
 }
 
+static void print_skipped(const rtk_paths *skipped)
+{
+    if (skipped->count > 0) {
+        rtk_end_line();
+        rtk_print_line("Skipped, as hidden, not a log, kept from a failure, or reached twice:");
+    }
+    for (size_t i = 0; i < skipped->count && i < SHOWN_SKIPPED; i++) {
+        rtk_print_line("  %s", skipped->items[i]);
+    }
+    if (skipped->count > SHOWN_SKIPPED) {
+        rtk_print_line("  and %zu more, which --json lists", skipped->count - SHOWN_SKIPPED);
+    }
+}
+
 void rtk_print_verify_text(const rtk_verification *all)
 {
     print_grid(all);
     for (size_t i = 0; i < all->log_count; i++) {
         print_details(all, &all->logs[i]);
     }
+    print_skipped(all->skipped);
     rtk_buffer totals = {0};
     rtk_put_verify_totals(&totals, all);
     rtk_end_line();

@@ -46,10 +46,12 @@ void rtk_put_check_mark(rtk_buffer *out, const rtk_verification *all, const rtk_
     if (check->result == RTK_CHECK_FAILED) {
         rtk_put_string(out, check->outcome > RTK_RUN_STOPPED ? rtk_outcome_name(check->outcome)
                                                              : "trouble");
+    } else if (check->result == RTK_CHECK_INCONCLUSIVE) {
+        rtk_put_string(out, "inconclusive");
+    } else if (log->updated) {
+        rtk_put_string(out, "updated");
     } else if (!rtk_check_is_bad(all, log, platform)) {
-        rtk_put_string(out, log->updated                        ? "updated"
-                            : check->result == RTK_CHECK_PASSED ? "ok"
-                                                                : "changed");
+        rtk_put_string(out, check->result == RTK_CHECK_PASSED ? "ok" : "changed");
     } else if (check->result == RTK_CHECK_DIVERGED && !all->update && frame != RTK_NO_FRAME) {
         rtk_put_format(out, "frame %" PRId64, frame);
     } else {
@@ -60,6 +62,9 @@ void rtk_put_check_mark(rtk_buffer *out, const rtk_verification *all, const rtk_
 
 const char *rtk_log_status_phrase(const rtk_verification *all, const rtk_verified_log *log)
 {
+    if (log->updated) {
+        return "updated";
+    }
     switch (log->status) {
     case RTK_LOG_STATUS_CHANGED:
         if (all->platform_count > 1) {
@@ -117,6 +122,10 @@ static void put_divergence(rtk_buffer *out, const rtk_finding *finding)
     }
     if (first->phase != NULL && first->phase[0] != '\0') {
         rtk_put_format(out, ", phase %s", first->phase);
+    }
+    if (first->missing_side != RTK_NO_SIDE) {
+        rtk_put_format(out, ": %s", finding->evidence);
+        return;
     }
     const size_t size = out->size;
     put_changes(out, "the set-up ", &first->setup);
@@ -184,6 +193,12 @@ void rtk_put_check_explanation(rtk_buffer *out, const rtk_verification *all,
     if (check->result != RTK_CHECK_PASSED) {
         put_failure(out, check);
     }
+    /* The first gap is the check's error. */
+    const rtk_gaps *gaps = &check->finding.gaps;
+    for (size_t i = 1; check->result == RTK_CHECK_INCONCLUSIVE && i < gaps->count; i++) {
+        rtk_put_format(&line, "%s; %s", gaps->items[i].what, gaps->items[i].remedy);
+        end_line(out, &line);
+    }
     if (check->peer != RTK_UNKNOWN) {
         const bool itself = (size_t)check->peer == platform;
         rtk_put_format(&line, "%s differs from %s", name,
@@ -220,9 +235,12 @@ static void put_omissions(rtk_buffer *line, const rtk_finding *finding)
 {
     for (size_t i = 0; i < finding->omission_count && i < SHOWN_OMISSIONS; i++) {
         const rtk_omission *omission = &finding->omissions[i];
-        const char *reason = strcmp(omission->reason, "left only") == 0    ? "only in the baseline"
-                             : strcmp(omission->reason, "right only") == 0 ? "not in the baseline"
-                                                                           : omission->reason;
+        const char *reason = rtk_omission_name(omission->reason);
+        if (omission->reason == RTK_OMITTED_LEFT_ONLY) {
+            reason = "only in the baseline";
+        } else if (omission->reason == RTK_OMITTED_RIGHT_ONLY) {
+            reason = "not in the baseline";
+        }
         rtk_put_format(line, "%s%s%s%s (%s)", i == 0 ? "not compared: " : ", ", omission->table,
                        omission->field != NULL ? "." : "",
                        omission->field != NULL ? omission->field : "", reason);
@@ -235,6 +253,11 @@ static void put_omissions(rtk_buffer *line, const rtk_finding *finding)
 void rtk_put_log_caveats(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log)
 {
     const size_t start = out->size;
+    for (size_t i = 0; log->updated && i < log->changes.notes.count; i++) {
+        rtk_buffer line = {0};
+        rtk_put_string(&line, log->changes.notes.items[i]);
+        end_line(out, &line);
+    }
     for (size_t platform = 0; platform < all->platform_count && !log->updated; platform++) {
         const rtk_finding *finding = &log->checks[platform].finding;
         rtk_buffer line = {0};
@@ -261,9 +284,10 @@ void rtk_put_verify_totals(rtk_buffer *out, const rtk_verification *all)
     }
     rtk_put_format(out, "; %" PRIu64 " frame%s compared: ", all->frames_compared,
                    rtk_plural(all->frames_compared));
-    if (all->update && (all->diverged || counts[RTK_CHECK_FAILED] > 0)) {
+    if (all->update && all->verdict != RTK_VERDICT_SAME) {
         rtk_put_format(out, "refused to update any, since %s.",
-                       all->diverged ? "the runs disagree" : "some could not be run");
+                       all->verdict == RTK_VERDICT_DIFFERENT ? "the runs disagree"
+                                                             : "some are in trouble");
         return;
     }
     if (all->update) {
@@ -277,8 +301,8 @@ void rtk_put_verify_totals(rtk_buffer *out, const rtk_verification *all)
     if (diverged > 0) {
         rtk_put_format(out, ", %zu diverged", diverged);
     }
-    if (counts[RTK_CHECK_FAILED] > 0) {
-        rtk_put_format(out, ", %zu in trouble", counts[RTK_CHECK_FAILED]);
+    if (all->trouble_count > 0) {
+        rtk_put_format(out, ", %zu in trouble", all->trouble_count);
     }
     rtk_put_string(out, ".");
 }

@@ -62,36 +62,61 @@ static void list_table(rtk_scene *scene, const rtk_table_pair *table, rtk_side k
     }
 }
 
-/* Whether both digests cover the same values, as rtk_locate needs. */
-static bool hash_alike(const rtk_scene *scene)
+/* Whether the compared tables have as many rows on both sides. */
+static bool same_row_counts(const rtk_scene *scene)
 {
     for (uint32_t i = 0; i < scene->pairing->table_count; i++) {
         const rtk_table_pair *table = &scene->pairing->tables[i];
-        const uint32_t rows = rtk_pair_row_count(table, RTK_LEFT, &scene->digests[RTK_LEFT]);
-        if (rows != rtk_pair_row_count(table, RTK_RIGHT, &scene->digests[RTK_RIGHT])) {
+        if (table->role == RTK_ROLE_COMPARED &&
+            rtk_pair_row_count(table, RTK_LEFT, &scene->digests[RTK_LEFT]) !=
+                rtk_pair_row_count(table, RTK_RIGHT, &scene->digests[RTK_RIGHT])) {
             return false;
-        }
-        for (uint32_t j = 0; rows > 0 && j < table->field_count; j++) {
-            const rtk_field_pair *field = &table->fields[j];
-            const rtk_field *left = field->side[RTK_LEFT];
-            const rtk_field *right = field->side[RTK_RIGHT];
-            const bool on_left = left != NULL && left->slot != RTK_NO_SLOT;
-            const bool on_right = right != NULL && right->slot != RTK_NO_SLOT;
-            if (on_left != on_right || (on_left && !rtk_same_encoding(field))) {
-                return false;
-            }
         }
     }
     return true;
 }
 
+/* Puts the dump into the other side's schema, which the scene then has on both sides. A value that
+ * does not fit there would be shown wrongly, so then the scene stays as it is. */
+static bool project(rtk_scene *scene, rtk_side known, rtk_error *error)
+{
+    rtk_projection *projection = &scene->projection;
+    const rtk_schema *schema = rtk_log_schema(scene->walk->logs[rtk_other_side(known)]);
+    if (!rtk_projection_init(projection, scene->pairing, known, &scene->now[known], schema,
+                             error)) {
+        return false;
+    }
+    if (projection->misfit_table != NULL) {
+        return true;
+    }
+    scene->pairing = &projection->pairing;
+    scene->has_before[RTK_LEFT] = false;
+    scene->has_before[RTK_RIGHT] = false;
+    return rtk_state_copy(&scene->now[known], &projection->state, error) &&
+           rtk_digest_copy(&scene->digests[known], &projection->digest, error);
+}
+
+static void list_misfit(rtk_scene *scene, rtk_side known)
+{
+    const rtk_projection *projection = &scene->projection;
+    const rtk_field_pair *field = projection->misfit_field;
+    rtk_differences *state = &scene->finding->first.state;
+    rtk_change *change = &state->changes[state->change_count++];
+    change->table = rtk_finding_copy(scene->finding, projection->misfit_table->name);
+    change->field = rtk_finding_copy(scene->finding, field->name);
+    change->type = rtk_type_name(field->side[known]->type);
+    rtk_change_set_side(change, known,
+                        rtk_pair_rows(projection->misfit_table, known, &scene->now[known].tables),
+                        projection->misfit_row, field->side[known], scene->finding);
+    change->row[rtk_other_side(known)] = projection->misfit_row;
+}
+
 /* The checksum has confirmed the other side's value, so all its state is known: the dump, with
  * that one change. */
-static bool rebuild_other_side(rtk_scene *scene, rtk_side known, const rtk_location *location,
-                               rtk_error *error)
+static bool rebuild_other_side(rtk_scene *scene, rtk_side known, const rtk_schema *schema,
+                               const rtk_location *location, rtk_error *error)
 {
     const rtk_side other = rtk_other_side(known);
-    const rtk_schema *schema = rtk_log_schema(scene->walk->logs[known]);
     rtk_compare_options exactly = scene->walk->options;
     exactly.tolerance = 0;
     exactly.tolerance_ulps = 0;
@@ -130,18 +155,23 @@ static void judge_traces(rtk_scene *scene)
 bool rtk_explain_from_checksums(rtk_scene *scene, rtk_error *error)
 {
     rtk_finding *finding = scene->finding;
-    const rtk_side known = scene->has_now[RTK_LEFT]    ? RTK_LEFT
-                           : scene->has_now[RTK_RIGHT] ? RTK_RIGHT
-                                                       : RTK_NO_SIDE;
+    const rtk_side dumped = scene->has_now[RTK_LEFT] ? RTK_LEFT : RTK_RIGHT;
+    const rtk_side known = scene->has_now[dumped] ? dumped : RTK_NO_SIDE;
     rtk_location location = {0};
     judge_traces(scene);
-    if (known != RTK_NO_SIDE && hash_alike(scene)) {
-        if (!rtk_locate(rtk_log_schema(scene->walk->logs[known]), &scene->now[known],
-                        &scene->digests[rtk_other_side(known)], &location, error)) {
+    const bool projects = known != RTK_NO_SIDE && scene->pairing->is_reshaped;
+    if (projects && same_row_counts(scene) && !project(scene, known, error)) {
+        return false;
+    }
+    if (known != RTK_NO_SIDE && !scene->pairing->is_reshaped && same_row_counts(scene)) {
+        const rtk_schema *schema =
+            rtk_log_schema(scene->walk->logs[projects ? rtk_other_side(known) : known]);
+        if (!rtk_locate(schema, &scene->now[known], &scene->digests[rtk_other_side(known)],
+                        &location, error)) {
             return false;
         }
         if (location.field != NULL) {
-            return rebuild_other_side(scene, known, &location, error);
+            return rebuild_other_side(scene, known, schema, &location, error);
         }
     }
     rtk_differences *state = &finding->first.state;
@@ -152,6 +182,9 @@ bool rtk_explain_from_checksums(rtk_scene *scene, rtk_error *error)
         .lone_rows = rtk_finding_allocate(finding, RTK_MAX_LISTED, sizeof(rtk_lone_row))};
     if (!rtk_finding_check(finding, error)) {
         return false;
+    }
+    if (scene->projection.misfit_table != NULL) {
+        list_misfit(scene, known);
     }
     for (uint32_t i = 0; i < scene->pairing->table_count; i++) {
         if (scene->pairing->tables[i].role == RTK_ROLE_COMPARED) {

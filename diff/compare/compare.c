@@ -1,8 +1,10 @@
 /* Walks two logs to their first difference, and hands it on to be explained. */
 #include "diff/compare/compare.h"
 
-#include "diff/compare/coverage.h"
 #include "diff/compare/explain.h"
+#include "diff/compare/rename.h"
+#include "diff/compare/verdict.h"
+#include "diff/finding/gaps.h"
 
 #include <inttypes.h>
 
@@ -24,6 +26,8 @@ struct rtk_comparison {
     int64_t last_equal;
     int64_t unchecked_from; /* the first frame since the last equal one, if any lay between */
     int64_t diverged_at;
+    rtk_side missing_side;    /* the side that skipped that frame, or RTK_NO_SIDE */
+    bool may_skip[RTK_SIDES]; /* known once it has skipped a frame */
 };
 
 static bool check_programs(const rtk_log_info *left, const rtk_log_info *right, rtk_error *error)
@@ -45,6 +49,9 @@ rtk_comparison *rtk_comparison_open(rtk_log *left, rtk_log *right,
         !check_programs(rtk_log_describe(left), rtk_log_describe(right), error)) {
         return NULL;
     }
+    if (!rtk_renames_check(options, error)) {
+        return NULL;
+    }
     if (options->has_from && options->has_to && options->from > options->to) {
         rtk_error_set(error, RETICK_ERROR_MISUSE,
                       "the range is empty: --from %" PRId64 " is after --to %" PRId64,
@@ -61,6 +68,7 @@ rtk_comparison *rtk_comparison_open(rtk_log *left, rtk_log *right,
     comparison->last_equal = RTK_NO_FRAME;
     comparison->unchecked_from = RTK_NO_FRAME;
     comparison->diverged_at = RTK_NO_FRAME;
+    comparison->missing_side = RTK_NO_SIDE;
     if (!rtk_walk_init(&comparison->walk, left, right, options, error)) {
         rtk_comparison_close(comparison);
         return NULL;
@@ -151,19 +159,39 @@ static bool start(rtk_comparison *comparison, rtk_error *error)
 /* Whether more of a growing log could still change the verdict. */
 static bool is_provisional(const rtk_comparison *comparison, const rtk_step *step)
 {
-    if (step->verdict != RTK_FRAME_UNPROVEN && !step->needed_values) {
-        return step->verdict == RTK_FRAME_UNSETTLED;
+    bool is_open = step->verdict == RTK_FRAME_UNSETTLED;
+    for (int side = 0; side < RTK_SIDES; side++) {
+        /* With a frame missing, the walk holds the next one that the side does have. */
+        const rtk_frame *frame = &comparison->walk.frames[side];
+        is_open |= step->verdict == RTK_FRAME_MISSING && frame->predicted;
+        /* A dump reaches the file later than its frame. */
+        is_open |= step->verdict == RTK_FRAME_UNPROVEN && frame->captured &&
+                   info_of(comparison, side)->condition != RTK_LOG_COMPLETE;
     }
-    /* A dump reaches the file later than its frame. A history's may never. */
-    return step->frame[RTK_LEFT]->captured && step->frame[RTK_RIGHT]->captured &&
-           (step->needed_values ||
-            (info_of(comparison, RTK_LEFT)->header.level == RETICK_LEVEL_DUMPS &&
-             info_of(comparison, RTK_RIGHT)->header.level == RETICK_LEVEL_DUMPS));
+    return is_open;
+}
+
+/* Whether the step is a frame that one side skipped, and that is a difference. */
+static bool take_skip(rtk_comparison *comparison, const rtk_step *step)
+{
+    const rtk_side side = step->frame[RTK_LEFT] == NULL ? RTK_LEFT : RTK_RIGHT;
+    if (step->verdict != RTK_FRAME_MISSING || comparison->may_skip[side]) {
+        return false;
+    }
+    comparison->may_skip[side] = !rtk_verdict_counts_skips(&comparison->walk, side);
+    if (!comparison->may_skip[side]) {
+        comparison->diverged_at = step->number;
+        comparison->missing_side = side;
+    }
+    return !comparison->may_skip[side];
 }
 
 static void take_step(rtk_comparison *comparison, const rtk_step *step)
 {
-    rtk_coverage_add(&comparison->coverage, step);
+    if (take_skip(comparison, step)) {
+        return;
+    }
+    rtk_coverage_add(&comparison->coverage, &comparison->walk.pairing, step);
     comparison->next = step->number + 1;
     const bool is_on_both =
         step->verdict != RTK_FRAME_MISSING && step->verdict != RTK_FRAME_UNSETTLED;
@@ -271,8 +299,17 @@ bool rtk_comparison_finish(rtk_comparison *comparison, rtk_finding *finding, rtk
                                             ? comparison->unchecked_from
                                             : comparison->diverged_at;
     }
-    return rtk_coverage_report(&comparison->coverage, &comparison->walk, finding, error) &&
-           report_setup(comparison, finding, error) &&
+    if (!rtk_coverage_report(&comparison->coverage, &comparison->walk, finding, error)) {
+        return false;
+    }
+    const rtk_side missing = comparison->missing_side;
+    if (missing != RTK_NO_SIDE) {
+        const int64_t frame = comparison->diverged_at;
+        rtk_finding_set_missing_frame(finding, missing, frame,
+                                      rtk_skipped_frame_evidence(finding, missing, frame));
+        return rtk_finding_check(finding, error);
+    }
+    return report_setup(comparison, finding, error) &&
            (!diverged || rtk_explain(&comparison->walk, finding, error)) &&
            rtk_finding_check(finding, error);
 }

@@ -1,5 +1,7 @@
 /* Compares two logs and explains the first frame that differs.
  *
+ * diff/compare/verdict.h says whether what it finds is a pass.
+ *
  * These are errors, never RTK_IDENTICAL: logs of different programs, no state in common, and,
  * unless a divergence comes first, damage or a recorder that failed. */
 #ifndef RTK_COMPARE_H

@@ -1,6 +1,7 @@
-/* Decides whether "identical" may be said, and says what it leaves open. */
+/* Counts what a comparison covered, and refuses one that covered nothing. */
 #include "diff/compare/coverage.h"
 
+#include "diff/compare/verdict.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -12,24 +13,48 @@ void rtk_coverage_init(rtk_coverage *coverage)
                                .last_compared = RTK_NO_FRAME};
 }
 
-static bool has_rows(const rtk_digest *digest)
+static bool has_compared_field(const rtk_table_pair *table)
 {
-    for (uint32_t i = 0; i < digest->table_count; i++) {
-        if (digest->rows[i] > 0) {
+    for (uint32_t i = 0; !table->is_input && i < table->field_count; i++) {
+        if (table->fields[i].role == RTK_ROLE_COMPARED) {
             return true;
         }
     }
     return false;
 }
 
-void rtk_coverage_add(rtk_coverage *coverage, const rtk_step *step)
+static bool has_rows(const rtk_pairing *pairing, const rtk_digest *left)
+{
+    for (uint32_t i = 0; i < pairing->table_count; i++) {
+        const rtk_table_pair *table = &pairing->tables[i];
+        if (rtk_pair_row_count(table, RTK_LEFT, left) > 0 && has_compared_field(table)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void end_hole(rtk_coverage *coverage)
+{
+    if (coverage->hole > coverage->longest_hole) {
+        coverage->longest_hole = coverage->hole;
+        coverage->longest_hole_count = 0;
+    }
+    coverage->longest_hole_count += coverage->hole == coverage->longest_hole;
+    coverage->hole = 0;
+}
+
+void rtk_coverage_add(rtk_coverage *coverage, const rtk_pairing *pairing, const rtk_step *step)
 {
     if (step->verdict == RTK_FRAME_MISSING) {
         coverage->first_missing = coverage->missing++ == 0 ? step->number : coverage->first_missing;
+        coverage->hole++;
         return;
     }
+    end_hole(coverage);
     if (step->verdict == RTK_FRAME_UNSETTLED) {
         coverage->unsettled++;
+        coverage->left_crashed = step->frame[RTK_LEFT] != NULL && step->frame[RTK_LEFT]->unfinished;
         return;
     }
     coverage->with_inputs++;
@@ -40,7 +65,7 @@ void rtk_coverage_add(rtk_coverage *coverage, const rtk_step *step)
             coverage->compared++ == 0 ? step->number : coverage->first_compared;
         coverage->last_compared = step->number;
         coverage->saw_traces |= step->frame[RTK_LEFT]->digest->trace_count > 0;
-        coverage->saw_rows = coverage->saw_rows || has_rows(step->frame[RTK_LEFT]->digest);
+        coverage->saw_rows = coverage->saw_rows || has_rows(pairing, step->frame[RTK_LEFT]->digest);
     }
 }
 
@@ -124,10 +149,8 @@ static bool refuse_empty_state(const rtk_coverage *coverage, const rtk_walk *wal
     for (uint32_t i = 0; i < walk->pairing.table_count; i++) {
         const rtk_table_pair *table = &walk->pairing.tables[i];
         has_state |= !table->is_input && table->role != RTK_ROLE_COSMETIC;
-        for (uint32_t j = 0; !table->is_input && j < table->field_count; j++) {
-            if (table->fields[j].role == RTK_ROLE_COMPARED) {
-                return true;
-            }
+        if (has_compared_field(table)) {
+            return true;
         }
     }
     if (!has_state && coverage->saw_traces && !walk->pairing.ignore_traces) {
@@ -135,7 +158,8 @@ static bool refuse_empty_state(const rtk_coverage *coverage, const rtk_walk *wal
     }
     return RTK_FAIL(error, RETICK_ERROR_MISUSE, "nothing to compare: %s and %s %s",
                     info_of(walk, RTK_LEFT)->name, info_of(walk, RTK_RIGHT)->name,
-                    has_state ? "have no field of state in common that is not ignored"
+                    has_state ? "have no field of state in common that is not ignored; 'retick "
+                                "info' lists them, and --rename OLD=NEW pairs two names"
                               : "hold no table of state");
 }
 
@@ -181,56 +205,18 @@ static void report_condition(const rtk_walk *walk, int side, rtk_finding *findin
     finding->complete = false;
 }
 
-static void report_overlap(const rtk_walk *walk, rtk_finding *finding)
+static void report_frames(const rtk_coverage *coverage, const rtk_walk *walk, rtk_finding *finding)
 {
-    const rtk_log_info *left = info_of(walk, RTK_LEFT);
-    const rtk_log_info *right = info_of(walk, RTK_RIGHT);
-    const rtk_compare_options *options = &walk->options;
-    const rtk_log_info *later = left->first_frame > right->first_frame ? left : right;
-    const rtk_log_info *shorter = left->last_frame < right->last_frame ? left : right;
-    const bool starts_differ = left->first_frame != right->first_frame &&
-                               !(options->has_from && options->from >= later->first_frame);
-    const bool ends_differ = left->last_frame != right->last_frame &&
-                             finding->result != RTK_DIVERGED &&
-                             !range_ends_by(walk, shorter->last_frame);
-    if ((starts_differ || ends_differ) && !options->right_is_rerun) {
-        rtk_finding_warn(
-            finding,
-            "the logs differ in %s, and are compared where they overlap: %s has frames "
-            "%" PRId64 " to %" PRId64 ", and %s has %" PRId64 " to %" PRId64,
-            ends_differ ? "length" : "their first frame", left->name, left->first_frame,
-            left->last_frame, right->name, right->first_frame, right->last_frame);
-        finding->complete = false;
-    }
-    if (*left->header.match != '\0' && *right->header.match != '\0' && !options->right_is_rerun &&
-        strcmp(left->header.match, right->header.match) != 0) {
-        rtk_finding_warn(finding, "the logs are of different matches, %s and %s",
-                         left->header.match, right->header.match);
-    }
-}
-
-static void report_skipped_frames(const rtk_coverage *coverage, rtk_finding *finding)
-{
-    if (coverage->missing > 0) {
-        rtk_finding_warn(finding,
-                         "%" PRIu64 " frame%s that only one side has went uncompared, from frame "
-                         "%" PRId64,
-                         coverage->missing, rtk_plural(coverage->missing), coverage->first_missing);
+    const rtk_header *left = &info_of(walk, RTK_LEFT)->header;
+    const rtk_header *right = &info_of(walk, RTK_RIGHT)->header;
+    if (*left->match != '\0' && *right->match != '\0' && !walk->options.right_is_rerun &&
+        strcmp(left->match, right->match) != 0) {
+        rtk_finding_warn(finding, "the logs are of different matches, %s and %s", left->match,
+                         right->match);
     }
     if (coverage->unsettled > 0) {
         rtk_finding_note(finding, "%" PRIu64 " predicted or unfinished frame%s went uncompared",
                          coverage->unsettled, rtk_plural(coverage->unsettled));
-    }
-    if (coverage->unproven > 0) {
-        rtk_finding_warn(finding,
-                         "in %" PRIu64 " frame%s the checksums differ, as what is left out may "
-                         "explain, and the rest could be checked only by %s; for proof, record at "
-                         "the dumps level%s",
-                         coverage->unproven, rtk_plural(coverage->unproven),
-                         coverage->needed_values
-                             ? "hashes that cannot see every difference"
-                             : "8-bit fingerprints, which miss one difference in 256",
-                         coverage->needed_values ? "" : " or with RETICK_FULL_HASHES=1");
     }
     if (coverage->compared > 0 && coverage->compared < coverage->with_inputs) {
         rtk_finding_note(finding,
@@ -238,43 +224,25 @@ static void report_skipped_frames(const rtk_coverage *coverage, rtk_finding *fin
                          "both sides, so a difference that heals between two is missed",
                          coverage->compared, coverage->with_inputs);
     }
-    finding->complete &= coverage->missing + coverage->unsettled + coverage->unproven == 0;
+    finding->complete &= coverage->missing + coverage->unsettled == 0;
 }
 
-/* Empty tables always agree, and are what a game has that forgot to hand over its rows. */
-static void report_empty_tables(const rtk_coverage *coverage, const rtk_walk *walk,
-                                rtk_finding *finding)
+static void add_omission(rtk_finding *finding, const rtk_table_pair *table, const char *field,
+                         rtk_role role, bool is_on_left)
 {
-    bool has_state = false;
-    for (uint32_t i = 0; i < walk->pairing.table_count; i++) {
-        has_state |= !walk->pairing.tables[i].is_input;
+    rtk_omission omission = {.table = rtk_finding_copy(finding, table->name),
+                             .field = rtk_finding_copy(finding, field),
+                             .reason = is_on_left ? RTK_OMITTED_LEFT_ONLY : RTK_OMITTED_RIGHT_ONLY,
+                             .is_input = table->is_input};
+    if (role != RTK_ROLE_ONE_SIDED) {
+        omission.reason = role == RTK_ROLE_IGNORED ? RTK_OMITTED_IGNORED : RTK_OMITTED_COSMETIC;
     }
-    if (has_state && !coverage->saw_rows && finding->result == RTK_IDENTICAL &&
-        !walk->options.from_text) {
-        rtk_finding_warn(finding, "every table of state is empty in every frame compared; does the "
-                                  "game set `capture` in its retick_desc, and call retick_rows?");
-        finding->complete = false;
-    }
+    finding->omissions[finding->omission_count++] = omission;
 }
 
-static const char *omission_reason(rtk_role role, bool hashed_on_left, bool hashed_on_right)
+static bool is_hashed(const rtk_field *field)
 {
-    if (role == RTK_ROLE_ONE_SIDED) {
-        return hashed_on_left ? "left only" : "right only";
-    }
-    if (role == RTK_ROLE_COSMETIC && (hashed_on_left || hashed_on_right)) {
-        return "cosmetic on one side";
-    }
-    return role == RTK_ROLE_IGNORED ? "ignored" : NULL;
-}
-
-static void add_omission(rtk_finding *finding, const char *table, const char *field,
-                         const char *reason)
-{
-    if (reason != NULL) {
-        finding->omissions[finding->omission_count++] = (rtk_omission){
-            rtk_finding_copy(finding, table), rtk_finding_copy(finding, field), reason};
-    }
+    return field != NULL && (field->flags & RETICK_COSMETIC) == 0;
 }
 
 static void report_fields(const rtk_table_pair *table, rtk_finding *finding)
@@ -283,10 +251,9 @@ static void report_fields(const rtk_table_pair *table, rtk_finding *finding)
         const rtk_field_pair *field = &table->fields[i];
         const rtk_field *left = field->side[RTK_LEFT];
         const rtk_field *right = field->side[RTK_RIGHT];
-        add_omission(finding, table->name, field->name,
-                     omission_reason(field->role,
-                                     left != NULL && (left->flags & RETICK_COSMETIC) == 0,
-                                     right != NULL && (right->flags & RETICK_COSMETIC) == 0));
+        if (field->role != RTK_ROLE_COMPARED && (is_hashed(left) || is_hashed(right))) {
+            add_omission(finding, table, field->name, field->role, left != NULL);
+        }
         if (field->role == RTK_ROLE_COMPARED && !field->same_type && left != NULL &&
             right != NULL && finding->notes.count < RTK_MAX_LISTED) {
             rtk_finding_note(finding, "%s.%s changes type, from %s to %s, and is compared by value",
@@ -311,13 +278,15 @@ static void report_omissions(const rtk_walk *walk, rtk_finding *finding)
         const rtk_table_pair *table = &pairing->tables[i];
         const bool on_left = table->side[RTK_LEFT] != NULL;
         if (table->role == RTK_ROLE_ONE_SIDED || table->role == RTK_ROLE_IGNORED) {
-            add_omission(finding, table->name, NULL,
-                         omission_reason(table->role, on_left, !on_left));
+            add_omission(finding, table, NULL, table->role, on_left);
         } else if (on_left && table->side[RTK_RIGHT] != NULL) {
             report_fields(table, finding);
         }
     }
-    add_omission(finding, "traces", NULL, pairing->ignore_traces ? "ignored" : NULL);
+    if (pairing->ignore_traces) {
+        finding->omissions[finding->omission_count++] =
+            (rtk_omission){.table = "traces", .reason = RTK_OMITTED_IGNORED};
+    }
     for (size_t i = 0; i < walk->options.ignore_count; i++) {
         if (!pairing->pattern_was_used[i]) {
             rtk_finding_warn(finding,
@@ -327,8 +296,7 @@ static void report_omissions(const rtk_walk *walk, rtk_finding *finding)
     }
 }
 
-static void report_tolerance(const rtk_coverage *coverage, const rtk_compare_options *options,
-                             rtk_finding *finding)
+static void report_tolerance(const rtk_compare_options *options, rtk_finding *finding)
 {
     if (options->tolerance > 0) {
         rtk_finding_note(finding, "floats at most %g apart count as equal", options->tolerance);
@@ -336,11 +304,6 @@ static void report_tolerance(const rtk_coverage *coverage, const rtk_compare_opt
     if (options->tolerance_ulps > 0) {
         rtk_finding_note(finding, "floats at most %" PRIu64 " ULP apart count as equal",
                          options->tolerance_ulps);
-    }
-    if (coverage->needed_values && finding->result == RTK_DIVERGED &&
-        (options->tolerance > 0 || options->tolerance_ulps > 0)) {
-        rtk_finding_warn(finding, "a tolerance needs dumps on both sides; without them, floats "
-                                  "were compared exactly");
     }
 }
 
@@ -368,10 +331,11 @@ bool rtk_coverage_report(const rtk_coverage *coverage, const rtk_walk *walk, rtk
                                .last_frame = info->last_frame};
         report_condition(walk, side, finding);
     }
-    report_overlap(walk, finding);
-    report_skipped_frames(coverage, finding);
-    report_empty_tables(coverage, walk, finding);
+    finding->needs_dumps =
+        coverage->unproven > 0 && (coverage->needed_values || walk->pairing.is_reshaped);
+    report_frames(coverage, walk, finding);
     report_omissions(walk, finding);
-    report_tolerance(coverage, &walk->options, finding);
+    report_tolerance(&walk->options, finding);
+    rtk_verdict_find_gaps(coverage, walk, finding);
     return rtk_finding_check(finding, error);
 }

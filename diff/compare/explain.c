@@ -120,6 +120,10 @@ static void suggest_bisection(const rtk_scene *scene)
         rtk_put_string(&command, " --ignore ");
         rtk_put_escaped(&command, rtk_span_of(options->ignore[i]), RTK_ESCAPE_SHELL);
     }
+    for (size_t i = 0; i < options->rename_count; i++) {
+        rtk_put_string(&command, " --rename ");
+        rtk_put_escaped(&command, rtk_span_of(options->renames[i]), RTK_ESCAPE_SHELL);
+    }
     finding->narrow_command = rtk_finding_copy(finding, rtk_buffer_string(&command));
     finding->out_of_memory |= command.failed;
     rtk_buffer_free(&command);
@@ -189,5 +193,6 @@ bool rtk_explain(rtk_walk *walk, rtk_finding *finding, rtk_error *error)
         rtk_state_free(&scene.before[side]);
     }
     rtk_pairing_free(&scene.own_pairing);
+    rtk_projection_free(&scene.projection);
     return ok;
 }

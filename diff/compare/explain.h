@@ -2,6 +2,7 @@
 #ifndef RTK_EXPLAIN_H
 #define RTK_EXPLAIN_H
 
+#include "diff/compare/projection.h"
 #include "diff/compare/walk.h"
 
 /* What is known of the first frame that differs. */
@@ -21,6 +22,7 @@ typedef struct rtk_scene {
     rtk_state before[RTK_SIDES]; /* the state that the frame began with */
     bool has_before[RTK_SIDES];
     rtk_pairing own_pairing;
+    rtk_projection projection; /* of a lone dump, where the schemas differ */
 
     bool is_start;      /* it is the first frame of both runs */
     bool start_differs; /* and their states differed before it began */

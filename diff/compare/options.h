@@ -23,6 +23,11 @@ typedef struct rtk_compare_options {
     const char *const *ignore;
     size_t ignore_count;
 
+    /* OLD=NEW, each a table, a field or TABLE.FIELD. Either side may have either name. */
+    const char *const *renames;
+    size_t rename_count;
+
+    bool overlap; /* frames that only one side has do not matter */
     bool has_from;
     bool has_to;
     int64_t from;
@@ -36,9 +41,11 @@ typedef struct rtk_compare_options {
 
     bool from_text;      /* a side was a text dump, so the programs' names mean nothing */
     bool inputs_suffice; /* with no state to compare, the result is RTK_REPLAYED and no error */
-    bool right_is_rerun; /* the right side may start late, stop early or be cut short unremarked */
-    bool left_is_rerun;  /* the left side may be cut short unremarked, as one that was stopped is */
-    bool skip_spread;    /* do not follow a difference through later frames */
+    /* A side that is a run which retick started. The runner judges where it starts and ends. */
+    bool right_is_rerun;
+    bool left_is_rerun;
+    bool left_is_baseline; /* so it must be whole */
+    bool skip_spread;      /* do not follow a difference through later frames */
     rtk_progress progress;
 } rtk_compare_options;
 

@@ -1,6 +1,7 @@
 /* Pairs schemas by name, and applies the ignore patterns and tolerances. */
 #include "diff/compare/pairing.h"
 
+#include "diff/compare/rename.h"
 #include "diff/log/value.h"
 
 #include <stdio.h>
@@ -112,12 +113,18 @@ static void add_field(rtk_pairing *pairing, rtk_table_pair *table, const rtk_fie
     rtk_field_pair *pair = &table->fields[table->field_count++];
     *pair = (rtk_field_pair){.name = (left != NULL ? left : right)->name, .side = {left, right}};
     const bool on_both = left != NULL && right != NULL;
-    const bool ignored = is_ignored(pairing, options, table->name, pair->name);
+    bool ignored = false;
+    for (int side = 0; side < RTK_SIDES; side++) {
+        if (pair->side[side] != NULL) {
+            ignored |=
+                is_ignored(pairing, options, table->side[side]->name, pair->side[side]->name);
+        }
+    }
     pair->same_type = on_both && same_type(left, right);
-    if (has_flag(left, RETICK_COSMETIC) || has_flag(right, RETICK_COSMETIC)) {
-        pair->role = RTK_ROLE_COSMETIC;
-    } else if (ignored) {
+    if (ignored && (is_hashed(left) || is_hashed(right))) {
         pair->role = RTK_ROLE_IGNORED;
+    } else if (has_flag(left, RETICK_COSMETIC) || has_flag(right, RETICK_COSMETIC)) {
+        pair->role = RTK_ROLE_COSMETIC;
     } else if (!on_both) {
         pair->role = RTK_ROLE_ONE_SIDED;
     } else {
@@ -142,7 +149,8 @@ static void pair_keys(rtk_table_pair *pair)
     for (uint32_t i = 0; shared && i < left->key_count; i++) {
         const rtk_field_pair *field = &pair->fields[left->keys[i]];
         shared = field->role == RTK_ROLE_COMPARED && has_flag(field->side[RTK_RIGHT], RETICK_KEY);
-        exact = exact && field->exact;
+        /* Keys are hashed in the order of their names, which a rename can change. */
+        exact = exact && field->exact && field->side[RTK_RIGHT] == &right->fields[right->keys[i]];
         pair->keys[i] = left->keys[i];
     }
     /* One key can come twice among a frame's inputs, and their order matters. */
@@ -174,13 +182,27 @@ static rtk_role table_role(const rtk_table_pair *pair)
     return on_both || pair->is_input ? RTK_ROLE_COMPARED : RTK_ROLE_ONE_SIDED;
 }
 
-static bool is_exact(const rtk_table_pair *pair)
+/* Whether equal values give the table the same part in both sides' checksums. */
+static bool has_same_shape(const rtk_table_pair *pair)
 {
-    bool exact = pair->same_hashing;
-    for (uint32_t i = 0; i < pair->field_count; i++) {
+    bool same = pair->side[RTK_LEFT] != NULL && pair->side[RTK_RIGHT] != NULL &&
+                strcmp(pair->name, pair->side[RTK_RIGHT]->name) == 0 &&
+                is_unordered(pair->side[RTK_LEFT]) == is_unordered(pair->side[RTK_RIGHT]);
+    for (uint32_t i = 0; same && i < pair->field_count; i++) {
         const rtk_field_pair *field = &pair->fields[i];
-        exact &= field->exact ||
-                 (!is_hashed(field->side[RTK_LEFT]) && !is_hashed(field->side[RTK_RIGHT]));
+        const rtk_field *right = field->side[RTK_RIGHT];
+        same = is_hashed(field->side[RTK_LEFT]) == is_hashed(right) &&
+               (!is_hashed(right) ||
+                (rtk_same_encoding(field) && strcmp(field->name, right->name) == 0));
+    }
+    return same;
+}
+
+bool rtk_pair_is_exact(const rtk_table_pair *pair)
+{
+    bool exact = pair->same_hashing && !pair->order_is_open && has_same_shape(pair);
+    for (uint32_t i = 0; exact && i < pair->field_count; i++) {
+        exact = pair->fields[i].exact || !is_hashed(pair->fields[i].side[RTK_LEFT]);
     }
     return exact;
 }
@@ -204,11 +226,10 @@ static bool add_table(rtk_pairing *pairing, rtk_side side, const rtk_table *tabl
     }
     for (uint32_t i = 0; i < left_count; i++) {
         const rtk_field *field = &left->fields[i];
-        add_field(pairing, pair, field, right != NULL ? rtk_table_find(right, field->name) : NULL,
-                  options);
+        add_field(pairing, pair, field, rtk_partner_field(options, left, field, right), options);
     }
     for (uint32_t i = 0; i < right_count; i++) {
-        if (left == NULL || rtk_table_find(left, right->fields[i].name) == NULL) {
+        if (rtk_partner_field(options, right, &right->fields[i], left) == NULL) {
             add_field(pairing, pair, NULL, &right->fields[i], options);
         }
     }
@@ -216,16 +237,9 @@ static bool add_table(rtk_pairing *pairing, rtk_side side, const rtk_table *tabl
         pair_keys(pair);
     }
     pair->role = table_role(pair);
-    pair->exact = is_exact(pair);
+    pair->exact = rtk_pair_is_exact(pair);
+    pairing->is_reshaped |= !pair->is_input && !has_same_shape(pair);
     return true;
-}
-
-/* A state table is no partner for an input table of the same name. */
-static const rtk_table *find_partner(const rtk_schema *schema, const rtk_table *table)
-{
-    const rtk_table *partner = rtk_schema_find(schema, table->name);
-    return partner != NULL && ((partner->flags ^ table->flags) & RETICK_INPUT) == 0 ? partner
-                                                                                    : NULL;
 }
 
 static bool has_same_layout(const rtk_table_pair *pair)
@@ -254,11 +268,11 @@ bool rtk_pairing_init(rtk_pairing *pairing, const rtk_schema *left, const rtk_sc
         rtk_arena_allocate(&pairing->arena, (options->ignore_count + 1) * sizeof(bool));
     bool ok = pairing->tables != NULL && pairing->pattern_was_used != NULL;
     for (uint32_t i = 0; ok && i < left->table_count; i++) {
-        ok = add_table(pairing, RTK_LEFT, left->tables[i], find_partner(right, left->tables[i]),
-                       options);
+        ok = add_table(pairing, RTK_LEFT, left->tables[i],
+                       rtk_partner_table(options, left, left->tables[i], right), options);
     }
     for (uint32_t i = 0; ok && i < right->table_count; i++) {
-        if (find_partner(left, right->tables[i]) == NULL) {
+        if (rtk_partner_table(options, right, right->tables[i], left) == NULL) {
             ok = add_table(pairing, RTK_RIGHT, right->tables[i], NULL, options);
         }
     }

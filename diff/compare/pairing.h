@@ -31,6 +31,7 @@ typedef struct rtk_table_pair {
     bool unordered;         /* on either side */
     bool exact;             /* whatever changes its hashes is a difference */
     bool same_hashing;      /* both sides agree on its order and keys, so field hashes compare */
+    bool order_is_open;     /* it is hashed in order, but its rows may come in any */
     rtk_field_pair *fields; /* the left's as declared, then those that only the right has */
     uint32_t field_count;
     uint32_t key_count; /* zero unless both sides have the same key, and it is compared */
@@ -43,6 +44,7 @@ typedef struct rtk_pairing {
     uint32_t table_count;
     bool ignore_traces;
     bool has_recoded_field; /* in the state, so that equal checksums need not be equal values */
+    bool is_reshaped; /* the schemas differ, so that equal values need not be equal checksums */
     bool same_input_layout; /* equal encodings are equal inputs */
     bool *pattern_was_used; /* for each of the options' ignore patterns */
 } rtk_pairing;
@@ -51,6 +53,9 @@ typedef struct rtk_pairing {
 bool rtk_pairing_init(rtk_pairing *pairing, const rtk_schema *left, const rtk_schema *right,
                       const rtk_compare_options *options, rtk_error *error);
 void rtk_pairing_free(rtk_pairing *pairing);
+
+/* Works out `exact` from the rest of the pair. */
+bool rtk_pair_is_exact(const rtk_table_pair *pair);
 
 /* Null if there is none of that name. */
 const rtk_table_pair *rtk_pairing_find(const rtk_pairing *pairing, const char *table);

@@ -4,7 +4,7 @@
 #ifndef RTK_VERDICT_H
 #define RTK_VERDICT_H
 
-#include "diff/finding/finding.h"
+#include "diff/compare/coverage.h"
 
 /* The values are the exit codes. */
 typedef enum rtk_verdict {
@@ -18,6 +18,14 @@ rtk_verdict rtk_verdict_of(const rtk_finding *finding);
 
 /* The verdict of two things together, by the same rule. */
 rtk_verdict rtk_verdict_join(rtk_verdict one, rtk_verdict other);
+
+/* Adds the gaps that a comparison left. The finding must have its result, counts, sides and
+ * omissions. */
+void rtk_verdict_find_gaps(const rtk_coverage *coverage, const rtk_walk *walk,
+                           rtk_finding *finding);
+
+/* Whether it is a difference that `side` lacks a frame between two that it has. */
+bool rtk_verdict_counts_skips(const rtk_walk *walk, rtk_side side);
 
 /* As JSON spells it: "identical", "replayed", "diverged" or "inconclusive". */
 const char *rtk_result_name(const rtk_finding *finding);

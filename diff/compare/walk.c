@@ -1,7 +1,10 @@
-/* Equal checksums settle a frame. Unequal ones do too, unless the comparison leaves something out:
- * then the values decide, or failing those the hash of each field. */
+/* Equal checksums settle a frame. Unequal ones do too, unless the comparison leaves something out
+ * or the schemas differ. Then the hash of each field decides if it can, and otherwise the values:
+ * two dumps are compared cell by cell, and a single dump is hashed in the other side's schema. What
+ * is still open after that is unproven, and never equal. */
 #include "diff/compare/walk.h"
 
+#include "diff/compare/projection.h"
 #include "diff/compare/traces.h"
 
 #include <inttypes.h>
@@ -178,16 +181,34 @@ uint32_t rtk_pair_row_count(const rtk_table_pair *table, rtk_side side, const rt
     return table->side[side] != NULL ? rtk_digest_rows(digest, table->side[side]) : 0;
 }
 
+static uint64_t hash_difference(const rtk_field_pair *field, const rtk_digest *left,
+                                const rtk_digest *right)
+{
+    return (rtk_digest_field(left, field->side[RTK_LEFT]) ^
+            rtk_digest_field(right, field->side[RTK_RIGHT])) &
+           left->mask & right->mask;
+}
+
+/* Whether each field's hash goes through the same rows on both sides. */
+static bool rows_line_up(const rtk_table_pair *table, const rtk_digest *left,
+                         const rtk_digest *right)
+{
+    if (!table->order_is_open || rtk_pair_row_count(table, RTK_LEFT, left) <= 1) {
+        return table->same_hashing;
+    }
+    bool same_keys = table->key_count > 0 && (left->mask & right->mask) == UINT64_MAX;
+    for (uint32_t i = 0; same_keys && i < table->key_count; i++) {
+        same_keys = hash_difference(&table->fields[table->keys[i]], left, right) == 0;
+    }
+    return same_keys;
+}
+
 bool rtk_hashes_differ(const rtk_table_pair *table, const rtk_field_pair *field,
                        const rtk_digest *left, const rtk_digest *right)
 {
-    if (table->is_input || table->role != RTK_ROLE_COMPARED || !table->same_hashing ||
-        field->role != RTK_ROLE_COMPARED || !rtk_same_encoding(field)) {
-        return false;
-    }
-    const uint64_t difference = rtk_digest_field(left, field->side[RTK_LEFT]) ^
-                                rtk_digest_field(right, field->side[RTK_RIGHT]);
-    return (difference & left->mask & right->mask) != 0;
+    return !table->is_input && table->role == RTK_ROLE_COMPARED &&
+           field->role == RTK_ROLE_COMPARED && rtk_same_encoding(field) &&
+           rows_line_up(table, left, right) && hash_difference(field, left, right) != 0;
 }
 
 /* What two digests say of the compared part of a frame. */
@@ -221,7 +242,7 @@ static void judge_table_hashes(hash_verdict *verdict, const rtk_table_pair *tabl
         const bool differs = rtk_hashes_differ(table, field, left, right);
         verdict->differs |= differs && field->exact;
         verdict->tolerant_field |= differs && !field->exact;
-        verdict->blind |= !table->same_hashing || !rtk_same_encoding(field);
+        verdict->blind |= !rows_line_up(table, left, right) || !rtk_same_encoding(field);
         verdict->fields += differs;
         compared++;
     }
@@ -229,10 +250,9 @@ static void judge_table_hashes(hash_verdict *verdict, const rtk_table_pair *tabl
     verdict->blind |= table->unordered && table->key_count == 0 && left_rows > 1 && compared > 1;
 }
 
-static hash_verdict judge_hashes(const rtk_pairing *pairing, const rtk_step *step)
+static hash_verdict judge_hashes(const rtk_pairing *pairing, const rtk_digest *left,
+                                 const rtk_digest *right)
 {
-    const rtk_digest *left = step->frame[RTK_LEFT]->digest;
-    const rtk_digest *right = step->frame[RTK_RIGHT]->digest;
     hash_verdict verdict = {0};
     if (pairing->ignore_traces) {
         verdict.leaves_out = left->trace_count > 0 || right->trace_count > 0;
@@ -246,43 +266,79 @@ static hash_verdict judge_hashes(const rtk_pairing *pairing, const rtk_step *ste
     return verdict;
 }
 
+/* Whether two digests settle the step, as equal or as different. */
+static bool decide_by_hashes(const rtk_pairing *pairing, const rtk_digest *left,
+                             const rtk_digest *right, rtk_step *step)
+{
+    const bool same_bits = left->checksum == right->checksum;
+    if (same_bits && !pairing->has_recoded_field) {
+        return true;
+    }
+    const hash_verdict hashes = judge_hashes(pairing, left, right);
+    step->state_differs = hashes.differs || (!same_bits && !hashes.leaves_out);
+    step->needed_values = hashes.tolerant_field || hashes.blind;
+    const bool is_full = (left->mask & right->mask) == UINT64_MAX;
+    return step->state_differs || (!step->needed_values && (same_bits || is_full));
+}
+
+/* With one side's dump alone. */
+static bool decide_by_projection(rtk_walk *walk, rtk_side from, const rtk_state *dump,
+                                 rtk_step *step, bool *decided, rtk_error *error)
+{
+    const rtk_side to = rtk_other_side(from);
+    rtk_projection projection;
+    const bool ok = rtk_projection_init(&projection, &walk->pairing, from, dump,
+                                        rtk_log_schema(walk->logs[to]), error);
+    if (ok) {
+        *decided = decide_by_hashes(&projection.pairing, step->frame[to]->digest,
+                                    &projection.digest, step);
+        step->state_differs |= projection.misfit_table != NULL;
+        step->needed_values |= projection.is_partial;
+        *decided = step->state_differs || (*decided && !projection.is_partial);
+    }
+    rtk_projection_free(&projection);
+    return ok;
+}
+
+static bool decide_by_values(rtk_walk *walk, rtk_step *step, bool *decided, rtk_error *error)
+{
+    const rtk_state *states[RTK_SIDES];
+    if (!(walk->pairing.is_reshaped ? rtk_walk_dumps : read_both_dumps)(walk, step, states,
+                                                                        error)) {
+        return false;
+    }
+    const rtk_state *left = states[RTK_LEFT];
+    const rtk_state *right = states[RTK_RIGHT];
+    if (left == NULL || right == NULL) {
+        const rtk_side from = left != NULL ? RTK_LEFT : RTK_RIGHT;
+        return states[from] == NULL ||
+               decide_by_projection(walk, from, states[from], step, decided, error);
+    }
+    rtk_tally tally;
+    if (!tally_frame(walk, step, &left->tables, &right->tables, &tally, error)) {
+        return false;
+    }
+    step->state_differs = rtk_tally_differs(&tally) ||
+                          (!walk->pairing.ignore_traces && !rtk_traces_equal(left, right));
+    *decided = true;
+    return true;
+}
+
 static bool judge_state(rtk_walk *walk, rtk_step *step, rtk_error *error)
 {
     const rtk_digest *left = step->frame[RTK_LEFT]->digest;
     const rtk_digest *right = step->frame[RTK_RIGHT]->digest;
     step->state_compared = left != NULL && right != NULL;
-    step->verdict = step->state_compared ? RTK_FRAME_EQUAL : RTK_FRAME_UNSAMPLED;
-    const bool same_bits = step->state_compared && left->checksum == right->checksum;
-    if (!step->state_compared || (same_bits && !walk->pairing.has_recoded_field)) {
+    if (!step->state_compared) {
+        step->verdict = RTK_FRAME_UNSAMPLED;
         return true;
     }
-    const hash_verdict hashes = judge_hashes(&walk->pairing, step);
-    if (same_bits && !hashes.blind) {
-        return true;
-    }
-    step->state_differs = hashes.differs || (!same_bits && !hashes.leaves_out);
-    const bool is_proof = (left->mask & right->mask) == UINT64_MAX && !hashes.blind;
-    if (step->state_differs || (is_proof && !hashes.tolerant_field)) {
-        return true;
-    }
-    const rtk_state *states[RTK_SIDES];
-    if (!read_both_dumps(walk, step, states, error)) {
+    bool decided = decide_by_hashes(&walk->pairing, left, right, step);
+    if (!decided && !decide_by_values(walk, step, &decided, error)) {
         return false;
     }
-    if (states[RTK_LEFT] == NULL || states[RTK_RIGHT] == NULL) {
-        step->verdict = RTK_FRAME_UNPROVEN;
-        step->needed_values = hashes.tolerant_field || hashes.blind;
-        step->state_differs = hashes.tolerant_field;
-        return true;
-    }
-    rtk_tally tally;
-    if (!tally_frame(walk, step, &states[RTK_LEFT]->tables, &states[RTK_RIGHT]->tables, &tally,
-                     error)) {
-        return false;
-    }
-    step->state_differs =
-        rtk_tally_differs(&tally) ||
-        (!walk->pairing.ignore_traces && !rtk_traces_equal(states[RTK_LEFT], states[RTK_RIGHT]));
+    step->verdict = decided ? RTK_FRAME_EQUAL : RTK_FRAME_UNPROVEN;
+    step->needed_values &= !decided;
     return true;
 }
 
@@ -347,7 +403,9 @@ bool rtk_walk_measure(rtk_walk *walk, const rtk_step *step, rtk_spread *spread, 
         return false;
     }
     if (states[RTK_LEFT] == NULL || states[RTK_RIGHT] == NULL) {
-        spread->fields = judge_hashes(&walk->pairing, step).fields;
+        spread->fields = judge_hashes(&walk->pairing, step->frame[RTK_LEFT]->digest,
+                                      step->frame[RTK_RIGHT]->digest)
+                             .fields;
         return true;
     }
     rtk_tally tally;

@@ -7,7 +7,7 @@
 
 typedef enum rtk_frame_verdict {
     RTK_FRAME_EQUAL,
-    RTK_FRAME_UNPROVEN,  /* a field is left out, and the others' short fingerprints agree */
+    RTK_FRAME_UNPROVEN,  /* no difference is seen, but the checksums cannot decide */
     RTK_FRAME_DIVERGED,  /* in state, traces or inputs */
     RTK_FRAME_UNSAMPLED, /* the inputs are equal, and a side has no checksum */
     RTK_FRAME_UNSETTLED, /* predicted or unfinished on a side */
@@ -21,7 +21,7 @@ typedef struct rtk_step {
     bool inputs_differ;
     bool state_compared;
     bool state_differs;
-    bool needed_values; /* a tolerance or a changed type could not be honoured without dumps */
+    bool needed_values; /* it is unproven, and would be with full hashes too */
 } rtk_step;
 
 /* Read `logs` and `pairing`; the rest is the walk's own. */

@@ -3,18 +3,24 @@
 
 #include <stdio.h>
 
+static rtk_divergence no_divergence(void)
+{
+    return (rtk_divergence){.frame = RTK_NO_FRAME,
+                            .last_equal_frame = RTK_NO_FRAME,
+                            .earliest_frame = RTK_NO_FRAME,
+                            .missing_side = RTK_NO_SIDE,
+                            .stack_side = RTK_NO_SIDE,
+                            .trace_counts = {RTK_UNKNOWN, RTK_UNKNOWN}};
+}
+
 void rtk_finding_init(rtk_finding *finding)
 {
     *finding = (rtk_finding){.first_compared = RTK_NO_FRAME,
                              .last_compared = RTK_NO_FRAME,
+                             .first = no_divergence(),
                              .healed_frame = RTK_NO_FRAME,
                              .relapsed_frame = RTK_NO_FRAME};
-    finding->first.frame = RTK_NO_FRAME;
-    finding->first.last_equal_frame = RTK_NO_FRAME;
-    finding->first.earliest_frame = RTK_NO_FRAME;
-    finding->first.stack_side = RTK_NO_SIDE;
     for (int side = 0; side < RTK_SIDES; side++) {
-        finding->first.trace_counts[side] = RTK_UNKNOWN;
         finding->sides[side].first_frame = RTK_NO_FRAME;
         finding->sides[side].last_frame = RTK_NO_FRAME;
     }
@@ -107,6 +113,7 @@ void rtk_finding_add_gap(rtk_finding *finding, rtk_gap_kind kind, const char *re
     const char *what = format_list(finding, format, values);
     va_end(values);
     rtk_gaps *gaps = &finding->gaps;
+    finding->complete = false;
     for (size_t i = 0; i < gaps->count; i++) {
         if (gaps->items[i].kind == kind && strcmp(gaps->items[i].what, what) == 0) {
             return;
@@ -135,6 +142,28 @@ void rtk_finding_add_remarks(rtk_finding *finding, const rtk_finding *from)
     finding->out_of_memory |= from->out_of_memory;
 }
 
+void rtk_finding_set_missing_frame(rtk_finding *finding, rtk_side side, int64_t frame,
+                                   const char *evidence)
+{
+    rtk_divergence *first = &finding->first;
+    *first = no_divergence();
+    first->frame = frame;
+    first->earliest_frame = frame;
+    first->last_equal_frame =
+        finding->last_compared < frame ? finding->last_compared : RTK_NO_FRAME;
+    first->missing_side = side;
+    first->state = (rtk_differences){.cells = RTK_UNKNOWN, .lone_row_total = RTK_UNKNOWN};
+    finding->result = RTK_DIVERGED;
+    finding->symptom = RTK_SYMPTOM_FRAME_MISSING;
+    finding->evidence = rtk_finding_copy(finding, evidence);
+    finding->next_step = "look at what numbers the game's frames, and at what ends its loop";
+    finding->narrow_command = NULL;
+    finding->gaps.count = 0;
+    finding->spread_count = 0;
+    finding->healed_frame = RTK_NO_FRAME;
+    finding->relapsed_frame = RTK_NO_FRAME;
+}
+
 bool rtk_finding_check(const rtk_finding *finding, rtk_error *error)
 {
     return !finding->out_of_memory || RTK_FAIL_MEMORY(error);
@@ -148,14 +177,23 @@ const char *rtk_side_name(rtk_side side)
     return side == RTK_LEFT ? "left" : "right";
 }
 
+const char *rtk_omission_name(rtk_omission_reason reason)
+{
+    static const char *const names[] = {[RTK_OMITTED_LEFT_ONLY] = "left only",
+                                        [RTK_OMITTED_RIGHT_ONLY] = "right only",
+                                        [RTK_OMITTED_COSMETIC] = "cosmetic on one side",
+                                        [RTK_OMITTED_IGNORED] = "ignored"};
+    return names[reason];
+}
+
 const char *rtk_gap_name(rtk_gap_kind kind)
 {
     static const char *const names[] = {
-        [RTK_GAP_RANGE] = "range",       [RTK_GAP_CUT] = "cut-short",
-        [RTK_GAP_FRAMES] = "frames",     [RTK_GAP_NO_ROWS] = "no-rows",
-        [RTK_GAP_FIELD] = "field",       [RTK_GAP_CHECKSUMS] = "checksums",
-        [RTK_GAP_INPUT] = "input",       [RTK_GAP_EXPERIMENT] = "experiment",
-        [RTK_GAP_COMMENTS] = "comments", [RTK_GAP_ROUNDING] = "rounding",
+        [RTK_GAP_RANGE] = "range",           [RTK_GAP_CUT] = "cut-short",
+        [RTK_GAP_FRAMES] = "frames",         [RTK_GAP_NO_ROWS] = "no-rows",
+        [RTK_GAP_FIELD] = "field",           [RTK_GAP_CHECKSUMS] = "checksums",
+        [RTK_GAP_EXPERIMENT] = "experiment", [RTK_GAP_COMMENTS] = "comments",
+        [RTK_GAP_ROUNDING] = "rounding",
     };
     return names[kind];
 }
@@ -175,6 +213,7 @@ const char *rtk_symptom_name(rtk_symptom symptom)
         [RTK_SYMPTOM_ROW_MISSING] = "row-missing",
         [RTK_SYMPTOM_ON_SPAWN] = "on-spawn",
         [RTK_SYMPTOM_UNKNOWN] = "unknown",
+        [RTK_SYMPTOM_FRAME_MISSING] = "frame-missing",
     };
     return names[symptom];
 }

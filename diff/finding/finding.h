@@ -38,7 +38,8 @@ typedef enum rtk_symptom {
     RTK_SYMPTOM_SHIFTED,
     RTK_SYMPTOM_ROW_MISSING,
     RTK_SYMPTOM_ON_SPAWN,
-    RTK_SYMPTOM_UNKNOWN
+    RTK_SYMPTOM_UNKNOWN,
+    RTK_SYMPTOM_FRAME_MISSING /* a side did not run the frame, so there is no state to read */
 } rtk_symptom;
 
 /* A cell that differs. From checksums alone, the key and the values may be unknown. */
@@ -116,6 +117,7 @@ typedef struct rtk_divergence {
     int64_t last_equal_frame;
     int64_t earliest_frame; /* below `frame` if it may have begun in frames that were not checked */
     const char *phase;      /* "" is the part of a frame before its first phase */
+    rtk_side missing_side;  /* the side that did not run the frame, or RTK_NO_SIDE */
     bool from_checksums;    /* a side has no dump of the frame */
     bool unexplained;       /* the checksums differ, and no field, row or trace is seen to */
 
@@ -145,11 +147,19 @@ typedef struct rtk_spread {
     int64_t fields;
 } rtk_spread;
 
+typedef enum rtk_omission_reason {
+    RTK_OMITTED_LEFT_ONLY,
+    RTK_OMITTED_RIGHT_ONLY,
+    RTK_OMITTED_COSMETIC, /* on one side only */
+    RTK_OMITTED_IGNORED
+} rtk_omission_reason;
+
 /* A table or field that was left out. */
 typedef struct rtk_omission {
     const char *table;
-    const char *field;  /* null for a whole table */
-    const char *reason; /* "left only", "right only", "ignored", "cosmetic on one side" */
+    const char *field; /* null for a whole table */
+    rtk_omission_reason reason;
+    bool is_input;
 } rtk_omission;
 
 /* Why a part of what the user asked to compare could not be. */
@@ -160,7 +170,6 @@ typedef enum rtk_gap_kind {
     RTK_GAP_NO_ROWS,    /* every compared table is empty */
     RTK_GAP_FIELD,      /* a side lacks a field or a table, or has made it cosmetic */
     RTK_GAP_CHECKSUMS,  /* checksums cannot decide, and there are no dumps */
-    RTK_GAP_INPUT,      /* a program cannot take an input whole from the log */
     RTK_GAP_EXPERIMENT, /* one that was asked for by name could not run */
     RTK_GAP_COMMENTS,   /* the titles, units or comments of text dumps differ */
     RTK_GAP_ROUNDING    /* numbers of text dumps agree only when rounded */
@@ -198,12 +207,13 @@ typedef struct rtk_sentences {
 typedef struct rtk_finding {
     rtk_result result;
     uint64_t frames_compared; /* whose state was compared, the diverging one included */
-    uint64_t frames_unproven; /* of those, equal only as far as short fingerprints can tell */
+    uint64_t frames_unproven; /* of those, the ones that checksums could not decide */
     uint64_t frames_missing;  /* passed over, since one side lacks them */
     uint64_t input_frames;    /* whose inputs were compared, sampled or not */
     int64_t first_compared;
     int64_t last_compared;
-    bool complete; /* no log was cut short, and no frame that matters is missing or unproven */
+    bool complete;    /* no log was cut short, and no frame that matters is missing or unproven */
+    bool needs_dumps; /* they could decide the frames that are unproven */
     rtk_side_summary sides[RTK_SIDES];
 
     rtk_divergence first; /* with RTK_DIVERGED */
@@ -249,11 +259,16 @@ void rtk_finding_add_gap(rtk_finding *finding, rtk_gap_kind kind, const char *re
 /* Adds the gaps, notes and warnings of another finding. */
 void rtk_finding_add_remarks(rtk_finding *finding, const rtk_finding *from);
 
+/* Makes the first difference that a side did not run `frame`. `evidence` is copied. */
+void rtk_finding_set_missing_frame(rtk_finding *finding, rtk_side side, int64_t frame,
+                                   const char *evidence);
+
 /* Fails if any of the above ran out of memory. */
 bool rtk_finding_check(const rtk_finding *finding, rtk_error *error);
 
 /* The names that JSON uses. RTK_NO_SIDE and RTK_SYMPTOM_NONE give null. */
 const char *rtk_side_name(rtk_side side);
+const char *rtk_omission_name(rtk_omission_reason reason);
 const char *rtk_gap_name(rtk_gap_kind kind);
 const char *rtk_symptom_name(rtk_symptom symptom);
 

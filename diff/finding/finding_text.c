@@ -68,10 +68,8 @@ static void add_headline(writer *out)
         put(out, "Replayed %" PRIu64 " frame%s; there was no state to compare",
             finding->input_frames, rtk_plural(finding->input_frames));
     } else if (finding->result == RTK_IDENTICAL) {
-        put(out, "%s: %" PRIu64 " frame%s compared",
-            finding->frames_unproven > 0 ? "Not proven identical, but no difference was found"
-                                         : "The runs are identical",
-            frames, rtk_plural(frames));
+        put(out, "The runs are identical: %" PRIu64 " frame%s compared", frames,
+            rtk_plural(frames));
         if (frames > 1 && finding->first_compared != RTK_NO_FRAME) {
             put(out, ", %" PRId64 " to %" PRId64, finding->first_compared, finding->last_compared);
         }
@@ -357,7 +355,7 @@ static void add_omissions(writer *out)
         const rtk_omission *omission = &finding->omissions[i];
         put(out, "%s", i > 0 ? ", " : "not compared: ");
         rtk_put_cell_name(&out->text, omission->table, NULL, omission->field);
-        put(out, " (%s)", omission->reason);
+        put(out, " (%s)", rtk_omission_name(omission->reason));
     }
     if (finding->omission_count > most) {
         put(out, " and %" PRIu64 " more", (uint64_t)(finding->omission_count - most));

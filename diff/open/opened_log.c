@@ -6,6 +6,8 @@
 #include "support/os/files.h"
 #include "support/os/temporary.h"
 
+#include <strings.h>
+
 static bool unpack(rtk_opened_log *opened, const rtk_source *source, rtk_error *error)
 {
     opened->log_path = rtk_temporary_path(".rtk", error);
@@ -97,7 +99,19 @@ bool rtk_opened_log_open(rtk_opened_log *opened, const char *name, rtk_error *er
 bool rtk_is_named_as_log(const char *name)
 {
     const char *suffix = strrchr(rtk_base_name(name), '.');
-    return suffix != NULL && (strcmp(suffix, ".rtk") == 0 || strcmp(suffix, ".zip") == 0);
+    return suffix != NULL && (strcasecmp(suffix, ".rtk") == 0 || strcasecmp(suffix, ".zip") == 0);
+}
+
+bool rtk_may_be_log(const char *name)
+{
+    if (rtk_is_named_as_log(name)) {
+        return true;
+    }
+    rtk_error error;
+    rtk_log *log = rtk_log_open(name, &error);
+    const bool is_foreign = log == NULL && error.code == RETICK_ERROR_FOREIGN;
+    rtk_log_close(log);
+    return !is_foreign;
 }
 
 /* Opens a log or a report. Anything else is marked `is_text`, and left for rtk_text_sources_open.

@@ -39,8 +39,13 @@ typedef struct rtk_opened_log {
 bool rtk_opened_logs_open(rtk_opened_log *logs, const char *const *names, size_t count,
                           const rtk_open_options *options, rtk_error *error);
 
-/* Whether a file is called *.rtk or *.zip. Such a file is never taken for a text dump. */
+/* Whether a file is called *.rtk or *.zip, in any case. Such a file is never taken for a text dump.
+ */
 bool rtk_is_named_as_log(const char *name);
+
+/* Whether a file of a folder is to be taken for a log or a report: it is named as one, starts as a
+ * log does, or cannot be read to tell. */
+bool rtk_may_be_log(const char *name);
 
 /* Opens one log or report; text dumps are refused. */
 bool rtk_opened_log_open(rtk_opened_log *opened, const char *name, rtk_error *error);

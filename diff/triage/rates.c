@@ -81,7 +81,7 @@ static size_t mention_peers(const rtk_triage *triage, bool by_platform, mention 
         const rtk_played_match *match = &triage->matches[i];
         for (size_t j = 0; j < match->peer_count; j++) {
             const rtk_peer *peer = &match->peers[j];
-            if (peer->was_compared) {
+            if (peer->was_compared && match->outcome != RTK_MATCH_UNCOMPARED) {
                 mentions[count++] =
                     (mention){by_platform ? peer->platform : peer->build, match, peer->is_odd};
             }

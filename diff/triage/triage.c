@@ -1,6 +1,7 @@
 /* Reads each file once to see what it is, and groups the sound ones by match. */
 #include "diff/triage/triage.h"
 
+#include "diff/compare/rename.h"
 #include "diff/log/stats.h"
 
 #include <stdlib.h>
@@ -28,28 +29,24 @@ static const char *folder_of(rtk_triage *triage, const char *path)
     return length > 0 ? rtk_finding_format(&triage->store, "%.*s", length, path) : "./";
 }
 
-static bool check_usable(const rtk_opened_log *opened, const rtk_log_stats *stats, rtk_error *error)
+/* Such a log may still show a desync, but never that there was none. */
+static const char *flaw_of(rtk_triage *triage, const rtk_log_info *info, const rtk_log_stats *stats)
 {
-    const rtk_log_info *info = rtk_log_describe(opened->log);
     if (stats->is_damaged) {
-        *error = stats->damage;
-        return false;
+        return rtk_finding_copy(&triage->store, stats->damage.message);
     }
     if (info->ending == RTK_ENDING_FAILED) {
-        return RTK_FAIL(error, RETICK_ERROR_MISUSE, "its recorder failed: %s",
-                        info->failure_message);
+        return rtk_finding_format(&triage->store, "its recorder failed: %s", info->failure_message);
     }
-    if (!opened->is_text && *info->header.match == '\0') {
-        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
-                        "it has no match id; set `match` in the game's retick_desc");
-    }
-    return stats->checksums > 0 || RTK_FAIL(error, RETICK_ERROR_MISUSE, "it has no checksums");
+    return stats->checksums > 0 ? NULL : "it has no checksums";
 }
 
 static void add_peer(rtk_triage *triage, const rtk_opened_log *opened, const rtk_log_stats *stats)
 {
     const rtk_log_info *info = rtk_log_describe(opened->log);
     const rtk_header *header = &info->header;
+    const int64_t last_final =
+        info->final_through < info->last_frame ? info->final_through : info->last_frame;
     const bool has_id = *header->peer != '\0';
     triage->peers[triage->peer_count++] = (rtk_peer){
         .path = opened->name,
@@ -60,8 +57,14 @@ static void add_peer(rtk_triage *triage, const rtk_opened_log *opened, const rtk
         .platform = opened->is_text ? UNNAMED : keep_id(triage, header->platform),
         .first_frame = info->first_frame,
         .last_frame = info->last_frame,
+        .last_final_frame = last_final,
         .noted_frame = stats->desync_frame,
         .checksums = stats->checksums,
+        .every = header->every > 0 ? header->every : 1,
+        .is_unbroken = stats->checksums > 0 &&
+                       stats->frames == (uint64_t)(info->last_frame - info->first_frame + 1),
+        .crashed = info->ending == RTK_ENDING_UNKNOWN,
+        .flaw = flaw_of(triage, info, stats),
         .has_id = has_id,
         .is_text = opened->is_text};
 }
@@ -76,7 +79,9 @@ static bool read_file(rtk_triage *triage, const char *path, const rtk_open_optio
         return false;
     }
     const bool ok = rtk_log_stats_read(opened.log, &(rtk_progress){0}, &stats, error) &&
-                    check_usable(&opened, &stats, error);
+                    (opened.is_text || *rtk_log_describe(opened.log)->header.match != '\0' ||
+                     RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                              "it has no match id; set `match` in the game's retick_desc"));
     if (ok) {
         add_peer(triage, &opened, &stats);
     }
@@ -93,12 +98,15 @@ static bool read_files(rtk_triage *triage, const rtk_paths *paths,
     for (int pass = 0; pass < 2 && triage->peer_count == 0; pass++) {
         opening.logs_only = pass == 0;
         triage->skipped_count = 0;
+        triage->unread_count = 0;
         for (size_t i = 0; i < paths->count; i++) {
             if (!rtk_progress_step(&options->progress, "reading logs", i, paths->count, error)) {
                 return false;
             }
             if (!read_file(triage, paths->items[i], &opening, error)) {
                 skip(triage, paths->items[i], error->message);
+                triage->unread_count +=
+                    error->code != RETICK_ERROR_FOREIGN || rtk_is_named_as_log(paths->items[i]);
             }
         }
     }
@@ -111,13 +119,14 @@ static int order_matches(const rtk_peer *one, const rtk_peer *other)
     return order != 0 ? order : strcmp(one->match, other->match);
 }
 
-/* By match, then peer, and the fuller log of one peer first. */
+/* By match, then peer, and the sounder and fuller log of one peer first. */
 static int order_peers(const void *left, const void *right)
 {
     const rtk_peer *one = left;
     const rtk_peer *other = right;
     int order = order_matches(one, other);
     order = order != 0 ? order : strcmp(one->name, other->name);
+    order = order != 0 ? order : (one->flaw != NULL) - (other->flaw != NULL);
     if (order == 0 && one->checksums != other->checksums) {
         order = one->checksums > other->checksums ? -1 : 1;
     }
@@ -133,7 +142,8 @@ static bool is_duplicate(const rtk_peer *kept, const rtk_peer *peer)
     if (!kept->has_id || !peer->has_id) {
         return rtk_same_file(kept->path, peer->path);
     }
-    return peer->first_frame <= kept->last_frame && kept->first_frame <= peer->last_frame;
+    return peer->last_frame == RTK_NO_FRAME ||
+           (kept->first_frame <= peer->first_frame && peer->last_frame <= kept->last_frame);
 }
 
 static void group_peers(rtk_triage *triage)
@@ -160,12 +170,28 @@ static void group_peers(rtk_triage *triage)
     }
 }
 
+static void count_logs(rtk_triage *triage, const rtk_paths *passed_over)
+{
+    for (size_t i = 0; i < triage->peer_count; i++) {
+        const rtk_peer *peer = &triage->peers[i];
+        if (peer->flaw != NULL) {
+            skip(triage, peer->path, peer->flaw);
+        }
+        triage->log_count += peer->flaw == NULL;
+        triage->unread_count += peer->flaw != NULL;
+    }
+    for (size_t i = 0; passed_over != NULL && i < passed_over->count; i++) {
+        skip(triage, passed_over->items[i], "it is hidden, a pipe or a device, or reached twice");
+    }
+    triage->verdict = triage->unread_count > 0 ? RTK_VERDICT_INCONCLUSIVE : RTK_VERDICT_SAME;
+}
+
 /* A match that is uncompared as a whole is listed as that. */
 static void skip_uncompared_peers(rtk_triage *triage, const rtk_played_match *match)
 {
     for (size_t i = 0; match->outcome != RTK_MATCH_UNCOMPARED && i < match->peer_count; i++) {
-        if (match->peers[i].trouble != NULL) {
-            skip(triage, match->peers[i].path, match->peers[i].trouble);
+        if (!match->peers[i].was_compared && match->peers[i].flaw == NULL) {
+            skip(triage, match->peers[i].path, "it has no checksum in common with another peer");
         }
     }
 }
@@ -176,11 +202,16 @@ bool rtk_triage_run(rtk_triage *triage, const rtk_paths *paths, const rtk_triage
     *triage = (rtk_triage){0};
     triage->peers = rtk_finding_allocate(&triage->store, paths->count, sizeof *triage->peers);
     triage->matches = rtk_finding_allocate(&triage->store, paths->count, sizeof *triage->matches);
-    triage->skipped = rtk_finding_allocate(&triage->store, paths->count, sizeof *triage->skipped);
-    if (!rtk_finding_check(&triage->store, error) || !read_files(triage, paths, options, error)) {
+    const size_t passed_over = options->passed_over != NULL ? options->passed_over->count : 0;
+    triage->skipped =
+        rtk_finding_allocate(&triage->store, paths->count + passed_over, sizeof *triage->skipped);
+    if (!rtk_finding_check(&triage->store, error) ||
+        !rtk_renames_check(&options->comparing, error) ||
+        !read_files(triage, paths, options, error)) {
         return false;
     }
     group_peers(triage);
+    count_logs(triage, options->passed_over);
     for (size_t i = 0; i < triage->match_count; i++) {
         if (!rtk_progress_step(&options->progress, "comparing matches", i, triage->match_count,
                                error) ||
@@ -188,8 +219,17 @@ bool rtk_triage_run(rtk_triage *triage, const rtk_paths *paths, const rtk_triage
             return false;
         }
         skip_uncompared_peers(triage, &triage->matches[i]);
+        if (triage->matches[i].verdict == RTK_VERDICT_INCONCLUSIVE) {
+            triage->verdict = RTK_VERDICT_INCONCLUSIVE;
+        }
     }
-    return rtk_triage_count(triage, error);
+    if (!rtk_triage_count(triage, error)) {
+        return false;
+    }
+    if (triage->rate.total == 0) {
+        triage->verdict = RTK_VERDICT_INCONCLUSIVE;
+    }
+    return true;
 }
 
 void rtk_triage_free(rtk_triage *triage)

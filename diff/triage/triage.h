@@ -2,6 +2,7 @@
 #ifndef RTK_TRIAGE_H
 #define RTK_TRIAGE_H
 
+#include "diff/compare/verdict.h"
 #include "diff/open/opened_log.h"
 #include "support/os/files.h"
 
@@ -14,19 +15,23 @@ typedef struct rtk_peer {
     const char *platform;
     int64_t first_frame;
     int64_t last_frame;
+    int64_t last_final_frame;
     int64_t noted_frame; /* where the game itself saw a desync, or RTK_NO_FRAME */
     uint64_t checksums;
+    uint32_t every;
     bool has_id;
     bool is_text;
+    bool is_unbroken; /* it has every frame from its first to its last */
+    bool crashed;     /* or was killed: its recorder never closed */
     bool was_compared;
-    const char *trouble; /* why it could not be compared, or null */
-    bool is_odd;         /* outvoted by the other peers of its match */
+    const char *flaw; /* why the log itself can prove nothing, or null */
+    bool is_odd;      /* outvoted by the other peers of its match */
 } rtk_peer;
 
 typedef enum rtk_match_outcome {
     RTK_MATCH_IN_SYNC,
     RTK_MATCH_DESYNCED,
-    RTK_MATCH_UNCOMPARED /* one log only, or no frame in common: not part of any rate */
+    RTK_MATCH_UNCOMPARED /* no desync was seen, but nor is it known to be in sync: in no rate */
 } rtk_match_outcome;
 
 typedef struct rtk_played_match {
@@ -39,6 +44,7 @@ typedef struct rtk_played_match {
     rtk_symptom symptom;
     const char *example[RTK_SIDES]; /* two logs that show it */
     const char *reason;             /* why it is uncompared */
+    rtk_verdict verdict;            /* a lone log or a crash is no fault of the corpus */
 } rtk_played_match;
 
 /* A share, with its 95% Wilson score interval. */
@@ -81,7 +87,10 @@ typedef struct rtk_triage {
     size_t match_count;
     rtk_skipped *skipped;
     size_t skipped_count;
-    uint64_t unproven_matches; /* in sync only as far as short fingerprints can tell */
+    size_t log_count;          /* of the peers, those without a flaw */
+    size_t unread_count;       /* of the skipped files, those that may hold a desync */
+    uint64_t unproven_matches; /* uncompared, since checksums could not decide */
+    rtk_verdict verdict;       /* on the rate: desyncs are what it counts, so they are no failure */
     rtk_rate rate;
     rtk_groups builds;
     rtk_groups platforms;
@@ -91,6 +100,7 @@ typedef struct rtk_triage {
 } rtk_triage;
 
 typedef struct rtk_triage_options {
+    const rtk_paths *passed_over; /* by the search for files, to be listed as skipped; or null */
     rtk_open_options opening;
     rtk_compare_options comparing;
     rtk_progress progress;

@@ -18,9 +18,10 @@ static uint32_t snapshot_interval(const rtk_bisection *bisection)
         return 0;
     }
     const int64_t interval = frames / MAX_SNAPSHOTS;
-    return interval < MIN_SNAPSHOT_INTERVAL ? MIN_SNAPSHOT_INTERVAL
-           : interval < INT32_MAX           ? (uint32_t)interval
-                                            : INT32_MAX;
+    if (interval < MIN_SNAPSHOT_INTERVAL) {
+        return MIN_SNAPSHOT_INTERVAL;
+    }
+    return interval < INT32_MAX ? (uint32_t)interval : INT32_MAX;
 }
 
 static bool run_sides(rtk_bisection *bisection, rtk_runner *runner, rtk_error *error)
@@ -32,6 +33,7 @@ static bool run_sides(rtk_bisection *bisection, rtk_runner *runner, rtk_error *e
     env.snapshot_every = snapshot_interval(bisection);
     *runner = (rtk_runner){.sides = {options->sides[RTK_LEFT], options->sides[RTK_RIGHT]},
                            .env = {env, env},
+                           .log = {options->log, options->log_name},
                            .range = range,
                            .compare = &options->compare,
                            .control = &options->control,
@@ -114,14 +116,14 @@ static void remark(rtk_bisection *bisection, const rtk_run runs[RTK_SIDES])
         finding->sides[side].name = rtk_launch_describe(bisection->options.sides[side], finding);
         rtk_rerun_remark(&bisection->reruns[side], finding);
         bisection->unstable[side] = bisection->reruns[side].unrepeated_frame != RTK_NO_FRAME;
-        if (rtk_run_failed(&runs[side].report)) {
+        if (rtk_run_failed(&runs[side].report) && finding->first.missing_side != (rtk_side)side) {
             rtk_finding_warn(finding, "after the sides diverged, %s",
                              runs[side].report.error.message);
         }
     }
     if (!diverged && bisection->options.depth != RTK_BISECT_TO_FRAME) {
         const rtk_named_log log = {bisection->options.log, bisection->options.log_name};
-        rtk_remark_on_departure(log, bisection->checksum_logs[RTK_LEFT].text,
+        rtk_remark_on_departure(log, bisection->checksum_logs[RTK_LEFT].text, range,
                                 &bisection->options.compare, finding);
     }
     if (range->cut_short && range->stop_after == RTK_NO_FRAME && !diverged) {
@@ -156,7 +158,7 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
     }
     bool probed = false;
     const bool narrows = bisection->finding.result == RTK_DIVERGED &&
-                         bisection->finding.first.frame != RTK_NO_FRAME &&
+                         bisection->finding.first.missing_side == RTK_NO_SIDE &&
                          options->depth != RTK_BISECT_TO_FRAME;
     if (narrows && !rtk_bisection_narrow(bisection, &probed, error)) {
         return false;

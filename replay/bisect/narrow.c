@@ -4,18 +4,18 @@
 
 #include <inttypes.h>
 
-/* An unstable side's first difference moves from run to run, so it is fished for with a wide net.
- */
+/* An unstable side's first difference moves from run to run, so many frames around it are
+ * dumped, several times over. */
 enum { UNSTABLE_ATTEMPTS = 3, UNSTABLE_RADIUS = 128 };
 
 /* On a long way to the window, a few checksums are enough to show that a side repeats itself. */
 enum { LONG_WAY_FRAMES = 1000, LONG_WAY_EVERY = 64 };
 
-typedef enum sighting {
+typedef enum rerun_result {
     SEEN_NOTHING,   /* the re-runs agree with each other */
     SEEN_ELSEWHERE, /* they differ outside the window */
     SEEN_DUMPED     /* they differ in a dumped frame, and the finding is now theirs */
-} sighting;
+} rerun_result;
 
 static int64_t least(int64_t one, int64_t other)
 {
@@ -80,8 +80,8 @@ static bool compare_reruns(rtk_bisection *bisection, const rtk_window *window, r
 }
 
 /* Re-runs both sides. `*frame` becomes the frame at which they differ this time. */
-static bool look(rtk_bisection *bisection, const rtk_window *window, sighting *seen, int64_t *frame,
-                 rtk_error *error)
+static bool look(rtk_bisection *bisection, const rtk_window *window, rerun_result *seen,
+                 int64_t *frame, rtk_error *error)
 {
     const int64_t unrepeated[RTK_SIDES] = {bisection->reruns[RTK_LEFT].unrepeated_frame,
                                            bisection->reruns[RTK_RIGHT].unrepeated_frame};
@@ -102,9 +102,11 @@ static bool look(rtk_bisection *bisection, const rtk_window *window, sighting *s
     const bool began_earlier = closer.first.last_equal_frame == RTK_NO_FRAME &&
                                closer.first.frame > bisection->range.first_frame &&
                                closer.first.frame < window->probe_frame;
-    *seen = closer.result != RTK_DIVERGED                  ? SEEN_NOTHING
-            : closer.first.from_checksums || began_earlier ? SEEN_ELSEWHERE
-                                                           : SEEN_DUMPED;
+    *seen = closer.result != RTK_DIVERGED ? SEEN_NOTHING : SEEN_ELSEWHERE;
+    if (*seen == SEEN_ELSEWHERE && !closer.first.from_checksums && !began_earlier &&
+        closer.first.missing_side == RTK_NO_SIDE) {
+        *seen = SEEN_DUMPED;
+    }
     if (*seen != SEEN_NOTHING) {
         *frame = closer.first.frame;
     }
@@ -172,7 +174,7 @@ bool rtk_bisection_narrow(rtk_bisection *bisection, bool *probed, rtk_error *err
         frame - bisection->range.first_frame > LONG_WAY_FRAMES) {
         window.every = LONG_WAY_EVERY;
     }
-    sighting seen = SEEN_NOTHING;
+    rerun_result seen = SEEN_NOTHING;
     if (!look(bisection, &window, &seen, &frame, error)) {
         return give_up(bisection, error);
     }

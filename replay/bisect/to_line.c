@@ -246,6 +246,8 @@ static uint32_t suspect_side(const rtk_bisection *bisection, int64_t frame)
     const rtk_bisect_options *options = &bisection->options;
     const rtk_compare_options one_frame = {.ignore = options->compare.ignore,
                                            .ignore_count = options->compare.ignore_count,
+                                           .renames = options->compare.renames,
+                                           .rename_count = options->compare.rename_count,
                                            .has_from = true,
                                            .has_to = true,
                                            .from = frame,
@@ -257,7 +259,7 @@ static uint32_t suspect_side(const rtk_bisection *bisection, int64_t frame)
     rtk_finding finding;
     rtk_error ignored;
     const bool right_agrees = rtk_named_logs_compare(log, right, &one_frame, &finding, &ignored) &&
-                              finding.result == RTK_IDENTICAL;
+                              finding.result == RTK_IDENTICAL && finding.frames_unproven == 0;
     rtk_finding_free(&finding);
     return right_agrees ? RTK_LEFT : RTK_RIGHT;
 }

@@ -209,7 +209,7 @@ const rtk_experiment_def rtk_experiment_defs[] = {
     {.name = "rejoin", .varied = "a new process from a save", .cause = RTK_CAUSE_SAVE_LOAD,
      .obstacle = needs_snapshots, .vary = vary_start},
     {.name = "rollback", .varied = "frames simulated twice", .cause = "rollback",
-     .obstacle = needs_saves, .vary = vary_rollbacks},
+     .rewinds = true, .obstacle = needs_saves, .vary = vary_rollbacks},
 };
 /* clang-format on */
 

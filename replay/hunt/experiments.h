@@ -15,8 +15,9 @@ typedef struct rtk_experiment_def {
     const char *name;
     const char *varied;
     const char *cause;
-    bool flaky; /* its runs differ among themselves, so it is tried several times */
-    bool alone; /* it needs the machine to itself */
+    bool flaky;   /* its runs differ among themselves, so it is tried several times */
+    bool rewinds; /* it loads an earlier frame behind the game's back */
+    bool alone;   /* it needs the machine to itself */
 
     /* Why it cannot run, or null. */
     const char *(*obstacle)(const rtk_pinned_run *pinned);

@@ -1,6 +1,7 @@
 /* The order of a hunt's work, and its verdict. */
 #include "replay/hunt/hunt.h"
 
+#include "diff/finding/gaps.h"
 #include "replay/hunt/run_experiment.h"
 #include "replay/line/unwatched.h"
 #include "support/os/workers.h"
@@ -265,12 +266,32 @@ static void choose_verdict(rtk_hunt *hunt)
     }
 }
 
+/* An experiment that nobody named may be skipped, since few machines and games can run them all. */
+static void gather_gaps(const campaign *work)
+{
+    const rtk_hunt *hunt = work->hunt;
+    rtk_finding *verdict = &hunt->verdict->finding;
+    for (size_t i = 1; i < hunt->count && verdict->result != RTK_DIVERGED; i++) {
+        const rtk_experiment *experiment = &hunt->experiments[i];
+        const rtk_gaps *gaps = &experiment->finding.gaps;
+        const bool was_named =
+            work->pinned.options->only_count > 0 || work->assignments[i].def.variable != NULL;
+        if (experiment->result == RTK_EXPERIMENT_SKIPPED && was_named) {
+            rtk_gap_experiment(verdict, experiment->name, experiment->remark);
+        }
+        for (size_t j = 0; j < gaps->count; j++) {
+            const rtk_gap *gap = &gaps->items[j];
+            rtk_finding_add_gap(verdict, gap->kind, gap->remedy, "%s", gap->what);
+        }
+    }
+}
+
 static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_error *error)
 {
     const rtk_named_log recorded = {pinned->options->log, pinned->options->log_name};
     if (verdict->result != RTK_DIVERGED) {
-        rtk_remark_on_departure(recorded, pinned->pinned_log.text, &pinned->options->compare,
-                                verdict);
+        rtk_remark_on_departure(recorded, pinned->pinned_log.text, &pinned->range,
+                                &pinned->options->compare, verdict);
     }
     if (pinned->range.cut_short && pinned->range.stop_after == RTK_NO_FRAME) {
         verdict->complete = false;
@@ -314,6 +335,7 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
         share_causes(hunt);
         doubt_loads(hunt);
         choose_verdict(hunt);
+        gather_gaps(work);
         done = add_remarks(&work->pinned, &hunt->verdict->finding, error);
     }
     rtk_pinned_run_free(&work->pinned);

@@ -26,6 +26,7 @@ rtk_runner rtk_hunt_runner(const rtk_pinned_run *pinned, const rtk_launch *launc
     return (rtk_runner){
         .sides[RTK_RIGHT] = launch,
         .env[RTK_RIGHT] = pinned->env,
+        .log = {pinned->options->log, pinned->options->log_name},
         .range = range,
         .compare = &pinned->options->compare,
         .control = &pinned->control,
@@ -44,7 +45,10 @@ static bool run_pinned(rtk_pinned_run *pinned, const rtk_conditions *conditions,
     if (ok) {
         rtk_runner runner = rtk_hunt_runner(pinned, &staged.launch, &pinned->scratch);
         runner.env[RTK_RIGHT] = *env;
-        runner.range = env->stop_after == pinned->env.stop_after ? runner.range : NULL;
+        if (env->stop_after != pinned->env.stop_after) {
+            runner.range = NULL;
+            runner.log.path = NULL;
+        }
         const bool ran = rtk_runner_run(&runner, NULL, error);
         *run = runner.runs[RTK_RIGHT];
         run->report = ran ? run->report : runner.failure;
@@ -121,12 +125,16 @@ static bool inspect_program(rtk_pinned_run *pinned, rtk_run_report *failure, rtk
     return true;
 }
 
-/* An odd interval keeps the rejoins from all falling on one beat of the game. */
+/* An interval that 2, 3 and 5 do not divide keeps the rejoins from all falling on one beat of the
+ * game, and meets some frames of a game that numbers them in steps. */
 static bool take_snapshots(rtk_pinned_run *pinned, rtk_error *error)
 {
     const rtk_conditions base = {0};
     const int64_t first = pinned->range.first_frame;
-    const int64_t interval = (pinned->range.last_required_frame - first) / RTK_MAX_REJOINS | 1;
+    int64_t interval = (pinned->range.last_required_frame - first) / RTK_MAX_REJOINS | 1;
+    while (interval % 3 == 0 || interval % 5 == 0) {
+        interval += 2;
+    }
     rtk_recorder_env env = pinned->env;
     rtk_run run;
     env.snapshot_every = interval > 0 && interval < INT32_MAX ? (uint32_t)interval : INT32_MAX;
@@ -183,7 +191,9 @@ bool rtk_pinned_run_init(rtk_pinned_run *pinned, const rtk_hunt_options *options
     }
     if (rtk_run_failed(&run.report)) {
         fail_with(&run, failure, error);
-        rtk_error_prefix(error, "with everything pinned");
+        if (run.report.outcome != RTK_RUN_LOST_INPUT) {
+            rtk_error_prefix(error, "with everything pinned");
+        }
         return false;
     }
     pinned->pinned_log = run.log;

@@ -1,5 +1,5 @@
-/* What all the experiments of a hunt stand on: the pins, the pinned run, and what it showed of the
- * program. Once it is laid, any thread may read it. */
+/* What all the experiments of a hunt share: the pins, the pinned run, and what it showed of the
+ * program. After rtk_pinned_run_init, any thread may read it. */
 #ifndef RTK_PINNED_RUN_H
 #define RTK_PINNED_RUN_H
 

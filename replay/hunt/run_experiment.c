@@ -2,15 +2,22 @@
  * Bisecting then re-runs the pinned side too, which catches a program that drifts with time. */
 #include "replay/hunt/run_experiment.h"
 
+#include "diff/finding/gaps.h"
 #include "replay/bisect/bisect.h"
 
 #include <inttypes.h>
 
 enum { DEFAULT_REPEATS = 3, FLAKY_CONFIRMATIONS = 8, FLAKY_BISECTIONS = 3 };
 
-typedef enum trial_result { TRIAL_SAME, TRIAL_DIFFERS, TRIAL_FAILS, TRIAL_VOID } trial_result;
+typedef enum trial_result {
+    TRIAL_SAME,
+    TRIAL_DIFFERS,
+    TRIAL_FAILS,
+    TRIAL_HANGS,
+    TRIAL_VOID
+} trial_result;
 
-typedef struct bench {
+typedef struct experiment_run {
     rtk_experiment *experiment;
     const rtk_experiment_def *def;
     const rtk_pinned_run *pinned;
@@ -18,31 +25,37 @@ typedef struct bench {
     rtk_conditions conditions;
     rtk_compare_options compare;
     rtk_error *error;
-} bench;
+} experiment_run;
 
-static const char *log_to_replay(const bench *work)
+static const char *log_to_replay(const experiment_run *work)
 {
     return work->conditions.rejoins ? work->pinned->snapshot_log.text : work->pinned->options->log;
 }
 
-/* A program that gives up only under this condition has shown a difference. One that hangs, or
- * whose recorder fails, has not been tested. */
-static trial_result judge_failure(const rtk_run_report *report, rtk_finding *finding)
+static trial_result void_trial(rtk_finding *finding, const char *reason)
 {
-    const rtk_outcome outcome = report->outcome;
-    const bool gave_up =
-        outcome == RTK_RUN_CRASHED || outcome == RTK_RUN_EXITED || outcome == RTK_RUN_ENDED_EARLY;
-    finding->evidence = rtk_finding_copy(finding, report->error.message);
-    if (!gave_up || report->last_frame == RTK_NO_FRAME) {
-        return TRIAL_VOID;
+    rtk_finding_free(finding);
+    finding->evidence = rtk_finding_copy(finding, reason);
+    return TRIAL_VOID;
+}
+
+/* A program that gives up or hangs only under this condition has shown a difference. One that never
+ * opens its recorder, or whose recorder fails, has not been tested. */
+static trial_result judge_failure(const rtk_runner *runner, rtk_finding *finding)
+{
+    const rtk_run_report *report = &runner->failure;
+    const bool hung = report->outcome == RTK_RUN_TIMED_OUT;
+    const bool gave_up = report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED ||
+                         report->outcome == RTK_RUN_ENDED_EARLY;
+    if (!report->opened || !(hung || gave_up)) {
+        return void_trial(finding, report->error.message);
     }
-    finding->result = RTK_DIVERGED;
-    finding->symptom = RTK_SYMPTOM_UNKNOWN;
+    const int64_t frame =
+        report->last_frame != RTK_NO_FRAME ? report->last_frame + 1 : runner->range->first_frame;
+    rtk_finding_set_missing_frame(finding, RTK_RIGHT, frame, report->error.message);
     finding->complete = false;
-    finding->first.frame = report->last_frame + 1;
-    finding->first.last_equal_frame = report->last_frame;
     finding->first.no_line_reason = "the program failed before any state differed";
-    return TRIAL_FAILS;
+    return hung ? TRIAL_HANGS : TRIAL_FAILS;
 }
 
 /* A game that rolls back by itself returns to states of its own, and so leaps over frames that a
@@ -59,22 +72,39 @@ static trial_result judge_run(const rtk_runner *runner, const rtk_error *trouble
                               rtk_finding *finding)
 {
     if (trouble != NULL && rtk_run_failed(&runner->failure)) {
-        return judge_failure(&runner->failure, finding);
+        return judge_failure(runner, finding);
     }
-    if (trouble != NULL || has_leapt(finding)) {
-        rtk_finding_free(finding);
-        finding->evidence =
-            trouble != NULL
-                ? rtk_finding_copy(finding, trouble->message)
-                : "the program left out frames; in a replay it must not roll back by itself";
-        return TRIAL_VOID;
+    if (trouble != NULL) {
+        return void_trial(finding, trouble->message);
+    }
+    if (has_leapt(finding)) {
+        return void_trial(
+            finding, "the program left out frames; in a replay it must not roll back by itself");
     }
     return finding->result == RTK_DIVERGED ? TRIAL_DIFFERS : TRIAL_SAME;
 }
 
+/* The pinned run left no dumps. Where only values can decide, both sides run again. */
+static bool run_beside_pinned(const experiment_run *work, rtk_runner *runner, rtk_finding *finding)
+{
+    const rtk_conditions base = {0};
+    rtk_staged_run left;
+    bool ran = rtk_staged_run_init(&left, &work->pinned->pins, &base, "the pinned run",
+                                   work->cpu + 1, work->error);
+    if (ran) {
+        runner->sides[RTK_LEFT] = &left.launch;
+        runner->env[RTK_RIGHT].level = RETICK_LEVEL_DUMPS;
+        runner->env[RTK_LEFT] = runner->env[RTK_RIGHT];
+        rtk_finding_free(finding);
+        ran = rtk_runner_run(runner, finding, work->error);
+    }
+    rtk_staged_run_free(&left);
+    return ran;
+}
+
 /* One run, compared with the pinned one. It initialises `finding`, whose evidence says what went
  * wrong with a run that fails or is void. */
-static bool try_once(bench *work, rtk_finding *finding, trial_result *result)
+static bool try_once(experiment_run *work, rtk_finding *finding, trial_result *result)
 {
     const rtk_pinned_run *pinned = work->pinned;
     rtk_staged_run staged;
@@ -89,7 +119,10 @@ static bool try_once(bench *work, rtk_finding *finding, trial_result *result)
         runner.left_log = (rtk_named_log){pinned->pinned_log.text, "the pinned run"};
         runner.compare = &work->compare;
         runner.to_the_end = true;
-        const bool ran = rtk_runner_run(&runner, finding, work->error);
+        bool ran = rtk_runner_run(&runner, finding, work->error);
+        if (ran && finding->needs_dumps) {
+            ran = run_beside_pinned(work, &runner, finding);
+        }
         *result = judge_run(&runner, ran ? NULL : work->error, finding);
         tried = !rtk_control_cancelled(&pinned->control) ||
                 RTK_FAIL(work->error, RETICK_ERROR_REPLAY, "interrupted");
@@ -99,7 +132,7 @@ static bool try_once(bench *work, rtk_finding *finding, trial_result *result)
     return tried;
 }
 
-static bool set_variant(bench *work, uint32_t variant)
+static bool set_variant(experiment_run *work, uint32_t variant)
 {
     work->conditions = (rtk_conditions){.variable = work->def->variable};
     if (!work->def->vary(&work->conditions, work->pinned, variant)) {
@@ -107,6 +140,9 @@ static bool set_variant(bench *work, uint32_t variant)
     }
     work->compare = work->pinned->options->compare;
     work->compare.progress = (rtk_progress){0};
+    work->compare.left_is_rerun = true;
+    work->compare.right_is_rerun = true;
+    work->compare.overlap = work->def->rewinds; /* see has_leapt */
     if (work->conditions.rejoins) {
         work->compare.has_from = true;
         work->compare.from = work->conditions.rejoin_frame;
@@ -116,10 +152,11 @@ static bool set_variant(bench *work, uint32_t variant)
 }
 
 /* Tries each variant until one is not the same. The experiment's finding is the last trial's. */
-static bool search(bench *work, trial_result *result)
+static bool search(experiment_run *work, trial_result *result)
 {
     const uint32_t asked = work->pinned->options->repeats;
-    const uint32_t repeats = !work->def->flaky ? 1 : asked > 0 ? asked : DEFAULT_REPEATS;
+    const uint32_t tries = asked > 0 ? asked : DEFAULT_REPEATS;
+    const uint32_t repeats = work->def->flaky ? tries : 1;
     *result = TRIAL_SAME;
     for (uint32_t variant = 0; *result == TRIAL_SAME && set_variant(work, variant); variant++) {
         for (uint32_t i = 0; i < repeats && *result == TRIAL_SAME; i++) {
@@ -134,13 +171,13 @@ static bool search(bench *work, trial_result *result)
 
 /* Whether a hit may come again at any frame. In a program with threads that could be a race under
  * any condition, so it counts only for the experiments that look for races. */
-static bool may_wander(const bench *work)
+static bool may_wander(const experiment_run *work)
 {
     return work->def->flaky &&
            (!work->pinned->has_threads || strcmp(work->def->cause, RTK_CAUSE_ADDRESSES) != 0);
 }
 
-static bool repeat(bench *work, bool *confirmed)
+static bool repeat(experiment_run *work, bool *confirmed)
 {
     const bool flaky = work->def->flaky;
     *confirmed = false;
@@ -149,7 +186,7 @@ static bool repeat(bench *work, bool *confirmed)
         trial_result result = TRIAL_VOID;
         const bool tried = try_once(work, &again, &result);
         *confirmed =
-            (result == TRIAL_DIFFERS || result == TRIAL_FAILS) &&
+            result != TRIAL_SAME && result != TRIAL_VOID &&
             (may_wander(work) || again.first.frame == work->experiment->finding.first.frame);
         rtk_finding_free(&again);
         if (!tried) {
@@ -160,7 +197,7 @@ static bool repeat(bench *work, bool *confirmed)
 }
 
 /* Takes the bisection's finding, if it met the difference and says no less than the one so far. */
-static void adopt(bench *work, rtk_bisection *bisection, bool *confirmed)
+static void adopt(experiment_run *work, rtk_bisection *bisection, bool *confirmed)
 {
     rtk_finding *finding = &work->experiment->finding;
     const bool diverged = bisection->finding.result == RTK_DIVERGED;
@@ -181,7 +218,7 @@ static void adopt(bench *work, rtk_bisection *bisection, bool *confirmed)
     }
 }
 
-static bool bisect(bench *work, bool *confirmed)
+static bool bisect(experiment_run *work, bool *confirmed)
 {
     const rtk_pinned_run *pinned = work->pinned;
     const rtk_conditions base = {0};
@@ -216,7 +253,7 @@ static bool bisect(bench *work, bool *confirmed)
     return done;
 }
 
-static void conclude(const bench *work, trial_result result, bool confirmed)
+static void conclude(const experiment_run *work, trial_result result, bool confirmed)
 {
     rtk_experiment *experiment = work->experiment;
     rtk_finding *finding = &experiment->finding;
@@ -225,7 +262,7 @@ static void conclude(const bench *work, trial_result result, bool confirmed)
     if (finding->first.write.never_initialised) {
         experiment->cause = RTK_CAUSE_UNINITIALISED;
     }
-    if (result == TRIAL_FAILS) {
+    if (result != TRIAL_DIFFERS || finding->first.missing_side != RTK_NO_SIDE) {
         experiment->remark = finding->evidence;
     } else if (!confirmed) {
         experiment->remark = "runs under the same conditions did not agree";
@@ -235,10 +272,21 @@ static void conclude(const bench *work, trial_result result, bool confirmed)
     }
 }
 
+/* A run that timed out, but not twice at one frame, may only be slow. */
+static bool leave_untested(rtk_experiment *experiment, rtk_error *error)
+{
+    rtk_error reason;
+    rtk_error_set(&reason, RETICK_OK, "%s", experiment->finding.evidence);
+    void_trial(&experiment->finding, reason.message);
+    experiment->remark = experiment->finding.evidence;
+    rtk_gap_experiment(&experiment->finding, experiment->name, reason.message);
+    return rtk_finding_check(&experiment->finding, error);
+}
+
 bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *def,
                         const rtk_pinned_run *pinned, uint32_t cpu, rtk_error *error)
 {
-    bench work = {
+    experiment_run work = {
         .experiment = experiment, .def = def, .pinned = pinned, .cpu = cpu, .error = error};
     trial_result result = TRIAL_VOID;
     experiment->result = RTK_EXPERIMENT_SKIPPED;
@@ -251,15 +299,22 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
     }
     if (result == TRIAL_SAME || result == TRIAL_VOID) {
         experiment->result = result == TRIAL_SAME ? RTK_EXPERIMENT_SAME : RTK_EXPERIMENT_SKIPPED;
-        experiment->remark = experiment->finding.evidence;
+        const rtk_gaps *gaps = &experiment->finding.gaps;
+        experiment->remark = gaps->count > 0 ? gaps->items[0].what : experiment->finding.evidence;
         return rtk_finding_check(&experiment->finding, error);
     }
     /* Two pinned runs that differ need no third to prove it. */
-    bool confirmed = strcmp(def->name, rtk_experiment_defs[0].name) == 0;
+    bool confirmed = result != TRIAL_HANGS && strcmp(def->name, rtk_experiment_defs[0].name) == 0;
     if (!confirmed && !repeat(&work, &confirmed)) {
         return false;
     }
-    uint32_t bisections = result != TRIAL_DIFFERS ? 0 : may_wander(&work) ? FLAKY_BISECTIONS : 1;
+    if (result == TRIAL_HANGS && !confirmed) {
+        return leave_untested(experiment, error);
+    }
+    uint32_t bisections = may_wander(&work) ? FLAKY_BISECTIONS : 1;
+    if (experiment->finding.first.missing_side != RTK_NO_SIDE) {
+        bisections = 0;
+    }
     for (; confirmed && bisections > 0 && experiment->finding.first.stack_count == 0;
          bisections--) {
         if (!bisect(&work, &confirmed)) {

@@ -9,8 +9,8 @@ typedef struct minimizer {
     const rtk_minimize_options *options;
     rtk_minimization *result;
     rtk_trial_setup setup;
-    double deadline; /* zero while the budget does not apply */
-    rtk_path best;   /* a log of inputs that shows the fault */
+    double deadline;  /* zero while the budget does not apply */
+    const char *best; /* a log of inputs that shows the fault */
     rtk_error *error;
     bool failed;
 } minimizer;
@@ -32,15 +32,6 @@ static bool goes_on(minimizer *state)
     return !state->failed && state->result->stop == RTK_MINIMIZE_MINIMAL;
 }
 
-static bool name_log(minimizer *state, rtk_scratch *scratch, rtk_path *path)
-{
-    rtk_scratch_name(scratch, "rtk", path);
-    if (scratch->failed) {
-        *state->error = scratch->error;
-    }
-    return !scratch->failed;
-}
-
 /* Makes a log that showed the fault the best, less the frames after the fault. What the user gets
  * is a side's own log of it where that has all the inputs, since it has checksums too. */
 static bool accept(minimizer *state, rtk_named_log log, const rtk_trial *trial,
@@ -48,22 +39,22 @@ static bool accept(minimizer *state, rtk_named_log log, const rtk_trial *trial,
 {
     rtk_minimization *result = state->result;
     const rtk_cut ending = {.last_frame = trial->frame};
-    rtk_path checked;
-    if (!name_log(state, scratch, &checked) ||
-        !rtk_rewrite_log(log, state->best.text, &ending, false, &result->after, state->error)) {
+    const char *checked = rtk_scratch_path(scratch, "rtk", state->error);
+    if (checked == NULL ||
+        !rtk_rewrite_log(log, state->best, &ending, false, &result->after, state->error)) {
         return false;
     }
     rtk_log_extent extent;
     rtk_error trouble = {0};
     result->has_checksums = trial->witness.text[0] != '\0' &&
-                            rtk_rewrite_log((rtk_named_log){trial->witness.text, NULL},
-                                            checked.text, &ending, true, &extent, &trouble) &&
+                            rtk_rewrite_log((rtk_named_log){trial->witness.text, NULL}, checked,
+                                            &ending, true, &extent, &trouble) &&
                             extent.rows == result->after.rows &&
                             extent.frames == result->after.frames;
     if (trouble.code == RETICK_ERROR_MEMORY) {
         return RTK_FAIL_MEMORY(state->error);
     }
-    const char *best = result->has_checksums ? checked.text : state->best.text;
+    const char *best = result->has_checksums ? checked : state->best;
     return state->options->report(result, best, state->options->user, state->error);
 }
 
@@ -75,16 +66,15 @@ static bool try_cut(minimizer *state, rtk_cut cut)
     }
     rtk_minimization *result = state->result;
     rtk_scratch scratch = {0};
-    rtk_path path;
+    const char *path = rtk_scratch_path(&scratch, "rtk", state->error);
     rtk_log_extent extent;
     rtk_trial trial = {0};
-    const rtk_named_log best = {state->best.text, NULL};
-    const rtk_named_log candidate = {path.text, NULL};
+    const rtk_named_log best = {state->best, NULL};
+    const rtk_named_log candidate = {path, state->options->log.name};
     cut.last_frame = result->after.last_frame;
     result->trials++;
     state->failed =
-        !name_log(state, &scratch, &path) ||
-        !rtk_rewrite_log(best, path.text, &cut, false, &extent, state->error) ||
+        path == NULL || !rtk_rewrite_log(best, path, &cut, false, &extent, state->error) ||
         !rtk_trial_run(&state->setup, candidate, &result->fault, &scratch, &trial, state->error) ||
         !(trial.shows_fault
               ? accept(state, candidate, &trial, &scratch)
@@ -146,7 +136,7 @@ static bool cut_pauses(minimizer *state)
     while (best->rows > 0 && goes_on(state)) {
         int64_t first = 0;
         int64_t count = 0;
-        state->failed = !rtk_find_idle_frames(state->best.text, from, &first, &count, state->error);
+        state->failed = !rtk_find_idle_frames(state->best, from, &first, &count, state->error);
         if (state->failed || count == 0) {
             break;
         }
@@ -199,12 +189,15 @@ bool rtk_minimize(const rtk_minimize_options *options, rtk_minimization *result,
     minimizer state = {
         .options = options, .result = result, .setup = options->trial, .error = error};
     state.setup.compare.skip_spread = true;
+    state.setup.compare.left_is_rerun = true;
+    state.setup.compare.right_is_rerun = true;
     state.setup.control = (rtk_control){.timeout_seconds = options->trial.control.timeout_seconds,
                                         .cancelled = should_stop,
                                         .user = &state};
     rtk_scratch scratch = {0};
-    state.failed = !name_log(&state, &scratch, &state.best) ||
-                   !measure(options->log, &result->before, error) || !first_trial(&state, &scratch);
+    state.best = rtk_scratch_path(&scratch, "rtk", error);
+    state.failed = state.best == NULL || !measure(options->log, &result->before, error) ||
+                   !first_trial(&state, &scratch);
     if (!state.failed) {
         state.deadline = options->budget_seconds > 0 ? started_at + options->budget_seconds : 0;
         if (result->fault.kind == RTK_FAULT_CRASH) {

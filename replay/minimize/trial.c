@@ -1,6 +1,8 @@
 /* What counts as the same fault. */
 #include "replay/minimize/trial.h"
 
+#include "diff/compare/verdict.h"
+#include "diff/finding/gaps.h"
 #include "replay/run/runner.h"
 
 #include <stdio.h>
@@ -15,7 +17,9 @@ static void name_fault(rtk_fault *fault, rtk_fault_kind kind, const char *table,
 static void learn_divergence(rtk_fault *fault, const rtk_divergence *first)
 {
     const rtk_differences *state = &first->state;
-    if (state->change_count > 0) {
+    if (first->missing_side != RTK_NO_SIDE) {
+        fault->kind = RTK_FAULT_FRAMES;
+    } else if (state->change_count > 0) {
         name_fault(fault, RTK_FAULT_FIELD, state->changes[0].table, state->changes[0].field);
     } else if (state->lone_row_count > 0) {
         name_fault(fault, RTK_FAULT_ROWS, state->lone_rows[0].table, "");
@@ -95,6 +99,7 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
     env.unbuffered = fault->kind == RTK_FAULT_CRASH;
     rtk_runner runner = {.sides = {setup->sides[RTK_LEFT], setup->sides[RTK_RIGHT]},
                          .env = {env, env},
+                         .log = log,
                          .range = &range,
                          .compare = &setup->compare,
                          .control = &setup->control,
@@ -103,7 +108,7 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
                                                             range.last_frame)};
     rtk_finding finding;
     rtk_finding_init(&finding);
-    const bool ran = rtk_runner_run(&runner, compares ? &finding : NULL, error);
+    bool ran = rtk_runner_run(&runner, compares ? &finding : NULL, error);
     trial->seconds = rtk_clock_seconds() - started_at;
     trial->failure = runner.failure;
     if (fault->kind == RTK_FAULT_CRASH) {
@@ -115,6 +120,9 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
         trial->shows_fault = shows_divergence(fault, &finding.first);
         trial->frame = finding.first.frame;
         trial->witness = runner.runs[RTK_LEFT].log;
+    } else if (ran && learning && rtk_verdict_of(&finding) == RTK_VERDICT_INCONCLUSIVE) {
+        rtk_say_gaps(error, &finding);
+        ran = false;
     }
     rtk_finding_free(&finding);
     /* These say nothing of whether the fault is there. */

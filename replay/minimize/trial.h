@@ -9,6 +9,7 @@ typedef enum rtk_fault_kind {
     RTK_FAULT_FIELD,  /* a field differs in the first frame that does */
     RTK_FAULT_ROWS,   /* which rows a table has, or their order */
     RTK_FAULT_TRACES, /* the traces, and no state */
+    RTK_FAULT_FRAMES, /* a side skips a frame, or ends before the other */
     RTK_FAULT_OTHER,  /* the inputs, or only the checksum */
     RTK_FAULT_CRASH   /* a side dies by one signal, or exits with one status */
 } rtk_fault_kind;

@@ -1,6 +1,8 @@
 /* Small questions about whole logs. */
 #include "replay/run/logs.h"
 
+#include "diff/compare/rename.h"
+#include "diff/finding/gaps.h"
 #include "record/model/inputs.h"
 #include "support/os/output.h"
 
@@ -115,6 +117,9 @@ static bool read_range(rtk_log_range *range, rtk_log *log, const rtk_compare_opt
 bool rtk_log_range_read(rtk_log_range *range, rtk_named_log log, const rtk_compare_options *asked,
                         rtk_error *error)
 {
+    if (asked != NULL && !rtk_renames_check(asked, error)) {
+        return false;
+    }
     rtk_log *opened = rtk_named_log_open(log, error);
     const bool read = opened != NULL && read_range(range, opened, asked, error);
     rtk_log_close(opened);
@@ -126,7 +131,7 @@ rtk_recorder_env rtk_log_range_env(const rtk_log_range *range, const char *path,
 {
     rtk_recorder_env env = rtk_recorder_env_default();
     env.replay = path;
-    env.full_hashes = range->full_hashes || options->ignore_count > 0 ||
+    env.full_hashes = range->full_hashes || options->ignore_count + options->rename_count > 0 ||
                       range->field_count <= MAX_FULLY_HASHED_FIELDS;
     env.start_at = range->start_at;
     env.stop_after = range->stop_after;
@@ -165,6 +170,7 @@ bool rtk_first_unrepeated(const char *first_log, const char *second_log,
     }
     const rtk_compare_options overlap = {.ignore = options->ignore,
                                          .ignore_count = options->ignore_count,
+                                         .overlap = true,
                                          .has_from = true,
                                          .from = range.first_frame,
                                          .has_to = true,
@@ -178,9 +184,37 @@ bool rtk_first_unrepeated(const char *first_log, const char *second_log,
     return compared;
 }
 
-void rtk_remark_on_departure(rtk_named_log log, const char *run_log,
+/* The first frame of the range that a log has and its replay lacks, or RTK_NO_FRAME. */
+static int64_t first_frame_not_run(rtk_named_log log, const char *run_log,
+                                   const rtk_log_range *range)
+{
+    rtk_error ignored;
+    rtk_log *logged = rtk_named_log_open(log, &ignored);
+    rtk_log *run = rtk_log_open(run_log, &ignored);
+    rtk_frame frame;
+    rtk_frame ran;
+    int64_t skipped = RTK_NO_FRAME;
+    if (logged != NULL && run != NULL) {
+        rtk_log_seek(logged, range->first_frame);
+        rtk_log_seek(run, range->first_frame);
+        while (skipped == RTK_NO_FRAME && rtk_log_next(logged, &frame, &ignored) == RTK_FOUND &&
+               rtk_log_next(run, &ran, &ignored) == RTK_FOUND) {
+            skipped = ran.number > frame.number ? frame.number : RTK_NO_FRAME;
+        }
+    }
+    rtk_log_close(logged);
+    rtk_log_close(run);
+    return skipped;
+}
+
+void rtk_remark_on_departure(rtk_named_log log, const char *run_log, const rtk_log_range *range,
                              const rtk_compare_options *options, rtk_finding *verdict)
 {
+    const int64_t skipped = first_frame_not_run(log, run_log, range);
+    if (skipped != RTK_NO_FRAME) {
+        rtk_gap_frame_not_run(verdict, skipped);
+        return;
+    }
     const rtk_named_log run = {run_log, "the run"};
     rtk_compare_options compare = *options;
     rtk_finding finding;

@@ -58,8 +58,8 @@ bool rtk_first_unrepeated(const char *first_log, const char *second_log,
                           const rtk_compare_options *options, int64_t *frame, rtk_error *error);
 
 /* For runs that agree with each other: warns if the one in `run_log` departs from the log that
- * they replayed. */
-void rtk_remark_on_departure(rtk_named_log log, const char *run_log,
+ * they replayed, and adds a gap if it skipped a frame of that. */
+void rtk_remark_on_departure(rtk_named_log log, const char *run_log, const rtk_log_range *range,
                              const rtk_compare_options *options, rtk_finding *verdict);
 
 /* The input rows of the frames up to `last_frame`, less the set-up. */

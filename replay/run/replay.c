@@ -20,7 +20,8 @@ static rtk_recorder_env replay_env(const rtk_replay_options *options, const rtk_
     env.level = options->level != RETICK_LEVEL_INPUTS ? options->level : RETICK_LEVEL_CHECKSUMS;
     env.every = options->every;
     env.snapshot_every = options->snapshot_every;
-    env.full_hashes = options->full_hashes || options->compare.ignore_count > 0;
+    env.full_hashes =
+        options->full_hashes || options->compare.ignore_count + options->compare.rename_count > 0;
     return env;
 }
 
@@ -109,6 +110,7 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
     compare.inputs_suffice = compare.inputs_suffice || range->level == RETICK_LEVEL_INPUTS;
     rtk_runner runner = {.sides[RTK_RIGHT] = options->launch,
                          .env[RTK_RIGHT] = replay_env(options, range),
+                         .log = options->log,
                          .left_log = options->log,
                          .range = range,
                          .compare = &compare,
@@ -121,19 +123,21 @@ bool rtk_replay_log(const rtk_replay_options *options, rtk_scratch *scratch, rtk
     const rtk_recorder_env env = runner.env[RTK_RIGHT];
     replay->run = rtk_run_failed(&runner.failure) ? runner.failure : runner.runs[RTK_RIGHT].report;
     replay->run_log = runner.runs[RTK_RIGHT].log;
+    replay->all_dumps_log = runner.dump_logs[RTK_RIGHT];
     if (!ran) {
         remark_on_crash(options, replay, error);
         return false;
     }
 
     const bool diverged = replay->finding.result == RTK_DIVERGED;
-    if (diverged && env.level == RETICK_LEVEL_DUMPS) {
+    const bool has_state = diverged && replay->finding.first.missing_side == RTK_NO_SIDE;
+    if (has_state && env.level == RETICK_LEVEL_DUMPS) {
         replay->dump_log = replay->run_log;
-    } else if (diverged && !options->skip_values &&
+    } else if (has_state && !options->skip_values &&
                !rerun_for_values(options, &compare, &env, scratch, replay, error)) {
         return false;
     }
-    if (diverged && range->has_rollbacks) {
+    if (has_state && range->has_rollbacks) {
         rtk_finding_note(&replay->finding,
                          "the log was recorded with rollbacks, which a replay does not repeat; "
                          "retick hunt tests for state that a rollback leaves behind");

@@ -28,7 +28,8 @@ typedef struct rtk_replay {
     rtk_run_report run;  /* it may have failed after a divergence, which is then a warning */
     rtk_log_range range;
     rtk_path run_log;
-    rtk_path dump_log; /* has dumps around a divergence; "" if there is none */
+    rtk_path all_dumps_log; /* a second run, if checksums could not decide; or "" */
+    rtk_path dump_log;      /* has dumps around a divergence; "" if there is none */
 } rtk_replay;
 
 /* Fails if the program does, unless it diverged first. Its logs are left in `scratch`. Free the

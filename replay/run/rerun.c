@@ -97,6 +97,12 @@ bool rtk_rerun_window(rtk_rerun *reruns, size_t count, const rtk_window *window,
 void rtk_finding_take_extent(rtk_finding *finding, const rtk_finding *first)
 {
     finding->frames_compared = first->frames_compared;
+    finding->gaps.count = 0;
+    for (size_t i = 0; i < first->gaps.count; i++) {
+        const rtk_gap *gap = &first->gaps.items[i];
+        rtk_finding_add_gap(finding, gap->kind, gap->remedy, "%s", gap->what);
+    }
+    finding->complete = first->complete;
     finding->frames_unproven = first->frames_unproven;
     finding->input_frames = first->input_frames;
     finding->first_compared = first->first_compared;

@@ -42,7 +42,7 @@ const char *rtk_outcome_name(rtk_outcome outcome)
         [RTK_RUN_NO_RECORDER] = "no-recorder", [RTK_RUN_RECORDER_FAILED] = "recorder-failed",
         [RTK_RUN_CRASHED] = "crashed",         [RTK_RUN_EXITED] = "exited",
         [RTK_RUN_ENDED_EARLY] = "ended-early", [RTK_RUN_TIMED_OUT] = "timed-out",
-        [RTK_RUN_CANCELLED] = "cancelled"};
+        [RTK_RUN_LOST_INPUT] = "lost-input",   [RTK_RUN_CANCELLED] = "cancelled"};
     return names[outcome];
 }
 

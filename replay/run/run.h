@@ -15,6 +15,7 @@ typedef enum rtk_outcome {
     RTK_RUN_CRASHED,         /* killed by a signal */
     RTK_RUN_EXITED,          /* with a status other than 0 */
     RTK_RUN_ENDED_EARLY,     /* before the last frame asked of it; set by the runner */
+    RTK_RUN_LOST_INPUT,      /* it lacks an input that the log has; likewise */
     RTK_RUN_TIMED_OUT,
     RTK_RUN_CANCELLED
 } rtk_outcome;

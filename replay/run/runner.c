@@ -1,7 +1,11 @@
 /* An attempt starts the sides, reads their logs as they grow, and stops both at the first frame
  * that differs. A side that dies takes its recorder's last frames with it, and the difference may
- * be in those, so the attempt is then made again with recorders that write each frame at once. */
+ * be in those, so the attempt is then made again with recorders that write each frame at once.
+ * If checksums leave frames undecided that values would decide, one more is made with dumps. */
 #include "replay/run/runner.h"
+
+#include "diff/finding/gaps.h"
+#include "replay/run/inputs.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -187,20 +191,106 @@ static bool differ(const rtk_finding *finding)
     return finding != NULL && finding->result == RTK_DIVERGED;
 }
 
+static bool attempt_until_flushed(rtk_runner *runner, rtk_finding *finding, rtk_error *error)
+{
+    const bool ok = attempt(runner, finding, error);
+    if ((ok && differ(finding)) ||
+        (!lost_frames(runner, RTK_LEFT) && !lost_frames(runner, RTK_RIGHT))) {
+        return ok;
+    }
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        runner->env[side].unbuffered = true;
+        runner->env[side].record = NULL;
+    }
+    return attempt(runner, finding, error);
+}
+
+/* A side that played without some input played another game, so no difference after that is real.
+ */
+static bool check_inputs(rtk_runner *runner, size_t side, const rtk_finding *finding,
+                         rtk_error *error)
+{
+    const rtk_run *run = &runner->runs[side];
+    int64_t last = run->report.last_frame;
+    if (runner->log.path == NULL || runner->sides[side] == NULL || last == RTK_NO_FRAME) {
+        return true;
+    }
+    last = differ(finding) && finding->first.frame < last ? finding->first.frame : last;
+    const rtk_named_log own = {run->log.text, rtk_launch_name(run->launch)};
+    rtk_error trouble;
+    if (rtk_find_lost_input(runner->log, own, runner->compare, last, false, &trouble) == RTK_NONE) {
+        return true;
+    }
+    runner->failure = (rtk_run_report){.outcome = RTK_RUN_LOST_INPUT, .error = trouble};
+    *error = trouble;
+    return false;
+}
+
+/* Replaces the finding if runs with dumps can say more. If they fail, its gap stands. */
+static void attempt_with_dumps(rtk_runner *runner, rtk_finding *finding)
+{
+    rtk_runner again = *runner;
+    again.failure.outcome = RTK_RUN_DONE;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        again.env[side].level = RETICK_LEVEL_DUMPS;
+        again.env[side].record = NULL;
+        again.env[side].snapshot_every = 0;
+    }
+    rtk_finding closer;
+    rtk_error trouble;
+    rtk_finding_init(&closer);
+    if (attempt(&again, &closer, &trouble) &&
+        (differ(&closer) || (!differ(finding) && !rtk_run_failed(&again.failure)))) {
+        rtk_finding_free(finding);
+        *finding = closer;
+        runner->dump_logs[RTK_LEFT] = again.runs[RTK_LEFT].log;
+        runner->dump_logs[RTK_RIGHT] = again.runs[RTK_RIGHT].log;
+    } else {
+        rtk_finding_free(&closer);
+    }
+}
+
+/* A comparison sees the frames that both logs span. This looks before and after those. */
+static void judge_ends(const rtk_runner *runner, rtk_side side, rtk_finding *finding)
+{
+    const rtk_compare_options *options = runner->compare;
+    const rtk_run_report *report = &runner->runs[side].report;
+    const rtk_side_summary *other = &finding->sides[rtk_other_side(side)];
+    int64_t start = other->first_frame;
+    start = options->has_from && options->from > start ? options->from : start;
+    if (runner->sides[side] != NULL && finding->sides[side].first_frame > start) {
+        rtk_finding_set_missing_frame(finding, side, start,
+                                      rtk_skipped_frame_evidence(finding, side, start));
+    } else if (!differ(finding) && runner->sides[RTK_LEFT] != NULL &&
+               report->outcome == RTK_RUN_ENDED_EARLY && other->last_frame > report->last_frame) {
+        rtk_finding_set_missing_frame(finding, side, report->last_frame + 1, report->error.message);
+    }
+}
+
 bool rtk_runner_run(rtk_runner *runner, rtk_finding *finding, rtk_error *error)
 {
     runner->failure = (rtk_run_report){.outcome = RTK_RUN_DONE};
     if (finding != NULL) {
         rtk_finding_init(finding);
     }
-    bool ok = attempt(runner, finding, error);
-    if (!(ok && differ(finding)) &&
-        (lost_frames(runner, RTK_LEFT) || lost_frames(runner, RTK_RIGHT))) {
-        for (size_t side = 0; side < RTK_SIDES; side++) {
-            runner->env[side].unbuffered = true;
-            runner->env[side].record = NULL;
+    for (size_t side = 0; runner->compare != NULL && side < RTK_SIDES; side++) {
+        const char **replay = &runner->env[side].replay;
+        if (runner->sides[side] != NULL && *replay != NULL &&
+            !rtk_alias_inputs(replay, runner->compare, runner->scratch, error)) {
+            return false;
         }
-        ok = attempt(runner, finding, error);
+    }
+    const bool ok = attempt_until_flushed(runner, finding, error);
+    if (!check_inputs(runner, RTK_LEFT, finding, error) ||
+        !check_inputs(runner, RTK_RIGHT, finding, error)) {
+        return false;
+    }
+    if (ok && finding != NULL) {
+        if (finding->needs_dumps && runner->env[RTK_RIGHT].level != RETICK_LEVEL_DUMPS) {
+            attempt_with_dumps(runner, finding);
+        }
+        judge_ends(runner, RTK_LEFT, finding);
+        judge_ends(runner, RTK_RIGHT, finding);
     }
     if (rtk_run_failed(&runner->failure) && !(ok && differ(finding))) {
         *error = runner->failure.error;

@@ -24,6 +24,17 @@ void rtk_scratch_name(rtk_scratch *scratch, const char *extension, rtk_path *pat
     snprintf(path->text, sizeof path->text, "%s", claimed != NULL ? claimed : "");
 }
 
+const char *rtk_scratch_path(rtk_scratch *scratch, const char *extension, rtk_error *error)
+{
+    rtk_path path;
+    rtk_scratch_name(scratch, extension, &path);
+    if (scratch->failed) {
+        *error = scratch->error;
+        return NULL;
+    }
+    return scratch->paths[scratch->count - 1];
+}
+
 void rtk_scratch_close(rtk_scratch *scratch)
 {
     for (size_t i = 0; i < scratch->count; i++) {

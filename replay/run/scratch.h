@@ -17,6 +17,9 @@ typedef struct rtk_scratch {
  * a program's stack lies alike from run to run. */
 void rtk_scratch_name(rtk_scratch *scratch, const char *extension, rtk_path *path);
 
+/* The same, valid until the scratch is closed; or null. */
+const char *rtk_scratch_path(rtk_scratch *scratch, const char *extension, rtk_error *error);
+
 /* Removes the files, and leaves it empty. */
 void rtk_scratch_close(rtk_scratch *scratch);
 

@@ -1,18 +1,12 @@
 /* From the names that the user gave to a list of logs. */
 #include "replay/verify/corpus.h"
 
+#include "diff/open/opened_log.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
 
 enum { MAX_SHARDS = 1000000 };
-
-static bool is_log_name(const char *path)
-{
-    static const char extension[] = ".rtk";
-    const size_t size = strlen(path);
-    return size >= sizeof extension && strcmp(path + size - strlen(extension), extension) == 0;
-}
 
 static bool lies_within(const char *path, const char *folder)
 {
@@ -20,42 +14,44 @@ static bool lies_within(const char *path, const char *folder)
     rtk_buffer outer = {0};
     rtk_put_real_path(&inner, path);
     rtk_put_real_path(&outer, folder);
-    const char *text = rtk_buffer_string(&inner);
-    const bool within = outer.size > 0 &&
-                        strncmp(text, rtk_buffer_string(&outer), outer.size) == 0 &&
-                        strchr("/\\", text[outer.size]) != NULL;
+    const bool within =
+        rtk_same_file(path, folder) ||
+        rtk_path_beneath(rtk_buffer_string(&outer), rtk_buffer_string(&inner)) != NULL;
     rtk_buffer_free(&inner);
     rtk_buffer_free(&outer);
     return within;
 }
 
-static bool collect_folder(rtk_paths *logs, const char *folder, const char *excluded,
-                           rtk_error *error)
+static bool collect_folder(rtk_paths *logs, rtk_paths *skipped, const char *folder,
+                           const char *excluded, rtk_error *error)
 {
     const bool excludes = excluded != NULL && rtk_path_kind_of(excluded) == RTK_PATH_FOLDER &&
                           !lies_within(folder, excluded);
     const size_t count_before = logs->count;
     rtk_paths files = {0};
-    bool collected = rtk_paths_collect(&files, folder, error);
-    for (size_t i = 0; collected && i < files.count; i++) {
+    bool met_excluded = false;
+    bool ok = rtk_paths_collect(&files, skipped, folder, error);
+    for (size_t i = 0; ok && i < files.count; i++) {
         const char *file = files.items[i];
-        if (is_log_name(file) && !(excludes && lies_within(file, excluded))) {
-            collected = rtk_paths_add(logs, file, error);
+        if (!excludes || !lies_within(file, excluded)) {
+            ok = rtk_paths_add(rtk_may_be_log(file) ? logs : skipped, file, error);
+        } else if (!met_excluded) {
+            met_excluded = true;
+            ok = rtk_paths_add(skipped, excluded, error);
         }
     }
     rtk_paths_free(&files);
-    return collected &&
-           (logs->count > count_before ||
-            RTK_FAIL(error, RETICK_ERROR_IO,
-                     "%s holds no logs (*.rtk), so there is nothing to verify", folder));
+    return ok && (logs->count > count_before ||
+                  RTK_FAIL(error, RETICK_ERROR_IO,
+                           "%s holds no logs (*.rtk), so there is nothing to verify", folder));
 }
 
-bool rtk_corpus_collect(rtk_paths *logs, const char *const *names, size_t count,
+bool rtk_corpus_collect(rtk_paths *logs, rtk_paths *skipped, const char *const *names, size_t count,
                         const char *excluded, rtk_error *error)
 {
     for (size_t i = 0; i < count; i++) {
         const bool collected = rtk_path_kind_of(names[i]) == RTK_PATH_FOLDER
-                                   ? collect_folder(logs, names[i], excluded, error)
+                                   ? collect_folder(logs, skipped, names[i], excluded, error)
                                    : rtk_paths_add(logs, names[i], error);
         if (!collected) {
             return false;

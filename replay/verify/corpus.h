@@ -4,10 +4,10 @@
 
 #include "support/os/files.h"
 
-/* Adds each file that is named, and each *.rtk beneath each folder, in name order. Logs beneath
- * `excluded`, which may be null, are left out unless they are asked for. Finding none is an error.
- */
-bool rtk_corpus_collect(rtk_paths *logs, const char *const *names, size_t count,
+/* Adds each file that is named, and each log or report beneath each folder, in name order. What
+ * else a folder holds goes into `skipped`. So does the folder `excluded`, which may be null, unless
+ * it is asked for. Finding no log is an error. */
+bool rtk_corpus_collect(rtk_paths *logs, rtk_paths *skipped, const char *const *names, size_t count,
                         const char *excluded, rtk_error *error);
 
 /* Shards count from 1. */

@@ -89,7 +89,8 @@ void rtk_entry_run(rtk_entry *entry, size_t index)
                                  .whole = options->update ||
                                           options->platform_count * options->repeat > 1,
                                  .full_hashes = true,
-                                 .skip_values = options->update};
+                                 .skip_values = options->update && index > 0};
+    replay.compare.left_is_baseline = true;
     replay.compare.inputs_suffice = options->update;
     if (options->update && index == 0) {
         replay.level = entry->range.level;
@@ -98,15 +99,9 @@ void rtk_entry_run(rtk_entry *entry, size_t index)
     }
     attempt->compared =
         rtk_replay_log(&replay, &attempt->scratch, &attempt->replay, &attempt->error);
-    const rtk_finding *finding = &attempt->replay.finding;
     if (attempt->compared && options->update && rtk_run_failed(&attempt->replay.run)) {
         attempt->compared = false;
         attempt->error = attempt->replay.run.error;
-    } else if (attempt->compared && !options->update && finding->result != RTK_DIVERGED &&
-               finding->frames_compared == 0) {
-        attempt->compared = RTK_FAIL(&attempt->error, RETICK_ERROR_REPLAY,
-                                     "%s compared nothing with %s: no frame has a checksum in both",
-                                     rtk_launch_name(replay.launch), entry->result->name);
     }
 }
 

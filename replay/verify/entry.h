@@ -47,8 +47,8 @@ void rtk_check_fail(rtk_check *check, const rtk_error *error);
 const char *rtk_entry_keep(const rtk_entry *entry, rtk_check *check, const char *log,
                            const char *name);
 
-/* Writes a new baseline beside the old one, for rtk_output_commit, unless the old one is as good.
- */
+/* Writes a new baseline beside the old one, for rtk_output_commit, unless nothing has changed.
+ * Fails if the new one would lose a frame or an input. */
 bool rtk_entry_update(rtk_entry *entry, rtk_error *error);
 
 #endif

@@ -2,6 +2,7 @@
  * itself, by comparing a log's runs with each other. */
 #include "replay/verify/entry.h"
 
+#include "diff/finding/gaps.h"
 #include "replay/bisect/bisect.h"
 
 /* A platform's runs, by the index of the platform and of the repeat. */
@@ -10,23 +11,33 @@ typedef struct run_id {
     size_t repeat;
 } run_id;
 
-static bool diverged(const rtk_attempt *attempt)
+static rtk_verdict verdict_of(const rtk_attempt *attempt)
 {
-    return attempt->compared && attempt->replay.finding.result == RTK_DIVERGED;
+    return attempt->compared ? rtk_verdict_of(&attempt->replay.finding) : RTK_VERDICT_INCONCLUSIVE;
 }
 
-/* The attempt that speaks for a platform: one that diverged, else one that failed, else the first.
- */
+/* The first attempt with the platform's verdict. An update must hear of any that failed. */
 static rtk_attempt *worst_attempt(const rtk_entry *entry, size_t platform)
 {
     rtk_attempt *chosen = rtk_entry_attempt(entry, platform, 0);
-    for (size_t i = 1; i < entry->options->repeat && !diverged(chosen); i++) {
+    for (size_t i = 0; i < entry->options->repeat; i++) {
         rtk_attempt *attempt = rtk_entry_attempt(entry, platform, i);
-        if (diverged(attempt) || (chosen->compared && !attempt->compared)) {
+        if (entry->options->update && !attempt->compared) {
+            return attempt;
+        }
+        if (rtk_verdict_join(verdict_of(chosen), verdict_of(attempt)) != verdict_of(chosen)) {
             chosen = attempt;
         }
     }
     return chosen;
+}
+
+static void leave_inconclusive(rtk_check *check, const rtk_finding *finding)
+{
+    rtk_error reason;
+    rtk_say_gaps(&reason, finding);
+    check->result = RTK_CHECK_INCONCLUSIVE;
+    check->error = rtk_finding_copy(&check->finding, reason.message);
 }
 
 static void keep_against_baseline(const rtk_entry *entry, size_t platform, const rtk_replay *replay)
@@ -56,8 +67,12 @@ static void check_against_baseline(const rtk_entry *entry, size_t platform)
     if (attempt->compared) {
         check->finding = replay->finding;
         rtk_finding_init(&replay->finding);
-        check->result =
-            check->finding.result == RTK_DIVERGED ? RTK_CHECK_DIVERGED : RTK_CHECK_PASSED;
+        const rtk_verdict verdict = rtk_verdict_of(&check->finding);
+        check->result = verdict == RTK_VERDICT_SAME ? RTK_CHECK_PASSED : RTK_CHECK_DIVERGED;
+        /* What an old baseline cannot vouch for is a reason to update it. */
+        if (verdict == RTK_VERDICT_INCONCLUSIVE && !entry->options->update) {
+            leave_inconclusive(check, &check->finding);
+        }
     } else {
         rtk_check_fail(check, &attempt->error);
     }
@@ -76,28 +91,66 @@ static void check_against_baseline(const rtk_entry *entry, size_t platform)
 
 static rtk_named_log run_log(const rtk_entry *entry, run_id run)
 {
-    return (rtk_named_log){rtk_entry_attempt(entry, run.platform, run.repeat)->replay.run_log.text,
+    const rtk_replay *replay = &rtk_entry_attempt(entry, run.platform, run.repeat)->replay;
+    const bool has_dumps = replay->all_dumps_log.text[0] != '\0';
+    return (rtk_named_log){has_dumps ? replay->all_dumps_log.text : replay->run_log.text,
                            rtk_launch_name(&entry->launches[run.platform])};
 }
 
-/* Free the finding whatever the result. If they cannot be compared, the right's check has failed.
- */
+/* Runs two platforms again, side by side. Free the bisection whatever the result. */
+static bool bisect(const rtk_entry *entry, run_id left, run_id right, rtk_bisect_depth depth,
+                   rtk_bisection *bisection, rtk_error *error)
+{
+    const rtk_bisect_options options = {
+        .log = entry->opened.log_path,
+        .log_name = entry->result->name,
+        .sides = {&entry->launches[left.platform], &entry->launches[right.platform]},
+        .compare = entry->options->compare,
+        .control = {.timeout_seconds = entry->options->timeout_seconds},
+        .depth = depth,
+        .no_snapshots = true};
+    return rtk_bisect(&options, bisection, error);
+}
+
+static void take_finding(rtk_finding *finding, rtk_bisection *bisection)
+{
+    rtk_finding_free(finding);
+    *finding = bisection->finding;
+    rtk_finding_init(&bisection->finding);
+}
+
+/* Free the finding whatever the result. If they cannot be compared, the right's check is in
+ * trouble. */
 static rtk_found runs_differ(const rtk_entry *entry, run_id left, run_id right,
                              rtk_finding *finding)
 {
+    rtk_check *check = &entry->result->checks[right.platform];
     rtk_compare_options options = entry->options->compare;
     options.skip_spread = true;
+    options.left_is_rerun = true;
+    options.right_is_rerun = true;
     options.progress = (rtk_progress){0};
     rtk_error error;
-    if (!rtk_named_logs_compare(run_log(entry, left), run_log(entry, right), &options, finding,
-                                &error)) {
-        rtk_check *check = &entry->result->checks[right.platform];
-        if (check->result == RTK_CHECK_PASSED || entry->options->update) {
+    bool compared = rtk_named_logs_compare(run_log(entry, left), run_log(entry, right), &options,
+                                           finding, &error);
+    if (compared && finding->result != RTK_DIVERGED && finding->needs_dumps) {
+        rtk_bisection bisection;
+        compared = bisect(entry, left, right, RTK_BISECT_TO_FRAME, &bisection, &error);
+        take_finding(finding, &bisection);
+        rtk_bisection_free(&bisection);
+    }
+    const rtk_verdict verdict = compared ? rtk_verdict_of(finding) : RTK_VERDICT_INCONCLUSIVE;
+    if (verdict != RTK_VERDICT_INCONCLUSIVE) {
+        return verdict == RTK_VERDICT_DIFFERENT ? RTK_FOUND : RTK_NONE;
+    }
+    if (check->result == RTK_CHECK_PASSED || entry->options->update) {
+        if (compared) {
+            leave_inconclusive(check, finding);
+        } else {
             rtk_check_fail(check, &error);
         }
-        return RTK_FAILED;
     }
-    return finding->result == RTK_DIVERGED ? RTK_FOUND : RTK_NONE;
+    return RTK_FAILED;
 }
 
 /* Takes `finding`, which is from checksums, and bisects the two for the row and the values. */
@@ -107,22 +160,12 @@ static void explain_disagreement(const rtk_entry *entry, run_id left, run_id rig
     rtk_check *check = &entry->result->checks[right.platform];
     check->peer = (int32_t)left.platform;
     check->disagreement = *finding;
-    rtk_bisect_options options = {
-        .log = entry->opened.log_path,
-        .log_name = entry->result->name,
-        .sides = {&entry->launches[left.platform], &entry->launches[right.platform]},
-        .compare = entry->options->compare,
-        .control = {.timeout_seconds = entry->options->timeout_seconds},
-        .depth = RTK_BISECT_TO_FIELD,
-        .no_snapshots = true};
     rtk_bisection bisection;
     rtk_error ignored;
-    const bool has_dumps =
-        rtk_bisect(&options, &bisection, &ignored) && bisection.dump_logs[RTK_LEFT].text[0] != '\0';
+    const bool has_dumps = bisect(entry, left, right, RTK_BISECT_TO_FIELD, &bisection, &ignored) &&
+                           bisection.dump_logs[RTK_LEFT].text[0] != '\0';
     if (has_dumps) {
-        rtk_finding_free(&check->disagreement);
-        check->disagreement = bisection.finding;
-        rtk_finding_init(&bisection.finding);
+        take_finding(&check->disagreement, &bisection);
     }
     const run_id runs[RTK_SIDES] = {left, right};
     const rtk_platform *platforms = entry->options->platforms;
@@ -173,7 +216,7 @@ static void join_group(const rtk_entry *entry, size_t platform, size_t *founders
         }
     }
     check->group = differs != RTK_FAILED ? group : RTK_UNKNOWN;
-    if (check->group > 0 && check->result == RTK_CHECK_PASSED) {
+    if (check->group > 0 && check->result != RTK_CHECK_DIVERGED) {
         check->result = RTK_CHECK_DISAGREES;
     }
     if (check->group == *count) {
@@ -189,12 +232,15 @@ static void join_group(const rtk_entry *entry, size_t platform, size_t *founders
 /* Those that match the baseline go first, so that the others are described against one of them. */
 static void group_platforms(const rtk_entry *entry)
 {
-    static const rtk_check_result order[] = {RTK_CHECK_PASSED, RTK_CHECK_DIVERGED};
+    static const rtk_check_result order[] = {RTK_CHECK_PASSED, RTK_CHECK_DIVERGED,
+                                             RTK_CHECK_INCONCLUSIVE};
+    bool has_joined[RTK_MAX_PLATFORMS] = {false};
     size_t founders[RTK_MAX_PLATFORMS];
     int32_t count = 0;
     for (size_t turn = 0; turn < RETICK_COUNT(order); turn++) {
         for (size_t platform = 0; platform < entry->options->platform_count; platform++) {
-            if (entry->result->checks[platform].result == order[turn]) {
+            if (entry->result->checks[platform].result == order[turn] && !has_joined[platform]) {
+                has_joined[platform] = true;
                 join_group(entry, platform, founders, &count);
             }
         }
@@ -209,7 +255,7 @@ static rtk_log_status status_of(const rtk_check *check)
     if (check->group > 0) {
         return RTK_LOG_STATUS_PLATFORMS_DISAGREE;
     }
-    if (check->result == RTK_CHECK_FAILED) {
+    if (rtk_check_in_trouble(check)) {
         return RTK_LOG_STATUS_TROUBLE;
     }
     return check->result == RTK_CHECK_DIVERGED ? RTK_LOG_STATUS_CHANGED : RTK_LOG_STATUS_PASSED;

@@ -74,29 +74,38 @@ static bool allocate_results(const rtk_verify_options *options, rtk_verification
     return result->logs != NULL;
 }
 
+static rtk_verdict verdict_of(const rtk_verification *all, const rtk_verified_log *log,
+                              const rtk_check *check)
+{
+    if (log->status > RTK_LOG_STATUS_TROUBLE ||
+        (check->result == RTK_CHECK_DIVERGED && !all->update)) {
+        return RTK_VERDICT_DIFFERENT;
+    }
+    return rtk_check_in_trouble(check) ? RTK_VERDICT_INCONCLUSIVE : RTK_VERDICT_SAME;
+}
+
 static bool total(rtk_verification *result, rtk_error *error)
 {
     for (size_t i = 0; i < result->log_count; i++) {
         const rtk_verified_log *log = &result->logs[i];
-        result->diverged = result->diverged || log->status > RTK_LOG_STATUS_TROUBLE;
         for (size_t platform = 0; platform < result->platform_count; platform++) {
             const rtk_check *check = &log->checks[platform];
             if (!rtk_finding_check(&check->finding, error)) {
                 return false;
             }
+            result->verdict = rtk_verdict_join(result->verdict, verdict_of(result, log, check));
             result->counts[check->result]++;
+            result->trouble_count += rtk_check_in_trouble(check);
             result->frames_compared += check->frames_compared;
         }
     }
-    result->diverged =
-        result->diverged || (!result->update && result->counts[RTK_CHECK_DIVERGED] > 0);
     return true;
 }
 
 /* All or none, so that a corpus never mixes two versions of a game. */
 static bool commit_updates(rtk_verification *result, rtk_error *error)
 {
-    if (result->diverged || result->counts[RTK_CHECK_FAILED] > 0) {
+    if (result->verdict != RTK_VERDICT_SAME) {
         return true;
     }
     for (size_t i = 0; i < result->log_count; i++) {
@@ -114,7 +123,9 @@ static bool commit_updates(rtk_verification *result, rtk_error *error)
 
 bool rtk_verify(const rtk_verify_options *options, rtk_verification *result, rtk_error *error)
 {
-    *result = (rtk_verification){.platforms = options->platforms,
+    static const rtk_paths none = {0};
+    *result = (rtk_verification){.skipped = options->skipped != NULL ? options->skipped : &none,
+                                 .platforms = options->platforms,
                                  .platform_count = options->platform_count,
                                  .repeat = options->repeat,
                                  .update = options->update};
@@ -142,6 +153,7 @@ void rtk_verification_free(rtk_verification *result)
             rtk_finding_free(&log->checks[platform].finding);
             rtk_finding_free(&log->checks[platform].disagreement);
         }
+        rtk_finding_free(&log->changes);
         rtk_output_close(&log->update);
         rtk_release(NULL, log->checks);
     }
@@ -150,11 +162,10 @@ void rtk_verification_free(rtk_verification *result)
 
 const char *rtk_check_result_name(rtk_check_result result)
 {
-    static const char *const names[] = {[RTK_CHECK_PASSED] = "passed",
-                                        [RTK_CHECK_DIVERGED] = "diverged",
-                                        [RTK_CHECK_DISAGREES] = "disagrees",
-                                        [RTK_CHECK_UNSTABLE] = "unstable",
-                                        [RTK_CHECK_FAILED] = "trouble"};
+    static const char *const names[] = {
+        [RTK_CHECK_PASSED] = "passed",        [RTK_CHECK_DIVERGED] = "diverged",
+        [RTK_CHECK_DISAGREES] = "disagrees",  [RTK_CHECK_UNSTABLE] = "unstable",
+        [RTK_CHECK_INCONCLUSIVE] = "trouble", [RTK_CHECK_FAILED] = "trouble"};
     return names[result];
 }
 

@@ -3,6 +3,7 @@
 #define RTK_VERIFY_H
 
 #include "diff/compare/compare.h"
+#include "diff/compare/verdict.h"
 #include "replay/run/run.h"
 #include "support/os/output.h"
 
@@ -16,6 +17,7 @@ typedef struct rtk_platform {
 typedef struct rtk_verify_options {
     const char *const *logs;
     size_t log_count;
+    const rtk_paths *skipped; /* what else the corpus holds, for the report; may be null */
     const rtk_platform *platforms;
     size_t platform_count;
     uint32_t repeat; /* runs of each log on each platform */
@@ -33,7 +35,8 @@ typedef enum rtk_check_result {
     RTK_CHECK_DIVERGED,  /* from the baseline */
     RTK_CHECK_DISAGREES, /* with another platform, in something that the baseline does not hold */
     RTK_CHECK_UNSTABLE,  /* its own runs differ */
-    RTK_CHECK_FAILED     /* it could not be run or compared */
+    RTK_CHECK_INCONCLUSIVE, /* no difference was seen, but a finding has a gap */
+    RTK_CHECK_FAILED        /* it could not be run or compared */
 } rtk_check_result;
 
 /* Two kept logs, for `retick tui`; null if there are none. */
@@ -54,10 +57,15 @@ typedef struct rtk_check {
     rtk_finding disagreement;
     rtk_kept_pair kept_disagreement;
 
-    rtk_outcome outcome; /* with RTK_CHECK_FAILED, as are the next two */
-    const char *error;
+    const char *error;   /* if it is inconclusive or has failed */
+    rtk_outcome outcome; /* with RTK_CHECK_FAILED, as is the next */
     const char *output;
 } rtk_check;
+
+static inline bool rtk_check_in_trouble(const rtk_check *check)
+{
+    return check->result >= RTK_CHECK_INCONCLUSIVE;
+}
 
 /* How one log fared on all of them; the last that applies wins. */
 typedef enum rtk_log_status {
@@ -73,12 +81,14 @@ typedef struct rtk_verified_log {
     rtk_log_status status;
     rtk_check *checks; /* by platform */
     bool updated;
-    rtk_output update; /* private */
+    rtk_finding changes; /* with `update`, its notes say what is new in the baseline */
+    rtk_output update;   /* private */
 } rtk_verified_log;
 
 typedef struct rtk_verification {
     rtk_verified_log *logs;
     size_t log_count;
+    const rtk_paths *skipped;
     const rtk_platform *platforms;
     size_t platform_count;
     uint32_t repeat;
@@ -87,7 +97,8 @@ typedef struct rtk_verification {
     size_t counts[RTK_CHECK_FAILED + 1]; /* of checks, by result */
     size_t updated_count;
     uint64_t frames_compared;
-    bool diverged; /* something differs that should not; with `update`, a change is no such thing */
+    size_t trouble_count; /* of checks */
+    rtk_verdict verdict;  /* with `update`, a change of the game is no difference */
 } rtk_verification;
 
 /* A log or program in trouble fails its checks, not the call. Free the result whatever happens. */

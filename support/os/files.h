@@ -53,8 +53,10 @@ bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error);
 bool rtk_path_beside_self(rtk_path *path, const char *name);
 /* One folder, whose parent exists. Succeeds if it is there already. */
 bool rtk_folder_create(const char *path, rtk_error *error);
-/* Adds the paths of a folder's entries in any order, but for hidden ones and links to folders. */
-bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error);
+/* Adds the paths of a folder's entries, in any order. Hidden ones and links to folders go into
+ * lists of their own, or nowhere if those are null. */
+bool rtk_folder_read(rtk_paths *paths, rtk_paths *hidden, rtk_paths *links, const char *folder,
+                     rtk_error *error);
 
 /* ---- Built on those ---- */
 
@@ -70,8 +72,12 @@ bool rtk_same_file(const char *one, const char *other);
 bool rtk_folder_make(const char *path, rtk_error *error);
 
 bool rtk_paths_add(rtk_paths *paths, const char *path, rtk_error *error);
-/* Adds `path`, or if it is a folder every file beneath it, in name order. */
-bool rtk_paths_collect(rtk_paths *paths, const char *path, rtk_error *error);
+/* A folder's entries, but for hidden ones and links to folders. */
+bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error);
+/* Adds `path`, or if it is a folder every file beneath it, in name order and through links.
+ * `passed_over` gets what is hidden, pipes and devices, and links to what is collected anyway. */
+bool rtk_paths_collect(rtk_paths *paths, rtk_paths *passed_over, const char *path,
+                       rtk_error *error);
 void rtk_paths_free(rtk_paths *paths);
 
 #endif

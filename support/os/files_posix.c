@@ -121,7 +121,8 @@ static bool is_link_to_folder(const char *path)
            rtk_path_kind_of(path) == RTK_PATH_FOLDER;
 }
 
-bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error)
+bool rtk_folder_read(rtk_paths *paths, rtk_paths *hidden, rtk_paths *links, const char *folder,
+                     rtk_error *error)
 {
     DIR *listing = opendir(folder);
     if (listing == NULL) {
@@ -137,8 +138,10 @@ bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error)
         const char *path = rtk_buffer_string(&buffer);
         if (buffer.failed) {
             ok = RTK_FAIL_MEMORY(error);
-        } else if (entry->d_name[0] != '.' && !is_link_to_folder(path)) {
-            ok = rtk_paths_add(paths, path, error);
+        } else if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+            rtk_paths *list = is_link_to_folder(path) ? links : paths;
+            list = entry->d_name[0] == '.' ? hidden : list;
+            ok = list == NULL || rtk_paths_add(list, path, error);
         }
     }
     rtk_buffer_free(&buffer);

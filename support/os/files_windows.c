@@ -201,7 +201,8 @@ bool rtk_folder_create(const char *path, rtk_error *error)
     return fail_with_last_error(path, "create the folder", error);
 }
 
-static bool is_listed(const WIN32_FIND_DATAW *entry)
+static rtk_paths *list_for(const WIN32_FIND_DATAW *entry, rtk_paths *paths, rtk_paths *hidden,
+                           rtk_paths *links)
 {
     const DWORD attributes = entry->dwFileAttributes;
     /* A folder that a cloud drive keeps is a reparse point too, but not a link. */
@@ -209,8 +210,13 @@ static bool is_listed(const WIN32_FIND_DATAW *entry)
                                  (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
                                  (entry->dwReserved0 == IO_REPARSE_TAG_SYMLINK ||
                                   entry->dwReserved0 == IO_REPARSE_TAG_MOUNT_POINT);
-    return entry->cFileName[0] != L'.' && (attributes & FILE_ATTRIBUTE_HIDDEN) == 0 &&
-           !links_to_folder;
+    if (wcscmp(entry->cFileName, L".") == 0 || wcscmp(entry->cFileName, L"..") == 0) {
+        return NULL;
+    }
+    if (entry->cFileName[0] == L'.' || (attributes & FILE_ATTRIBUTE_HIDDEN) != 0) {
+        return hidden;
+    }
+    return links_to_folder ? links : paths;
 }
 
 static bool add_entry(rtk_paths *paths, const char *prefix, const wchar_t *name, rtk_error *error)
@@ -223,7 +229,8 @@ static bool add_entry(rtk_paths *paths, const char *prefix, const wchar_t *name,
     return rtk_paths_add(paths, path, error);
 }
 
-bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error)
+bool rtk_folder_read(rtk_paths *paths, rtk_paths *hidden, rtk_paths *links, const char *folder,
+                     rtk_error *error)
 {
     char prefix[RTK_PATH_SIZE];
     char pattern[RTK_PATH_SIZE + 1];
@@ -240,7 +247,8 @@ bool rtk_folder_list(rtk_paths *paths, const char *folder, rtk_error *error)
     }
     bool ok = true;
     do {
-        ok = !is_listed(&entry) || add_entry(paths, prefix, entry.cFileName, error);
+        rtk_paths *list = list_for(&entry, paths, hidden, links);
+        ok = list == NULL || add_entry(list, prefix, entry.cFileName, error);
     } while (ok && FindNextFileW(listing, &entry));
     ok = ok && (GetLastError() == ERROR_NO_MORE_FILES ||
                 fail_with_last_error(folder, "list the folder", error));

@@ -150,6 +150,9 @@ static void put_character(rtk_buffer *out, rtk_span text, size_t at, size_t leng
     } else if ((escaping == RTK_ESCAPE_MARKDOWN && is_markup(text, at)) ||
                (escaping == RTK_ESCAPE_JSON && rtk_is_one_of(byte, "\"\\"))) {
         rtk_put_format(out, "\\%c", byte);
+    } else if (escaping == RTK_ESCAPE_TERMINAL && byte == '[' && at >= 2 &&
+               memcmp(text.data + at - 2, "##", 2) == 0) {
+        rtk_put_string(out, "\\x5b"); /* CI runners obey ##[ anywhere in a line */
     } else if (escaping == RTK_ESCAPE_CSV && byte == '"') {
         rtk_put_string(out, "\"\"");
     } else if (escaping == RTK_ESCAPE_SHELL) {

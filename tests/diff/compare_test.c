@@ -1,4 +1,5 @@
 /* What a comparison finds, and when it may say "identical". */
+#include "diff/compare/verdict.h"
 #include "tests/diff/skirmish.h"
 
 #include <criterion/criterion.h>
@@ -159,13 +160,20 @@ Test(compare, an_ignored_field_hides_no_later_desync)
     }
 }
 
+static void expect_gap(rtk_gap_kind kind)
+{
+    cr_expect_eq(rtk_verdict_of(&finding), RTK_VERDICT_INCONCLUSIVE);
+    cr_assert_gt(finding.gaps.count, 0);
+    cr_expect_eq(finding.gaps.items[0].kind, kind);
+}
+
 Test(compare, short_fingerprints_prove_nothing_once_a_field_is_ignored)
 {
     finding = compare_scripts(checksums, with(checksums, scramble_heat), &without_heat);
     cr_expect_eq(finding.result, RTK_IDENTICAL);
     cr_expect_eq(finding.frames_unproven, SKIRMISH_FRAMES);
     cr_expect_not(finding.complete);
-    cr_expect(mentions(&finding.warnings, "fingerprints"));
+    expect_gap(RTK_GAP_CHECKSUMS);
 }
 
 static int32_t planted_health;
@@ -200,12 +208,12 @@ Test(compare, a_baseline_survives_an_added_field)
         .desc = {.level = RETICK_LEVEL_CHECKSUMS, .flags = RETICK_FULL_HASHES}};
     script grown = baseline;
     grown.has_extra = true;
-    finding = compare_scripts(baseline, grown, NULL);
-    cr_expect_eq(finding.result, RTK_IDENTICAL);
+    finding = compare_scripts(baseline, grown, &(rtk_compare_options){.right_is_rerun = true});
+    cr_expect_eq(rtk_verdict_of(&finding), RTK_VERDICT_SAME);
     cr_expect(finding.complete);
     cr_assert_eq(finding.omission_count, 1);
     cr_expect_str_eq(finding.omissions[0].field, "extra");
-    cr_expect_str_eq(finding.omissions[0].reason, "right only");
+    cr_expect_eq(finding.omissions[0].reason, RTK_OMITTED_RIGHT_ONLY);
     rtk_finding_free(&finding);
     finding = compare_scripts(baseline, with(grown, wound), NULL);
     expect_the_wound();
@@ -279,12 +287,17 @@ Test(compare, a_tolerance_lets_drift_pass_and_nothing_else)
     cr_expect_eq(finding.first.frame, 5);
 }
 
-Test(compare, a_tolerance_without_dumps_is_not_honoured_and_says_so)
+Test(compare, a_tolerance_without_dumps_leaves_drift_undecided)
 {
     finding = compare_scripts(checksums, with(checksums, nudge_heat),
                               &(rtk_compare_options){.tolerance = 1e-6});
-    cr_expect_eq(finding.first.frame, 5);
-    cr_expect(mentions(&finding.warnings, "needs dumps"));
+    cr_expect_eq(finding.first.frame, BAD_FRAME);
+    cr_expect_eq(finding.frames_unproven, BAD_FRAME - 5);
+    rtk_finding_free(&finding);
+    finding = compare_scripts(
+        checksums, with(checksums, nudge_heat),
+        &(rtk_compare_options){.tolerance = 1e-6, .has_to = true, .to = BAD_FRAME - 1});
+    expect_gap(RTK_GAP_CHECKSUMS);
 }
 
 Test(compare, a_range_bounds_what_is_compared)
@@ -314,7 +327,7 @@ Test(compare, logs_are_compared_where_they_overlap)
     cr_expect_eq(finding.result, RTK_IDENTICAL);
     cr_expect_eq(finding.frames_compared, 10);
     cr_expect_not(finding.complete);
-    cr_expect(mentions(&finding.warnings, "overlap"));
+    expect_gap(RTK_GAP_RANGE);
 }
 
 Test(compare, comparing_nothing_is_refused)

@@ -140,7 +140,7 @@ Test(triage, bad_duplicate_and_unpaired_logs_count_in_no_rate)
     cr_expect_eq(triage.rate.total, 1);
     cr_expect_eq(triage.match_count, 2);
     cr_assert_eq(triage.skipped_count, 4);
-    cr_expect_not_null(strstr(triage.skipped[3].reason, "none in common"));
+    cr_expect_not_null(strstr(triage.skipped[3].reason, "no checksum in common"));
     cr_expect_not_null(strstr(triage.skipped[0].reason, "no match id"));
     cr_expect_not_null(strstr(triage.skipped[2].reason, "duplicate"));
 }

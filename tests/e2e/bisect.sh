@@ -132,10 +132,10 @@ test_a_failing_side_is_named() {
     has err 'the right side exited and never opened a recorder'
 }
 
-test_a_side_that_ends_early_is_compared_as_far_as_it_went() {
+test_a_side_that_ends_before_the_other_differs_from_it() {
     recorded run.rtk
-    expect 0 retick bisect run.rtk --left faulty --right 'faulty --quit-at 30' --json
-    json '[.frames_compared, .complete]' '[30,false]'
+    expect 1 retick bisect run.rtk --left faulty --right 'faulty --quit-at 30' --json
+    json '[.frames_compared, .first.frame, .first.missing_side]' '[30,30,"right"]'
 }
 
 test_an_interrupt_stops_both_sides() {

@@ -78,7 +78,7 @@ golden_logs_open() {
         retick export "$LOGS/$name.rtk" --to -1 -o old.jsonl
         retick export fresh.rtk --to -1 -o new.jsonl
         diff <(jq -c 'del(._retick)' old.jsonl) <(jq -c 'del(._retick)' new.jsonl)
-        expect 0 retick diff "$LOGS/$name.rtk" fresh.rtk
+        expect 0 retick diff "$LOGS/$name.rtk" fresh.rtk --overlap
         rm old.jsonl new.jsonl
     done
     expect 0 retick diff "$LOGS/report.zip" fresh.rtk --json

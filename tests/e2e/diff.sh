@@ -78,7 +78,8 @@ test_a_log_that_was_cut_short_is_compared_as_far_as_it_goes() {
     play b.rtk dumps BUG=3
     cp a.rtk cut.rtk
     cut_short cut.rtk
-    expect 0 retick diff a.rtk cut.rtk --json
+    expect 2 retick diff a.rtk cut.rtk
+    expect 0 retick diff a.rtk cut.rtk --overlap --json
     json '[.complete, .frames_compared > 3, .frames_compared < 30]' '[false,true,true]'
     has err 'cut.rtk was cut short'
     expect 1 retick diff b.rtk cut.rtk

@@ -35,7 +35,7 @@ test_the_game_runs_on_and_what_it_wrote_reads() {
         has err 'disk/run.rtk: .*No space'
         expect 0 retick info disk/run.rtk --json
         json '[.condition, .frames > 0 and .frames < 400]' '["cut short",true]'
-        expect 0 retick diff disk/run.rtk whole.rtk --json
+        expect 0 retick diff disk/run.rtk whole.rtk --overlap --json
         json '[.result, .complete]' '["identical",false]'
         expect 0 retick replay disk/run.rtk -- faults-game
     done

@@ -17,7 +17,10 @@ holds() {
     expect 0 retick record -o run.rtk "${options[@]}" -- "${game[@]}"
     expect 0 retick replay run.rtk --json -- "${game[@]}"
     json '[.complete, .warnings]' '[true,[]]'
-    expect 0 retick hunt run.rtk --only save-load --only rejoin --only rollback --repeats 1 -- "${game[@]}"
+    # Some of these games cannot be put to every experiment.
+    retick hunt run.rtk --only save-load --only rejoin --only rollback --repeats 1 --json -- \
+        "${game[@]}" >out 2>err || (($? == 2))
+    json '[.first, [.gaps[].kind] - ["experiment"]]' '[null,[]]'
     expect 0 retick export run.rtk --format jsonl -o run.jsonl
     expect 0 retick import run.jsonl -o again.rtk
     expect 0 retick replay again.rtk -- "${game[@]}"

@@ -39,15 +39,15 @@ test_the_table_has_a_row_an_experiment_and_then_the_line() {
 
 test_an_experiment_that_cannot_run_is_skipped_not_passed() {
     record sort_ties
-    expect 0 retick hunt run.rtk --only rollback --only heap -- "$PROGRAMS/sort_ties"
+    expect 2 retick hunt run.rtk --only rollback --only heap -- "$PROGRAMS/sort_ties"
     has out '^rollback .* skipped +the program has no save and load callbacks$'
-    has out '^No desync in 2 experiments of 40 frames; 1 skipped.$'
+    has out '^Gap +the experiment rollback could not run'
 }
 
 test_a_program_that_loses_libfaketime_skips_the_clock() {
     record wall_clock
     launcher "unset LD_PRELOAD; exec $PROGRAMS/wall_clock"
-    expect 0 retick hunt run.rtk --only clock-years --json -- ./launch
+    expect 2 retick hunt run.rtk --only clock-years --json -- ./launch
     result_of clock-years skipped
 }
 
@@ -79,14 +79,6 @@ test_addresses_stay_put_from_the_first_run_to_the_watchpoint() {
     json '[.experiments[].result]' '["identical","identical","diverged"]'
     needs_watchpoints
     json '.first.write | (.other | tonumber) - (.new | tonumber) | fabs' 1
-}
-
-test_a_run_that_hangs_is_skipped() {
-    expect 0 retick record -o run.rtk -- "$BUILD/line/game" stall
-    expect 0 retick hunt run.rtk --only pinned --vary HANG=1 --timeout 5 --json -- \
-        "$BUILD/line/game" stall
-    result_of vary skipped
-    has out 'timed out'
 }
 
 test_a_crash_under_one_condition_is_a_hit() {

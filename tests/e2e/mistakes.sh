@@ -5,9 +5,9 @@ source "$(dirname "$0")/../support/faulty.bash"
 
 test_a_game_that_hands_over_no_rows_is_not_simply_identical() {
     recorded run.rtk --no-rows
-    expect 0 retick replay run.rtk --json -- faulty --no-rows
+    expect 2 retick replay run.rtk --json -- faulty --no-rows
     json .complete false
-    has err 'every table of state is empty'
+    has err 'empty in every frame'
     recorded run.rtk
     expect 0 retick replay run.rtk --json -- faulty
     json '[.complete, .warnings]' '[true,[]]'

@@ -17,7 +17,8 @@ test_repair_writes_a_whole_log_and_says_what_was_lost() {
     json '[.complete, .repaired]' '[true,true]'
     expect 0 retick repair damaged.rtk -o b.rtk --json
     json '[.was_whole, .gap_count]' '[false,1]'
-    expect 0 retick diff whole.rtk b.rtk --json
+    expect 2 retick diff whole.rtk b.rtk
+    expect 0 retick diff whole.rtk b.rtk --overlap --json
     json '[.complete, .frames_compared < 30]' '[false,true]'
     expect 0 retick repair whole.rtk -o c.rtk
     has out 'nothing was lost'
@@ -192,20 +193,21 @@ test_triage_reports_as_text_json_and_csv() {
     expect 0 retick report fleet/3c.rtk -o fleet/late/3c.zip
     echo 'uploads go here' >fleet/README
     damage fleet/1c.rtk
-    expect 0 retick triage fleet
-    has out '^1 of 4 matches desynced: 25.0% \(95% interval 4.6% to 69.9%\)'
+    expect 2 retick triage fleet
+    has out '^1 of 3 matches desynced: 33.3% \(95% interval 6.1% to 79.2%\)'
+    has out '^  1: the log of c is of no use'
     has out 'match 2, frame 7; odd peer a'
     has err 'skipped fleet/late/3c.zip: a duplicate of fleet/3c.rtk'
     has err 'skipped fleet/1c.rtk: .*damaged'
     has err 'skipped fleet/README'
-    expect 0 retick triage fleet --json
+    expect 2 retick triage fleet --json
     json '[.logs, .matches, .desynced, .rate, .fields[0].field, .desyncs[0].odd_peers[0].peer]' \
-        '[11,4,1,0.25,"units.mood","a"]'
-    expect 0 retick triage fleet --csv
+        '[11,3,1,0.3333333333333333,"units.mood","a"]'
+    expect 2 retick triage fleet --csv
     has out "^'=4,game,3,identical,30,"
     [[ $(sqlite3 :memory: '.import --csv out m' \
         "select count(*), max(odd_peers), max(frame) from m") == '4|a|7' ]]
-    expect 0 retick triage fleet --ignore 'units.*m*' --ignore units.depth --ignore units.heat --json
+    expect 2 retick triage fleet --ignore 'units.*m*' --ignore units.depth --ignore units.heat --json
     json '[.desynced, .unproven]' '[0,1]'
     expect 2 retick triage fleet/1a.rtk fleet/2a.rtk
     has err 'nothing to compare'

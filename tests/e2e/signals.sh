@@ -34,7 +34,7 @@ test_a_dump_shows_each_table_by_name() {
 test_saving_loading_and_rolling_back_change_nothing() {
     RETICK_SNAPSHOT_EVERY=80 expect 0 retick-sim "${SMALL[@]}" --record run.rtk
     RETICK_START_AT=170 RETICK_REPLAY=run.rtk RETICK_RECORD=tail.rtk expect 0 retick-sim
-    expect 0 retick diff run.rtk tail.rtk --json
+    expect 0 retick diff run.rtk tail.rtk --overlap --json
     json .frames_compared 40
     for experiment in save-load rollback; do
         RETICK_EXPERIMENT=$experiment RETICK_REPLAY=run.rtk RETICK_RECORD=again.rtk \

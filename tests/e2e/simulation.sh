@@ -38,7 +38,7 @@ test_snapshots_restore_the_frame() {
     mv out recorded
     RETICK_REPLAY=run.rtk RETICK_START_AT=55 RETICK_RECORD=tail.rtk expect 0 retick-sim
     cmp out recorded
-    expect 0 retick diff run.rtk tail.rtk --json
+    expect 0 retick diff run.rtk tail.rtk --overlap --json
     json .frames_compared 10
     for experiment in save-load rollback; do
         RETICK_REPLAY=run.rtk RETICK_EXPERIMENT=$experiment RETICK_RECORD=again.rtk \

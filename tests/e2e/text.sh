@@ -125,13 +125,16 @@ test_exported_inputs_replay_and_so_does_an_edit() {
     json .symptom inputs-differ
 }
 
-test_a_table_printed_from_a_log_equals_it_whatever_else_the_log_holds() {
+test_a_table_printed_from_a_log_equals_it_once_the_others_are_ignored() {
+    local -a others
     command -v retick-sim >/dev/null || skip 'no retick-sim'
     expect 0 retick record -o run.rtk --level dumps -- retick-sim boids --frames 5 --count 4
     expect 0 retick export run.rtk --table fish -o fish.csv
-    expect 0 retick diff run.rtk fish.csv
+    expect 2 retick diff run.rtk fish.csv --json
+    mapfile -t others < <(jq -r '.not_compared[] | select(.reason == "left only") | "--ignore", .table' out)
+    expect 0 retick diff run.rtk fish.csv "${others[@]}"
     sed 's/,_retick$//; s/,"{.*//; s/,$//' fish.csv >plain.csv
-    expect 0 retick diff run.rtk plain.csv --json
+    expect 0 retick diff run.rtk plain.csv --json "${others[@]}"
     json .frames_compared 5
     sed -E '$s/[0-9]$/&9/' plain.csv >changed.csv
     expect 1 retick diff changed.csv run.rtk --json

@@ -65,7 +65,7 @@ test_the_state_is_in_named_tables() {
 test_a_snapshot_restores_the_day() {
     RETICK_SNAPSHOT_EVERY=50 expect 0 retick-sim "${SMALL[@]}" --record run.rtk
     RETICK_REPLAY=run.rtk RETICK_START_AT=110 RETICK_RECORD=tail.rtk expect 0 retick-sim
-    expect 0 retick diff run.rtk tail.rtk --json
+    expect 0 retick diff run.rtk tail.rtk --overlap --json
     json .frames_compared 20
 }
 

@@ -54,6 +54,13 @@ static bool says_identical(const damage *done)
             (!done->is_cut && number_at("frames_compared") == FRAMES));
 }
 
+/* What is left of the log is too little for a pass: its first frame, or mostly predictions. */
+static bool says_too_little(const damage *done)
+{
+    return last.code == TROUBLE && done->is_cut && json_member_is(&last, "gaps.0.kind", "frames") &&
+           (done->rolls_back || done->frames == 1);
+}
+
 static bool names_the_bug(void)
 {
     return last.code == 1 && number_at("first.frame") == GAME_BUG_FRAME &&
@@ -63,7 +70,7 @@ static bool names_the_bug(void)
 
 static bool finds_the_bug_if_it_can(const damage *done)
 {
-    return may_refuse(done, 1) || names_the_bug() ||
+    return may_refuse(done, 1) || names_the_bug() || says_too_little(done) ||
            (done->is_cut && says_identical(done) && number_at("last_compared") < GAME_BUG_FRAME);
 }
 
@@ -77,11 +84,11 @@ static bool info_is_right(const damage *done)
 
 static bool diff_is_right(const damage *done)
 {
-    last = COMMAND("diff", "x.rtk", "whole.rtk", "--json");
-    if (!may_refuse(done, 1) && !says_identical(done)) {
+    last = COMMAND("diff", "x.rtk", "whole.rtk", "--overlap", "--json");
+    if (!may_refuse(done, 1) && !says_too_little(done) && !says_identical(done)) {
         return false;
     }
-    last = COMMAND("diff", "other.rtk", "x.rtk", "--json");
+    last = COMMAND("diff", "other.rtk", "x.rtk", "--overlap", "--json");
     return finds_the_bug_if_it_can(done);
 }
 
@@ -129,8 +136,10 @@ static bool repair_is_right(const damage *done)
         return false;
     }
     const bool has_final_frames = number_at("frames") > number_at("predicted_frames");
-    last = COMMAND("diff", "repaired.rtk", "whole.rtk");
-    return last.code == (has_final_frames ? 0 : TROUBLE);
+    last = COMMAND("diff", "repaired.rtk", "whole.rtk", "--overlap", "--json");
+    return last.code == (has_final_frames ? 0 : TROUBLE) ||
+           (last.code == TROUBLE && json_member_is(&last, "gaps.0.kind", "frames") &&
+            (done->rolls_back || number_at("frames_compared") == 1));
 }
 
 static bool report_is_right(const damage *done)
@@ -146,11 +155,8 @@ static bool report_is_right(const damage *done)
 static bool triage_is_right(const damage *done)
 {
     last = COMMAND("triage", "x.rtk", "other.rtk", "--json");
-    if (last.code != 0) {
-        return may_refuse(done, 1);
-    }
     if (number_at("desynced") == 0) {
-        return done->is_cut && done->frames <= GAME_BUG_FRAME;
+        return last.code == TROUBLE && number_at("matches") == 0 && done->frames <= GAME_BUG_FRAME;
     }
     return number_at("desyncs.0.frame") == GAME_BUG_FRAME &&
            json_member_is(&last, "desyncs.0.field", "units.gold");
@@ -159,14 +165,13 @@ static bool triage_is_right(const damage *done)
 static bool replay_is_right(const damage *done)
 {
     last = COMMAND("replay", "x.rtk", "--json", "--", game_program());
-    return may_refuse(done, 1) || says_identical(done);
+    return may_refuse(done, 1) || says_identical(done) || says_too_little(done);
 }
 
 static bool verify_is_right(const damage *done)
 {
     last = COMMAND("verify", "x.rtk", "--no-keep", "--", game_program());
-    return may_refuse(done, 1) ||
-           (last.code == 0 && (!done->is_cut || strstr(last.out, "x.rtk was cut short") != NULL));
+    return is_clear_error() || (last.code == 0 && !done->is_cut);
 }
 
 static bool bisect_is_right(const damage *done)
