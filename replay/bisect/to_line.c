@@ -275,7 +275,7 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     }
     for (size_t side = 0; side < RTK_SIDES; side++) {
         query->sides[side] = bisection->options.sides[side];
-        query->steering[side] = bisection->reruns[side].env;
+        query->env[side] = bisection->reruns[side].env;
         query->probe_logs[side] = bisection->dump_logs[side].text;
     }
     for (query->cell_count = 0; query->cell_count < chosen.count; query->cell_count++) {

@@ -27,7 +27,7 @@ typedef struct invitation {
 
 rtk_recorder_env rtk_line_rerun_prepare(rtk_line_rerun *rerun, const char *debugger_file)
 {
-    rtk_recorder_env env = rerun->query->steering[rerun->side];
+    rtk_recorder_env env = rerun->query->env[rerun->side];
     snprintf(rerun->debugger, sizeof rerun->debugger, "%s=%s", RTK_VARIABLE_DEBUGGER,
              debugger_file ? debugger_file : "");
     size_t count = 0;

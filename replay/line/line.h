@@ -67,10 +67,10 @@ typedef struct rtk_line_cell {
 } rtk_line_cell;
 
 typedef struct rtk_line_query {
-    const rtk_launch *sides[2];   /* a null side cannot be re-run, such as a player's log */
-    rtk_recorder_env steering[2]; /* with which each probe log was made; `record` is not used */
-    const char *probe_logs[2];    /* just made with `probe_frame` set: their stacks are trusted */
-    const char *phase;            /* first after which state differs; null for the frame's end */
+    const rtk_launch *sides[2]; /* a null side cannot be re-run, such as a player's log */
+    rtk_recorder_env env[2];    /* with which each probe log was made; `record` is not used */
+    const char *probe_logs[2];  /* just made with `probe_frame` set: their stacks are trusted */
+    const char *phase;          /* first after which state differs; null for the frame's end */
     int64_t frame;
     rtk_line_cell cells[RTK_LINE_CELLS]; /* the one that came to differ first is shown */
     uint32_t cell_count;                 /* at least one; only the first may lack a field */
