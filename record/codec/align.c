@@ -1,3 +1,7 @@
+/* When rows are added, removed or reordered, a row's old values are no longer at its index. The
+ * encoder finds each new row among the old ones by its key, and writes the result as runs of old
+ * rows and runs of new ones. Both sides then rebuild the old table from those runs, so they
+ * predict from the same rows. */
 #include "record/codec/align.h"
 
 enum { FEWEST_ROWS_TO_MATCH = 16, MOVED_SHARE = 8, LONGEST_PROBE = 32 };

@@ -1,3 +1,7 @@
+/* A block takes one of four forms, which its first byte names: nothing if all residuals are
+ * zero, a bitmap and varints if most are, plain varints, or a fixed width in bits. With a width,
+ * the few residuals that need more bits have the rest listed after the block. docs/format.md has
+ * the layouts. */
 #include "record/codec/block.h"
 
 /* A block's first byte. Those from 0 to 32 are a packed width. */

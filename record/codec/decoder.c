@@ -1,3 +1,7 @@
+/* Undoes the encoder's steps, in place on the dump before: lines the rows up, picks out those
+ * that changed, and adds each block of residuals to its prediction. The bytes are untrusted. A
+ * bad count fails the cursor, which is checked once at the end, and every string is checked to
+ * lie within its table's text. */
 #include "record/codec/decoder.h"
 
 #include "record/codec/align.h"

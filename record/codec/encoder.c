@@ -1,5 +1,11 @@
+/* Each table is coded against its rows in the dump before. Those are first lined up with the new
+ * ones, by key if rows have moved. If few rows changed, only they are coded. Each word of a row
+ * then has a predictor, and what is stored is how far the prediction was off: bit-packed in a
+ * large table, and as whole bytes, which suit zstd better, in a small one. A table with no rows
+ * before is predicted from itself. */
 #include "record/codec/encoder.h"
 
+#include "record/base/assert.h"
 #include "record/codec/block.h"
 
 enum {
@@ -53,6 +59,7 @@ static void find_residuals(const rtk_kernels *kernels, const rtk_predictor *pred
 static void put_blocks(rtk_encoder *encoder, rtk_plan *plan, const rtk_rows *rows,
                        const rtk_rows *base, bool pack, rtk_buffer *out)
 {
+    RTK_ASSERT(base == NULL || base->count == rows->count);
     rtk_block block;
     const size_t start = out->size;
     for (uint32_t tile = 0; tile < rtk_tile_count(rows->count); tile++) {
@@ -69,6 +76,7 @@ static void put_blocks(rtk_encoder *encoder, rtk_plan *plan, const rtk_rows *row
                 pack && block.count == RTK_TILE_ROWS
                     ? rtk_block_put_packed(encoder->kernels, &block, &word->width, room)
                     : rtk_block_put_loose(encoder->kernels, &block, room);
+            RTK_ASSERT(end - room <= RTK_BLOCK_MAX);
             out->size += (size_t)(end - room);
         }
     }

@@ -5,11 +5,13 @@
  *
  * Failure. Every call accepts a null recorder. A recorder that fails (full disk, no memory,
  * misuse) stops recording, keeps what it wrote, and says why through retick_status and the log
- * hook. It never exits or aborts.
+ * hook. It never exits or aborts. If only the log has failed, it goes on taking and comparing
+ * checksums. Unless RETICK_NO_THREADS is set, a slow disk never holds up a frame.
  *
  * Threads. One thread at a time may call into a recorder; the game orders calls from different
- * threads. Recorders share nothing. Callbacks run on the calling thread, except the allocator and
- * io.write, which also run on the recorder's worker unless RETICK_NO_THREADS is set.
+ * threads. Callbacks run on the calling thread, except the allocator and io.write, which also run
+ * on the recorder's own threads unless RETICK_NO_THREADS is set. Every callback's code must stay
+ * loaded until retick_close.
  *
  * Ownership. The recorder copies whatever it keeps, so arguments need only outlive the call. */
 #ifndef RETICK_H
@@ -264,11 +266,16 @@ typedef struct retick_desc {
 RETICK_API const char *retick_version(void);
 
 /* Returns null only if `desc` is null or there is no memory. The first recorder to open claims
- * the RETICK_* variables, which override `desc`, and removes them from the environment. */
+ * the RETICK_* variables, which override `desc`. While a tool runs the game, no recorder writes
+ * the descriptor's own log. A log that is already at `path` stays there until the first frame, and
+ * then moves to a name beside it, such as NAME.previous-1.rtk or NAME.crash-1.rtk. */
 RETICK_API retick_recorder *retick_open(const retick_desc *desc);
 
-/* Finishes the log and frees the recorder. Returns 0 or the first retick_result. Safe from atexit
- * and in mid-frame, where it keeps the open frame's inputs and captures nothing. */
+/* Finishes the log and frees the recorder. Returns 0 or the first retick_result. Safe from atexit,
+ * also when a signal handler has interrupted this thread to call exit, and from any callback but
+ * the allocator and io.write. In mid-frame it keeps the open frame's inputs and captures nothing.
+ * It waits for the disk, and gives up if a write takes 8 seconds: that write then keeps its memory,
+ * and no other follows. */
 RETICK_API int retick_close(retick_recorder *recorder);
 
 /* Returns 0 or the first retick_result. `message`, unless null, receives the reason ("" if none),

@@ -1,3 +1,7 @@
+/* Each dump is encoded against the one before and appended to a buffer, which becomes a chunk
+ * when it is large. A keyframe starts a new chunk and needs no earlier dump, so a reader can
+ * start there. With a history, the chunks go into its ring instead of the log, and each group of
+ * the ring starts with a keyframe. */
 #include "record/log/dump_writer.h"
 
 /* The first two bound the work of reaching any frame. */

@@ -1,3 +1,7 @@
+/* Frames, dumps and snapshots each have a list of signposts. A chunk is offered to its list only
+ * if it reaches a key that no earlier chunk did, so keys rise even across rollbacks. When a list
+ * is full, every other signpost is dropped, and from then on half as many offers are taken.
+ * Chunks of all other kinds are few, and are all listed. */
 #include "record/log/index.h"
 
 /* Room for chunks that later releases add. */

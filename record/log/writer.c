@@ -1,5 +1,9 @@
+/* Frames gather in one buffer and dumps in another, and each becomes a chunk when it is large or
+ * is flushed. A rollback cuts the gathered frames back, so most voided frames are never written.
+ * Tables, the set-up, snapshots and notes are a chunk each, written at once. */
 #include "record/log/writer.h"
 
+#include "record/base/assert.h"
 #include "record/base/hash.h"
 #include "record/log/dump_writer.h"
 
@@ -123,6 +127,7 @@ bool rtk_writer_frame_body(rtk_writer *writer, int64_t number, uint64_t serial, 
     while (writer->frame_count > 0 && writer->pending[writer->frame_count - 1].number >= number) {
         writer->frames.size = writer->pending[--writer->frame_count].start;
     }
+    RTK_ASSERT(writer->frame_count < FRAME_CHUNK_FRAMES);
     const uint32_t at = writer->frame_count++;
     writer->pending[at].number = number;
     writer->pending[at].serial = serial;

@@ -1,3 +1,7 @@
+/* A tile adds to two things. Each field has a running hash: in an ordered table it is chained
+ * from tile to tile, and in an unordered one it is a sum over the rows, so that their order is
+ * lost. The sketch is three weighted sums over all rows, from which one differing row can be
+ * named. The checksum then combines the fields in name order. docs/format.md defines each value. */
 #include "record/model/hasher.h"
 
 #include "record/base/hash.h"

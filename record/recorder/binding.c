@@ -1,3 +1,7 @@
+/* The game's fields are checked and spelled out, so that each element of an array and each
+ * member of a nested struct is a field of its own. Then the copying is planned: numbers that lie
+ * within the same 32 bytes of a row form a lane group, which one kernel call turns into columns.
+ * The other fields are read one by one. */
 #include "record/recorder/binding.h"
 
 #include <stdio.h>

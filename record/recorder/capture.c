@@ -1,4 +1,10 @@
+/* Rows are copied into columns a tile of 256 at a time, and each tile is hashed as soon as it is
+ * full, while it is still in the cache. Unless the frame is dumped, the next tile then takes its
+ * place. Rows that the game hands over one by one first collect in a small staging area, because
+ * turning rows into columns pays only for several at once. */
 #include "record/recorder/capture.h"
+
+#include "record/base/assert.h"
 
 enum {
     FEWEST_ROWS_UNSTAGED = 8,
@@ -85,6 +91,7 @@ static uint32_t stored_row(const rtk_capture *capture, uint32_t row)
 
 static void flush_stage(const rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather)
 {
+    RTK_ASSERT(intake->staged <= RTK_STAGE_ROWS && intake->staged <= intake->count);
     if (intake->staged > 0) {
         rtk_gather_numbers(gather, intake->stage, intake->stage_size,
                            stored_row(capture, intake->count - intake->staged), intake->staged);
@@ -96,6 +103,7 @@ static void flush_stage(const rtk_capture *capture, rtk_intake *intake, const rt
 static bool finish_tile(rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather,
                         rtk_error *error)
 {
+    RTK_ASSERT(intake->count > 0);
     const uint32_t last = stored_row(capture, intake->count - 1);
     const uint32_t tile = last / RTK_TILE_ROWS;
     const uint32_t count = last % RTK_TILE_ROWS + 1;
@@ -148,6 +156,7 @@ static bool take_part(rtk_capture *capture, rtk_intake *intake, const rtk_gather
                       const rtk_handover *rows, uint32_t first, uint32_t count, rtk_error *error)
 {
     const uint32_t row = stored_row(capture, intake->count);
+    RTK_ASSERT(row % RTK_TILE_ROWS + count <= RTK_TILE_ROWS);
     if (row % RTK_TILE_ROWS == 0) {
         const size_t needed = capture->keeps ? (size_t)row + rows->count - first : RTK_TILE_ROWS;
         if (!rtk_rows_reserve(gather->rows, needed, error)) {

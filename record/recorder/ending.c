@@ -17,13 +17,6 @@ void rtk_recorder_tell_tool(retick_recorder *recorder, const char *line)
     }
 }
 
-static void tell_tool_failure(retick_recorder *recorder, const rtk_error *error)
-{
-    char line[RTK_MESSAGE_SIZE + 32];
-    snprintf(line, sizeof line, "failed %d %s\n", (int)error->code, error->message);
-    rtk_recorder_tell_tool(recorder, line);
-}
-
 /* A message may quote a stranger's log: no C0 or C1 control code reaches a terminal. */
 static void hide_control_codes(char *message)
 {
@@ -46,7 +39,9 @@ void rtk_recorder_announce(retick_recorder *recorder, const rtk_error *error)
     }
     recorder->error = *error;
     hide_control_codes(recorder->error.message);
-    tell_tool_failure(recorder, &recorder->error);
+    char line[RTK_MESSAGE_SIZE + 32];
+    snprintf(line, sizeof line, "failed %d %s\n", (int)error->code, recorder->error.message);
+    rtk_recorder_tell_tool(recorder, line);
     if (recorder->desc.log != NULL) {
         recorder->hooks++;
         recorder->desc.log((int)error->code, recorder->error.message, recorder->desc.user);
@@ -129,19 +124,6 @@ void rtk_recorder_await_log(retick_recorder *recorder)
     }
 }
 
-/* The tool would otherwise take the old log for what this run recorded. */
-static void tell_tool_of_spared_log(retick_recorder *recorder)
-{
-    if (recorder->error.code == RETICK_OK && recorder->ended_worker != NULL &&
-        rtk_spool_spared_old_log(rtk_worker_spool(recorder->ended_worker))) {
-        rtk_error error = {RETICK_ERROR_IO,
-                           "the program recorded no frame, so the log that was there is kept"};
-        rtk_recorder_blame_log(recorder, &error);
-        hide_control_codes(error.message);
-        tell_tool_failure(recorder, &error);
-    }
-}
-
 void rtk_recorder_finish(retick_recorder *recorder, rtk_ending ending)
 {
     if (!rtk_recorder_running(recorder)) {
@@ -162,7 +144,6 @@ void rtk_recorder_finish(retick_recorder *recorder, rtk_ending ending)
         rtk_recorder_announce(recorder, &error);
     }
     rtk_recorder_await_log(recorder);
-    tell_tool_of_spared_log(recorder);
     rtk_recorder_tell_tool(recorder, "finished\n");
 }
 

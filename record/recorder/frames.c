@@ -1,4 +1,8 @@
-/* The public calls that open and close a frame, and mark its phases and traces. */
+/* The public calls that open and close a frame, and mark its phases and traces.
+ *
+ * retick_begin decides what the frame is wanted for: a checksum, a dump, or the state after each
+ * phase. Inputs and traces then collect in the recorder. retick_end captures the state, posts the
+ * frame to the worker, and compares any checksums of peers that were waiting for it. */
 #include "record/base/hash.h"
 #include "record/codec/encoder.h"
 #include "record/recorder/recorder.h"
@@ -124,6 +128,7 @@ static void forget_inputs(retick_recorder *recorder)
 
 static void open_frame(retick_recorder *recorder, int64_t number)
 {
+    RTK_ASSERT(recorder->stage != RTK_STAGE_FRAME && recorder->callback == RTK_IN_GAME);
     const bool is_first = recorder->stage == RTK_STAGE_SETUP;
     if (is_first) {
         post_setup(recorder);

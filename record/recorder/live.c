@@ -1,5 +1,7 @@
 #include "record/recorder/live.h"
 
+#include "record/base/assert.h"
+
 static const rtk_checksum *ours_at(const rtk_live *live, uint32_t index)
 {
     return &live->ours[(live->oldest + index) % RTK_LIVE_CHECKSUMS];
@@ -14,6 +16,7 @@ void rtk_live_void(rtk_live *live, int64_t frame)
 
 void rtk_live_add_ours(rtk_live *live, int64_t frame, uint64_t checksum)
 {
+    RTK_ASSERT(live->count == 0 || ours_at(live, live->count - 1)->frame < frame);
     if (live->count == RTK_LIVE_CHECKSUMS) {
         live->oldest = (live->oldest + 1) % RTK_LIVE_CHECKSUMS;
         live->count--;
@@ -42,6 +45,12 @@ bool rtk_live_find(const rtk_live *live, int64_t frame, uint64_t *checksum)
 
 void rtk_live_add_peer(rtk_live *live, rtk_checksum checksum)
 {
+    for (uint32_t i = live->waiting_count; i > 0; i--) {
+        const rtk_checksum *earlier = &live->waiting[i - 1];
+        if (earlier->frame == checksum.frame && earlier->value == checksum.value) {
+            return;
+        }
+    }
     if (live->waiting_count < RTK_LIVE_CHECKSUMS) {
         live->waiting[live->waiting_count++] = checksum;
         return;

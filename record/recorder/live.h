@@ -26,7 +26,8 @@ void rtk_live_void(rtk_live *live, int64_t frame);
 void rtk_live_add_ours(rtk_live *live, int64_t frame, uint64_t checksum);
 bool rtk_live_find(const rtk_live *live, int64_t frame, uint64_t *checksum);
 
-/* When too many wait, the one for the latest frame goes. */
+/* Peers that agree on a frame take one place. When too many wait, the one for the latest frame
+ * goes. */
 void rtk_live_add_peer(rtk_live *live, rtk_checksum checksum);
 
 /* Compares those that wait, up to a frame. True if any differs; `desync` is then the earliest. */

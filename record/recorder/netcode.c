@@ -1,4 +1,8 @@
-/* Rollback, confirmation, live detection and the history. */
+/* Rollback, confirmation, live detection and the history.
+ *
+ * All of it turns on which frames are final, since only those may be compared. In a game that
+ * confirms, they are the confirmed ones. In one that has rolled back without confirming, they are
+ * those beyond the reach of max_rollback. Otherwise a frame is final as soon as it ends. */
 #include "record/recorder/recorder.h"
 
 bool rtk_recorder_advance(retick_recorder *recorder, int64_t frame)

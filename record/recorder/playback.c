@@ -1,3 +1,7 @@
+/* The program's input tables are matched with the log's by name, and so are their fields, so a
+ * struct may have changed its layout since the log was made. One frame's inputs are decoded at a
+ * time. Each call of retick_input gets the rows of the logged call with the same table and
+ * ordinal, after every value has been checked to fit its member. */
 #include "record/recorder/playback.h"
 
 static const char *log_name(const rtk_playback *playback)

@@ -1,4 +1,8 @@
-/* Snapshots: taking them, starting a replay from one, and the experiments that save and load. */
+/* Snapshots: taking them, starting a replay from one, and the experiments that save and load.
+ *
+ * All of it happens inside retick_begin, and a load changes the number of the frame being opened.
+ * The rollback experiment cuts a replay into blocks of a few frames. It saves before a block, lets
+ * the game run through it, loads, and has the game run it again. */
 #include "record/base/hash.h"
 #include "record/recorder/recorder.h"
 

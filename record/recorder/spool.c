@@ -29,7 +29,6 @@ struct rtk_spool {
     rtk_spool_mode mode;
     rtk_thread *thread;
     bool bypassed;
-    bool spared_old_log;
     bool closed;
     uint64_t offset;
     rtk_error error;
@@ -105,7 +104,6 @@ static bool write_now(rtk_spool *spool, const void *bytes, size_t size, rtk_erro
 static void close_spool_file(rtk_spool *spool)
 {
     rtk_error error;
-    spool->spared_old_log = spool->file.old.is_open;
     if (!rtk_log_file_close(&spool->file, &error) && !spool_flag(&spool->failed)) {
         rtk_error_set(&spool->error, error.code, "cannot finish the log: %s", error.message);
         rtk_atomic_store(&spool->failed, 1);
@@ -298,11 +296,6 @@ const char *rtk_spool_first_path(const rtk_spool *spool)
 const char *rtk_spool_final_path(const rtk_spool *spool)
 {
     return spool->final_path;
-}
-
-bool rtk_spool_spared_old_log(const rtk_spool *spool)
-{
-    return !spool_flag(&spool->abandoned) && spool->spared_old_log;
 }
 
 bool rtk_spool_keep_running(rtk_spool *spool)

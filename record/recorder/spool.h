@@ -42,9 +42,6 @@ void rtk_spool_publish(rtk_spool *spool);
 const char *rtk_spool_first_path(const rtk_spool *spool);
 const char *rtk_spool_final_path(const rtk_spool *spool);
 
-/* Whether it left a log in its place, for lack of a frame to replace it with. */
-bool rtk_spool_spared_old_log(const rtk_spool *spool);
-
 /* From the game's thread, now and then: see rtk_thread_keep_running. */
 bool rtk_spool_keep_running(rtk_spool *spool);
 bool rtk_spool_is_current_thread(const rtk_spool *spool);

@@ -213,6 +213,29 @@ test_a_pipe_never_holds_up_the_game() {
     holds late.rtk complete 50000
 }
 
+test_a_difference_inside_a_gap_is_found() {
+    mkfifo pipe input
+    BUG=40 LOG=pipe RETICK_LEVEL=dumps survivor open play-heavy=45 await-input close <input >said &
+    exec 3>input
+    await_line said waiting
+    exec 4<pipe 3>&-
+    cat <&4 >gap.rtk
+    wait $!
+    expect 0 "$BUILD/retick" info gap.rtk --json
+    json '[.checksums, .dumps < 40]' '[45,true]'
+    expect 1 "$BUILD/retick" replay gap.rtk --json -- survivor open play-heavy=45 close
+    json .first.frame 40
+}
+
+test_a_run_under_a_tool_waits_for_the_disk_and_drops_nothing() {
+    mkfifo pipe
+    RETICK_STATUS=status RETICK_RECORD=pipe RETICK_LEVEL=dumps survivor open play-heavy=45 close &
+    { sleep 1 && cat; } <pipe >whole.rtk
+    wait $!
+    expect 0 "$BUILD/retick" info whole.rtk --json
+    json .dumps 45
+}
+
 test_a_plugin_is_closed_from_its_exit_handler() {
     plugin_is_closed_at_exit "$PROGRAMS/shared.so" host
     plugin_is_closed_at_exit "$PROGRAMS/static.so" host

@@ -249,3 +249,33 @@ Test(callbacks, a_desync_is_detected_whatever_becomes_of_the_log)
         expect_live_detection(desc, RETICK_ERROR_IO);
     }
 }
+
+Test(callbacks, many_peers_far_ahead_crowd_out_no_checksum)
+{
+    enum { PEERS = 300 };
+    uint64_t right[FRAMES];
+    start(NOBODY);
+    const retick_desc desc = full_desc(0);
+    play(&desc, FRAMES);
+    for (int64_t frame = 0; frame < FRAMES; frame++) {
+        cr_assert(retick_checksum(game.recorder, frame, &right[frame]));
+    }
+    retick_close(game.recorder);
+
+    const retick_field fields[] = {RETICK_FIELD_READ("x", RETICK_I32, 0, on_read)};
+    start(NOBODY);
+    game.recorder = retick_open(&desc);
+    game.table = retick_define(game.recorder, "rows", RETICK_STATE, fields, 1);
+    for (uint32_t sent = 0; sent < PEERS * FRAMES; sent++) {
+        const bool is_last = sent == PEERS * FRAMES - 1;
+        retick_peer_checksum(game.recorder, sent % PEERS, sent / PEERS,
+                             right[sent / PEERS] + is_last);
+    }
+    for (; game.frame < FRAMES; game.frame++) {
+        cr_assert_eq(game.desyncs, 0);
+        retick_begin(game.recorder, game.frame);
+        retick_end(game.recorder);
+    }
+    cr_assert_eq(game.desyncs, 1);
+    cr_assert_eq(retick_close(game.recorder), RETICK_OK);
+}

@@ -1,5 +1,5 @@
-/* A disk that takes nothing until the test lets it. A game that waited for it would never get as far
- * as letting it, so none of this depends on time. */
+/* A disk that takes nothing until the test lets it. A game that waited for it would never get as
+ * far as letting it, so none of this depends on time. */
 #include "record/recorder/spool.h"
 #include "tests/record/skirmish.h"
 
@@ -122,7 +122,8 @@ static void read_gaps(rtk_log *log, contents *found)
     }
 }
 
-/* Every frame must be there with its checksum, and the last dump must hold the game's last state. */
+/* Every frame must be there with its checksum, and the last dump must hold the game's last state.
+ */
 static contents read_contents(void)
 {
     rtk_log *log = open_log(&game.log);
@@ -190,6 +191,13 @@ Test(stall, the_history_of_a_desync_is_whole)
     cr_assert_eq(retick_close(game.recorder), RETICK_OK);
     const contents log = read_contents();
     cr_assert(log.frames == 60 && log.last_without_dump < 40 && log.gaps == 0);
+}
+
+Test(stall, closing_gives_up_on_a_write_that_never_returns)
+{
+    open_game((retick_desc){0}, true);
+    play_frames(10, 1, 0);
+    cr_assert_eq(retick_close(game.recorder), RETICK_ERROR_IO);
 }
 
 Test(stall, inputs_past_the_queue_end_the_log_and_not_the_detection)

@@ -27,7 +27,8 @@ static void require(int holds)
 
 static void open_match(int flags)
 {
-    recorder = match_open(getenv("LOG") != NULL ? getenv("LOG") : "last-match.rtk", (uint32_t)flags);
+    recorder =
+        match_open(getenv("LOG") != NULL ? getenv("LOG") : "last-match.rtk", (uint32_t)flags);
     frame = 0;
 }
 
@@ -49,6 +50,25 @@ static void play_aloud(int count)
         fprintf(stderr, "tock %d\n", i);
         fflush(stdout);
         play(1);
+    }
+}
+
+/* Each frame has a mebibyte of state that does not compress. One word is off in frame $BUG. */
+static void play_heavy(int count)
+{
+    static uint32_t words[1 << 18];
+    const retick_field word[] = {RETICK_FIELD_COLUMN("word", uint32_t, RETICK_U32, 0)};
+    const retick_table table = retick_define(recorder, "words", RETICK_STATE, word, 1);
+    const long bug = getenv("BUG") != NULL ? strtol(getenv("BUG"), NULL, 10) : -1;
+    uint64_t random = 1;
+    for (; frame < count && retick_begin(recorder, frame); frame++) {
+        for (size_t i = 0; i < RETICK_COUNT(words); i++) {
+            random = random * 6364136223846793005U + 1;
+            words[i] = (uint32_t)(random >> 32);
+        }
+        words[7] += frame == bug;
+        retick_rows(recorder, table, words, RETICK_COUNT(words), sizeof *words);
+        retick_end(recorder);
     }
 }
 
@@ -169,7 +189,8 @@ static void open_on_loader(int unused)
 {
     (void)unused;
     pthread_t loader;
-    require(pthread_create(&loader, NULL, load_match, NULL) == 0 && pthread_join(loader, NULL) == 0);
+    require(pthread_create(&loader, NULL, load_match, NULL) == 0 &&
+            pthread_join(loader, NULL) == 0);
     usleep(300000);
 }
 
@@ -193,6 +214,7 @@ static const struct {
 } steps[] = {{"open", open_match},
              {"seed", seed},
              {"play", play},
+             {"play-heavy", play_heavy},
              {"play-aloud", play_aloud},
              {"close", close_match},
              {"close-at-exit", close_at_exit},
