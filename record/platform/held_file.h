@@ -35,7 +35,8 @@ bool rtk_held_open(rtk_held_file *file, const char *path, rtk_held_mode mode, rt
 bool rtk_held_check(rtk_held_file *file, rtk_error *error);
 
 /* Appends some of the bytes, and sets `written`: to zero if a pipe has taken none in
- * RTK_PIPE_WAIT_MILLISECONDS. Raises no signal. With a null `error` it is safe in a signal handler. */
+ * RTK_PIPE_WAIT_MILLISECONDS. Raises no signal. With a null `error` it is safe in a signal handler.
+ */
 bool rtk_held_write(rtk_held_file *file, const void *bytes, size_t size, size_t *written,
                     rtk_error *error);
 

@@ -47,6 +47,9 @@ void rtk_thread_abandon(rtk_thread *thread);
 typedef struct rtk_library rtk_library;
 const rtk_library *rtk_library_current(void);
 
+/* rtk_process_id without a system call, as of the last fork(). */
+uint32_t rtk_library_process(const rtk_library *library);
+
 /* Whether that is another copy, which has been unloaded: pointers to its functions then dangle. */
 bool rtk_library_is_gone(const rtk_library *library);
 

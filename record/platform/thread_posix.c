@@ -91,6 +91,7 @@ static void await_semaphore(wake_semaphore *semaphore, uint32_t milliseconds)
 struct rtk_library {
     rtk_atomic unloading;
     rtk_atomic callers;
+    uint32_t process;
     pthread_key_t caller_key;
     pthread_mutex_t lock;
     rtk_thread *unjoined;
@@ -140,6 +141,7 @@ static void count_caller(rtk_library *library)
 static void forget_threads(void)
 {
     pthread_mutex_init(&this_library->lock, NULL);
+    this_library->process = rtk_process_id();
     this_library->unjoined = NULL;
     rtk_atomic_store(&this_library->callers, pthread_getspecific(this_library->caller_key) != NULL);
 }
@@ -149,6 +151,7 @@ static void make_library(void)
     rtk_library *library = rtk_pages_allocate(sizeof *library, NULL);
     if (library != NULL && pthread_key_create(&library->caller_key, forget_caller) == 0) {
         pthread_mutex_init(&library->lock, NULL);
+        library->process = rtk_process_id();
         this_library = library;
         pthread_atfork(NULL, NULL, forget_threads);
     }
@@ -159,6 +162,11 @@ const rtk_library *rtk_library_current(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_library);
     return this_library;
+}
+
+uint32_t rtk_library_process(const rtk_library *library)
+{
+    return library != NULL ? library->process : rtk_process_id();
 }
 
 bool rtk_library_is_gone(const rtk_library *library)

@@ -92,6 +92,12 @@ const rtk_library *rtk_library_current(void)
     return this_windows_library;
 }
 
+uint32_t rtk_library_process(const rtk_library *library)
+{
+    (void)library;
+    return rtk_process_id();
+}
+
 bool rtk_library_is_gone(const rtk_library *library)
 {
     return library != NULL && rtk_atomic_load(&library->unloading) != 0 &&

@@ -125,7 +125,9 @@ static bool restart_log(retick_recorder *recorder, const rtk_spool *parents)
 
 bool rtk_recorder_play_in_child(retick_recorder *recorder)
 {
-    rtk_recorder_notice_fork(recorder);
+    if (recorder->process != rtk_library_process(recorder->library)) {
+        rtk_recorder_notice_fork(recorder);
+    }
     const rtk_spool *parents = recorder->parents_spool;
     recorder->parents_spool = NULL;
     if (parents == NULL || restart_log(recorder, parents)) {

@@ -66,11 +66,11 @@ test_a_path_that_the_user_chose_keeps_only_a_crash() {
     RETICK_RECORD=run.rtk expect 9 survivor open play=1 die=1
     RETICK_RECORD=run.rtk survivor open play=2 close
     chmod 600 run.rtk
-    ln -s run.rtk link
-    RETICK_RECORD=link survivor open play=3 close
+    ln -s run.rtk shortcut
+    RETICK_RECORD=shortcut survivor open play=3 close
     LOG=run.rtk survivor "open=$OVERWRITE" play=4 close
     logs_are run.crash-1.rtk run.rtk
-    holds link complete 4
+    holds shortcut complete 4
     [[ $(stat -c %a run.rtk) == 600 ]] || fail "the log is no longer private"
 }
 
