@@ -100,6 +100,7 @@ if(RETICK_INSTALL)
     write_basic_package_version_file(retick-config-version.cmake COMPATIBILITY SameMajorVersion)
     install(TARGETS retick EXPORT retick)
     install(FILES record/include/retick.h bindings/cpp/retick.hpp TYPE INCLUDE)
+    install(DIRECTORY bindings/cpp/retick TYPE INCLUDE)
     install(EXPORT retick NAMESPACE retick:: FILE retick-targets.cmake
             DESTINATION "${retick_package_dir}")
     file(WRITE "${PROJECT_BINARY_DIR}/retick-config.cmake"

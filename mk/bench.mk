@@ -10,7 +10,7 @@ define bench_rule
 $(BUILD)/bench/$(1): $(call objects,tests/bench/$(1)_bench.c tests/bench/measure.c \
 		$(wildcard tests/bench/$(1)/*.c)) $(if $(call is_sim_bench,$(1)),$(SIMULATION),$(TOOLKIT)) \
 		$(LIBRARY)
-	$$(call link,$(if $(call is_sim_bench,$(1)),$(WORLD_LIBS),$(TOOLKIT_LIBS)))
+	$$(call link,$(if $(call is_sim_bench,$(1)),$(WORLD_LIBS),$(TOOLKIT_LIBS)) $$(BENCH_LIBS))
 endef
 $(foreach bench,$(BENCHES),$(eval $(call bench_rule,$(bench))))
 
@@ -23,3 +23,12 @@ bench: ## measure the speed targets; BENCH=NAME picks one program
 
 $(BUILD)/bench/sim_signals: $(call objects,tests/sim/signals/reference.c)
 $(BUILD)/bench/seek: $(call objects,tests/bench/record/workloads.c)
+
+$(BUILD)/obj/tests/bench/nested/entities.o: tests/bench/nested/entities.cpp $(FLAGS_FILE)
+	@mkdir -p $(@D)
+	$(if $(V),,@echo "  CXX   $<")
+	$(QUIET)$(CXX) -std=c++17 -I. -Irecord/include -Ibindings/cpp $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/bench/nested: $(BUILD)/obj/tests/bench/nested/entities.o \
+	$(call objects,$(wildcard tests/bench/record/xxh3_*.c))
+$(BUILD)/bench/nested: BENCH_LIBS := -lstdc++

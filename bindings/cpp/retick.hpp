@@ -1,6 +1,7 @@
 // libretick for C++11: field types are inferred, rows are checked against their table, and the
-// recorder closes itself. retick.h has the contract of each call; docs/bindings.md has an example.
-// Nothing here throws, but for what the standard containers do.
+// recorder closes itself. From C++17 it also records nested state: see retick/describe.hpp.
+// retick.h has the contract of each call; docs/bindings.md has examples. Nothing here throws, but
+// for what the standard containers do.
 #ifndef RETICK_HPP
 #define RETICK_HPP
 
@@ -8,6 +9,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdio>
+#include <exception>
 #include <functional>
 #include <initializer_list>
 #include <string>
@@ -17,7 +20,8 @@
 
 // A member, named as it is written: `hp`, `pos.x`, `guns[1].heat`.
 #define RETICK_MEMBER(row, member)                                                                 \
-    ::retick::member_at<row, decltype(std::declval<row>().member)>(#member, offsetof(row, member))
+    ::retick::member_at<row, decltype(std::declval<row>().member),                                 \
+                        (#member)[sizeof(#member) - 2]>(#member, offsetof(row, member))
 
 // A value that `function(const row &)` returns, which is how a pointer becomes an id.
 #define RETICK_COMPUTED(row, name, function)                                                       \
@@ -29,8 +33,13 @@ namespace retick
 // How a C++ type is logged. Specialise it for a type of your own that wraps one number:
 //     template <> struct retick::traits<fixed> : retick::number<RETICK_FIXED32, 12> {};
 template <class T, class = void> struct traits {
-    static_assert(sizeof(T) == 0, "retick cannot infer this type: describe its members, use "
-                                  "RETICK_COMPUTED, or specialise retick::traits");
+    using is_unknown = void;
+
+    static void describe(retick_field &)
+    {
+        static_assert(sizeof(T) == 0, "retick cannot infer this type: describe its members, use "
+                                      "RETICK_COMPUTED, or specialise retick::traits");
+    }
 };
 
 template <retick_type Type, uint32_t FractionBits = 0> struct number {
@@ -101,6 +110,28 @@ template <class T, size_t Count> struct elements {
                       std::is_same<plain<typename std::remove_extent<T>::type>, char>::value,
                   "describe each row of an array of arrays by itself: grid[0], grid[1]");
 };
+
+// An exception stops the recorder with its message, and goes no further. False if there was one.
+template <class Work> bool guarded(retick_recorder *recorder, Work &&work) noexcept
+{
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    char message[512] = "an exception was thrown";
+    try {
+        work();
+        return true;
+    } catch (const std::exception &thrown) {
+        std::snprintf(message, sizeof message, "an exception was thrown: %s", thrown.what());
+        retick_fail(recorder, message);
+    } catch (...) {
+        retick_fail(recorder, message);
+    }
+    return false;
+#else
+    (void)recorder;
+    work();
+    return true;
+#endif
+}
 
 } // namespace detail
 
@@ -190,8 +221,12 @@ template <class Row> struct field {
     }
 };
 
-template <class Row, class Member> field<Row> member_at(const char *name, size_t offset)
+// An array's element has the type of a reference too, so the name's last letter tells them apart.
+template <class Row, class Member, char LastLetter>
+field<Row> member_at(const char *name, size_t offset)
 {
+    static_assert(!std::is_reference<Member>::value || LastLetter == ']',
+                  "retick: a reference member would record an address; use RETICK_COMPUTED");
     retick_field raw{};
     raw.name = name;
     raw.offset = static_cast<uint32_t>(offset);
@@ -233,10 +268,24 @@ template <class Row> struct table {
     }
 };
 
+} // namespace retick
+
+// A copy of this file alone still serves for tables.
+#if __cplusplus >= 201703L || (defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#if __has_include(<retick/read.hpp>)
+#define RETICK_NESTED_
+#include <retick/read.hpp>
+#endif
+#endif
+
+namespace retick
+{
+
 class recorder;
 
 // The descriptor, zeroed and sized. Its callbacks are these, which may be lambdas; the C ones and
-// `user` are hidden. An exception that leaves a callback ends the program.
+// `user` are hidden. An exception in one of the first three stops the recorder, and the game runs
+// on.
 struct options : retick_desc {
     std::function<void(recorder &)> on_capture;
     std::function<bool(recorder &)> on_save; // both return true on success
@@ -250,7 +299,16 @@ struct options : retick_desc {
         program = program_name;
     }
 
+#ifdef RETICK_NESTED_
+    // Sets on_capture, on_save and on_load for a game whose state is all in one described value.
+    // `frame` is the counter that it passes to recorder::begin.
+    template <class T, class Frame> options &track(const char *name, T &value, Frame &frame);
+#endif
+
   private:
+    friend class recorder;
+    std::function<bool(recorder &, int64_t frame, const void *bytes, size_t size)> load_into_;
+
     using retick_desc::capture;
     using retick_desc::desync;
     using retick_desc::load;
@@ -342,6 +400,34 @@ class recorder
         input(from, &one, 1, 1);
     }
 
+#ifdef RETICK_NESTED_
+    // Any described value, or container of them: from on_capture, or without one before end().
+    template <class T> void state(const char *name, const T &value)
+    {
+        use(retick_state_begin(handle_, name),
+            [&](retick_tree *tree) { detail::write_state(tree, value); });
+    }
+    // Logs the value, or in a replay replaces it. Each element of a list is one input.
+    template <class T> void input(const char *name, T &value)
+    {
+        use(retick_input_begin(handle_, name),
+            [&](retick_tree *tree) { detail::exchange_input(tree, value); });
+    }
+    // For on_save and on_load, with the same values in the same order. Both return true on success.
+    template <class... Types> bool save(const Types &...values)
+    {
+        return use(retick_save_begin(handle_), [&](retick_tree *tree) {
+            detail::writer(tree, false).run(std::tie(values...));
+        });
+    }
+    template <class... Types> bool load(const void *bytes, size_t size, Types &...values)
+    {
+        auto all = std::tie(values...);
+        return use(retick_load_begin(handle_, bytes, size),
+                   [&](retick_tree *tree) { detail::reader(tree).run(all, false); });
+    }
+#endif
+
     bool begin(int64_t frame)
     {
         return retick_begin(handle_, frame) != 0;
@@ -365,22 +451,38 @@ class recorder
         return *static_cast<recorder *>(user);
     }
 
+    template <class Work> bool use(retick_tree *tree, Work &&work)
+    {
+        if (tree != nullptr) {
+            detail::guarded(handle_, [&] { work(tree); });
+        }
+        return retick_tree_end(tree) != 0;
+    }
+
     retick_recorder *open()
     {
         retick_desc desc = options_;
         if (options_.on_capture) {
             desc.capture = [](retick_recorder *, void *self) noexcept {
-                of(self).options_.on_capture(of(self));
+                detail::guarded(of(self), [self] { of(self).options_.on_capture(of(self)); });
             };
         }
         if (options_.on_save) {
             desc.save = [](retick_recorder *, void *self) noexcept {
-                return of(self).options_.on_save(of(self)) ? 0 : 1;
+                bool saved = false;
+                detail::guarded(of(self), [&] { saved = of(self).options_.on_save(of(self)); });
+                return saved ? 0 : 1;
             };
         }
-        if (options_.on_load) {
+        if (options_.on_load || options_.load_into_) {
             desc.load = [](int64_t frame, const void *bytes, size_t size, void *self) noexcept {
-                return of(self).options_.on_load(frame, bytes, size) ? 0 : 1;
+                const options &chosen = of(self).options_;
+                bool loaded = false;
+                detail::guarded(of(self), [&] {
+                    loaded = chosen.on_load ? chosen.on_load(frame, bytes, size)
+                                            : chosen.load_into_(of(self), frame, bytes, size);
+                });
+                return loaded ? 0 : 1;
             };
         }
         if (options_.on_desync) {
@@ -400,6 +502,19 @@ class recorder
     options options_;
     retick_recorder *handle_ = nullptr;
 };
+
+#ifdef RETICK_NESTED_
+template <class T, class Frame> options &options::track(const char *name, T &value, Frame &frame)
+{
+    on_capture = [name, &value](recorder &into) { into.state(name, value); };
+    on_save = [&value](recorder &into) { return into.save(value); };
+    load_into_ = [&value, &frame](recorder &from, int64_t at, const void *bytes, size_t length) {
+        frame = static_cast<Frame>(at);
+        return from.load(bytes, length, value);
+    };
+    return *this;
+}
+#endif
 
 } // namespace retick
 

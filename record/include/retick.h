@@ -367,6 +367,129 @@ RETICK_API void retick_peer_checksum(retick_recorder *recorder, uint32_t peer, i
 /* Writes the history to the log now. */
 RETICK_API void retick_write_history(retick_recorder *recorder);
 
+/* ---- Nested values --------------------------------------------------------------------------- */
+
+/* For bindings: a value of any shape, handed over piece by piece between a `_begin` call and
+ * retick_tree_end. docs/bindings.md has the model, and docs/format.md how it is stored. A recorder
+ * has one tree open at a time. Every call accepts a null tree, and does nothing after a failure. */
+typedef struct retick_tree retick_tree;
+
+/* The types of a nested value, besides RETICK_STRUCT and the single values of retick_type. */
+typedef enum retick_shape {
+    RETICK_ANY = 0, /* for retick_get */
+    RETICK_NULL = 32,
+    RETICK_LIST = 33,   /* values in order */
+    RETICK_MAP = 34,    /* a key or a name, then its value, and so on, in any order */
+    RETICK_SET = 35,    /* values in any order, which may repeat */
+    RETICK_CHOICE = 36, /* a name and one value: the alternative that a variant holds */
+    RETICK_LINK = 37    /* an object that lies elsewhere in the value */
+} retick_shape;
+
+typedef enum retick_tree_flags {
+    RETICK_TREE_READS = 1,    /* take values out with retick_get, and put none in */
+    RETICK_TREE_WORDS = 2,    /* only a checksum is wanted, so retick_put_words will do */
+    RETICK_TREE_COSMETIC = 4, /* cosmetic members are wanted; else they may be left out */
+    RETICK_TREE_LAYOUT = 8    /* retick_put_layout is wanted */
+} retick_tree_flags;
+
+/* Notes in the log that the game is written in "C#", "Lua", "Rust" or so. */
+RETICK_API void retick_language(retick_recorder *recorder, const char *name);
+
+/* Stops the recorder with RETICK_ERROR_MISUSE and this reason, as for an exception in a callback.
+ */
+RETICK_API void retick_fail(retick_recorder *recorder, const char *message);
+
+/* One value of state, where retick_rows may be called. Null if state is not wanted now. */
+RETICK_API retick_tree *retick_state_begin(retick_recorder *recorder, const char *name);
+
+/* Any number of values, each of them one input, where retick_input may be called. A replay reads
+ * them. Null if nothing is recorded or replayed. */
+RETICK_API retick_tree *retick_input_begin(retick_recorder *recorder, const char *name);
+
+/* From `save`: values to append to the snapshot. From `load`: reads the values in those bytes. */
+RETICK_API retick_tree *retick_save_begin(retick_recorder *recorder);
+RETICK_API retick_tree *retick_load_begin(retick_recorder *recorder, const void *bytes,
+                                          size_t size);
+
+/* The same for one value of a game in several languages, before anything is put or got. For "Lua",
+ * it also makes the value's paths count from 1. */
+RETICK_API void retick_tree_language(retick_tree *tree, const char *name);
+
+/* The retick_tree_flags. */
+RETICK_API uint32_t retick_tree_wants(const retick_tree *tree);
+
+/* Returns 1 if all went well. It fails a tree that was read if a member in it was not. */
+RETICK_API int retick_tree_end(retick_tree *tree);
+
+/* Stops the recorder, and names the place: the value being put, or that was last got. */
+RETICK_API void retick_tree_fail(retick_tree *tree, const char *message);
+
+/* A number, a RETICK_STRING or a RETICK_BLOB, of `size` bytes in the game's own memory. */
+RETICK_API void retick_put_value(retick_tree *tree, uint32_t type, const void *value, size_t size);
+
+/* RETICK_NULL, or a number by its bits: an integer's extended to 64, a float's as they are. */
+RETICK_API void retick_put_bits(retick_tree *tree, uint32_t type, uint64_t bits);
+
+/* A number that is shown by a name. */
+RETICK_API void retick_put_enum(retick_tree *tree, int32_t value, const char *name, size_t size);
+
+/* Opens a RETICK_STRUCT, _LIST, _MAP, _SET or _CHOICE. If it returns 0, put nothing in it. */
+RETICK_API int retick_put_open(retick_tree *tree, uint32_t shape);
+RETICK_API void retick_put_close(retick_tree *tree);
+
+/* Names the next value. `flags` may be RETICK_KEY or RETICK_COSMETIC. */
+RETICK_API void retick_put_name(retick_tree *tree, const char *name, size_t size, uint32_t flags);
+
+/* An object that may be reached in several ways, or from itself. The two pointers identify it, and
+ * are never followed. Once the outermost value is closed, retick_put_next hands back each such
+ * object once, to be put as the next value, until it returns 0. */
+RETICK_API void retick_put_link(retick_tree *tree, const void *object, const void *type);
+RETICK_API int retick_put_next(retick_tree *tree, const void **object, const void **type);
+
+/* Says which bytes of a live object are described, as `count` pairs of an offset and a size, so
+ * that `retick hunt` can name the members that change and are not. */
+RETICK_API void retick_put_layout(retick_tree *tree, const char *type, const void *object,
+                                  size_t size, const size_t *described, size_t count);
+
+/* The quick way to a checksum: the value's words, as docs/format.md defines them, in place of all
+ * the calls above. On meeting a link or a fault, call retick_tree_restart and put the value again
+ * the usual way; RETICK_TREE_WORDS is then never offered for it again. */
+#define RETICK_WORD_NULL UINT64_C(0x7ffd52544b000000) /* false and true are the next two */
+#define RETICK_WORD_EMPTY UINT64_C(0x7ffd52544b000003)
+#define RETICK_WORD_ELEMENT UINT64_C(0x9e3779b97f4a7c15)
+enum { RETICK_MAX_DEPTH = 512 };
+RETICK_API void retick_put_words(retick_tree *tree, const uint64_t *words, size_t count);
+RETICK_API void retick_tree_restart(retick_tree *tree);
+RETICK_API uint64_t retick_text_word(const void *bytes, size_t size);
+RETICK_API uint64_t retick_bits_word(uint32_t type, uint64_t bits);
+RETICK_API uint64_t retick_key_word(uint64_t word); /* of a key that is not text */
+
+/* Room for `count` numbers, or null. It keeps what it held, but may move. */
+RETICK_API uint64_t *retick_tree_scratch(retick_tree *tree, size_t count);
+RETICK_API int retick_words_distinct(retick_tree *tree, const uint64_t *words, size_t count);
+
+/* A value that is read. Its first child is the item after it; a map's are a key, its value, and so
+ * on. Item 1 is a list of all the tree's values, and item 0 stands for one that is missing. */
+typedef struct retick_item {
+    uint64_t bits;     /* as for retick_put_bits; of a RETICK_LINK, the item of its object */
+    uint32_t type;     /* RETICK_I64, or _U64 if it must be, for any integer that was put */
+    uint32_t count;    /* of children; a map's key and value count as one */
+    uint32_t next;     /* the item after all that it holds */
+    uint32_t shared;   /* 1 if it was put through a link */
+    const char *bytes; /* a string or blob, or an enum's name; with no NUL */
+    size_t size;
+    const char *name; /* in a struct or a choice */
+    size_t name_size;
+} retick_item;
+
+/* Gets an item as `type`, and returns 1; if it does not fit, fails the recorder and returns 0.
+ * Item 0 is zero or empty. */
+RETICK_API int retick_get(retick_tree *tree, uint32_t index, uint32_t type, retick_item *item);
+
+/* The item of a struct's member, or 0. */
+RETICK_API uint32_t retick_get_member(retick_tree *tree, uint32_t index, const char *name,
+                                      size_t size);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,6 +1,7 @@
 /* The probe's hooks: reads its variables, keeps the stacks of traces, and passes the rest on. */
 #include "record/probe/probe.h"
 
+#include "record/nested/stored.h"
 #include "record/platform/platform.h"
 #include "record/probe/unwatched.h"
 #include "record/probe/watch.h"
@@ -228,12 +229,17 @@ void rtk_probe_trace(rtk_probe *probe)
     scribble(probe, RTK_SHALLOW_SCRIBBLE, 0);
 }
 
+bool rtk_probe_audits(const rtk_probe *probe)
+{
+    return probe->settings.unwatched > 0;
+}
+
 void rtk_probe_rows(rtk_probe *probe, const rtk_handover *handover)
 {
     if (probe->watching) {
         rtk_watch_rows(&probe->watch, handover);
     }
-    if (probe->settings.unwatched > 0) {
+    if (probe->settings.unwatched > 0 && !rtk_table_is_tree(handover->table)) {
         rtk_unwatched_rows(&probe->unwatched, handover, probe->frame);
     }
 }

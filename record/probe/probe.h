@@ -52,6 +52,9 @@ void rtk_probe_phase(rtk_probe *probe, const char *name);
 /* From retick_trace, inside a frame or between two. */
 void rtk_probe_trace(rtk_probe *probe);
 
+/* Whether it looks for bytes that change and that no field covers. */
+bool rtk_probe_audits(const rtk_probe *probe);
+
 /* For each handover of any capture. */
 void rtk_probe_rows(rtk_probe *probe, const rtk_handover *handover);
 

@@ -187,6 +187,7 @@ void rtk_recorder_free(retick_recorder *recorder)
     rtk_held_close(&recorder->status_file, NULL);
     rtk_playback_close(&recorder->playback);
     rtk_capture_free(&recorder->capture);
+    rtk_tree_free(recorder->tree);
     rtk_inputs_free(&recorder->inputs);
     rtk_buffer_free(&recorder->input_bytes);
     rtk_buffer_free(&recorder->scratch);

@@ -138,8 +138,8 @@ rtk_found rtk_playback_snapshot(rtk_playback *playback, int64_t frame, rtk_snaps
     return rtk_log_snapshot(playback->log, frame, snapshot, error);
 }
 
-static const rtk_input_call *find_call(const rtk_playback *playback, rtk_input_match *match,
-                                       uint32_t ordinal)
+const rtk_input_call *rtk_playback_find_call(const rtk_playback *playback, rtk_input_match *match,
+                                             uint32_t ordinal)
 {
     match->next_call = ordinal > 0 ? match->next_call : 0;
     for (; match->next_call < playback->inputs.call_count; match->next_call++) {
@@ -188,7 +188,7 @@ bool rtk_playback_input(rtk_playback *playback, const rtk_binding *binding, uint
 {
     const rtk_table *table = binding->table;
     rtk_input_match *match = playback->matches[table->index];
-    const rtk_input_call *call = find_call(playback, match, ordinal);
+    const rtk_input_call *call = rtk_playback_find_call(playback, match, ordinal);
     const uint32_t logged_count = call != NULL ? call->row_count : 0;
     if (logged_count > capacity) {
         return RTK_FAIL(error, RETICK_ERROR_REPLAY,

@@ -43,6 +43,10 @@ rtk_found rtk_playback_frame(rtk_playback *playback, int64_t frame, rtk_error *e
 rtk_found rtk_playback_snapshot(rtk_playback *playback, int64_t frame, rtk_snapshot *snapshot,
                                 rtk_error *error);
 
+/* The logged call of this ordinal on a table, or null if it had no rows. */
+const rtk_input_call *rtk_playback_find_call(const rtk_playback *playback, rtk_input_match *match,
+                                             uint32_t ordinal);
+
 /* Writes the rows of the table's call of this ordinal over `rows`, and sets `count`. On failure
  * neither is touched. */
 bool rtk_playback_input(rtk_playback *playback, const rtk_binding *binding, uint32_t ordinal,

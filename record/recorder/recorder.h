@@ -84,6 +84,7 @@ struct retick_recorder {
     bool replaying;
     rtk_probe *probe;
     rtk_capture capture;
+    retick_tree *tree; /* null until a nested value is met */
     rtk_live live;
     bool desync_seen;
 
@@ -179,6 +180,13 @@ bool rtk_recorder_set_pending_traces(retick_recorder *recorder, rtk_span traces)
 /* Runs the `capture` callback. */
 bool rtk_recorder_capture(retick_recorder *recorder, bool keep, rtk_key_check key_check);
 bool rtk_recorder_end_capture(retick_recorder *recorder);
+
+/* Adds the last call of `inputs`, whose rows are filled in, to the frame's log. */
+bool rtk_recorder_log_last_input(retick_recorder *recorder, rtk_error *error);
+
+/* ---- record/nested/ ---- */
+
+void rtk_tree_free(retick_tree *tree);
 
 /* ---- netcode.c ---- */
 

@@ -244,7 +244,13 @@ static bool log_input(retick_recorder *recorder, const rtk_binding *binding, uin
             return false;
         }
     }
-    rtk_input_call_encode(inputs, call, &recorder->input_bytes);
+    return rtk_recorder_log_last_input(recorder, error);
+}
+
+bool rtk_recorder_log_last_input(retick_recorder *recorder, rtk_error *error)
+{
+    const rtk_inputs *inputs = &recorder->inputs;
+    rtk_input_call_encode(inputs, &inputs->calls[inputs->call_count - 1], &recorder->input_bytes);
     if (recorder->input_bytes.failed) {
         return RTK_FAIL_MEMORY(error);
     }
