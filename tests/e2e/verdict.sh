@@ -199,6 +199,13 @@ test_an_update_loses_no_input() {
     has out '0 updated, 1 up to date'
 }
 
+test_a_renamed_input_reaches_a_game_that_starts_from_a_snapshot() {
+    RETICK_SNAPSHOT_EVERY=50 RETICK_RECORD=a.rtk faulty --join-at 60
+    expect 0 retick replay a.rtk --from 160 --rename kind=sort -- faulty --loads loads
+    has loads '^150$'
+    expect 0 retick replay a.rtk --rename kind=sort -- faulty
+}
+
 test_verify_leaves_no_file_out_in_silence() {
     mkdir corpus shared
     recorded corpus/ok.rtk

@@ -127,6 +127,70 @@ test_reports_for_ci_keep_a_strangers_text_as_text() {
     has report.xml '<failure .*units\[103\]\.heat'
 }
 
+test_early_trouble_replaces_a_green_junit_file() {
+    corpus
+    mkdir empty
+    expect 0 retick verify corpus --junit report.xml -- faulty
+    expect 2 retick verify empty --junit report.xml -- faulty
+    has report.xml '<testsuites name="retick verify" tests="1" failures="0" errors="1"'
+    has report.xml '<error type="trouble" message="empty holds no logs'
+}
+
+test_github_gets_ten_errors_and_no_command_of_the_games() {
+    local copy
+    recorded run.rtk --frames 3
+    GITHUB_STEP_SUMMARY=missing/summary.md expect 0 retick verify run.rtk -- faulty
+    has err 'warning: .*summary'
+    mkdir corpus
+    for copy in {1..12}; do
+        cp run.rtk "corpus/$copy.rtk"
+    done
+    expect 2 retick verify corpus --github -- sh -c 'echo "a ##[add-mask]b"; exit 3'
+    (($(grep -c '^::error' out) == 10))
+    has out '^::error .*3 more failed'
+    has out 'add-mask'
+    lacks out '##\['
+    expect 2 retick verify run.rtk --json -- sh -c 'echo "a ##[add-mask]b"; exit 3'
+    lacks out '##\['
+    json '.logs[0].checks[0].output' 'a ##[add-mask]b'
+}
+
+test_the_manuals_workflow_passes_with_its_one_baseline() {
+    mkdir -p baselines builds/{gcc,clang}
+    recorded baselines/skirmish.rtk
+    ln -s "$BUILD/tests/faulty" builds/gcc/game
+    ln -s "$BUILD/tests/faulty" builds/clang/game
+    # The file `out` is taken.
+    sed -n '/^ *retick verify baselines$/,/^$/{s|=out/|=builds/|;p}' "$ROOT/docs/ci.md" | tr -d '\n' >step
+    expect 0 bash step
+    has out '2 passed'
+    has retick.xml 'tests="2" failures="0" errors="0"'
+}
+
+test_git_bisect_skips_a_commit_whose_report_cannot_be_written() {
+    [[ -w /dev/full ]] || skip 'no /dev/full'
+    recorded run.rtk
+    expect 125 sh -c 'retick verify run.rtk --git-bisect -- faulty >/dev/full'
+}
+
+test_an_update_keeps_a_late_join_a_crash_and_predictions() {
+    local log
+    mkdir corpus
+    recorded corpus/joined.rtk --join-at 60
+    recorded corpus/predicted.rtk --rollback
+    recorded corpus/crashed.rtk --handler --fuse-crashes || true
+    cp -r corpus before
+    expect 0 retick verify corpus --update -- faulty
+    has out '3 updated'
+    expect 0 retick verify corpus -- faulty
+    for log in joined predicted crashed; do
+        expect 0 retick info "before/$log.rtk" --json
+        mv out old
+        expect 0 retick info "corpus/$log.rtk" --json
+        json '[.first_frame, .last_frame, .inputs]' "$(jq -c '[.first_frame, .last_frame, .inputs]' old)"
+    done
+}
+
 test_git_bisect_finds_a_planted_commit_and_skips_a_broken_one() {
     local commit
     corpus
