@@ -13,7 +13,7 @@ typedef enum trial_result {
     TRIAL_SAME,
     TRIAL_DIFFERS,
     TRIAL_FAILS,
-    TRIAL_HANGS,
+    TRIAL_TIMES_OUT,
     TRIAL_VOID
 } trial_result;
 
@@ -44,10 +44,10 @@ static trial_result void_trial(rtk_finding *finding, const char *reason)
 static trial_result judge_failure(const rtk_runner *runner, rtk_finding *finding)
 {
     const rtk_run_report *report = &runner->failure;
-    const bool hung = report->outcome == RTK_RUN_TIMED_OUT;
+    const bool timed_out = report->outcome == RTK_RUN_TIMED_OUT;
     const bool gave_up = report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED ||
                          report->outcome == RTK_RUN_ENDED_EARLY;
-    if (!report->opened || !(hung || gave_up)) {
+    if (!report->opened || !(timed_out || gave_up)) {
         return void_trial(finding, report->error.message);
     }
     const int64_t frame =
@@ -55,7 +55,7 @@ static trial_result judge_failure(const rtk_runner *runner, rtk_finding *finding
     rtk_finding_set_missing_frame(finding, RTK_RIGHT, frame, report->error.message);
     finding->complete = false;
     finding->first.no_line_reason = "the program failed before any state differed";
-    return hung ? TRIAL_HANGS : TRIAL_FAILS;
+    return timed_out && !report->stalled ? TRIAL_TIMES_OUT : TRIAL_FAILS;
 }
 
 /* A game that rolls back by itself returns to states of its own, and so leaps over frames that a
@@ -185,9 +185,9 @@ static bool repeat(experiment_run *work, bool *confirmed)
         rtk_finding again;
         trial_result result = TRIAL_VOID;
         const bool tried = try_once(work, &again, &result);
-        *confirmed =
-            result != TRIAL_SAME && result != TRIAL_VOID &&
-            (may_wander(work) || again.first.frame == work->experiment->finding.first.frame);
+        *confirmed = result != TRIAL_SAME && result != TRIAL_VOID &&
+                     ((may_wander(work) && result != TRIAL_TIMES_OUT) ||
+                      again.first.frame == work->experiment->finding.first.frame);
         rtk_finding_free(&again);
         if (!tried) {
             return false;
@@ -272,7 +272,7 @@ static void conclude(const experiment_run *work, trial_result result, bool confi
     }
 }
 
-/* A run that timed out, but not twice at one frame, may only be slow. */
+/* A run that timed out while its log still grew, and not twice at one frame, may only be slow. */
 static bool leave_untested(rtk_experiment *experiment, rtk_error *error)
 {
     rtk_error reason;
@@ -304,11 +304,12 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
         return rtk_finding_check(&experiment->finding, error);
     }
     /* Two pinned runs that differ need no third to prove it. */
-    bool confirmed = result != TRIAL_HANGS && strcmp(def->name, rtk_experiment_defs[0].name) == 0;
+    bool confirmed =
+        result != TRIAL_TIMES_OUT && strcmp(def->name, rtk_experiment_defs[0].name) == 0;
     if (!confirmed && !repeat(&work, &confirmed)) {
         return false;
     }
-    if (result == TRIAL_HANGS && !confirmed) {
+    if (result == TRIAL_TIMES_OUT && !confirmed) {
         return leave_untested(experiment, error);
     }
     uint32_t bisections = may_wander(&work) ? FLAKY_BISECTIONS : 1;

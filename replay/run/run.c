@@ -16,6 +16,8 @@ enum { PHRASE_SIZE = 128, SHOWN_LINES = 20 };
 static const double exit_grace_seconds = 2.0;
 /* How long a live game has to close its log when it is told to stop. */
 static const double stop_grace_seconds = 1.0;
+/* A recorder writes at least once a second, so a log that is still for longer gets no frames. */
+static const double stall_seconds = 1.2;
 static const double poll_seconds = 0.02;
 
 bool rtk_run_failed(const rtk_run_report *report)
@@ -183,10 +185,22 @@ static rtk_outcome judge_running(const rtk_run *run)
     return overdue ? RTK_RUN_TIMED_OUT : RTK_RUN_RUNNING;
 }
 
+/* A stall must also be a good part of the run, since one frame of a slow game may take seconds. */
+static void watch_growth(rtk_run *run)
+{
+    const double now = rtk_clock_seconds();
+    const uint64_t size = rtk_file_size(run->log.text);
+    run->grew_at = size != run->log_size ? now : run->grew_at;
+    run->log_size = size;
+    const double still = now - run->grew_at;
+    run->report.stalled = still > stall_seconds && still > (now - run->started_at) / 3;
+}
+
 static void poll_run(rtk_run *run)
 {
     const bool exited = rtk_process_poll(run->process, &run->report.exit);
     read_status(run);
+    watch_growth(run);
     rtk_outcome outcome = exited ? judge_exit(run) : judge_running(run);
     if (rtk_control_cancelled(run->control)) {
         outcome = RTK_RUN_CANCELLED;

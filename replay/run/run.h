@@ -23,8 +23,9 @@ typedef enum rtk_outcome {
 typedef struct rtk_run_report {
     rtk_outcome outcome;
     rtk_exit_status exit;
-    bool opened;        /* a recorder opened */
-    bool finished;      /* and finished its log, whatever the program did afterwards */
+    bool opened;   /* a recorder opened */
+    bool finished; /* and finished its log, whatever the program did afterwards */
+    bool stalled;  /* its log had long stopped growing when it ended: a hang, if it timed out */
     int64_t last_frame; /* the last whole frame in the log of a run that failed, or RTK_NO_FRAME */
     double seconds;
     rtk_error error;              /* what went wrong, in a sentence that names the side */
@@ -42,6 +43,8 @@ typedef struct rtk_run {
     rtk_path status;
     double started_at;
     double finished_at;
+    double grew_at;
+    uint64_t log_size;
     bool recorder_failed;
 } rtk_run;
 

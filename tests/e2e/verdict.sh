@@ -235,6 +235,10 @@ test_a_hang_or_an_experiment_that_cannot_run_is_no_pass() {
     json '[.experiment, .first.frame]' '["vary",10]'
     expect 1 retick hunt a.rtk --only pinned --vary GAME=die=10 --json -- verdict-game
     json .first.frame 10
+    recorded long.rtk to=9000 idle
+    GAME='to=9000 idle' expect 2 retick hunt long.rtk --only pinned --repeats 1 --timeout 1.5 \
+        --vary 'GAME=to=9000 idle slow=300' -- verdict-game
+    has err 'timed out'
     expect 2 retick hunt a.rtk --only save-load -- verdict-game
     has err 'save-load could not run: the program has no save and load'
 }

@@ -122,6 +122,9 @@ static void misbehave(retick_recorder *recorder, int64_t frame)
     if (frame == number("die", NEVER)) {
         _exit(EXIT_FAILURE);
     }
+    if (has("slow")) {
+        usleep((useconds_t)number("slow", 0));
+    }
     while (frame == number("hang", NEVER)) {
         pause();
     }
