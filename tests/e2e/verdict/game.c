@@ -96,7 +96,7 @@ static void simulate(int64_t frame, int32_t order)
 {
     for (int32_t i = 0; i < UNITS; i++) {
         units[i].age++;
-        units[i].debug = (int32_t)number("debug", 0);
+        units[i].debug = (int32_t)number("debug", SEED); /* a dropped zero could be proven */
     }
     units[0].wide_hp += has("idle") ? 0 : order;
     units[1].wide_hp += frame == number("at", DEFAULT_BUG_FRAME) ? number("bug", 0) : 0;
