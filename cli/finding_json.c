@@ -1,9 +1,20 @@
 /* A finding as JSON. docs/findings.md describes each key. */
 #include "cli/finding.h"
 
+#include "diff/log/path.h"
+
 static json_t *line_json(int64_t line)
 {
     return line > 0 ? json_integer(line) : json_null();
+}
+
+static json_t *path_json(const char *path, const char *table, const char *key, const char *field)
+{
+    rtk_buffer text = {0};
+    rtk_put_path_or_name(&text, path, table, key, field);
+    json_t *json = text.failed ? NULL : rtk_json_span(rtk_buffer_span(&text));
+    rtk_buffer_free(&text);
+    return json;
 }
 
 static json_t *change_json(const rtk_change *change)
@@ -13,6 +24,8 @@ static json_t *change_json(const rtk_change *change)
         change->raw[RTK_LEFT] != NULL && change->raw[RTK_RIGHT] != NULL && change->type != NULL &&
         change->ulps != UINT64_MAX &&
         (change->ulps > 0 || strcmp(change->type, "f32") == 0 || strcmp(change->type, "f64") == 0);
+    rtk_json_set(object, "path",
+                 path_json(change->path, change->table, change->key, change->field));
     rtk_json_set(object, "table", rtk_json_text(change->table));
     rtk_json_set(object, "key", rtk_json_text(change->key));
     rtk_json_set(object, "field", rtk_json_text(change->field));
@@ -30,6 +43,7 @@ static json_t *change_json(const rtk_change *change)
 static json_t *lone_row_json(const rtk_lone_row *row)
 {
     json_t *object = json_object();
+    rtk_json_set(object, "path", path_json(row->path, row->table, row->key, NULL));
     rtk_json_set(object, "table", rtk_json_text(row->table));
     rtk_json_set(object, "key", rtk_json_text(row->key));
     rtk_json_set(object, "side", rtk_json_text(rtk_side_name(row->side)));
@@ -135,6 +149,7 @@ static json_t *write_json(const rtk_write *write)
         return json_null();
     }
     json_t *object = json_object();
+    rtk_json_set(object, "path", path_json(write->path, write->table, write->key, write->field));
     rtk_json_set(object, "table", rtk_json_text(write->table));
     rtk_json_set(object, "key", rtk_json_text(write->key));
     rtk_json_set(object, "field", rtk_json_text(write->field));

@@ -3,7 +3,9 @@
 
 #include "cli/json.h"
 #include "cli/print.h"
+#include "cli/tree_rows.h"
 #include "diff/compare/pairing.h"
+#include "diff/log/path.h"
 #include "support/text/escape.h"
 #include "support/text/span.h"
 #include "support/text/utf8.h"
@@ -39,7 +41,7 @@ bool rtk_selects_table(const rtk_row_filter *filter, const rtk_table *table)
         selected |= rtk_pattern_covers(filter->tables.items[i], table->name, NULL);
     }
     for (uint32_t i = 0; selected && i < table->field_count; i++) {
-        if (selects_field(filter, table, &table->fields[i])) {
+        if (rtk_table_is_tree(table) || selects_field(filter, table, &table->fields[i])) {
             return true;
         }
     }
@@ -48,6 +50,9 @@ bool rtk_selects_table(const rtk_row_filter *filter, const rtk_table *table)
 
 static bool selects_row(const rtk_row_filter *filter, const rtk_rows *rows, uint32_t row)
 {
+    if (rtk_table_is_tree(rows->table)) {
+        return rtk_selects_tree_row(filter, rows, row);
+    }
     if (filter->keys.count == 0) {
         return true;
     }
@@ -156,6 +161,10 @@ static void print_row(table_layout *page, uint32_t row)
 
 void rtk_print_rows(const rtk_row_filter *filter, const rtk_rows *rows)
 {
+    if (rtk_table_is_tree(rows->table)) {
+        rtk_print_tree(filter, rows);
+        return;
+    }
     table_layout page;
     layout_init(&page, filter, rows);
     for (uint32_t row = 0; row <= rows->count; row++) {
@@ -198,6 +207,10 @@ static json_t *cell_json(table_layout *page, uint32_t row, const rtk_field *fiel
 
 void rtk_print_rows_json(const rtk_row_filter *filter, const rtk_rows *rows)
 {
+    if (rtk_table_is_tree(rows->table)) {
+        rtk_print_tree_json(filter, rows);
+        return;
+    }
     table_layout page;
     layout_init(&page, filter, rows);
     const char *separator = "";

@@ -7,16 +7,20 @@ CSHARP_BINDING := $(wildcard bindings/csharp/*.cs)
 CXX_WARNINGS := $(filter-out -Wstrict-prototypes -Wmissing-prototypes,$(WARNINGS))
 ASTEROIDS := $(BUILD)/examples/asteroids-gcc $(BUILD)/examples/asteroids-clang
 CXX_TYPES := $(BUILD)/bindings/types-gcc $(BUILD)/bindings/types-clang
+CXX_BINDING := $(wildcard bindings/cpp/*.hpp bindings/cpp/retick/*.hpp)
 
 examples: $(ASTEROIDS) $(BUILD)/examples/towers.exe ## build the C++ and C# examples into build/examples/
-plain-programs: examples $(CXX_TYPES) $(BUILD)/bindings/types.exe
+plain-programs: examples $(CXX_TYPES) $(BUILD)/bindings/nested $(BUILD)/bindings/types.exe
 
 $(ASTEROIDS): examples/cpp/asteroids.cpp
 $(CXX_TYPES): tests/e2e/bindings/types.cpp
 $(filter %-gcc,$(ASTEROIDS) $(CXX_TYPES)): BINDING_CXX := g++ -std=c++11
 $(filter %-clang,$(ASTEROIDS) $(CXX_TYPES)): BINDING_CXX := clang++ -std=c++20 -fno-exceptions
 
-$(ASTEROIDS) $(CXX_TYPES): bindings/cpp/retick.hpp $(LIBRARY)
+$(BUILD)/bindings/nested: tests/e2e/bindings/nested.cpp
+$(BUILD)/bindings/nested: BINDING_CXX := g++ -std=c++17
+
+$(ASTEROIDS) $(CXX_TYPES) $(BUILD)/bindings/nested: $(CXX_BINDING) $(LIBRARY)
 	$(call step,LINK)
 	$(QUIET)$(BINDING_CXX) -g $(CXX_WARNINGS) -Irecord/include -Ibindings/cpp -o $@ \
 		$(filter %.cpp,$^) $(LIBRARY) $(LIBRARY_LIBS)

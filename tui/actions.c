@@ -2,6 +2,7 @@
 #include "tui/actions.h"
 
 #include "diff/finding/markdown.h"
+#include "diff/log/path.h"
 #include "support/os/output.h"
 #include "tui/views/view.h"
 
@@ -48,7 +49,8 @@ static bool covers_anything(const tui_app *app, const char *pattern)
     for (uint32_t i = 0; browser != NULL && i < browser->walk.pairing.table_count; i++) {
         const rtk_table_pair *table = &browser->walk.pairing.tables[i];
         for (uint32_t field = 0; field < table->field_count; field++) {
-            if (rtk_pattern_covers(pattern, table->name, table->fields[field].name)) {
+            if (rtk_pattern_covers(pattern, table->name, table->fields[field].name) ||
+                rtk_pattern_reaches_into(pattern, table->side[table->side[RTK_LEFT] == NULL])) {
                 return true;
             }
         }

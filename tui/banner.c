@@ -2,6 +2,7 @@
 #include "tui/chrome.h"
 
 #include "diff/finding/finding_text.h"
+#include "diff/log/path.h"
 #include "support/os/files.h"
 #include "tui/screen/contrast.h"
 #include "tui/views/view.h"
@@ -110,11 +111,10 @@ static void draw_change(tui_pen *pen, const rtk_change *change, int64_t total)
         has_values
             ? pen->x + tui_most(0, tui_most(room / 2, room - widths[RTK_LEFT] - widths[RTK_RIGHT]))
             : pen->end;
-    tui_write(&place, TUI_BOLD, change->table);
-    if (change->key != NULL) {
-        tui_print(&place, TUI_BOLD, "[%s]", change->key);
-    }
-    tui_print(&place, TUI_BOLD, ".%s", change->field);
+    rtk_buffer path = {0};
+    rtk_put_path_or_name(&path, change->path, change->table, change->key, change->field);
+    tui_write_span(&place, TUI_BOLD, rtk_buffer_span(&path));
+    rtk_buffer_free(&path);
     pen->x = place.x;
     const int share = (pen->end - pen->x - (int)strlen(labels)) / RTK_SIDES;
     const bool fits =

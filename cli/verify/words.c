@@ -1,7 +1,7 @@
 /* The sentences of a verify report. */
 #include "cli/verify/report.h"
 
-#include "diff/log/value.h"
+#include "diff/log/path.h"
 
 #include <inttypes.h>
 
@@ -88,7 +88,7 @@ static void put_changes(rtk_buffer *out, const char *kind, const rtk_differences
     for (size_t i = 0; i < differences->change_count && i < SHOWN_CHANGES; i++) {
         const rtk_change *change = &differences->changes[i];
         rtk_put_format(out, "%s%s", i == 0 ? ": " : ", ", kind);
-        rtk_put_cell_name(out, change->table, change->key, change->field);
+        rtk_put_path_or_name(out, change->path, change->table, change->key, change->field);
         if (change->value[RTK_LEFT] != NULL && change->value[RTK_RIGHT] != NULL) {
             rtk_put_format(out, " is %s, not %s", change->value[RTK_RIGHT],
                            change->value[RTK_LEFT]);
@@ -104,7 +104,7 @@ static void put_changes(rtk_buffer *out, const char *kind, const rtk_differences
         rtk_put_format(out, "%s%s%s has a row %s", listed > 0 ? "; " : ": ", kind, row->table,
                        row->side == RTK_RIGHT ? "more" : "fewer");
         if (row->key != NULL) {
-            rtk_put_format(out, " (%s)", row->key);
+            rtk_put_format(out, " (%s)", row->path != NULL ? row->path : row->key);
         }
     } else if (differences->reordered_count > 0 && listed == 0) {
         rtk_put_format(out, ": the rows of %s are in another order", differences->reordered[0]);

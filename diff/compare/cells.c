@@ -1,7 +1,7 @@
 /* Compares paired rows a column at a time, and writes down the first differences. */
 #include "diff/compare/cells.h"
 
-#include "diff/log/value.h"
+#include "diff/compare/tree.h"
 #include "support/text/escape.h"
 
 enum { LONGEST_VALUE = 4096, CONTEXT_BYTES = 32, LONGEST_ROW_TEXT = 200 };
@@ -25,9 +25,9 @@ static bool tile_is_equal(const rtk_field_pair *field, const rtk_rows *left, con
 }
 
 /* Counts a field's differing cells among `count` left rows of a tile, and flags their rows. */
-static uint32_t tally_column(const rtk_field_pair *field, const rtk_rows *left,
-                             const rtk_rows *right, const rtk_match *match, uint32_t tile,
-                             uint32_t count, bool *flags)
+static uint32_t tally_column(const rtk_table_pair *table, const rtk_field_pair *field,
+                             const rtk_rows *left, const rtk_rows *right, const rtk_match *match,
+                             uint32_t tile, uint32_t count, bool *flags)
 {
     if (match->aligned && tile_is_equal(field, left, right, tile, count)) {
         return 0;
@@ -36,7 +36,8 @@ static uint32_t tally_column(const rtk_field_pair *field, const rtk_rows *left,
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t row = tile * RTK_TILE_ROWS + i;
         const uint32_t partner = match->partner[RTK_LEFT][row];
-        if (partner != RTK_NO_ROW && !rtk_cell_equal(field, left, row, right, partner)) {
+        if (partner != RTK_NO_ROW && !rtk_cell_equal(field, left, row, right, partner) &&
+            !rtk_path_is_ignored(table, left, row, field->name)) {
             flags[i] = true;
             cells++;
         }
@@ -44,9 +45,24 @@ static uint32_t tally_column(const rtk_field_pair *field, const rtk_rows *left,
     return cells;
 }
 
+static uint64_t count_lone_rows(const rtk_table_pair *table, const rtk_rows *rows,
+                                const rtk_match *match, rtk_side side)
+{
+    uint64_t count = match->lone[side];
+    for (uint32_t row = 0; table->path_pattern_count > 0 && row < rows->count; row++) {
+        count -=
+            match->partner[side][row] == RTK_NO_ROW && rtk_path_is_ignored(table, rows, row, NULL);
+    }
+    return count;
+}
+
 void rtk_tally_table(rtk_tally *tally, const rtk_table_pair *table, const rtk_rows *left,
                      const rtk_rows *right, const rtk_match *match, bool *row_differs)
 {
+    if (table->is_tree) {
+        rtk_tree_tally(tally, match, row_differs);
+        return;
+    }
     uint64_t seen[2 * RTK_MAX_FIELDS / 64];
     memset(seen, 0, (table->field_count + 63) / 64 * sizeof *seen);
     const uint32_t rows = match->aligned && right->count < left->count ? right->count : left->count;
@@ -58,9 +74,10 @@ void rtk_tally_table(rtk_tally *tally, const rtk_table_pair *table, const rtk_ro
         bool flags[RTK_TILE_ROWS] = {false};
         for (uint32_t i = 0; i < table->field_count; i++) {
             const rtk_field_pair *field = &table->fields[i];
-            const uint32_t cells = field->role == RTK_ROLE_COMPARED
-                                       ? tally_column(field, left, right, match, tile, count, flags)
-                                       : 0;
+            const uint32_t cells =
+                field->role == RTK_ROLE_COMPARED
+                    ? tally_column(table, field, left, right, match, tile, count, flags)
+                    : 0;
             const uint64_t bit = cells > 0 ? (uint64_t)1 << i % 64 : 0;
             tally->cells += cells;
             tally->fields += (bit & ~seen[i / 64]) != 0;
@@ -73,7 +90,8 @@ void rtk_tally_table(rtk_tally *tally, const rtk_table_pair *table, const rtk_ro
             memcpy(row_differs + (size_t)tile * RTK_TILE_ROWS, flags, count * sizeof *flags);
         }
     }
-    tally->lone_rows += (uint64_t)match->lone[RTK_LEFT] + match->lone[RTK_RIGHT];
+    tally->lone_rows += count_lone_rows(table, left, match, RTK_LEFT) +
+                        count_lone_rows(table, right, match, RTK_RIGHT);
     tally->reordered_tables += match->reordered;
 }
 
@@ -99,9 +117,7 @@ bool rtk_tally_tables(rtk_tally *tally, const rtk_pairing *pairing, const rtk_ta
     return ok;
 }
 
-/* Moves a buffer's text into the finding as valid UTF-8, less its first `skip` bytes and cut at
- * `limit`, and frees the buffer. */
-static const char *keep_text(rtk_finding *finding, rtk_buffer *text, size_t skip, size_t limit)
+const char *rtk_keep_text(rtk_finding *finding, rtk_buffer *text, size_t skip, size_t limit)
 {
     skip = skip < text->size ? skip : 0;
     const size_t size = text->size - skip < limit ? text->size - skip : limit;
@@ -122,7 +138,7 @@ static const char *keep_key(rtk_finding *finding, const rtk_rows *rows, uint32_t
 {
     rtk_buffer text = {0};
     rtk_put_key(&text, rows, row);
-    return keep_text(finding, &text, 0, LONGEST_VALUE);
+    return rtk_keep_text(finding, &text, 0, LONGEST_VALUE);
 }
 
 static int64_t line_of(const rtk_rows *rows, uint32_t row)
@@ -138,12 +154,12 @@ static void set_side(rtk_change *change, rtk_side side, const rtk_rows *rows, ui
 {
     rtk_buffer text = {0};
     rtk_put_cell(&text, rows, row, field, RTK_DECIMAL);
-    change->value[side] = keep_text(finding, &text, skip, LONGEST_VALUE);
+    change->value[side] = rtk_keep_text(finding, &text, skip, LONGEST_VALUE);
     if (!rtk_type_is_text(field->type)) {
         rtk_put_raw(&text, field, rtk_rows_bits(rows, row, field));
     }
     if (text.size > 0) {
-        change->raw[side] = keep_text(finding, &text, 0, LONGEST_VALUE);
+        change->raw[side] = rtk_keep_text(finding, &text, 0, LONGEST_VALUE);
     }
     change->row[side] = row;
     change->line[side] = line_of(rows, row);
@@ -155,7 +171,11 @@ static void set_side(rtk_change *change, rtk_side side, const rtk_rows *rows, ui
 void rtk_change_set_side(rtk_change *change, rtk_side side, const rtk_rows *rows, uint32_t row,
                          const rtk_field *field, rtk_finding *finding)
 {
-    set_side(change, side, rows, row, field, 0, finding);
+    if (rtk_is_tree_word(rows->table, field)) {
+        rtk_tree_set_side(change, side, rows, row, finding);
+    } else {
+        set_side(change, side, rows, row, field, 0, finding);
+    }
 }
 
 /* How much of two long texts to skip, so that what is kept of them shows the difference. */
@@ -186,7 +206,7 @@ static void list_cell(listing *work, const rtk_field_pair *pair, const uint32_t 
     change->field = rtk_finding_copy(work->finding, pair->name);
     change->type = rtk_type_name(left->type);
     size_t skip = 0;
-    if (pair->same_type && rtk_type_is_text(left->type)) {
+    if (pair->same_type && rtk_type_is_text(left->type) && !rtk_field_is_packed(left)) {
         skip = common_start(left, rtk_rows_text(work->rows[RTK_LEFT], row[RTK_LEFT], left),
                             rtk_rows_text(work->rows[RTK_RIGHT], row[RTK_RIGHT], right));
     } else if (pair->same_type && rtk_type_is_float(left->type)) {
@@ -210,7 +230,8 @@ static void list_cells(listing *work, const bool *row_differs)
             const rtk_field_pair *field = &work->table->fields[i];
             if (field->role == RTK_ROLE_COMPARED &&
                 !rtk_cell_equal(field, work->rows[RTK_LEFT], left, work->rows[RTK_RIGHT],
-                                row[RTK_RIGHT])) {
+                                row[RTK_RIGHT]) &&
+                !rtk_path_is_ignored(work->table, work->rows[RTK_LEFT], left, field->name)) {
                 list_cell(work, field, row);
             }
         }
@@ -224,10 +245,11 @@ static const char *keep_row(rtk_finding *finding, const rtk_rows *rows, uint32_t
         const rtk_field *field = &rows->table->fields[i];
         if ((field->flags & (RETICK_KEY | RETICK_COSMETIC)) == 0) {
             rtk_put_format(&text, "%s%s=", text.size > 0 ? " " : "", field->name);
+            text.size = rtk_field_is_packed(field) ? 0 : text.size;
             rtk_put_cell(&text, rows, row, field, RTK_DECIMAL);
         }
     }
-    return keep_text(finding, &text, 0, LONGEST_ROW_TEXT);
+    return rtk_keep_text(finding, &text, 0, LONGEST_ROW_TEXT);
 }
 
 static void list_lone_rows(listing *work, rtk_side side)
@@ -236,7 +258,8 @@ static void list_lone_rows(listing *work, rtk_side side)
     const rtk_rows *rows = work->rows[side];
     for (uint32_t row = 0; row < rows->count && differences->lone_row_count < RTK_MAX_LISTED;
          row++) {
-        if (work->match.partner[side][row] == RTK_NO_ROW) {
+        if (work->match.partner[side][row] == RTK_NO_ROW &&
+            !rtk_path_is_ignored(work->table, rows, row, NULL)) {
             differences->lone_rows[differences->lone_row_count++] =
                 (rtk_lone_row){.table = rtk_finding_copy(work->finding, work->table->name),
                                .key = keep_key(work->finding, rows, row),
@@ -253,6 +276,11 @@ static bool list_table(listing *work, rtk_tally *tally, rtk_error *error)
     const rtk_rows *left = work->rows[RTK_LEFT];
     if (!rtk_match_rows(&work->match, work->table, left, work->rows[RTK_RIGHT], error)) {
         return false;
+    }
+    if (work->table->is_tree) {
+        rtk_tree_tally(tally, &work->match, NULL);
+        rtk_tree_list(work->differences, work->rows, &work->match, work->finding);
+        return true;
     }
     bool *row_differs = rtk_allocate(NULL, left->count * sizeof *row_differs);
     if (row_differs == NULL) {

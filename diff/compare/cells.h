@@ -32,6 +32,10 @@ bool rtk_list_differences(rtk_differences *differences, const rtk_pairing *pairi
                           const rtk_tables *left, const rtk_tables *right, rtk_finding *finding,
                           rtk_error *error);
 
+/* Moves a buffer's text into the finding as valid UTF-8, less its first `skip` bytes and cut at
+ * `limit`, and frees the buffer. */
+const char *rtk_keep_text(rtk_finding *finding, rtk_buffer *text, size_t skip, size_t limit);
+
 /* Fills in one side of a change: its value, and its key unless that is set. */
 void rtk_change_set_side(rtk_change *change, rtk_side side, const rtk_rows *rows, uint32_t row,
                          const rtk_field *field, rtk_finding *finding);

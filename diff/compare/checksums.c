@@ -14,9 +14,9 @@ static void list_row_counts(rtk_scene *scene, const rtk_table_pair *table, uint3
         state->lone_rows[state->lone_row_count++] = (rtk_lone_row){
             .table = rtk_finding_copy(scene->finding, table->name),
             .side = left_rows > right_rows ? RTK_LEFT : RTK_RIGHT,
-            .values = rtk_finding_format(scene->finding,
-                                         "%" PRIu32 " row%s on the left, %" PRIu32 " on the right",
-                                         left_rows, rtk_plural(left_rows), right_rows)};
+            .values = rtk_finding_format(
+                scene->finding, "%" PRIu32 " %s%s on the left, %" PRIu32 " on the right", left_rows,
+                table->is_tree ? "value" : "row", rtk_plural(left_rows), right_rows)};
     }
 }
 

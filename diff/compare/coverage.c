@@ -287,6 +287,12 @@ static void report_omissions(const rtk_walk *walk, rtk_finding *finding)
         finding->omissions[finding->omission_count++] =
             (rtk_omission){.table = "traces", .reason = RTK_OMITTED_IGNORED};
     }
+    for (uint32_t i = 0; i < pairing->table_count; i++) {
+        const rtk_table_pair *table = &pairing->tables[i];
+        for (size_t j = 0; table->role == RTK_ROLE_COMPARED && j < table->path_pattern_count; j++) {
+            rtk_finding_note(finding, "paths that %s covers are ignored", table->path_patterns[j]);
+        }
+    }
     for (size_t i = 0; i < walk->options.ignore_count; i++) {
         if (!pairing->pattern_was_used[i]) {
             rtk_finding_warn(finding,

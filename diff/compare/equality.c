@@ -1,7 +1,7 @@
 /* When two cells count as equal: across types, and within tolerances. And a hash that agrees. */
 #include "diff/compare/match.h"
 
-#include "diff/log/value.h"
+#include "diff/log/path.h"
 #include "record/base/hash.h"
 
 #include <float.h>
@@ -67,6 +67,19 @@ static bool fits_double(const rtk_field *field, uint64_t bits)
     return magnitude >> DBL_MANT_DIG == 0;
 }
 
+/* In nested state a word stands for a value of any type, and only a float has a tolerance. */
+static bool words_are_near(const rtk_field_pair *field, rtk_number_cell left, rtk_number_cell right)
+{
+    rtk_field_pair typed = *field;
+    typed.side[RTK_LEFT] = left.field;
+    typed.side[RTK_RIGHT] = right.field;
+    typed.same_type = left.field == right.field;
+    return (field->tolerance > 0 || field->tolerance_ulps > 0) && left.is_number &&
+           right.is_number &&
+           (rtk_type_is_float(left.field->type) || rtk_type_is_float(right.field->type)) &&
+           within_tolerance(&typed, left.bits, right.bits);
+}
+
 bool rtk_cell_equal(const rtk_field_pair *field, const rtk_rows *left, uint32_t left_row,
                     const rtk_rows *right, uint32_t right_row)
 {
@@ -82,6 +95,10 @@ bool rtk_cell_equal(const rtk_field_pair *field, const rtk_rows *left, uint32_t 
     }
     const uint64_t left_bits = rtk_rows_bits(left, left_row, left_field);
     const uint64_t right_bits = rtk_rows_bits(right, right_row, right_field);
+    if (left_bits != right_bits && rtk_is_tree_word(left->table, left_field)) {
+        return words_are_near(field, rtk_number_cell_at(left, left_row, left_field),
+                              rtk_number_cell_at(right, right_row, right_field));
+    }
     if (field->same_type) {
         const bool tolerant =
             field->tolerance > 0 || field->tolerance_ulps > 0 || field->precision != NULL;

@@ -1,6 +1,7 @@
 /* Rows at the same index are tried first; the rest are sorted by hash and merged. */
 #include "diff/compare/match.h"
 
+#include "diff/compare/tree.h"
 #include "diff/log/value.h"
 #include "record/base/hash.h"
 #include "support/text/escape.h"
@@ -219,6 +220,9 @@ bool rtk_match_rows(rtk_match *match, const rtk_table_pair *table, const rtk_row
         match->count[side] = count;
         match->lone[side] = count;
     }
+    if (table->is_tree) {
+        return rtk_tree_match(match, table, left, right, error);
+    }
     match->aligned = true;
     for (uint32_t row = 0; row < left->count && row < right->count; row++) {
         if (are_partners(&work, row, row)) {
@@ -237,5 +241,7 @@ void rtk_match_free(rtk_match *match)
 {
     rtk_release(NULL, match->partner[RTK_LEFT]);
     rtk_release(NULL, match->partner[RTK_RIGHT]);
+    rtk_release(NULL, match->marks[RTK_LEFT]);
+    rtk_release(NULL, match->marks[RTK_RIGHT]);
     *match = (rtk_match){0};
 }

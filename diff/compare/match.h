@@ -15,6 +15,10 @@ typedef struct rtk_match {
     bool aligned;             /* each row that has a partner is at its partner's index */
     bool reordered;           /* the table is ordered, and partners come in another order */
     size_t capacity[RTK_SIDES];
+
+    /* In nested state, where `lone` counts only the outermost rows that are not ignored. */
+    uint8_t *marks[RTK_SIDES]; /* for each row, an rtk_tree_mark */
+    bool only_permuted;        /* nothing differs but the order of lists */
 } rtk_match;
 
 /* Fails if a key is used twice where that leaves the pairs in doubt. */

@@ -2,7 +2,7 @@
 #include "diff/compare/pairing.h"
 
 #include "diff/compare/rename.h"
-#include "diff/log/value.h"
+#include "diff/log/path.h"
 
 #include <stdio.h>
 
@@ -39,8 +39,12 @@ bool rtk_pattern_covers(const char *pattern, const char *table, const char *fiel
     if (field == NULL) {
         return false;
     }
-    char name[2 * RTK_MAX_NAME + 2];
-    snprintf(name, sizeof name, "%s.%s", table, field);
+    char name[2 * RTK_MAX_NAME + 4];
+    const size_t size = strlen(table);
+    const bool has_any_row = strstr(pattern, "[*]") != NULL || strstr(pattern, "[]") != NULL;
+    const bool names_row =
+        has_any_row && strncmp(pattern, table, size) == 0 && pattern[size] == '[';
+    snprintf(name, sizeof name, "%s%s.%s", table, names_row ? "[]" : "", field);
     for (size_t end = strlen(table) + 1; end < sizeof name; end++) {
         if (strchr(".[", name[end]) != NULL && glob_matches(pattern, name, end)) {
             return true;
@@ -89,10 +93,10 @@ bool rtk_same_encoding(const rtk_field_pair *field)
                                 rtk_type_is_wide(left) == rtk_type_is_wide(right));
 }
 
-static void apply_tolerances(rtk_field_pair *pair, const char *table,
+static void apply_tolerances(rtk_field_pair *pair, const rtk_table_pair *table,
                              const rtk_compare_options *options)
 {
-    const bool has_float = rtk_type_is_float(pair->side[RTK_LEFT]->type) ||
+    const bool has_float = table->is_tree || rtk_type_is_float(pair->side[RTK_LEFT]->type) ||
                            rtk_type_is_float(pair->side[RTK_RIGHT]->type);
     if (!has_float || has_flag(pair->side[RTK_LEFT], RETICK_KEY)) {
         return;
@@ -101,7 +105,8 @@ static void apply_tolerances(rtk_field_pair *pair, const char *table,
     pair->tolerance_ulps = options->tolerance_ulps;
     for (size_t i = 0; i < options->precision_count; i++) {
         const rtk_precision *precision = &options->precisions[i];
-        if (strcmp(precision->field, pair->name) == 0 && strcmp(precision->table, table) == 0) {
+        if (strcmp(precision->field, pair->name) == 0 &&
+            strcmp(precision->table, table->name) == 0) {
             pair->precision = precision;
         }
     }
@@ -116,8 +121,8 @@ static void add_field(rtk_pairing *pairing, rtk_table_pair *table, const rtk_fie
     bool ignored = false;
     for (int side = 0; side < RTK_SIDES; side++) {
         if (pair->side[side] != NULL) {
-            ignored |=
-                is_ignored(pairing, options, table->side[side]->name, pair->side[side]->name);
+            ignored |= is_ignored(pairing, options, table->side[side]->name,
+                                  table->is_tree ? "" : pair->side[side]->name);
         }
     }
     pair->same_type = on_both && same_type(left, right);
@@ -128,10 +133,10 @@ static void add_field(rtk_pairing *pairing, rtk_table_pair *table, const rtk_fie
     } else if (!on_both) {
         pair->role = RTK_ROLE_ONE_SIDED;
     } else {
-        apply_tolerances(pair, table->name, options);
+        apply_tolerances(pair, table, options);
         pairing->has_recoded_field |= !table->is_input && !rtk_same_encoding(pair);
-        pair->exact = rtk_same_encoding(pair) && pair->tolerance == 0 &&
-                      pair->tolerance_ulps == 0 && pair->precision == NULL;
+        pair->exact = table->path_pattern_count == 0 && rtk_same_encoding(pair) &&
+                      pair->tolerance == 0 && pair->tolerance_ulps == 0 && pair->precision == NULL;
     }
 }
 
@@ -207,6 +212,20 @@ bool rtk_pair_is_exact(const rtk_table_pair *pair)
     return exact;
 }
 
+static bool find_path_patterns(rtk_pairing *pairing, rtk_table_pair *pair, const rtk_table *table,
+                               const rtk_compare_options *options)
+{
+    pair->path_patterns =
+        rtk_arena_allocate(&pairing->arena, (options->ignore_count + 1) * sizeof(const char *));
+    for (size_t i = 0; pair->path_patterns != NULL && i < options->ignore_count; i++) {
+        if (rtk_pattern_reaches_into(options->ignore[i], table)) {
+            pair->path_patterns[pair->path_pattern_count++] = options->ignore[i];
+            pairing->pattern_was_used[i] = true;
+        }
+    }
+    return pair->path_patterns != NULL;
+}
+
 static bool add_table(rtk_pairing *pairing, rtk_side side, const rtk_table *table,
                       const rtk_table *partner, const rtk_compare_options *options)
 {
@@ -216,12 +235,14 @@ static bool add_table(rtk_pairing *pairing, rtk_side side, const rtk_table *tabl
     *pair = (rtk_table_pair){.name = table->name,
                              .side = {left, right},
                              .is_input = (table->flags & RETICK_INPUT) != 0,
+                             .is_tree = rtk_table_is_tree(table) &&
+                                        (partner == NULL || rtk_table_is_tree(partner)),
                              .unordered = is_unordered(left) || is_unordered(right)};
     const uint32_t left_count = left != NULL ? left->field_count : 0;
     const uint32_t right_count = right != NULL ? right->field_count : 0;
     pair->fields =
         rtk_arena_allocate(&pairing->arena, (left_count + right_count) * sizeof *pair->fields);
-    if (pair->fields == NULL) {
+    if (pair->fields == NULL || !find_path_patterns(pairing, pair, table, options)) {
         return false;
     }
     for (uint32_t i = 0; i < left_count; i++) {

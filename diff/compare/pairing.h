@@ -28,6 +28,7 @@ typedef struct rtk_table_pair {
     const rtk_table *side[RTK_SIDES]; /* null on a side that lacks it */
     rtk_role role;
     bool is_input;
+    bool is_tree;           /* nested state: see tree.h */
     bool unordered;         /* on either side */
     bool exact;             /* whatever changes its hashes is a difference */
     bool same_hashing;      /* both sides agree on its order and keys, so field hashes compare */
@@ -36,6 +37,8 @@ typedef struct rtk_table_pair {
     uint32_t field_count;
     uint32_t key_count; /* zero unless both sides have the same key, and it is compared */
     uint32_t keys[RTK_MAX_KEY_FIELDS]; /* indices of `fields` */
+    const char **path_patterns;        /* those of --ignore that may cover some of its rows */
+    size_t path_pattern_count;
 } rtk_table_pair;
 
 typedef struct rtk_pairing {

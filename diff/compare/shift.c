@@ -80,7 +80,7 @@ static const rtk_field_pair *find_field(const rtk_table_pair *table, const char 
 static void add_track(tracking *work, rtk_place place, rtk_side home, uint32_t row)
 {
     const rtk_table_pair *table = rtk_pairing_find(work->scene->pairing, place.table);
-    if (work->track_count < MOST_TRACKS && table != NULL && !table->is_input) {
+    if (work->track_count < MOST_TRACKS && table != NULL && !table->is_input && !table->is_tree) {
         work->tracks[work->track_count++] =
             (track){.table = table,
                     .field = place.field != NULL ? find_field(table, place.field) : NULL,

@@ -1,6 +1,7 @@
 /* Names the symptom: each rule, in order of precedence, gives its evidence or declines. */
 #include "diff/compare/traits.h"
 
+#include "diff/log/path.h"
 #include "diff/text/forms/batch.h"
 #include "support/text/escape.h"
 
@@ -24,14 +25,15 @@ typedef struct case_file {
 static const char *place_text(const case_file *facts, const char *table, const char *key,
                               const char *field)
 {
-    return rtk_finding_format(facts->finding, "%s%s%s%s%s%s", table, key != NULL ? "[" : "",
-                              key != NULL ? key : "", key != NULL ? "]" : "",
-                              field != NULL ? "." : "", field != NULL ? field : "");
+    rtk_buffer text = {0};
+    rtk_put_cell_name(&text, table, key, field);
+    return rtk_keep_text(facts->finding, &text, 0, SIZE_MAX);
 }
 
 static const char *change_place(const case_file *facts, const rtk_change *change)
 {
-    return place_text(facts, change->table, change->key, change->field);
+    return change->path != NULL ? change->path
+                                : place_text(facts, change->table, change->key, change->field);
 }
 
 /* The part of a long value that shows where it departs from the other. */
@@ -71,8 +73,10 @@ static const char *first_difference(const case_file *facts, const rtk_difference
         const rtk_lone_row *row = &differences->lone_rows[0];
         return row->key == NULL
                    ? rtk_finding_format(facts->finding, "%s has %s", row->table, row->values)
-                   : rtk_finding_format(facts->finding, "only the %s has %s[%s]",
-                                        rtk_side_name(row->side), row->table, row->key);
+                   : rtk_finding_format(
+                         facts->finding, "only the %s has %s", rtk_side_name(row->side),
+                         row->path != NULL ? row->path
+                                           : place_text(facts, row->table, row->key, NULL));
     }
     if (differences->reordered_count > 0) {
         return rtk_finding_format(facts->finding, "the rows of %s come in another order",
@@ -260,6 +264,11 @@ static const char *reordered(const case_file *facts)
     const rtk_traits *traits = &facts->traits;
     if (traits->permuted == NULL || !traits->all_permuted) {
         return NULL;
+    }
+    const rtk_table_pair *table = rtk_pairing_find(facts->scene->pairing, traits->permuted);
+    if (table != NULL && table->is_tree) {
+        return rtk_finding_format(facts->finding, "nothing differs but the order of a list: %s",
+                                  first_difference(facts, &facts->first->state));
     }
     return rtk_finding_format(facts->finding, "%s holds the same rows on both sides, %s",
                               traits->permuted,

@@ -1,7 +1,7 @@
 /* Goes through every differing row of the first bad frame, and counts what it shows. */
 #include "diff/compare/traits.h"
 
-#include "diff/log/value.h"
+#include "diff/log/path.h"
 #include "support/text/escape.h"
 
 #include <float.h>
@@ -177,12 +177,14 @@ static void examine_row(rtk_traits *traits, const table_view *view, uint32_t row
         if (!rtk_same_encoding(field) || rtk_type_is_text(right->type)) {
             continue;
         }
-        const cell number = {right,
-                             {rtk_rows_bits(view->rows[RTK_LEFT], row, field->side[RTK_LEFT]),
-                              rtk_rows_bits(view->rows[RTK_RIGHT], partner, right)},
-                             earlier != RTK_NO_ROW ? rtk_rows_bits(view->before, earlier, right)
-                                                   : 0};
-        if (rtk_type_is_float(right->type)) {
+        const rtk_number_cell ours =
+            rtk_number_cell_at(view->rows[RTK_LEFT], row, field->side[RTK_LEFT]);
+        const rtk_number_cell theirs = rtk_number_cell_at(view->rows[RTK_RIGHT], partner, right);
+        const cell number = {
+            theirs.field,
+            {ours.bits, theirs.bits},
+            earlier != RTK_NO_ROW ? rtk_number_cell_at(view->before, earlier, right).bits : 0};
+        if (rtk_type_is_float(theirs.field->type) && ours.field->type == theirs.field->type) {
             weigh_float(traits, &number, earlier != RTK_NO_ROW,
                         view->scene->walk->options.from_text);
         }
@@ -198,6 +200,9 @@ static void examine_row(rtk_traits *traits, const table_view *view, uint32_t row
 static bool is_permutation(const table_view *view)
 {
     const rtk_table_pair *table = view->table;
+    if (table->is_tree) {
+        return view->match.only_permuted;
+    }
     bool has_values = false;
     for (uint32_t i = 0; i < table->field_count; i++) {
         has_values |= table->fields[i].role == RTK_ROLE_COMPARED &&

@@ -232,7 +232,8 @@ static void judge_table_hashes(hash_verdict *verdict, const rtk_table_pair *tabl
     if (table->role != RTK_ROLE_COMPARED) {
         return;
     }
-    verdict->differs |= left_rows != right_rows;
+    verdict->differs |= left_rows != right_rows && table->path_pattern_count == 0;
+    verdict->blind |= left_rows != right_rows;
     uint32_t compared = 0;
     for (uint32_t i = 0; i < table->field_count; i++) {
         const rtk_field_pair *field = &table->fields[i];

@@ -47,6 +47,7 @@ typedef struct rtk_change {
     const char *table;
     const char *key;
     const char *field;
+    const char *path; /* in nested state; else null, and it is TABLE[KEY].FIELD */
     const char *type;
     const char *value[RTK_SIDES];
     const char *raw[RTK_SIDES]; /* the integer behind fixed point or an enum; a float's bits */
@@ -59,6 +60,7 @@ typedef struct rtk_change {
 typedef struct rtk_lone_row {
     const char *table;
     const char *key;
+    const char *path; /* as a change's */
     rtk_side side;
     uint32_t row;       /* its index in that side's table, where the key is known */
     const char *values; /* "x=1 y=2" */
@@ -96,6 +98,7 @@ typedef struct rtk_write {
     const char *table; /* null if no write was looked for or found */
     const char *key;
     const char *field;
+    const char *path; /* as a change's */
     const char *old_value;
     const char *new_value;
     const char *other_value; /* what the other side wrote there, if it wrote */

@@ -1,7 +1,7 @@
 /* Words a finding. */
 #include "diff/finding/finding_text.h"
 
-#include "diff/log/value.h"
+#include "diff/log/path.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -125,7 +125,7 @@ static const char *take_value(writer *out, const rtk_change *change, rtk_side si
 static void add_change(writer *out, const rtk_change *change)
 {
     rtk_finding_text_line line = {.kind = RTK_TEXT_LINE_CHANGE, .label = ""};
-    rtk_put_cell_name(&out->text, change->table, change->key, change->field);
+    rtk_put_path_or_name(&out->text, change->path, change->table, change->key, change->field);
     line.text[0] = take(out);
     if (change->value[RTK_LEFT] == NULL && change->value[RTK_RIGHT] == NULL) {
         put(out, "%s", line.text[0]);
@@ -147,7 +147,7 @@ static void add_change(writer *out, const rtk_change *change)
 
 static void add_lone_row(writer *out, const rtk_lone_row *row)
 {
-    rtk_put_cell_name(&out->text, row->table, row->key, NULL);
+    rtk_put_path_or_name(&out->text, row->path, row->table, row->key, NULL);
     if (row->key != NULL) {
         put(out, " is on the %s only", rtk_side_name(row->side));
     }
@@ -287,7 +287,7 @@ static void add_write(writer *out, const rtk_divergence *first)
         end(out, RTK_TEXT_LINE_ENTRY, "Write");
         return;
     }
-    rtk_put_cell_name(&out->text, write->table, write->key, write->field);
+    rtk_put_path_or_name(&out->text, write->path, write->table, write->key, write->field);
     if (write->never_initialised) {
         put(out, " was never initialised: its row is new, and nothing wrote it");
     } else {

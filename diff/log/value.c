@@ -1,6 +1,7 @@
 /* Exact text for each type of value. */
 #include "diff/log/value.h"
 
+#include "diff/log/path.h"
 #include "support/text/escape.h"
 #include "support/text/number.h"
 
@@ -165,6 +166,14 @@ void rtk_put_number(rtk_buffer *out, const rtk_field *field, uint64_t bits, rtk_
 void rtk_put_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
                   rtk_notation notation)
 {
+    if (rtk_is_tree_word(rows->table, field)) {
+        rtk_put_tree_value(out, rows, row, notation);
+        return;
+    }
+    if (rtk_field_is_packed(field) && notation == RTK_DECIMAL) {
+        rtk_put_packed(out, rtk_rows_text(rows, row, field));
+        return;
+    }
     if (!rtk_type_is_text(field->type)) {
         rtk_put_number(out, field, rtk_rows_bits(rows, row, field), notation);
         return;
@@ -193,7 +202,9 @@ void rtk_put_raw(rtk_buffer *out, const rtk_field *field, uint64_t bits)
 void rtk_put_key(rtk_buffer *out, const rtk_rows *rows, uint32_t row)
 {
     const rtk_table *table = rows->table;
-    if (table->key_count == 0) {
+    if (rtk_table_is_tree(table)) {
+        rtk_put_tree_path(out, rows, row, RTK_PATH_WHOLE);
+    } else if (table->key_count == 0) {
         rtk_put_format(out, "%" PRIu32, row);
     }
     for (uint32_t i = 0, written = 0; i < table->field_count && written < table->key_count; i++) {
@@ -210,7 +221,7 @@ void rtk_put_cell_name(rtk_buffer *out, const char *table, const char *key, cons
     if (key != NULL) {
         rtk_put_format(out, "[%s]", key);
     }
-    if (field != NULL) {
+    if (field != NULL && !rtk_names_whole_value(field)) {
         rtk_put_format(out, ".%s", field);
     }
 }

@@ -198,9 +198,9 @@ void retick_put_value(retick_tree *tree, uint32_t type, const void *value, size_
         scalar.bits = read_number(type, value, size);
     }
     const uint32_t index = add_scalar(tree, scalar);
-    if (index != 0) {
+    if (index != 0 && !is_text) {
         tree->nodes[index].address = value;
-        tree->nodes[index].width = is_text ? 0 : (uint8_t)size;
+        tree->nodes[index].width = (uint8_t)size;
     }
 }
 

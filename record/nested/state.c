@@ -296,8 +296,7 @@ static rtk_span row_text(retick_tree *tree, uint32_t index)
 /* Lets a watchpoint be set on the game's own value. */
 static void show_to_probe(const row_writer *writer, const rtk_node *node, uint32_t row)
 {
-    const rtk_member members[RTK_TREE_FIELDS] = {
-        {.size = node->width != 0 ? node->width : node->value.size}};
+    const rtk_member members[RTK_TREE_FIELDS] = {{.size = node->width}};
     const rtk_handover handover = {.table = writer->tree->table,
                                    .members = members,
                                    .first_row = row,
@@ -334,7 +333,7 @@ static bool add_row(row_writer *writer, uint32_t index, uint64_t word, uint32_t 
     if (node->object != 0) {
         tree->objects[node->object - 1].row = row;
     }
-    if (tree->recorder->probe != NULL && node->address != NULL) {
+    if (tree->recorder->probe != NULL) {
         show_to_probe(writer, node, row);
     }
     return !tree->packed.failed || rtk_tree_fail_memory(tree);

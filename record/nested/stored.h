@@ -93,7 +93,7 @@ const char *rtk_shape_words(uint32_t type);
 /* ---- Packed values ---- */
 
 /* An input table's one field, a blob. */
-#define RTK_PACKED_FIELD "(packed)"
+#define RTK_PACKED_FIELD "(value)"
 
 enum { RTK_PACKED_SHARED = 0x40, RTK_PACKED_COSMETIC = 0x80 };
 

@@ -3,6 +3,8 @@
  * Marks say where the row really was, so a tool can tell a wrong expectation and run again. */
 #include "record/probe/watch.h"
 
+#include "record/nested/stored.h"
+
 static rtk_region hinted(const rtk_watch *watch, rtk_hint hint)
 {
     return (rtk_region){watch->anchors[hint.anchor] + (uint64_t)hint.offset, hint.size};
@@ -138,8 +140,10 @@ static uint32_t find_row(const rtk_watch *watch, const rtk_rows *rows)
     if (watch->request.by_index) {
         return watch->request.row;
     }
+    uint64_t (*const key_hash)(const rtk_rows *, uint32_t) =
+        rtk_table_is_tree(rows->table) ? rtk_tree_path_hash : rtk_rows_key_hash;
     uint32_t row = 0;
-    while (row < rows->count && rtk_rows_key_hash(rows, row) != watch->request.key_hash) {
+    while (row < rows->count && key_hash(rows, row) != watch->request.key_hash) {
         row++;
     }
     return row;
@@ -160,12 +164,17 @@ static bool holds_dumped_value(const rtk_watch *watch, const rtk_rows *rows, uin
         return watch->request.byte >= text.size ||
                text.data[watch->request.byte] == mark->cell_value;
     }
-    const uint64_t bits = rtk_rows_bits(rows, row, watch->field);
-    if (watch->field->type == RETICK_BOOL) {
+    uint64_t bits = rtk_rows_bits(rows, row, watch->field);
+    retick_type type = watch->field->type;
+    if (rtk_table_is_tree(rows->table)) {
+        bits = rtk_tree_read(rows, row).bits;
+        type = (retick_type)rtk_tree_read(rows, row).type;
+    }
+    if (type == RETICK_BOOL) {
         return (bits != 0) == (mark->cell_value != 0);
     }
-    if (is_nan(bits, watch->field->type)) {
-        return is_nan(mark->cell_value, watch->field->type);
+    if (is_nan(bits, type)) {
+        return is_nan(mark->cell_value, type);
     }
     return (bits ^ mark->cell_value) << (64 - 8 * mark->cell.size) == 0;
 }

@@ -35,6 +35,7 @@ typedef struct rtk_bisection {
     rtk_path checksum_logs[RTK_SIDES]; /* the first runs, cut short soon after a difference */
     rtk_path dump_logs[RTK_SIDES];     /* the re-runs from which the finding was read */
     rtk_line line;
+    const char *managed_language; /* "C#" or "Lua", in which no write can be looked for; or null */
     rtk_line_query query; /* for rtk_line_break; its `scratch` is null if no line was looked for */
 
     /* Private. */

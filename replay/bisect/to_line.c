@@ -3,6 +3,8 @@
 
 #include "diff/compare/cells.h"
 #include "diff/log/phase_reader.h"
+#include "record/nested/stored.h"
+#include "replay/line/language.h"
 
 /* The cells among which the first to differ is looked for. */
 typedef struct choice {
@@ -200,9 +202,11 @@ static void list_first(rtk_finding *finding, const rtk_change *cell)
             const rtk_change earliest = state->changes[i];
             memmove(state->changes + 1, state->changes, i * sizeof earliest);
             state->changes[0] = earliest;
-            rtk_finding_note(finding,
-                             "%s[%s].%s is listed first, as it differs already in that phase",
-                             cell->table, cell->key, cell->field);
+            rtk_finding_note(finding, "%s is listed first, as it differs already in that phase",
+                             cell->path != NULL
+                                 ? cell->path
+                                 : rtk_finding_format(finding, "%s[%s].%s", cell->table, cell->key,
+                                                      cell->field));
             return;
         }
     }
@@ -224,6 +228,7 @@ static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_chan
             (rtk_write){.table = cell->table,
                         .key = cell->key,
                         .field = cell->field,
+                        .path = cell->path,
                         .old_value = rtk_finding_copy(finding, line->old_value),
                         .new_value = rtk_finding_copy(finding, line->new_value),
                         .other_value = rtk_finding_copy(finding, line->other_value),
@@ -273,6 +278,20 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     if (!pick_cells(bisection, &chosen, error)) {
         return false;
     }
+    for (size_t side = 0; side < RTK_SIDES && bisection->managed_language == NULL; side++) {
+        if (!rtk_managed_language(bisection->dump_logs[side].text, chosen.cells[0].table,
+                                  &bisection->managed_language, error)) {
+            return false;
+        }
+    }
+    if (bisection->managed_language != NULL) {
+        finding->first.no_line_reason = rtk_finding_format(
+            finding,
+            "this state is written by %s code, which retick cannot see into, so the "
+            "search stops at the field; a trace that differs gives its own file and line",
+            bisection->managed_language);
+        return true;
+    }
     for (size_t side = 0; side < RTK_SIDES; side++) {
         query->sides[side] = bisection->options.sides[side];
         query->env[side] = bisection->reruns[side].env;
@@ -280,8 +299,11 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     }
     for (query->cell_count = 0; query->cell_count < chosen.count; query->cell_count++) {
         const rtk_change *cell = &chosen.cells[query->cell_count];
-        query->cells[query->cell_count] = (rtk_line_cell){
-            cell->table, cell->field, {cell->row[RTK_LEFT], cell->row[RTK_RIGHT]}, false};
+        query->cells[query->cell_count] =
+            (rtk_line_cell){cell->table,
+                            cell->path != NULL ? rtk_tree_fields[RTK_TREE_WORD].name : cell->field,
+                            {cell->row[RTK_LEFT], cell->row[RTK_RIGHT]},
+                            false};
     }
     query->lone_row = chosen.lone_row;
     query->phase = finding->first.phase;

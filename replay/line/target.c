@@ -4,7 +4,7 @@
  * different rows. */
 #include "replay/line/target.h"
 
-#include "diff/log/value.h"
+#include "diff/log/path.h"
 #include "support/text/escape.h"
 
 enum { MAX_OCCURRENCES = 4096 };
@@ -133,10 +133,54 @@ static bool name_cell(rtk_target *target, const row_pair *at, bool by_index, rtk
     return target->name != NULL;
 }
 
+/* Nested state has a type for each row, and its rows are found again by their paths. Only a number
+ * stays in one place for long enough to be watched. */
+static rtk_found target_in_trees(rtk_target *target, const rtk_state *const states[2],
+                                 rtk_arena *arena, rtk_error *error)
+{
+    const rtk_rows *rows[2];
+    rtk_number_cell cells[2];
+    for (uint32_t side = 0; side < 2; side++) {
+        const rtk_table *table = target->table[side];
+        const uint32_t row = target->cell->rows[side];
+        rows[side] = rtk_tables_get(&states[side]->tables, table);
+        if (!target->cell->field || row >= rows[side]->count) {
+            return RTK_NONE;
+        }
+        cells[side] = rtk_number_cell_at(rows[side], row, table->fields);
+        target->has_row[side] = true;
+        target->field[side] = cells[side].field;
+        target->bits[side] = cells[side].bits;
+        target->request[side] =
+            (rtk_watch_request){.table = table->name,
+                                .field = table->fields->name,
+                                .key = "",
+                                .row = row,
+                                .key_hash = rtk_tree_path_hash(rows[side], row)};
+    }
+    if (!cells[0].is_number || !cells[1].is_number || cells[0].bits == cells[1].bits ||
+        target->request[0].key_hash != target->request[1].key_hash) {
+        return RTK_NONE;
+    }
+    uint32_t byte = 0;
+    while (((cells[0].bits ^ cells[1].bits) >> 8 * byte & UINT8_MAX) == 0) {
+        byte++;
+    }
+    target->request[0].byte = target->request[1].byte = byte;
+    rtk_buffer name = {0};
+    rtk_put_tree_path(&name, rows[0], target->request[0].row, RTK_PATH_WHOLE);
+    target->name = name.failed ? NULL : rtk_arena_copy(arena, name.data, name.size);
+    rtk_buffer_free(&name);
+    return target->name != NULL || RTK_FAIL_MEMORY(error) ? RTK_FOUND : RTK_FAILED;
+}
+
 /* RTK_NONE if the cell does not differ in these states. */
 static rtk_found target_in_states(rtk_target *target, const rtk_state *const states[2],
                                   rtk_arena *arena, rtk_error *error)
 {
+    if (rtk_table_is_tree(target->table[0]) && rtk_table_is_tree(target->table[1])) {
+        return target_in_trees(target, states, arena, error);
+    }
     row_pair at;
     uint32_t byte = 0;
     if (!find_row_pair(target, states, &at, &byte)) {
@@ -211,7 +255,10 @@ bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_
         const rtk_state *const states[2] = {&probe_logs[0].end, &probe_logs[1].end};
         targeted = target_in_states(target, states, arena, error);
     }
-    if (targeted == RTK_NONE) {
+    if (targeted == RTK_NONE && rtk_table_is_tree(target->table[0])) {
+        target->no_cell_reason =
+            "in nested state only a number that both sides have can be watched";
+    } else if (targeted == RTK_NONE) {
         target->no_cell_reason =
             "the cell does not differ in the re-runs, so there is nothing to watch";
     }

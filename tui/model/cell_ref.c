@@ -1,6 +1,7 @@
 /* One cell or row of an inspected frame, and how to find it again in another. */
 #include "tui/model/inspection.h"
 
+#include "diff/log/path.h"
 #include "support/text/escape.h"
 
 #include <stdio.h>
@@ -96,7 +97,8 @@ static void put_value(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const
 
 static bool is_long(const rtk_rows *rows, uint32_t row, const rtk_field *field)
 {
-    return rtk_type_is_text(field->type) && rtk_rows_text(rows, row, field).size > LONGEST_TEXT;
+    return rtk_type_is_text(field->type) && !rtk_field_is_packed(field) &&
+           rtk_rows_text(rows, row, field).size > LONGEST_TEXT;
 }
 
 /* As put_value, but of a long text only a part that holds byte `around`. */
@@ -128,8 +130,10 @@ void rtk_put_cell_ref_value(rtk_buffer *out, const rtk_cell_ref *cell_ref, int s
         return;
     }
     const rtk_rows *rows = cell_ref->table->rows[side];
-    if (cell_ref->field != NULL) {
-        put_value(out, rows, cell_ref->row[side], cell_ref->field->side[side], notation);
+    if (cell_ref->field != NULL || rtk_names_whole_value(rows->table->fields->name)) {
+        put_value(out, rows, cell_ref->row[side],
+                  cell_ref->field != NULL ? cell_ref->field->side[side] : rows->table->fields,
+                  notation);
         return;
     }
     const size_t start = out->size;
@@ -180,17 +184,20 @@ void rtk_put_cell_ref_excerpt(rtk_buffer *out, const rtk_cell_ref *cell_ref, int
 
 bool rtk_cell_ref_gap(const rtk_cell_ref *cell_ref, double *gap, uint64_t *ulps)
 {
-    uint64_t bits[RTK_SIDES];
+    rtk_number_cell cells[RTK_SIDES];
     for (int side = 0; side < RTK_SIDES; side++) {
-        if (!rtk_cell_ref_has_value(cell_ref, side) ||
-            rtk_type_is_text(cell_ref->field->side[side]->type)) {
+        if (!rtk_cell_ref_has_value(cell_ref, side)) {
             return false;
         }
-        bits[side] = rtk_rows_bits(cell_ref->table->rows[side], cell_ref->row[side],
-                                   cell_ref->field->side[side]);
+        cells[side] = rtk_number_cell_at(cell_ref->table->rows[side], cell_ref->row[side],
+                                         cell_ref->field->side[side]);
+        if (!cells[side].is_number) {
+            return false;
+        }
     }
-    const rtk_field *left = cell_ref->field->side[RTK_LEFT];
-    const rtk_field *right = cell_ref->field->side[RTK_RIGHT];
+    const uint64_t bits[RTK_SIDES] = {cells[RTK_LEFT].bits, cells[RTK_RIGHT].bits};
+    const rtk_field *left = cells[RTK_LEFT].field;
+    const rtk_field *right = cells[RTK_RIGHT].field;
     *gap = rtk_number_gap(left, bits[RTK_LEFT], right, bits[RTK_RIGHT]);
     *ulps = rtk_type_is_float(left->type) && left->type == right->type
                 ? rtk_ulps_apart(left->type, bits[RTK_LEFT], bits[RTK_RIGHT])
@@ -213,6 +220,17 @@ double rtk_number_gap(const rtk_field *field, uint64_t one, const rtk_field *oth
     return (double)(int64_t)steps * rtk_number_value(field, 1);
 }
 
+static bool has_identity(const rtk_rows *rows)
+{
+    return rows->table->key_count > 0 || rtk_table_is_tree(rows->table);
+}
+
+static uint64_t identity_hash(const rtk_rows *rows, uint32_t row)
+{
+    return rows->table->key_count > 0 ? rtk_rows_key_hash(rows, row)
+                                      : rtk_tree_path_hash(rows, row);
+}
+
 void rtk_selection_init(rtk_selection *selection, const rtk_cell_ref *cell_ref)
 {
     const rtk_side side = rtk_cell_ref_side(cell_ref);
@@ -226,8 +244,9 @@ void rtk_selection_init(rtk_selection *selection, const rtk_cell_ref *cell_ref)
              cell_ref->field != NULL ? cell_ref->field->name : "");
     snprintf(selection->key, sizeof selection->key, "%s", rtk_buffer_string(&key));
     rtk_buffer_free(&key);
-    if (selection->has_row && rows->table->key_count > 0) {
-        selection->key_hash = rtk_rows_key_hash(rows, selection->row);
+    selection->is_nested = selection->has_row && cell_ref->table->pair->is_tree;
+    if (selection->has_row && has_identity(rows)) {
+        selection->key_hash = identity_hash(rows, selection->row);
     }
 }
 
@@ -243,12 +262,12 @@ uint32_t rtk_selection_row(const rtk_selection *selection, const rtk_rows *rows)
     if (!selection->has_row || rows->count == 0) {
         return RTK_NO_ROW;
     }
-    if (rows->table->key_count == 0) {
+    if (!has_identity(rows)) {
         return selection->row < rows->count ? selection->row : RTK_NO_ROW;
     }
     for (uint32_t step = 0; step < rows->count; step++) {
         const uint32_t row = (selection->row + step) % rows->count;
-        if (rtk_rows_key_hash(rows, row) == selection->key_hash) {
+        if (identity_hash(rows, row) == selection->key_hash) {
             return row;
         }
     }

@@ -104,7 +104,8 @@ typedef struct rtk_selection {
     char key[RTK_MAX_NAME + 1]; /* for showing; it may be cut */
     bool has_row;
     uint64_t key_hash;
-    uint32_t row; /* where to look first; in a table without a key, all there is to go by */
+    uint32_t row;   /* where to look first; in a table without a key, all there is to go by */
+    bool is_nested; /* then `key` is its whole path */
 } rtk_selection;
 
 void rtk_selection_init(rtk_selection *selection, const rtk_cell_ref *cell_ref);

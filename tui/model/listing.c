@@ -1,6 +1,7 @@
 /* Lists, filters and searches the lines of a frame. */
 #include "tui/model/listing.h"
 
+#include "diff/log/path.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -133,7 +134,8 @@ static void add(lister *out, rtk_listing_item item, bool differs)
 
 static bool row_changed(rtk_cell_ref cell_ref)
 {
-    for (uint32_t i = 0; i < cell_ref.table->pair->field_count; i++) {
+    const rtk_table_pair *pair = cell_ref.table->pair;
+    for (uint32_t i = 0; i < (pair->is_tree ? 1 : pair->field_count); i++) {
         cell_ref.field = &cell_ref.table->pair->fields[i];
         if (rtk_cell_ref_changed(&cell_ref, RTK_LEFT)) {
             return true;
@@ -157,7 +159,13 @@ static void add_cells(lister *out, rtk_listing_item item)
     if (!shows_all && !row_differs && !shows_changes) {
         return;
     }
-    for (uint32_t i = 0; i < table->pair->field_count; i++) {
+    /* Of nested state, only values are listed, and not what holds them or how they are stored. */
+    const bool is_tree = table->pair->is_tree;
+    if (is_tree && !row_differs &&
+        rtk_tree_read(table->rows[item.side], item.row).first < item.row) {
+        return;
+    }
+    for (uint32_t i = 0; i < (is_tree ? 1 : table->pair->field_count); i++) {
         cell_ref.field = &table->pair->fields[i];
         item.field = (uint16_t)i;
         const bool differs = is_one_sided || (row_differs && rtk_cell_ref_differs(&cell_ref));

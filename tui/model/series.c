@@ -1,6 +1,8 @@
 /* Follows one cell through the dumps of a run. */
 #include "tui/model/series.h"
 
+#include "diff/log/path.h"
+
 #include <math.h>
 
 void rtk_extent_include(rtk_extent *extent, double value)
@@ -53,6 +55,7 @@ static rtk_series_bin measure(rtk_selection *selection, const rtk_table_pair *ta
     uint32_t row[RTK_SIDES] = {RTK_NO_ROW, RTK_NO_ROW};
     uint64_t bits[RTK_SIDES] = {0, 0};
     double values[RTK_SIDES] = {0, 0};
+    const rtk_field *types[RTK_SIDES] = {NULL, NULL};
     bool has_text = false;
     for (int side = 0; side < RTK_SIDES; side++) {
         const rtk_field *own = field->side[side];
@@ -66,10 +69,12 @@ static rtk_series_bin measure(rtk_selection *selection, const rtk_table_pair *ta
         }
         selection->row = row[side];
         has_text |= rtk_type_is_text(own->type);
-        bits[side] = rtk_rows_bits(rows[side], row[side], own);
+        const rtk_number_cell number = rtk_number_cell_at(rows[side], row[side], own);
+        types[side] = number.field;
+        bits[side] = number.bits;
         values[side] = rtk_type_is_text(own->type)
                            ? (double)rtk_rows_text(rows[side], row[side], own).size
-                           : rtk_number_value(own, bits[side]);
+                           : rtk_number_value(number.field, bits[side]);
         rtk_extent_include(&bin.curves[side], values[side]);
     }
     const int present = (row[RTK_LEFT] != RTK_NO_ROW) + (row[RTK_RIGHT] != RTK_NO_ROW);
@@ -80,8 +85,8 @@ static rtk_series_bin measure(rtk_selection *selection, const rtk_table_pair *ta
             !rtk_cell_equal(field, rows[RTK_LEFT], row[RTK_LEFT], rows[RTK_RIGHT], row[RTK_RIGHT]);
         rtk_extent_include(&bin.curves[RTK_SERIES_GAP],
                            has_text ? values[RTK_RIGHT] - values[RTK_LEFT]
-                                    : rtk_number_gap(field->side[RTK_LEFT], bits[RTK_LEFT],
-                                                     field->side[RTK_RIGHT], bits[RTK_RIGHT]));
+                                    : rtk_number_gap(types[RTK_LEFT], bits[RTK_LEFT],
+                                                     types[RTK_RIGHT], bits[RTK_RIGHT]));
     }
     return bin;
 }

@@ -139,7 +139,11 @@ static void draw_title(const tui_app *app, tui_pen pen, const rtk_series *series
 {
     const rtk_selection *selection = &app->session.focus.selection;
     const rtk_field_pair *field = app->session.frame_view.cell_ref.field;
-    tui_print(&pen, TUI_BOLD, " %s[%s].%s", selection->table, selection->key, selection->field);
+    if (selection->is_nested) {
+        tui_print(&pen, TUI_BOLD, " %s", selection->key);
+    } else {
+        tui_print(&pen, TUI_BOLD, " %s[%s].%s", selection->table, selection->key, selection->field);
+    }
     if (field != NULL && field->side[RTK_LEFT] != NULL &&
         rtk_type_is_text(field->side[RTK_LEFT]->type)) {
         tui_write(&pen, TUI_DIM, ", by its length");
@@ -203,6 +207,8 @@ static bool act(tui_app *app, tui_request request, int step)
         tui_state_step(app, step, false);
     } else if (request == TUI_OPEN) {
         tui_state_reveal(app);
+    } else if (request == TUI_IGNORE && selection->is_nested) {
+        tui_ignore(app, selection->key, NULL);
     } else if (request == TUI_IGNORE && selection->has_row) {
         tui_ignore(app, selection->table, selection->field);
     } else {

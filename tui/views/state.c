@@ -1,6 +1,8 @@
 /* State: a line for each field of each row, with the cell under the cursor in full beneath. */
 #include "tui/views/values.h"
 
+#include "diff/log/path.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -93,8 +95,18 @@ static void draw_column_names(const drawing *view, tui_pen pen)
     tui_paint(whole, TUI_HEADING);
 }
 
-static void write_type(tui_pen *pen, const rtk_field_pair *pair)
+static void write_type(tui_pen *pen, const rtk_cell_ref *cell_ref)
 {
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
+    if (cell_ref->table->pair->is_tree) {
+        if (cell_ref->row[side] != RTK_NO_ROW) {
+            const uint32_t type =
+                rtk_tree_read(cell_ref->table->rows[side], cell_ref->row[side]).type;
+            tui_write(pen, TUI_DIM, rtk_shape_words(type));
+        }
+        return;
+    }
+    const rtk_field_pair *pair = cell_ref->field;
     const rtk_field *field = pair->side[pair->side[RTK_LEFT] != NULL ? RTK_LEFT : RTK_RIGHT];
     tui_write(pen, TUI_DIM, rtk_type_name(field->type));
     if (pair->role != RTK_ROLE_ONE_SIDED && pair->side[RTK_RIGHT] != NULL &&
@@ -128,6 +140,10 @@ static void write_place(drawing *view, tui_pen pen, const rtk_cell_ref *cell_ref
     row.field = NULL;
     view->text.size = 0;
     tui_put_cell_name(&view->text, &row);
+    if (cell_ref->table->pair->is_tree) {
+        tui_write_span(&pen, differs ? TUI_BOLD : TUI_LABEL, rtk_buffer_span(&view->text));
+        return;
+    }
     const int room = pen.end - pen.x;
     tui_pen start = pen;
     start.end -= tui_least(tui_width(pen.canvas, cell_ref->field->name) + 1, room * 2 / 3);
@@ -175,7 +191,7 @@ static void draw_cell(drawing *view, tui_pen pen, size_t line, bool is_top)
         }
     }
     column = tui_take(&pen, view->widths.type);
-    write_type(&column, cell_ref.field);
+    write_type(&column, &cell_ref);
 }
 
 static void draw_lines(drawing *view, const tui_list *list)
@@ -282,7 +298,7 @@ static void draw_detail(drawing *view, tui_box box, const tui_list *list)
     tui_write(&title, TUI_BOLD, " ");
     tui_write_span(&title, TUI_BOLD, rtk_buffer_span(&view->text));
     tui_write(&title, TUI_BOLD, "  ");
-    write_type(&title, cell_ref.field);
+    write_type(&title, &cell_ref);
     tui_print(&title, TUI_DIM, "%s%s ", *role_name(cell_ref.field) != '\0' ? ", " : "",
               role_name(cell_ref.field));
     if (rtk_cell_ref_differs(&cell_ref)) {

@@ -136,6 +136,9 @@ bool tui_state_act(tui_app *app, tui_request request, int step)
         tui_show_view(app, TUI_HISTORY);
     } else if (request == TUI_TABLE) {
         step_table(app, item->table, step);
+    } else if (request == TUI_IGNORE && item->kind == RTK_ITEM_CELL &&
+               cell_ref.table->pair->is_tree) {
+        tui_ignore(app, app->session.focus.selection.key, NULL);
     } else if (request == TUI_IGNORE) {
         tui_ignore(app, cell_ref.table->pair->name,
                    cell_ref.field != NULL ? cell_ref.field->name : NULL);

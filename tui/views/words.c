@@ -1,6 +1,8 @@
 /* Names and phrases that several views use. */
 #include "tui/views/view.h"
 
+#include "diff/log/path.h"
+
 #include <inttypes.h>
 
 const char *tui_view_name(const tui_app *app, tui_view_id view)
@@ -29,14 +31,12 @@ const char *tui_side_source(const tui_app *app, int side)
 
 void tui_put_cell_name(rtk_buffer *out, const rtk_cell_ref *cell_ref)
 {
-    rtk_put_string(out, cell_ref->table->pair->name);
-    if (cell_ref->row[rtk_cell_ref_side(cell_ref)] != RTK_NO_ROW) {
-        rtk_put_string(out, "[");
-        rtk_put_cell_ref_key(out, cell_ref);
-        rtk_put_string(out, "]");
-    }
-    if (cell_ref->field != NULL) {
-        rtk_put_format(out, ".%s", cell_ref->field->name);
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
+    const char *field = cell_ref->field != NULL ? cell_ref->field->name : NULL;
+    if (cell_ref->row[side] != RTK_NO_ROW) {
+        rtk_put_row_path(out, cell_ref->table->rows[side], cell_ref->row[side], field);
+    } else {
+        rtk_put_cell_name(out, cell_ref->table->pair->name, NULL, field);
     }
 }
 
