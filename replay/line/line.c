@@ -6,8 +6,8 @@
 #include "diff/compare/traces.h"
 #include "replay/line/debugger.h"
 #include "replay/line/earliest.h"
+#include "replay/line/line_parts.h"
 #include "replay/line/trace_line.h"
-#include "replay/symbols/source.h"
 
 void rtk_line_free(rtk_line *line)
 {

@@ -3,6 +3,7 @@
 #ifndef RTK_LINE_H
 #define RTK_LINE_H
 
+#include "diff/finding/stack.h"
 #include "record/base/memory.h"
 #include "replay/run/run.h"
 
@@ -12,23 +13,6 @@ typedef enum rtk_line_kind {
     RTK_LINE_WRITE,            /* the write that first gave the cell a different value */
     RTK_LINE_NEVER_INITIALISED /* nothing wrote the field of a new row; the stack made the row */
 } rtk_line_kind;
-
-/* What is not known is null, or line 0. */
-typedef struct rtk_call {
-    const char *function;
-    const char *file; /* relative to the source root if it lies beneath it */
-    int32_t line;
-    const char *module; /* base name of the program or library */
-    uint64_t offset;    /* of the instruction in the module */
-    bool inlined;
-} rtk_call;
-
-typedef struct rtk_excerpt {
-    uint32_t call; /* index in the stack */
-    int32_t first_line;
-    uint32_t line_count;
-    const char *const *lines;
-} rtk_excerpt;
 
 /* Where a debugger can stop again: at the `count`th hit of an instruction, or at a trace. */
 typedef struct rtk_line_stop {

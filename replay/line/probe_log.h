@@ -2,6 +2,7 @@
 #ifndef RTK_PROBE_LOG_H
 #define RTK_PROBE_LOG_H
 
+#include "replay/line/line.h"
 #include "replay/symbols/symbols.h"
 
 typedef struct rtk_probe_log {

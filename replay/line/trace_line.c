@@ -3,7 +3,7 @@
 
 #include "record/base/hash.h"
 #include "replay/line/extra_trace.h"
-#include "replay/symbols/source.h"
+#include "replay/line/line_parts.h"
 
 #include <inttypes.h>
 #include <stdio.h>

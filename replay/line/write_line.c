@@ -5,8 +5,8 @@
 
 #include "diff/log/value.h"
 #include "replay/line/culprit.h"
+#include "replay/line/line_parts.h"
 #include "replay/line/watch_runs.h"
-#include "replay/symbols/source.h"
 #include "support/os/files.h"
 #include "support/text/escape.h"
 

@@ -1,23 +1,17 @@
-/* DWARF through libdw. */
-#include "replay/symbols/debug_info.h"
+/* Opens a program's file and its debug file through libdw, and finds its compilation units. */
+#include "replay/symbols/dwarf_linux.h"
 
 #ifdef __linux__
 
 #include "support/os/files.h"
 #include "support/text/escape.h"
 
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { MAX_SCOPE_DEPTH = 128 };
-
-struct rtk_debug_info {
-    Dwfl *session;
-    Dwfl_Module *module;
-};
+enum { COMPRESSED_BY_ZSTD = 2 };
 
 static int open_by_build_id(Dwfl_Module *module)
 {
@@ -65,12 +59,14 @@ static int open_by_link(const char *program, const char *folder, const char *lin
 static int find_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
                            const char *program, const char *link, GElf_Word sum, char **found_name)
 {
-    (void)user;
+    const rtk_debug_info *info = *user;
     (void)name;
     (void)base;
     (void)found_name;
-    if (link && sum == 0) {
-        return -1; /* a file shared through dwz, which libdw then opens by its path */
+    /* A link with no checksum is to a file shared through dwz, which libdw then opens by its path.
+     */
+    if (info->symbols_only || (link && sum == 0)) {
+        return -1;
     }
     int file = open_by_build_id(module);
     if (file < 0 && link && program) {
@@ -82,177 +78,160 @@ static int find_debug_file(Dwfl_Module *module, void **user, const char *name, D
     return file;
 }
 
-rtk_debug_info *rtk_debug_info_open(const rtk_module *module)
+rtk_debug_info *rtk_debug_info_open(const char *path, bool symbols_only)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
-    if (rtk_path_kind_of(module->path) != RTK_PATH_FILE) {
+    if (rtk_path_kind_of(path) != RTK_PATH_FILE) {
         return NULL;
     }
     rtk_debug_info *info = rtk_allocate(NULL, sizeof *info);
     if (info && (info->session = dwfl_begin(&callbacks)) != NULL) {
-        info->module =
-            dwfl_report_elf(info->session, module->path, module->path, -1, module->bias, true);
+        info->module = dwfl_report_elf(info->session, path, path, -1, 0, true);
         dwfl_report_end(info->session, NULL, NULL);
     }
-    if (info && !info->module) {
+    if (!info || !info->module) {
         rtk_debug_info_close(info);
         return NULL;
     }
+    void **user = NULL;
+    dwfl_module_info(info->module, &user, NULL, NULL, NULL, NULL, NULL, NULL);
+    *user = info;
+    info->symbols_only = symbols_only;
     return info;
 }
 
 void rtk_debug_info_close(rtk_debug_info *info)
 {
-    if (info) {
-        dwfl_end(info->session);
-        rtk_release(NULL, info);
+    if (!info) {
+        return;
     }
-}
-
-static const char *copy_text(rtk_arena *arena, const char *text)
-{
-    return text ? rtk_arena_copy(arena, text, strlen(text)) : NULL;
-}
-
-static const char *copy_path(rtk_arena *arena, Dwarf_Die *unit, const char *file)
-{
-    Dwarf_Attribute attribute;
-    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    if (!file || file[0] == '/' || !folder || folder[0] != '/') {
-        return copy_text(arena, file);
+    for (size_t i = 0; i < info->units.count; i++) {
+        const rtk_unit *unit = &info->units.items[i];
+        rtk_release(NULL, unit->rows.items);
+        rtk_release(NULL, unit->files.items);
+        rtk_release(NULL, unit->functions.items);
+        rtk_release(NULL, unit->scopes.items);
+        rtk_release(NULL, unit->globals.items);
     }
-    rtk_buffer path = {0};
-    rtk_put_format(&path, "%s/%s", folder, file);
-    const char *copy = path.failed ? NULL : copy_text(arena, rtk_buffer_string(&path));
-    rtk_buffer_free(&path);
-    return copy;
+    rtk_release(NULL, info->units.items);
+    rtk_release(NULL, info->unit_ranges.items);
+    rtk_release(NULL, info->symbols.items);
+    rtk_release(NULL, info->imports.items);
+    rtk_release(NULL, info->by_name.items);
+    rtk_arena_free(&info->arena);
+    dwfl_end(info->session);
+    rtk_release(NULL, info);
 }
 
-/* clang writes no .debug_aranges, on which dwfl_module_addrdie relies. */
-static Dwarf_Die *find_unit(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias)
+/* GNU ld leaves 0, or 1 in a list of ranges; lld may leave the highest addresses. */
+bool rtk_dwarf_is_dropped(uint64_t address)
 {
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
-    if (unit && dwarf_haspc(unit, address - *bias) > 0) {
-        return unit;
-    }
-    unit = NULL;
-    while ((unit = dwfl_module_nextcu(module, unit, bias)) != NULL &&
-           dwarf_haspc(unit, address - *bias) <= 0) {
-    }
-    return unit;
+    return address <= 1 || address >= UINT64_MAX - 1;
 }
 
-typedef struct scope_chain {
-    Dwarf_Addr address;
-    Dwarf_Die functions[RTK_MAX_INLINED]; /* outermost first */
-    uint32_t count;
-} scope_chain;
-
-/* gcc can split a function and inline one part into the other, as if called from its first line. */
-static bool is_split_off(scope_chain *chain, Dwarf_Die *function)
+void rtk_code_ranges_add(rtk_code_ranges *ranges, Dwarf_Die *die)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Word called_at = 0;
-    int declared_at = 0;
-    const char *outer =
-        chain->count > 0 ? dwarf_diename(&chain->functions[chain->count - 1]) : NULL;
-    const char *inner = dwarf_diename(function);
-    return outer && inner && strcmp(outer, inner) == 0 &&
-           dwarf_formudata(dwarf_attr(function, DW_AT_call_line, &attribute), &called_at) == 0 &&
-           dwarf_decl_line(function, &declared_at) == 0 && called_at == (Dwarf_Word)declared_at;
-}
-
-/* Every entry is searched, because C++ nests functions in namespaces, classes and other functions
- * whose own code lies elsewhere. */
-static bool find_functions(scope_chain *chain, Dwarf_Die *parent, uint32_t depth)
-{
-    Dwarf_Die child;
-    int status = depth < MAX_SCOPE_DEPTH ? dwarf_child(parent, &child) : 1;
-    for (; status == 0; status = dwarf_siblingof(&child, &child)) {
-        const int tag = dwarf_tag(&child);
-        const bool holds = (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
-                           dwarf_haspc(&child, chain->address) > 0;
-        if (holds && chain->count == RTK_MAX_INLINED) {
-            memmove(chain->functions, chain->functions + 1, --chain->count * sizeof child);
-        }
-        if (holds && !is_split_off(chain, &child)) {
-            chain->functions[chain->count++] = child;
-        }
-        if (find_functions(chain, &child, depth + 1) || holds) {
-            return true;
+    Dwarf_Addr base = 0;
+    rtk_code_range range = {.die = *die};
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
+        if (!rtk_dwarf_is_dropped(range.start) && range.start < range.end &&
+            RTK_LIST_GROW(ranges)) {
+            ranges->items[ranges->count++] = range;
         }
     }
-    return false;
 }
 
-/* With -gsplit-dwarf the program keeps only the lines, and the functions are in a .dwo file. */
-static Dwarf_Die whole_unit(Dwarf_Die *unit)
+/* Units that share an inline function each claim it, and the linker kept the first one's code. */
+static int by_start(const void *one, const void *other)
 {
-    Dwarf_Die split = {0};
+    const rtk_code_range *ranges[2] = {one, other};
+    if (ranges[0]->start != ranges[1]->start) {
+        return ranges[0]->start < ranges[1]->start ? -1 : 1;
+    }
+    return (ranges[0]->die.addr < ranges[1]->die.addr) -
+           (ranges[0]->die.addr > ranges[1]->die.addr);
+}
+
+void rtk_code_ranges_sort(rtk_code_ranges *ranges)
+{
+    if (ranges->count > 0) {
+        qsort(ranges->items, ranges->count, sizeof *ranges->items, by_start);
+    }
+}
+
+rtk_code_range *rtk_code_ranges_find(const rtk_code_ranges *ranges, uint64_t offset)
+{
+    const size_t count = RTK_COUNT_UP_TO(ranges, start, offset);
+    return count > 0 && offset < ranges->items[count - 1].end ? &ranges->items[count - 1] : NULL;
+}
+
+void rtk_dwarf_read_units(rtk_debug_info *info)
+{
+    if (info->has_units || info->symbols_only) {
+        return;
+    }
+    info->has_units = true;
+    info->dwarf = dwfl_module_getdwarf(info->module, &info->bias);
+    Dwarf_CU *next = NULL;
     uint8_t type = 0;
-    const bool is_split =
-        dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.addr != NULL;
-    return is_split ? split : *unit;
-}
-
-static void locate_address(rtk_call *call, Dwarf_Die *unit, Dwarf_Addr address, rtk_arena *arena)
-{
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
-    int line = 0;
-    if (row && dwarf_lineno(row, &line) == 0) {
-        call->file = copy_path(arena, unit, dwarf_linesrc(row, NULL, NULL));
-        call->line = call->file ? line : 0;
-    }
-}
-
-static void locate_caller(rtk_call *call, Dwarf_Die *unit, Dwarf_Die *inlined, rtk_arena *arena)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word file = 0;
-    Dwarf_Word line = 0;
-    Dwarf_Files *files = NULL;
-    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) == 0 &&
-        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) == 0 &&
-        dwarf_getsrcfiles(unit, &files, NULL) == 0 && line <= INT32_MAX) {
-        call->file = copy_path(arena, unit, dwarf_filesrc(files, (size_t)file, NULL, NULL));
-        call->line = call->file ? (int32_t)line : 0;
-    }
-}
-
-/* The nearest symbol is not the function unless it reaches the address. */
-static const char *symbol_at(Dwfl_Module *module, uint64_t address)
-{
-    GElf_Off offset = 0;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? name : NULL;
-}
-
-uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t address, rtk_arena *arena,
-                              rtk_call calls[RTK_MAX_INLINED])
-{
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = info ? find_unit(info->module, address, &bias) : NULL;
-    scope_chain chain = {.address = address - bias};
-    if (unit) {
-        locate_address(&calls[0], unit, chain.address, arena);
-        Dwarf_Die whole = whole_unit(unit);
-        find_functions(&chain, &whole, 0);
-    }
-    for (uint32_t i = 0; i < chain.count; i++) {
-        Dwarf_Die *function = &chain.functions[chain.count - 1 - i];
-        calls[i].function = copy_text(arena, dwarf_diename(function));
-        calls[i].inlined = dwarf_tag(function) == DW_TAG_inlined_subroutine;
-        if (i + 1 < chain.count) {
-            locate_caller(&calls[i + 1], unit, function, arena);
+    rtk_unit unit = {0};
+    while (info->dwarf &&
+           dwarf_get_units(info->dwarf, next, &next, NULL, &type, &unit.skeleton, NULL) == 0) {
+        if (type != DW_UT_type && type != DW_UT_split_type && RTK_LIST_GROW(&info->units)) {
+            info->units.items[info->units.count++] = unit;
+            rtk_code_ranges_add(&info->unit_ranges, &unit.skeleton);
         }
     }
-    const uint32_t count = chain.count > 0 ? chain.count : 1;
-    if (info && !calls[count - 1].function) {
-        calls[count - 1].function = copy_text(arena, symbol_at(info->module, address));
+    rtk_code_ranges_sort(&info->unit_ranges);
+}
+
+rtk_unit *rtk_dwarf_unit_of(rtk_debug_info *info, Dwarf_Die *die)
+{
+    for (size_t i = 0; i < info->units.count; i++) {
+        rtk_unit *unit = &info->units.items[i];
+        if (unit->skeleton.cu == die->cu || unit->whole.cu == die->cu) {
+            return unit;
+        }
     }
-    return count;
+    return NULL;
+}
+
+rtk_unit *rtk_dwarf_unit_at(rtk_debug_info *info, uint64_t offset)
+{
+    if (!info) {
+        return NULL;
+    }
+    rtk_dwarf_read_units(info);
+    rtk_code_range *range = rtk_code_ranges_find(&info->unit_ranges, offset - info->bias);
+    return range ? rtk_dwarf_unit_of(info, &range->die) : NULL;
+}
+
+const char *rtk_debug_info_producer(rtk_debug_info *info, uint64_t offset)
+{
+    Dwarf_Attribute attribute;
+    rtk_unit *unit = rtk_dwarf_unit_at(info, offset);
+    if (!unit) {
+        return NULL;
+    }
+    rtk_unit_read_scopes(unit);
+    return dwarf_formstring(dwarf_attr(&unit->whole, DW_AT_producer, &attribute));
+}
+
+const char *rtk_debug_info_obstacle(rtk_debug_info *info)
+{
+    GElf_Addr bias = 0;
+    Elf *elf = info && !dwfl_module_getdwarf(info->module, &bias)
+                   ? dwfl_module_getelf(info->module, &bias)
+                   : NULL;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section)) != NULL;) {
+        GElf_Chdr header;
+        if (gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_BY_ZSTD) {
+            return "its debug information is compressed with zstd, which this libdw cannot read. "
+                   "Link with --compress-debug-sections=zlib, or run objcopy "
+                   "--decompress-debug-sections on it";
+        }
+    }
+    return NULL;
 }
 
 #endif

@@ -5,11 +5,6 @@
 
 enum { MAX_RECORDER_CALLS = 6 };
 
-typedef struct rtk_known_address {
-    uint64_t address;
-    rtk_stack calls; /* more than one where functions were inlined */
-} known_address;
-
 static bool starts_with(const char *text, const char *prefix)
 {
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
@@ -32,10 +27,10 @@ static bool look_up(rtk_symbols *symbols, uint64_t address, rtk_stack *found)
     }
     if (index < symbols->modules.count) {
         if (!symbols->opened[index]) {
-            symbols->infos[index] = rtk_debug_info_open(&modules[index]);
+            symbols->infos[index] = rtk_debug_info_open(modules[index].path, false);
             symbols->opened[index] = true;
         }
-        count = rtk_debug_info_calls(symbols->infos[index], address, &symbols->arena, calls);
+        count = rtk_debug_info_calls(symbols->infos[index], address - modules[index].bias, calls);
         for (uint32_t i = 0; i < count; i++) {
             calls[i].module = rtk_base_name(modules[index].path);
             calls[i].offset = address - modules[index].bias;
@@ -51,18 +46,14 @@ static bool look_up(rtk_symbols *symbols, uint64_t address, rtk_stack *found)
 
 static bool calls_at(rtk_symbols *symbols, uint64_t address, rtk_stack *found)
 {
-    for (size_t i = 0; i < symbols->known_count; i++) {
-        if (symbols->known[i].address == address) {
-            *found = symbols->known[i].calls;
-            return true;
+    uint32_t *number = rtk_number_map_at(&symbols->by_address, address);
+    if (*number == 0) {
+        if (!look_up(symbols, address, found) || !RTK_LIST_ADD(&symbols->known, *found)) {
+            return false;
         }
+        *number = (uint32_t)symbols->known.count;
     }
-    if (!look_up(symbols, address, found) ||
-        !rtk_reserve(NULL, &symbols->known, &symbols->known_capacity, symbols->known_count + 1,
-                     sizeof *symbols->known)) {
-        return false;
-    }
-    symbols->known[symbols->known_count++] = (known_address){address, *found};
+    *found = symbols->known.items[*number - 1];
     return true;
 }
 
@@ -140,7 +131,8 @@ void rtk_symbols_free(rtk_symbols *symbols)
     for (uint32_t i = 0; i < symbols->modules.count; i++) {
         rtk_debug_info_close(symbols->infos[i]);
     }
-    rtk_release(NULL, symbols->known);
+    rtk_release(NULL, symbols->known.items);
+    rtk_number_map_free(&symbols->by_address);
     rtk_arena_free(&symbols->arena);
     memset(symbols, 0, sizeof *symbols);
 }
@@ -158,7 +150,32 @@ bool rtk_stack_includes(const rtk_stack *stack, const char *function)
 static bool is_in_system_header(const rtk_call *call)
 {
     return call->file &&
-           (starts_with(call->file, "/usr/include/") || strstr(call->file, "/include/c++/"));
+           (starts_with(call->file, "/usr/include/") || strstr(call->file, "/include/c++/") ||
+            strstr(call->file, "/lib/gcc/") || strstr(call->file, "/lib/clang/"));
+}
+
+/* As its own files, as the amalgamation, or as the header of the C++ binding. */
+static bool is_in_libretick(const rtk_call *call)
+{
+    static const char *const folders[] = {"base/",  "codec/",   "include/", "kernels/",
+                                          "log/",   "model/",   "nested/",  "platform/",
+                                          "probe/", "recorder/"};
+    const char *name = rtk_base_name(call->file);
+    bool is_ours =
+        strcmp(name, "retick.c") == 0 || (starts_with(name, "retick") && strstr(name, ".h"));
+    for (const char *at = call->file; !is_ours && (at = strstr(at, "record/")) != NULL; at++) {
+        for (size_t i = 0; i < RETICK_COUNT(folders); i++) {
+            is_ours |= starts_with(at + strlen("record/"), folders[i]);
+        }
+    }
+    return is_ours || starts_with(call->module, "libretick") ||
+           starts_with(call->function, "retick::");
+}
+
+bool rtk_call_is_games(const rtk_call *call)
+{
+    return call->line > 0 && !rtk_call_is_in_c_library(call) && !is_in_system_header(call) &&
+           !is_in_libretick(call);
 }
 
 const rtk_call *rtk_stack_site(const rtk_stack *stack)

@@ -2,21 +2,18 @@
 #ifndef RTK_SYMBOLS_H
 #define RTK_SYMBOLS_H
 
+#include "replay/line/notes.h"
 #include "replay/symbols/debug_info.h"
-
-typedef struct rtk_stack {
-    const rtk_call *calls; /* innermost first */
-    uint32_t depth;
-} rtk_stack;
+#include "support/list.h"
+#include "support/number_map.h"
 
 /* Zero it and set `modules`, which must outlive it. */
 typedef struct rtk_symbols {
     rtk_modules modules;
     rtk_debug_info *infos[RTK_MAX_MODULES];
     bool opened[RTK_MAX_MODULES];
-    struct rtk_known_address *known;
-    size_t known_count;
-    size_t known_capacity;
+    RTK_LIST(rtk_stack) known; /* more than one call where functions were inlined */
+    rtk_number_map by_address; /* indexes in that, plus one */
     rtk_arena arena;
 } rtk_symbols;
 
@@ -35,5 +32,8 @@ bool rtk_stack_includes(const rtk_stack *stack, const char *function);
 const rtk_call *rtk_stack_site(const rtk_stack *stack);
 
 bool rtk_call_is_in_c_library(const rtk_call *call);
+
+/* Whether it has a line, and is in neither a system header nor libretick. */
+bool rtk_call_is_games(const rtk_call *call);
 
 #endif
