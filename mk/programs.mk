@@ -5,13 +5,26 @@
 all: $(BUILD)/retick$(EXE)
 
 # Of the terminal UI, Windows has only the file that says so.
-TOOLKIT_LEFT_OUT := cli/main.c $(if $(WINDOWS),$(filter-out %_windows.c,$(call sources,tui)))
+TOOLKIT_LEFT_OUT := cli/main.c replay/inject/% $(if $(WINDOWS),$(filter-out %_windows.c,$(call sources,tui)))
 
 $(TOOLKIT): $(call objects,$(filter-out $(TOOLKIT_LEFT_OUT),$(call sources,support diff replay tui cli)))
 	$(archive)
 
 $(BUILD)/retick$(EXE): $(call objects,cli/main.c) $(RESOURCES) $(TOOLKIT) $(LIBRARY)
 	$(call link,$(TOOLKIT_LIBS))
+
+# The tracer, which the search for a root loads into a game. It runs beneath any sanitizer's reach,
+# so it has flags of its own, and it binds at once because it runs in signal handlers too.
+HAVE_TRACER := $(and $(filter linux,$(SYSTEM)),$(filter x86_64-%,$(TRIPLE)),$(call has_header,Zydis/Zydis.h))
+TRACER := $(if $(HAVE_TRACER),$(BUILD)/retick-tracer.so)
+TRACER_OBJECTS := $(call objects,$(call sources,replay/inject))
+
+$(TRACER_OBJECTS): COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) -O2 -g -fPIC -fvisibility=hidden
+$(BUILD)/retick-tracer.so: LINK = $(CC)
+$(BUILD)/retick-tracer.so: $(TRACER_OBJECTS)
+	$(call link,-shared -static-libgcc -Xlinker -znow -lZydis -ldl -pthread)
+
+$(BUILD)/retick$(EXE): | $(TRACER)
 
 # $(SIMULATION) holds all of sim/ but the files named main.c. Two folders need more libraries:
 #   sim/view/   ncurses, for --play

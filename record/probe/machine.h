@@ -29,6 +29,9 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped);
 /* Fills `size` bytes of the stack below its return address with `byte`, and returns `result`. */
 int rtk_machine_scribble(int result, uint8_t byte, size_t size);
 
+/* The function of the tracer that a tool has loaded into this process, or null. */
+rtk_tracer_function rtk_machine_tracer(void);
+
 /* Whether the process is known to have started a thread, now or earlier. */
 bool rtk_machine_had_threads(void);
 

@@ -4,6 +4,7 @@
 
 #if RTK_PROBE_LINUX
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -53,6 +54,18 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
     anchors[1] = (uintptr_t)sbrk(0);
     anchors[RTK_ANCHOR_PROGRAM] = getauxval(AT_PHDR);
     anchors[3] = (uintptr_t)mapped;
+}
+
+/* Weak, since an old C library keeps it in libdl, which the tracer then brings with it. */
+#pragma weak dlsym
+
+rtk_tracer_function rtk_machine_tracer(void)
+{
+    rtk_tracer_function tracer = NULL;
+    void *(*volatile look_up)(void *, const char *) = dlsym;
+    void *address = look_up ? look_up(RTLD_DEFAULT, RTK_TRACER_FUNCTION) : NULL;
+    memcpy(&tracer, &address, sizeof address);
+    return tracer;
 }
 
 bool rtk_machine_had_threads(void)

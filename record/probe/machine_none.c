@@ -28,6 +28,11 @@ int rtk_machine_scribble(int result, uint8_t byte, size_t size)
     return result;
 }
 
+rtk_tracer_function rtk_machine_tracer(void)
+{
+    return NULL;
+}
+
 bool rtk_machine_had_threads(void)
 {
     return false;

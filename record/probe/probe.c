@@ -12,6 +12,7 @@ enum { NUMBER_SIZE = 24, MAX_STACK_BYTES = 32 << 20, NOT_ASKED = -1 };
 
 typedef struct probe_settings {
     char watch[RTK_WATCH_REQUEST_SIZE];
+    char traced[RTK_WATCH_REQUEST_SIZE];
     char debugger_file[RTK_MAX_MODULE_PATH + 1];
     int64_t stop_at_trace;
     int64_t scribble;
@@ -36,6 +37,10 @@ struct rtk_probe {
     bool watching;
     rtk_watch watch;
     rtk_unwatched unwatched;
+
+    rtk_tracer_function tracer;
+    rtk_watch_request traced;
+    int64_t traced_value; /* not on the stack, so that rtk_probe_trace can end in a tail call */
 };
 
 static bool take_probe_number(const char *name, int64_t limit, int64_t *number, rtk_error *error)
@@ -65,6 +70,7 @@ static void take_text(const char *name, char *text, size_t size)
 static bool take_settings(probe_settings *settings, rtk_error *error)
 {
     take_text(RTK_VARIABLE_WATCH, settings->watch, sizeof settings->watch);
+    take_text(RTK_VARIABLE_TRACER, settings->traced, sizeof settings->traced);
     take_text(RTK_VARIABLE_DEBUGGER, settings->debugger_file, sizeof settings->debugger_file);
     bool valid =
         take_probe_number(RTK_VARIABLE_STOP_AT_TRACE, INT32_MAX, &settings->stop_at_trace, error);
@@ -104,7 +110,8 @@ bool rtk_probe_open(const rtk_probe_host *host, rtk_probe **opened, rtk_error *e
     if (settings.private_clock > 0) {
         rtk_machine_unshare_clock();
     }
-    if (host->frame == RTK_NO_FRAME && settings.scribble == NOT_ASKED && settings.unwatched <= 0) {
+    if (host->frame == RTK_NO_FRAME && settings.scribble == NOT_ASKED && settings.unwatched <= 0 &&
+        settings.traced[0] == '\0') {
         return true;
     }
     rtk_probe *probe = rtk_allocate(host->allocator, sizeof *probe);
@@ -120,8 +127,33 @@ bool rtk_probe_open(const rtk_probe_host *host, rtk_probe **opened, rtk_error *e
         rtk_release(host->allocator, probe);
         return false;
     }
+    if (settings.traced[0] != '\0' &&
+        rtk_watch_request_parse(&probe->traced, probe->settings.traced)) {
+        probe->tracer = rtk_machine_tracer();
+    }
     *opened = probe;
     return true;
+}
+
+void rtk_probe_report(const rtk_probe *probe, rtk_tracer_event event, int64_t value)
+{
+    if (probe && probe->tracer) {
+        probe->tracer(event, (uint64_t)value, 0);
+    }
+}
+
+const rtk_watch_request *rtk_probe_traced_cell(const rtk_probe *probe)
+{
+    return probe->tracer ? &probe->traced : NULL;
+}
+
+/* The bytes are read, so that the tracer's log has their values. */
+void rtk_probe_show_cell(const rtk_probe *probe, rtk_span cell)
+{
+    for (size_t i = 0; i < cell.size; i++) {
+        (void)((const volatile uint8_t *)cell.data)[i];
+    }
+    probe->tracer(RTK_TRACER_CELL, (uintptr_t)cell.data, cell.size);
 }
 
 static void note_modules(rtk_probe *probe)
@@ -140,6 +172,7 @@ void rtk_probe_close(rtk_probe *probe)
     if (!probe) {
         return;
     }
+    rtk_probe_report(probe, RTK_TRACER_CLOSE, 0);
     rtk_watchpoints_close(probe->watchpoints);
     if (probe->watching) {
         rtk_watch_free(&probe->watch);
@@ -174,6 +207,7 @@ void rtk_probe_begin(rtk_probe *probe, int64_t frame)
     probe->next_frame = frame + (stepped ? frame - probe->frame : 1);
     probe->frame = frame;
     probe->in_frame = true;
+    rtk_probe_report(probe, RTK_TRACER_FRAME, frame);
     probe->phase[0] = '\0';
     if (probe->watching) {
         rtk_watch_mark(&probe->watch, RTK_PHASE_BETWEEN_FRAMES);
@@ -221,8 +255,12 @@ static void keep_stack(rtk_probe *probe, uint64_t innermost)
     }
 }
 
-void rtk_probe_trace(rtk_probe *probe)
+void rtk_probe_trace(rtk_probe *probe, uint64_t index, int64_t value)
 {
+    if (probe->tracer && probe->traced.table[0] == '\0' && probe->traced.row == index) {
+        probe->traced_value = value;
+        rtk_probe_show_cell(probe, (rtk_span){(const uint8_t *)&probe->traced_value, sizeof value});
+    }
     if (wants_stacks(probe)) {
         keep_stack(probe, RTK_RETURN_ADDRESS());
     }
@@ -269,6 +307,7 @@ static void note_stacks(rtk_probe *probe)
 void rtk_probe_end(rtk_probe *probe)
 {
     const bool probed = probe->frame == probe->host.frame;
+    rtk_probe_report(probe, RTK_TRACER_CAPTURED, 0);
     if (probe->watching) {
         rtk_watch_end(&probe->watch, probe->phase, probed);
     }

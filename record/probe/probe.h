@@ -4,6 +4,7 @@
 #define RTK_PROBE_H
 
 #include "record/log/records.h"
+#include "record/probe/protocol.h"
 
 typedef struct rtk_probe rtk_probe;
 
@@ -49,8 +50,13 @@ void rtk_probe_begin(rtk_probe *probe, int64_t frame);
 /* After the capture that ends the phase before. */
 void rtk_probe_phase(rtk_probe *probe, const char *name);
 
-/* From retick_trace, inside a frame or between two. */
-void rtk_probe_trace(rtk_probe *probe);
+/* From retick_trace, inside a frame or between two. `index` counts among its frame's traces. */
+void rtk_probe_trace(rtk_probe *probe, uint64_t index, int64_t value);
+
+/* For the tracer, if one is loaded: an event; the cell that it asks for, or null; and its bytes. */
+void rtk_probe_report(const rtk_probe *probe, rtk_tracer_event event, int64_t value);
+const rtk_watch_request *rtk_probe_traced_cell(const rtk_probe *probe);
+void rtk_probe_show_cell(const rtk_probe *probe, rtk_span cell);
 
 /* Whether it looks for bytes that change and that no field covers. */
 bool rtk_probe_audits(const rtk_probe *probe);

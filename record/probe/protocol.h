@@ -11,6 +11,7 @@
 #define RTK_VARIABLE_SCRIBBLE "RETICK_SCRIBBLE"
 #define RTK_VARIABLE_PRIVATE_CLOCK "RETICK_PRIVATE_CLOCK"
 #define RTK_VARIABLE_UNWATCHED "RETICK_UNWATCHED"
+#define RTK_VARIABLE_TRACER "RETICK_PROBE_TRACER"
 
 #define RTK_NOTE_MODULES "modules"
 #define RTK_NOTE_STACKS "stacks"
@@ -135,6 +136,21 @@ typedef struct rtk_mailbox {
     rtk_region witnesses[RTK_WITNESSES];
     rtk_region aligned[RTK_SLOTS]; /* the part of each slot that one debug register can watch */
 } rtk_mailbox;
+
+/* What the probe reports to the root search's tracer, through a function that the tracer exports.
+ */
+typedef enum rtk_tracer_event {
+    RTK_TRACER_BEGIN = 1, /* retick_begin was called for a frame */
+    RTK_TRACER_FRAME = 2, /* and will run this one */
+    RTK_TRACER_LOAD = 3,
+    RTK_TRACER_LOADED = 4,
+    RTK_TRACER_CELL = 5, /* the address and size of the cell or trace that was asked for */
+    RTK_TRACER_CAPTURED = 6,
+    RTK_TRACER_CLOSE = 7
+} rtk_tracer_event;
+
+#define RTK_TRACER_FUNCTION "rtk_tracer_event"
+typedef void (*rtk_tracer_function)(uint32_t event, uint64_t value, uint64_t size);
 
 /* The variable's text, which is the request's bytes in hexadecimal. False without memory. */
 bool rtk_watch_request_format(const rtk_watch_request *request, char text[RTK_WATCH_REQUEST_SIZE]);

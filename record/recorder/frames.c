@@ -170,6 +170,7 @@ static int begin_frame(retick_recorder *recorder, int64_t frame)
         rtk_recorder_misuse(recorder, "frame %lld is past the limit of 2^61", (long long)frame);
         return 1;
     }
+    rtk_probe_report(recorder->probe, RTK_TRACER_BEGIN, frame);
     if (!rtk_recorder_restore(recorder, &frame)) {
         return 1;
     }
@@ -295,7 +296,7 @@ void retick_trace(retick_recorder *recorder, const char *label, int64_t value, c
         }
     }
     if (recorder->probe != NULL) {
-        rtk_probe_trace(recorder->probe);
+        rtk_probe_trace(recorder->probe, recorder->trace_count - 1, value);
     }
 }
 

@@ -181,6 +181,10 @@ bool rtk_recorder_set_pending_traces(retick_recorder *recorder, rtk_span traces)
 bool rtk_recorder_capture(retick_recorder *recorder, bool keep, rtk_key_check key_check);
 bool rtk_recorder_end_capture(retick_recorder *recorder);
 
+/* With a probe: if these rows hold the cell that its tracer asks for, shows it where that lies. */
+void rtk_recorder_show_cell(const retick_recorder *recorder, const rtk_binding *binding,
+                            const rtk_handover *rows, uint64_t key);
+
 /* Adds the last call of `inputs`, whose rows are filled in, to the frame's log. */
 bool rtk_recorder_log_last_input(retick_recorder *recorder, rtk_error *error);
 

@@ -58,10 +58,12 @@ static bool save_game(retick_recorder *recorder)
 
 static bool load_game(retick_recorder *recorder, int64_t frame, rtk_span bytes)
 {
+    rtk_probe_report(recorder->probe, RTK_TRACER_LOAD, frame);
     recorder->callback = RTK_IN_LOAD;
     const int result = recorder->desc.load(frame, bytes.size > 0 ? bytes.data : (const void *)"",
                                            bytes.size, recorder->desc.user);
     recorder->callback = RTK_IN_GAME;
+    rtk_probe_report(recorder->probe, RTK_TRACER_LOADED, frame);
     if (result != 0) {
         rtk_error error;
         rtk_error_set(&error, RETICK_ERROR_REPLAY,

@@ -110,6 +110,7 @@ static void hand_over(retick_recorder *recorder, rtk_intake *intake, rtk_handove
     } else if (recorder->probe != NULL) {
         intake->stage_room = 0; /* the probe must see every row */
         rtk_probe_rows(recorder->probe, &rows);
+        rtk_recorder_show_cell(recorder, intake->binding, &rows, key);
     }
 }
 
