@@ -67,7 +67,9 @@ static void print_text_line(const rtk_finding_text_line *line, rtk_style verdict
     rtk_end_line();
 }
 
-static void print_finding(const rtk_finding *finding, size_t most_listed)
+typedef enum finding_part { WHOLE_FINDING, BEFORE_ROOT, FROM_ROOT } finding_part;
+
+static void print_finding(const rtk_finding *finding, size_t most_listed, finding_part part)
 {
     rtk_finding_text text;
     if (!rtk_finding_text_init(&text, finding, most_listed)) {
@@ -76,7 +78,8 @@ static void print_finding(const rtk_finding *finding, size_t most_listed)
     static const rtk_style styles[] = {[RTK_VERDICT_SAME] = RTK_GREEN,
                                        [RTK_VERDICT_DIFFERENT] = RTK_RED,
                                        [RTK_VERDICT_INCONCLUSIVE] = RTK_YELLOW};
-    for (size_t i = 0; i < text.count;) {
+    const size_t end = part == BEFORE_ROOT ? text.before_root : text.count;
+    for (size_t i = part == FROM_ROOT ? text.before_root : 0; i < end;) {
         if (text.lines[i].kind == RTK_TEXT_LINE_CHANGE) {
             i += print_changes(text.lines + i, text.count - i);
         } else {
@@ -88,7 +91,7 @@ static void print_finding(const rtk_finding *finding, size_t most_listed)
 
 void rtk_print_finding(const rtk_finding *finding)
 {
-    print_finding(finding, BRIEF_LIST);
+    print_finding(finding, BRIEF_LIST, WHOLE_FINDING);
 }
 
 void rtk_print_warnings(const rtk_finding *finding)
@@ -109,6 +112,29 @@ int rtk_finding_exit(const rtk_finding *finding)
     return (int)verdict;
 }
 
+static size_t most_listed_by(const rtk_arguments *arguments)
+{
+    return rtk_argument_given(arguments, "all") ? RTK_MAX_LISTED : BRIEF_LIST;
+}
+
+bool rtk_show_finding_start(const rtk_arguments *arguments, const rtk_finding *finding)
+{
+    const bool is_text =
+        !rtk_argument_given(arguments, "json") && !rtk_argument_given(arguments, "markdown");
+    if (is_text) {
+        print_finding(finding, most_listed_by(arguments), BEFORE_ROOT);
+        fflush(stdout);
+    }
+    return is_text;
+}
+
+int rtk_show_finding_rest(const rtk_arguments *arguments, const rtk_finding *finding)
+{
+    rtk_print_warnings(finding);
+    print_finding(finding, most_listed_by(arguments), FROM_ROOT);
+    return rtk_finding_exit(finding);
+}
+
 int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding)
 {
     rtk_print_warnings(finding);
@@ -120,7 +146,7 @@ int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding)
         rtk_print_buffer(&text);
         rtk_buffer_free(&text);
     } else {
-        print_finding(finding, rtk_argument_given(arguments, "all") ? RTK_MAX_LISTED : BRIEF_LIST);
+        print_finding(finding, most_listed_by(arguments), WHOLE_FINDING);
     }
     return rtk_finding_exit(finding);
 }

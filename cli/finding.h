@@ -10,6 +10,11 @@
  * and into JSON and Markdown as well. */
 int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding);
 
+/* The same in two parts, around a search for the root. The first is false, and prints nothing, for
+ * a form that cannot be split. */
+bool rtk_show_finding_start(const rtk_arguments *arguments, const rtk_finding *finding);
+int rtk_show_finding_rest(const rtk_arguments *arguments, const rtk_finding *finding);
+
 /* The parts of that, for a command that adds to it. */
 void rtk_print_finding(const rtk_finding *finding);
 void rtk_print_warnings(const rtk_finding *finding);

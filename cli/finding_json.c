@@ -1,7 +1,9 @@
 /* A finding as JSON. docs/findings.md describes each key. */
 #include "cli/finding.h"
 
+#include "diff/finding/chain_text.h"
 #include "diff/log/path.h"
+#include "support/text/escape.h"
 
 static json_t *line_json(int64_t line)
 {
@@ -127,11 +129,11 @@ static json_t *traces_json(const rtk_divergence *first)
     return object;
 }
 
-static json_t *stack_json(const rtk_divergence *first)
+static json_t *stack_json(rtk_stack stack)
 {
-    json_t *array = first->stack_count > 0 ? json_array() : json_null();
-    for (size_t i = 0; i < first->stack_count; i++) {
-        const rtk_stack_entry *entry = &first->stack[i];
+    json_t *array = json_array();
+    for (size_t i = 0; i < stack.depth; i++) {
+        const rtk_call *entry = &stack.calls[i];
         json_t *object = json_object();
         rtk_json_set(object, "file", rtk_json_text(entry->file));
         rtk_json_set(object, "line", line_json(entry->line));
@@ -189,10 +191,71 @@ static json_t *first_json(const rtk_divergence *first)
     rtk_json_set(object, "inputs", inputs_json(&first->inputs));
     rtk_json_set(object, "traces", traces_json(first));
     rtk_json_set(object, "stack_side", rtk_json_text(rtk_side_name(first->stack_side)));
-    rtk_json_set(object, "stack", stack_json(first));
+    rtk_json_set(object, "stack",
+                 first->stack_count > 0
+                     ? stack_json((rtk_stack){first->stack, (uint32_t)first->stack_count})
+                     : json_null());
     rtk_json_set(object, "write", write_json(&first->write));
     rtk_json_set(object, "source", source_json(&first->source));
     rtk_json_set(object, "no_line_reason", rtk_json_text(first->no_line_reason));
+    return object;
+}
+
+static json_t *take_sentence(rtk_buffer *text)
+{
+    json_t *sentence = rtk_json_text(rtk_buffer_string(text));
+    rtk_buffer_free(text);
+    return sentence;
+}
+
+static void set_values(json_t *object, const char *name, const char *const value[RTK_SIDES])
+{
+    rtk_json_set(object, "name", rtk_json_text(name));
+    rtk_json_set(object, "left", rtk_json_text(value[RTK_LEFT]));
+    rtk_json_set(object, "right", rtk_json_text(value[RTK_RIGHT]));
+}
+
+static json_t *chain_json(const rtk_chain *chain)
+{
+    json_t *array = json_array();
+    for (const rtk_chain_step *step = chain->steps; step < chain->steps + chain->step_count;
+         step++) {
+        json_t *object = json_object();
+        rtk_buffer text = {0};
+        rtk_put_step_sentence(&text, step);
+        rtk_json_set(object, "frame", rtk_json_frame(step->frame));
+        rtk_json_set(object, "side", rtk_json_text(rtk_chain_side_name(step->side)));
+        set_values(object, step->name, step->value);
+        rtk_json_set(object, "repeats", rtk_json_count(step->repeats));
+        rtk_json_set(object, "text", take_sentence(&text));
+        rtk_json_set(object, "stack", stack_json(step->stack));
+        rtk_json_add(array, object);
+    }
+    return array;
+}
+
+static json_t *root_json(const rtk_root *root)
+{
+    if (root->kind == RTK_ROOT_NONE) {
+        return json_null();
+    }
+    const rtk_call *shown = &root->stack.calls[root->excerpt.call];
+    const rtk_source_lines source = {root->excerpt.line_count > 0 ? shown->file : NULL,
+                                     root->excerpt.first_line, shown->line,
+                                     (const char **)root->excerpt.lines, root->excerpt.line_count};
+    json_t *object = json_object();
+    rtk_buffer text = {0};
+    rtk_put_root_sentence(&text, root);
+    rtk_json_set(object, "kind", rtk_json_text(rtk_root_kind_name(root->kind)));
+    rtk_json_set(object, "sure", json_boolean(root->is_sure));
+    rtk_json_set(object, "frame", rtk_json_frame(root->frame));
+    rtk_json_set(object, "side", rtk_json_text(rtk_chain_side_name(root->side)));
+    set_values(object, root->name, root->value);
+    rtk_json_set(object, "call", rtk_json_text(root->call));
+    rtk_json_set(object, "argument", rtk_json_text(root->argument));
+    rtk_json_set(object, "text", take_sentence(&text));
+    rtk_json_set(object, "stack", stack_json(root->stack));
+    rtk_json_set(object, "source", source_json(&source));
     return object;
 }
 
@@ -261,6 +324,9 @@ json_t *rtk_finding_json(const rtk_finding *finding)
     rtk_json_set(object, "complete", json_boolean(finding->complete));
     rtk_json_set(object, "first",
                  finding->result == RTK_DIVERGED ? first_json(&finding->first) : json_null());
+    rtk_json_set(object, "root", root_json(&finding->chain.root));
+    rtk_json_set(object, "chain", chain_json(&finding->chain));
+    rtk_json_set(object, "no_root_reason", rtk_json_text(finding->chain.no_root_reason));
     rtk_json_set(object, "symptom", rtk_json_text(rtk_symptom_name(finding->symptom)));
     rtk_json_set(object, "cause", rtk_json_text(finding->cause));
     rtk_json_set(object, "evidence", rtk_json_text(finding->evidence));

@@ -16,6 +16,14 @@ static void show_progress(const rtk_bisect_progress *progress, void *user)
     const rtk_progress *bar = user;
     int64_t frame = progress->last_equal_frame;
     char label[LABEL_SIZE] = "comparing checksums";
+    if (progress->stage == RTK_STAGE_ROOT) {
+        snprintf(label, sizeof label, "following the difference back, now in frame %" PRId64,
+                 progress->first_frame > 0 ? progress->first_frame : 0);
+        bar->report(bar->user, label,
+                    progress->reached[RTK_LEFT] > 0 ? (uint64_t)progress->reached[RTK_LEFT] : 0,
+                    (uint64_t)progress->last_frame + 1);
+        return;
+    }
     if (progress->stage != RTK_STAGE_CHECKSUMS) {
         frame = progress->reached[RTK_LEFT];
         snprintf(label, sizeof label, "frame %" PRId64 ": re-running for the %s",
@@ -32,6 +40,12 @@ rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar)
     return (rtk_control){.timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
                          .progress = bar->report != NULL ? show_progress : NULL,
                          .user = bar};
+}
+
+rtk_bisect_depth rtk_depth_from(const rtk_arguments *arguments)
+{
+    return rtk_argument_real(arguments, "root-time", 1) > 0 ? RTK_BISECT_TO_ROOT
+                                                            : RTK_BISECT_TO_LINE;
 }
 
 retick_level rtk_level_from(const rtk_arguments *arguments)

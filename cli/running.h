@@ -4,12 +4,15 @@
 
 #include "cli/command.h"
 #include "diff/open/opened_log.h"
-#include "replay/run/run.h"
+#include "replay/bisect/bisect.h"
 #include "support/os/files.h"
 
 /* clang-format off */
 #define RTK_TIMEOUT_OPTION \
     {"timeout", 0, RTK_OPTION_REAL, "SECONDS", 0, "give up on a run that takes longer than this"}
+
+#define RTK_ROOT_TIME_OPTION \
+    {"root-time", 0, RTK_OPTION_REAL, "SECONDS", 0, "search this long for the root; default 300, 0 for no search"}
 
 #define RTK_LEVEL_OPTION(help) \
     {"level", 0, RTK_OPTION_CHOICE, "inputs|checksums|dumps", 0, help}
@@ -26,6 +29,9 @@
 
 /* --timeout, and a bar on a terminal. `bar` must outlive the control. */
 rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar);
+
+/* As far as the root, unless --root-time is 0. */
+rtk_bisect_depth rtk_depth_from(const rtk_arguments *arguments);
 
 /* The level of --level, or RETICK_LEVEL_DEFAULT. */
 retick_level rtk_level_from(const rtk_arguments *arguments);

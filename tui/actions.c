@@ -104,7 +104,7 @@ static void unignore(tui_app *app)
 void tui_edit(tui_app *app, int call)
 {
     const rtk_finding *finding = app->session.finding;
-    const rtk_stack_entry *entry = tui_find_source(app, call, &app->edit_file);
+    const rtk_call *entry = tui_find_source(app, call, &app->edit_file);
     if (entry != NULL) {
         app->edit_line = entry->line;
     } else if (finding == NULL || finding->first.stack_count == 0) {

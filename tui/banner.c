@@ -45,7 +45,7 @@ static void draw_divergence(const rtk_finding *finding, tui_pen *pen)
         tui_print(pen, TUI_WARNING, "  %s", finding->cause);
     }
     for (size_t i = 0; i < first->stack_count; i++) {
-        const rtk_stack_entry *call = &first->stack[i];
+        const rtk_call *call = &first->stack[i];
         if (call->file != NULL && call->line > 0) {
             tui_print(pen, TUI_LABEL, "  %s:%" PRId32, rtk_base_name(call->file), call->line);
             break;

@@ -5,6 +5,7 @@
 #include "cli/running.h"
 #include "cli/shared_options.h"
 #include "support/os/files.h"
+#include "support/os/temporary.h"
 #include "support/text/escape.h"
 #include "tui/tui.h"
 
@@ -17,6 +18,7 @@ static const rtk_option options[] = {
     RTK_TIMEOUT_OPTION,
     {"keep", 0, RTK_OPTION_PATH, "DIR", 0, "keep the dumps there, as left.rtk and right.rtk"},
     {"no-line", 0, RTK_OPTION_FLAG, NULL, 0, "stop at the phase and the field"},
+    RTK_ROOT_TIME_OPTION,
     {"no-snapshots", 0, RTK_OPTION_FLAG, NULL, 0, "never have the sides save or load"},
     {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
     {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
@@ -49,10 +51,26 @@ static bool keep_dumps(const rtk_arguments *arguments, const rtk_bisection *bise
     return kept;
 }
 
-static int show(const rtk_arguments *arguments, const rtk_bisection *bisection)
+typedef struct showing {
+    const rtk_arguments *arguments;
+    bool has_started;
+} showing;
+
+/* From here on Ctrl-C only ends the search, and what is known is still shown. */
+static void show_start(const rtk_finding *finding, void *user)
 {
+    showing *shown = user;
+    shown->has_started = rtk_show_finding_start(shown->arguments, finding);
+    rtk_interrupt_defer(true);
+}
+
+static int show(const showing *shown, const rtk_bisection *bisection)
+{
+    const rtk_arguments *arguments = shown->arguments;
     rtk_error error;
-    const int code = rtk_show_finding(arguments, &bisection->finding);
+    const int code = shown->has_started ? rtk_show_finding_rest(arguments, &bisection->finding)
+                                        : rtk_show_finding(arguments, &bisection->finding);
+    rtk_honour_interrupt();
     if (!keep_dumps(arguments, bisection, &error)) {
         return rtk_trouble(&error);
     }
@@ -88,6 +106,7 @@ static int run(const rtk_arguments *arguments)
         return rtk_trouble(&error);
     }
     rtk_progress bar;
+    showing shown = {arguments, false};
     const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
     const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
     const rtk_bisect_options chosen = {
@@ -96,16 +115,18 @@ static int run(const rtk_arguments *arguments)
         .sides = {&left, &right},
         .compare = rtk_compare_options_from(arguments),
         .control = rtk_control_from(arguments, &bar),
-        .depth =
-            rtk_argument_given(arguments, "no-line") ? RTK_BISECT_TO_FIELD : RTK_BISECT_TO_LINE,
+        .depth = rtk_argument_given(arguments, "no-line") ? RTK_BISECT_TO_FIELD
+                                                          : rtk_depth_from(arguments),
+        .root_seconds = rtk_argument_real(arguments, "root-time", 0),
+        .before_root = has_screen ? NULL : show_start,
+        .before_root_user = &shown,
         .no_snapshots = rtk_argument_given(arguments, "no-snapshots"),
         .unwatched = rtk_argument_given(arguments, "unwatched"),
         .source_root = rtk_argument_text(arguments, "source-root")};
     rtk_bisection bisection;
     const bool found = has_screen ? bisect_on_screen(&log, &chosen, &bisection, &error)
                                   : rtk_bisect(&chosen, &bisection, &error);
-    const int code =
-        found ? show(arguments, &bisection) : rtk_run_trouble(&error, &bisection.failure);
+    const int code = found ? show(&shown, &bisection) : rtk_run_trouble(&error, &bisection.failure);
     rtk_bisection_free(&bisection);
     rtk_opened_log_close(&log);
     return code;
@@ -114,11 +135,12 @@ static int run(const rtk_arguments *arguments)
 const rtk_command rtk_command_bisect = {
     .name = "bisect",
     .usage = "LOG --left 'COMMAND' --right 'COMMAND'",
-    .summary = "re-run two builds, and narrow to frame, field and line",
+    .summary = "re-run two builds, and narrow to frame, field and root",
     .description =
         "Runs both commands at once on the inputs of a log of any level, and stops them at the "
         "first checksum that differs. It then re-runs them for dumps of that frame and its phases, "
-        "and once more to find the write or the trace at which they parted.\n"
+        "and once more to find the write or the trace at which they parted. It prints that, and "
+        "then follows the difference back through the sides' instructions to its root.\n"
         "A side that does not repeat its own first run is reported as unstable.",
     .example = "retick bisect run.rtk --left ./game-gcc --right ./game-clang\n"
                "retick bisect run.rtk --left retick-sim --right 'retick-sim --hazard float'",

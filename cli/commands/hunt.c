@@ -21,6 +21,7 @@ static const rtk_option options[] = {
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
+    RTK_ROOT_TIME_OPTION,
     {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
     {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
     RTK_JSON_OPTION,
@@ -138,6 +139,8 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
                                .compare = rtk_compare_options_from(arguments),
                                .timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
                                .source_root = rtk_argument_text(arguments, "source-root"),
+                               .no_root = rtk_depth_from(arguments) != RTK_BISECT_TO_ROOT,
+                               .root_seconds = rtk_argument_real(arguments, "root-time", 0),
                                .progress = rtk_progress_bar()};
     chosen.vary = rtk_argument_list(arguments, "vary", &chosen.vary_count);
     chosen.only = rtk_argument_list(arguments, "only", &chosen.only_count);

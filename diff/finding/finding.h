@@ -5,6 +5,7 @@
 #ifndef RTK_FINDING_H
 #define RTK_FINDING_H
 
+#include "diff/finding/chain.h"
 #include "record/log/records.h"
 
 #include <stdarg.h>
@@ -85,14 +86,6 @@ typedef struct rtk_trace_change {
     rtk_trace trace[RTK_SIDES]; /* the label is null on a side that did not make it */
 } rtk_trace_change;
 
-typedef struct rtk_stack_entry {
-    const char *file;
-    int32_t line; /* zero if not known */
-    const char *function;
-    const char *module; /* the program or shared library */
-    bool inlined;
-} rtk_stack_entry;
-
 /* The write that first gave a cell a different value. */
 typedef struct rtk_write {
     const char *table; /* null if no write was looked for or found */
@@ -135,7 +128,7 @@ typedef struct rtk_divergence {
 
     /* Filled in by re-runs. */
     rtk_side stack_side;
-    rtk_stack_entry *stack; /* innermost first */
+    rtk_call *stack; /* innermost first */
     size_t stack_count;
     rtk_write write;
     const char *no_line_reason;
@@ -224,6 +217,8 @@ typedef struct rtk_finding {
     size_t spread_count;
     int64_t healed_frame;   /* the next frame that is equal again */
     int64_t relapsed_frame; /* and the next after it that differs */
+
+    rtk_chain chain; /* from bisect and hunt */
 
     rtk_symptom symptom;
     const char *evidence;

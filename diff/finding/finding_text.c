@@ -1,7 +1,11 @@
 /* Words a finding. */
 #include "diff/finding/finding_text.h"
 
+#include "diff/finding/chain_text.h"
 #include "diff/log/path.h"
+
+#include "diff/log/value.h"
+#include "support/os/files.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -306,7 +310,7 @@ static void add_write(writer *out, const rtk_divergence *first)
     end(out, RTK_TEXT_LINE_ENTRY, "Write");
 }
 
-static void put_stack_entry(writer *out, const rtk_stack_entry *entry)
+static void put_stack_entry(writer *out, const rtk_call *entry)
 {
     const bool has_line = entry->file != NULL && entry->line > 0;
     if (has_line) {
@@ -316,6 +320,20 @@ static void put_stack_entry(writer *out, const rtk_stack_entry *entry)
         entry->inlined ? " (inlined)" : "");
     if (!has_line && entry->module != NULL) {
         put(out, " in %s", entry->module);
+    }
+}
+
+static void add_source(writer *out, const rtk_excerpt *excerpt, int32_t marked_line)
+{
+    for (size_t i = 0; i < excerpt->line_count; i++) {
+        const int64_t number = excerpt->first_line + (int64_t)i;
+        const bool marked = number == marked_line;
+        put(out, "%s%5" PRId64 "  ", marked ? ">" : " ", number);
+        for (const char *at = excerpt->lines[i]; *at != '\0'; at++) {
+            put(out, "%.*s", *at == '\t' ? 4 : 1, *at == '\t' ? "    " : at);
+        }
+        add_line(out,
+                 (rtk_finding_text_line){RTK_TEXT_LINE_CODE, "", {take(out), "", "", ""}, marked});
     }
 }
 
@@ -331,19 +349,76 @@ static void add_stack_and_source(writer *out, const rtk_divergence *first)
     }
     add_entry(out, "No line", first->no_line_reason);
     const rtk_source_lines *source = &first->source;
-    if (source->file == NULL) {
-        return;
+    if (source->file != NULL) {
+        add_entry(out, "Source", source->file);
+        add_source(
+            out, &(rtk_excerpt){0, source->first_line, (uint32_t)source->line_count, source->lines},
+            source->marked_line);
     }
-    add_entry(out, "Source", source->file);
-    for (size_t i = 0; i < source->line_count; i++) {
-        const int64_t number = source->first_line + (int64_t)i;
-        const bool marked = number == source->marked_line;
-        put(out, "%s%5" PRId64 "  ", marked ? ">" : " ", number);
-        for (const char *at = source->lines[i]; *at != '\0'; at++) {
-            put(out, "%.*s", *at == '\t' ? 4 : 1, *at == '\t' ? "    " : at);
+}
+
+static void put_when(writer *out, int64_t frame)
+{
+    if (frame == RTK_NO_FRAME) {
+        put(out, "set-up");
+    } else {
+        put(out, "frame %" PRId64, frame);
+    }
+}
+
+static void put_values(writer *out, const char *const value[RTK_SIDES])
+{
+    if (value[RTK_LEFT] != NULL) {
+        put(out, " (left %s, right %s)", value[RTK_LEFT], value[RTK_RIGHT]);
+    }
+}
+
+static void add_root(writer *out, const rtk_root *root)
+{
+    enum { MOST_CALLERS = 3 };
+    put_when(out, root->frame);
+    put(out, ": ");
+    rtk_put_root_sentence(&out->text, root);
+    end(out, RTK_TEXT_LINE_ENTRY, "Root");
+    for (uint32_t i = 0; i < root->stack.depth && i <= MOST_CALLERS; i++) {
+        put(out, "%s", i > 0 ? "from " : "at ");
+        put_stack_entry(out, &root->stack.calls[i]);
+        end(out, RTK_TEXT_LINE_ITEM, "");
+    }
+    add_source(out, &root->excerpt, root->stack.calls[root->excerpt.call].line);
+    if (root->value[RTK_LEFT] != NULL) {
+        put(out, "%s is %s on the left and %s on the right",
+            root->name != NULL ? root->name : "the value", root->value[RTK_LEFT],
+            root->value[RTK_RIGHT]);
+        end(out, RTK_TEXT_LINE_ITEM, "");
+    }
+}
+
+/* From the root to the cell, which is the order in which things happened. */
+static void add_chain(writer *out, const rtk_chain *chain)
+{
+    if (chain->root.kind != RTK_ROOT_NONE) {
+        add_root(out, &chain->root);
+    }
+    add_entry(out, "No root", chain->no_root_reason);
+    if (chain->step_count > 0) {
+        put(out, "from %s to the difference in frame %" PRId64,
+            chain->root.kind != RTK_ROOT_NONE ? "the root" : "as far back as is sure",
+            chain->frame);
+        end(out, RTK_TEXT_LINE_ENTRY, "Chain");
+    }
+    for (uint32_t i = chain->step_count; i-- > 0;) {
+        const rtk_chain_step *step = &chain->steps[i];
+        put_when(out, step->frame);
+        put(out, ", %s:%" PRId32 " in %s: ", rtk_base_name(step->stack.calls[0].file),
+            step->stack.calls[0].line,
+            step->stack.calls[0].function != NULL ? step->stack.calls[0].function : "?");
+        rtk_put_step_sentence(&out->text, step);
+        put_values(out, step->value);
+        if (step->repeats > 1) {
+            put(out, ", %" PRIu32 " times", step->repeats);
         }
-        add_line(out,
-                 (rtk_finding_text_line){RTK_TEXT_LINE_CODE, "", {take(out), "", "", ""}, marked});
+        end(out, RTK_TEXT_LINE_ITEM, "");
     }
 }
 
@@ -386,7 +461,9 @@ static void add_divergence(writer *out)
     add_entry(out, "State", first->unexplained ? "the checksum differs, but no field does" : NULL);
     add_traces(out, first);
     add_spread(out);
-    if (finding->symptom != RTK_SYMPTOM_NONE) {
+    out->wording->before_root = out->wording->count;
+    add_chain(out, &finding->chain);
+    if (finding->symptom != RTK_SYMPTOM_NONE && finding->chain.root.kind == RTK_ROOT_NONE) {
         put(out, "%s%s%s", rtk_symptom_name(finding->symptom),
             finding->evidence != NULL ? ": " : "",
             finding->evidence != NULL ? finding->evidence : "");

@@ -26,7 +26,8 @@ typedef struct rtk_finding_text {
     rtk_finding_text_line *lines;
     size_t count;
     size_t capacity;
-    rtk_finding store; /* only for its memory, and whether that ran out */
+    size_t before_root; /* the lines that a search for the root does not change */
+    rtk_finding store;  /* only for its memory, and whether that ran out */
 } rtk_finding_text;
 
 /* Lists at most `most_listed` differences of each kind. Warnings are left to the caller. False if

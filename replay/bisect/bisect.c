@@ -163,7 +163,7 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
     if (narrows && !rtk_bisection_narrow(bisection, &probed, error)) {
         return false;
     }
-    if (probed && options->depth == RTK_BISECT_TO_LINE &&
+    if (probed && options->depth <= RTK_BISECT_TO_LINE &&
         !rtk_bisection_find_line(bisection, error)) {
         return false;
     }
@@ -171,6 +171,9 @@ bool rtk_bisect(const rtk_bisect_options *options, rtk_bisection *bisection, rtk
         return false;
     }
     remark(bisection, runner.runs);
+    if (narrows && options->depth == RTK_BISECT_TO_ROOT) {
+        rtk_bisection_find_root(bisection, probed);
+    }
     return rtk_finding_check(&bisection->finding, error);
 }
 

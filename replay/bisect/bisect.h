@@ -8,10 +8,13 @@
 #include "replay/run/rerun.h"
 
 typedef enum rtk_bisect_depth {
-    RTK_BISECT_TO_LINE,
+    RTK_BISECT_TO_ROOT,
+    RTK_BISECT_TO_LINE,  /* of the write, but no root */
     RTK_BISECT_TO_FIELD, /* values and phase, but no line */
     RTK_BISECT_TO_FRAME  /* one run a side: what checksums can tell, and nothing is repeated */
 } rtk_bisect_depth;
+
+enum { RTK_ROOT_SECONDS = 300 };
 
 /* Zero means default. Whatever it points to must outlive the bisection. */
 typedef struct rtk_bisect_options {
@@ -24,6 +27,10 @@ typedef struct rtk_bisect_options {
     bool no_snapshots;       /* every run is made alike: from the start, with no save or load */
     bool unwatched;          /* warn of bytes that change and that no field covers */
     const char *source_root; /* see rtk_line_query */
+    double root_seconds;     /* for the search for the root; default RTK_ROOT_SECONDS */
+    /* Called as that search starts, when the rest of the finding is known. */
+    void (*before_root)(const rtk_finding *finding, void *user);
+    void *before_root_user;
 } rtk_bisect_options;
 
 /* It is large, and must not move between rtk_bisect and rtk_bisection_free. Sides are indexed by

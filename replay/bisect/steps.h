@@ -11,4 +11,8 @@ bool rtk_bisection_narrow(rtk_bisection *bisection, bool *probed, rtk_error *err
 /* Fills in the finding's stack, write and source, or the reason why there are none. */
 bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error);
 
+/* Fills in the finding's chain and root, or the reason why there are none. `is_probed` is as
+ * rtk_bisection_narrow set it. */
+void rtk_bisection_find_root(rtk_bisection *bisection, bool is_probed);
+
 #endif

@@ -169,11 +169,11 @@ static void copy_stack(rtk_finding *finding, const rtk_line *line)
     first->stack_side = first->stack_count > 0 ? (rtk_side)line->side : RTK_NO_SIDE;
     for (size_t i = 0; i < first->stack_count; i++) {
         const rtk_call *call = &line->stack[i];
-        first->stack[i] = (rtk_stack_entry){.file = rtk_finding_copy(finding, call->file),
-                                            .line = call->line,
-                                            .function = rtk_finding_copy(finding, call->function),
-                                            .module = rtk_finding_copy(finding, call->module),
-                                            .inlined = call->inlined};
+        first->stack[i] = (rtk_call){.file = rtk_finding_copy(finding, call->file),
+                                     .line = call->line,
+                                     .function = rtk_finding_copy(finding, call->function),
+                                     .module = rtk_finding_copy(finding, call->module),
+                                     .inlined = call->inlined};
     }
 }
 

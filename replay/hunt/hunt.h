@@ -33,7 +33,9 @@ typedef struct rtk_hunt_options {
     size_t vary_count;
     const char *const *only; /* names of the experiments to run, beside "pinned" and `vary` */
     size_t only_count;
-    uint32_t repeats; /* of the pinned run, and of experiments that depend on luck */
+    bool no_root;        /* a hit is not followed to its root */
+    double root_seconds; /* for each hit */
+    uint32_t repeats;    /* of the pinned run, and of experiments that depend on luck */
     uint32_t jobs;
     bool unwatched;
     rtk_compare_options compare;

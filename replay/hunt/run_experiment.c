@@ -236,6 +236,9 @@ static bool bisect(experiment_run *work, bool *confirmed)
                                             .sides = {&sides[0].launch, &sides[1].launch},
                                             .compare = work->compare,
                                             .control = pinned->control,
+                                            .depth = pinned->options->no_root ? RTK_BISECT_TO_LINE
+                                                                              : RTK_BISECT_TO_ROOT,
+                                            .root_seconds = pinned->options->root_seconds,
                                             .no_snapshots = true,
                                             .source_root = pinned->options->source_root};
         if (rtk_bisect(&options, bisection, work->error)) {
@@ -316,7 +319,8 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
     if (experiment->finding.first.missing_side != RTK_NO_SIDE) {
         bisections = 0;
     }
-    for (; confirmed && bisections > 0 && experiment->finding.first.stack_count == 0;
+    for (; confirmed && bisections > 0 && experiment->finding.first.stack_count == 0 &&
+           experiment->finding.chain.root.kind == RTK_ROOT_NONE;
          bisections--) {
         if (!bisect(&work, &confirmed)) {
             return false;

@@ -41,7 +41,8 @@ typedef enum rtk_stage {
     RTK_STAGE_RECORD,    /* a live game */
     RTK_STAGE_CHECKSUMS, /* looking for the first frame that differs */
     RTK_STAGE_DUMPS,     /* re-running for the values and phases of a window */
-    RTK_STAGE_LINE       /* re-running for the line */
+    RTK_STAGE_LINE,      /* re-running for the line */
+    RTK_STAGE_ROOT       /* tracing; `first_frame` is as far back as the search has come */
 } rtk_stage;
 
 /* How far a search has narrowed. What is not known is RTK_NO_FRAME. */

@@ -162,7 +162,7 @@ static void explain_disagreement(const rtk_entry *entry, run_id left, run_id rig
     check->disagreement = *finding;
     rtk_bisection bisection;
     rtk_error ignored;
-    const bool has_dumps = bisect(entry, left, right, RTK_BISECT_TO_FIELD, &bisection, &ignored) &&
+    const bool has_dumps = bisect(entry, left, right, RTK_BISECT_TO_ROOT, &bisection, &ignored) &&
                            bisection.dump_logs[RTK_LEFT].text[0] != '\0';
     if (has_dumps) {
         take_finding(&check->disagreement, &bisection);

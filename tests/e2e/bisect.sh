@@ -55,7 +55,8 @@ test_a_divergence_before_a_crash_is_still_reported() {
 
 test_reruns_start_from_snapshots() {
     recorded run.rtk --frames 3000
-    expect 1 retick bisect run.rtk --left faulty --right 'faulty --bump-at 2900 --count count' --json
+    expect 1 retick bisect run.rtk --left faulty --right 'faulty --bump-at 2900 --count count' \
+        --root-time 0 --json
     json '[.first.frame, .frames_compared]' '[2900,2901]'
     json '.first.stack[0].function' "$(if_watched cool)"
     (($(awk '$1 > 100' count | wc -l) <= 1)) || fail "long re-runs: $(cat count)"

@@ -3,6 +3,7 @@
 # shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
 source "$ROOT/tests/support/watch.bash"
+source "$ROOT/tests/support/roots.bash"
 
 CORPUS=$ROOT/corpora/desyncs
 PATH=$PATH:$BUILD/desyncs
@@ -58,6 +59,7 @@ check_program() {
     json "[.first.stack[0:2][] | select(.file == \"$name.c\") | .line] | any(. == $(note .line))" true
     sed -n "$(note .line)p" "$CORPUS/$name.c" >marked
     has marked 'BUG'
+    leads_to "$CORPUS/$name.c"
 }
 
 for note in "$CORPUS"/*.json; do
@@ -76,6 +78,9 @@ test_the_chipmunk_example_differs_by_cpu_features_inside_the_library() {
     needs_watchpoints
     json '.first.stack[0].module | startswith("libchipmunk")' true
     json '.first.stack[-1].function' main
+    needs_tracer
+    json '.root | [.kind, .sure, (.call | IN("sin", "cos", "sincos")), (.text | test("in libm.so"))]' \
+        '["code",true,true,true]'
 }
 
 run_tests

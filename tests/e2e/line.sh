@@ -270,7 +270,7 @@ test_source_is_shown_only_from_beneath_the_source_root() {
     ln -s "$ROOT/tests" tests
     expect 1 retick bisect run.rtk "${sides[@]}"
     has out "cases.c:$(marked warm)"
-    lacks out 'target->heat'
+    lacks out 'target->heat \+= amount'
 }
 
 test_gdb_stands_in_where_perf_is_forbidden() {

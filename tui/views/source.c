@@ -12,7 +12,7 @@ static const char *source_root(const tui_app *app)
     return root != NULL ? root : ".";
 }
 
-static bool find_file(const tui_app *app, const rtk_stack_entry *call, rtk_path *path)
+static bool find_file(const tui_app *app, const rtk_call *call, rtk_path *path)
 {
     if (call->file == NULL || call->line <= 0) {
         return false;
@@ -29,7 +29,7 @@ static bool find_file(const tui_app *app, const rtk_stack_entry *call, rtk_path 
     return found;
 }
 
-const rtk_stack_entry *tui_find_source(const tui_app *app, int call, rtk_path *path)
+const rtk_call *tui_find_source(const tui_app *app, int call, rtk_path *path)
 {
     const rtk_finding *finding = app->session.finding;
     const size_t count = finding != NULL ? finding->first.stack_count : 0;
@@ -74,7 +74,7 @@ bool tui_draw_source(tui_app *app, tui_box box, int call)
 {
     rtk_path path;
     rtk_error error;
-    const rtk_stack_entry *entry = tui_find_source(app, call, &path);
+    const rtk_call *entry = tui_find_source(app, call, &path);
     FILE *file =
         entry != NULL && is_beneath_root(app, path.text) && rtk_file_size(path.text) <= MOST_BYTES
             ? rtk_file_open(path.text, "rb", &error)

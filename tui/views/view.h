@@ -86,7 +86,7 @@ tui_range tui_timeline_range(tui_app *app);
 
 /* A call of the finding's stack, or with -1 the innermost, if its file is here; or else null. The
  * path is absolute, so that no editor takes it for an option. */
-const rtk_stack_entry *tui_find_source(const tui_app *app, int call, rtk_path *path);
+const rtk_call *tui_find_source(const tui_app *app, int call, rtk_path *path);
 /* The lines around that call. False if there are none to show. */
 bool tui_draw_source(tui_app *app, tui_box box, int call);
 

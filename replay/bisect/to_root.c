@@ -1,0 +1,289 @@
+/* From the frame to the root: picks the cells to start from, and the frame if the difference
+ * healed. */
+#include "replay/bisect/steps.h"
+
+#include "diff/finding/chain_text.h"
+#include "replay/line/target.h"
+#include "replay/root/root.h"
+
+#include <inttypes.h>
+
+enum { MAX_RELAPSES = 256 };
+
+/* `field` is null where a table differs only in which rows it has, or in their order. */
+static void add_cell(rtk_root_query *query, const rtk_probe_log logs[RTK_SIDES], rtk_line_cell cell,
+                     rtk_finding *finding)
+{
+    const rtk_line_query whole_frame = {.frame = query->frame};
+    rtk_target target;
+    rtk_error ignored;
+    if (query->start_count == RTK_MAX_ROOT_STARTS ||
+        !rtk_target_init(&target, &whole_frame, &cell, logs, &finding->arena, &ignored) ||
+        target.no_cell_reason != NULL) {
+        return;
+    }
+    rtk_root_start *start = &query->starts[query->start_count++];
+    start->name = target.name;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        start->is_on_side[side] = target.has_row[side];
+        start->cells[side] =
+            (rtk_watch_request){.table = rtk_finding_copy(finding, target.request[side].table),
+                                .field = rtk_finding_copy(finding, target.request[side].field),
+                                .key = "",
+                                .row = target.request[side].row,
+                                .byte = target.request[side].byte,
+                                .by_index = cell.field == NULL};
+    }
+}
+
+static void add_change(rtk_root_query *query, const rtk_probe_log logs[RTK_SIDES],
+                       const rtk_change *change, rtk_finding *finding)
+{
+    add_cell(
+        query, logs,
+        (rtk_line_cell){
+            change->table, change->field, {change->row[RTK_LEFT], change->row[RTK_RIGHT]}, false},
+        finding);
+}
+
+static void add_trace(rtk_root_query *query, const rtk_trace_change *trace)
+{
+    query->start_count -= query->start_count == RTK_MAX_ROOT_STARTS;
+    rtk_root_start *start = &query->starts[query->start_count++];
+    start->name = "the trace";
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        start->is_on_side[side] = trace->index[side] != RTK_UNKNOWN;
+        start->cells[side] = (rtk_watch_request){
+            .table = "",
+            .field = "",
+            .key = "",
+            .row = start->is_on_side[side] ? (uint32_t)trace->index[side] : RTK_MAX_ROWS};
+    }
+}
+
+static bool is_written_cell(const rtk_write *write, const rtk_change *change)
+{
+    return write->table != NULL && change->key != NULL && write->key != NULL &&
+           strcmp(write->table, change->table) == 0 && strcmp(write->key, change->key) == 0 &&
+           strcmp(write->field, change->field) == 0;
+}
+
+/* The cell that went wrong first is the nearest to the root. Others may lead there if it does not.
+ */
+static void choose_starts(rtk_root_query *query, const rtk_probe_log logs[RTK_SIDES],
+                          const rtk_divergence *first, rtk_finding *finding)
+{
+    const rtk_differences *state = &first->state;
+    size_t chosen = 0;
+    for (size_t i = 0; i < state->change_count; i++) {
+        chosen = is_written_cell(&first->write, &state->changes[i]) ? i : chosen;
+    }
+    if (state->change_count > 0) {
+        add_change(query, logs, &state->changes[chosen], finding);
+    }
+    if (state->lone_row_count > 0 || state->reordered_count > 0) {
+        add_cell(query, logs,
+                 (rtk_line_cell){.table = state->lone_row_count > 0 ? state->lone_rows[0].table
+                                                                    : state->reordered[0]},
+                 finding);
+    }
+    for (size_t i = state->change_count; i-- > 0;) {
+        if (i != chosen && strcmp(state->changes[i].field, state->changes[chosen].field) != 0) {
+            add_change(query, logs, &state->changes[i], finding);
+            break;
+        }
+    }
+    if (first->trace_count > 0) {
+        add_trace(query, &first->traces[0]);
+    }
+}
+
+/* Null if the side can be traced, as far as its files tell. */
+static const char *obstacle_of(const rtk_probe_log *log, const char *name, rtk_finding *finding)
+{
+    if (log->log == NULL) {
+        return rtk_finding_format(finding, "%s has no dump of the frame", name);
+    }
+    if (log->modules.count == 0) {
+        return rtk_finding_format(
+            finding, "%s is not a native program on Linux with glibc, so it cannot be traced",
+            name);
+    }
+    if (rtk_modules_include(&log->modules, "libasan") ||
+        rtk_modules_include(&log->modules, "libtsan")) {
+        return rtk_finding_format(
+            finding, "%s was built with a sanitizer, which the tracer cannot be loaded beside",
+            name);
+    }
+    return NULL;
+}
+
+/* `shown` is the bisection whose difference is followed, and `finding` gets the chain. */
+static void search(rtk_bisection *shown, double seconds, rtk_finding *finding)
+{
+    const rtk_divergence *first = &shown->finding.first;
+    rtk_probe_log logs[RTK_SIDES] = {{0}, {0}};
+    rtk_root_query query = {.compare = &shown->options.compare,
+                            .frame = first->frame,
+                            .stop_after = shown->range.has_rollbacks
+                                              ? shown->reruns[RTK_LEFT].env.stop_after
+                                              : first->frame,
+                            .suspect = shown->query.suspect,
+                            .source_root = shown->options.source_root,
+                            .seconds = seconds,
+                            .control = &shown->options.control,
+                            .scratch = &shown->scratch};
+    const char *obstacle = NULL;
+    for (size_t side = 0; side < RTK_SIDES && obstacle == NULL; side++) {
+        rtk_error error;
+        query.sides[side] = shown->options.sides[side];
+        query.envs[side] = shown->reruns[side].first_env;
+        query.first_logs[side] =
+            shown->unstable[side] ? shown->dump_logs[side].text : shown->checksum_logs[side].text;
+        obstacle =
+            rtk_probe_log_init(&logs[side], shown->dump_logs[side].text, first->frame, &error)
+                ? obstacle_of(&logs[side], rtk_launch_name(query.sides[side]), finding)
+                : rtk_finding_copy(finding, error.message);
+        query.programs[side] = obstacle == NULL ? logs[side].modules.items[0].path : NULL;
+    }
+    if (obstacle == NULL) {
+        choose_starts(&query, logs, first, finding);
+        obstacle = query.start_count == 0
+                       ? "no cell, row or trace of the frame differs, so there is nothing to follow"
+                       : NULL;
+    }
+    if (obstacle == NULL) {
+        rtk_root_find(&query, finding);
+    } else {
+        finding->chain.no_root_reason = obstacle;
+    }
+    rtk_probe_log_free(&logs[RTK_LEFT]);
+    rtk_probe_log_free(&logs[RTK_RIGHT]);
+}
+
+/* Runs both sides to the end. Returns the frame of the last difference that follows equal frames,
+ * or RTK_NO_FRAME if the first never comes back. */
+static int64_t find_last_relapse(rtk_bisection *bisection)
+{
+    rtk_runner runner = {
+        .sides = {bisection->options.sides[RTK_LEFT], bisection->options.sides[RTK_RIGHT]},
+        .env = {bisection->reruns[RTK_LEFT].first_env, bisection->reruns[RTK_RIGHT].first_env},
+        .control = &bisection->options.control,
+        .scratch = &bisection->scratch,
+        .progress = rtk_bisect_progress_of(RTK_STAGE_CHECKSUMS, bisection->range.first_frame,
+                                           bisection->range.last_frame)};
+    rtk_compare_options options = bisection->options.compare;
+    rtk_error ignored;
+    int64_t relapse = RTK_NO_FRAME;
+    rtk_runner_run(&runner, NULL, &ignored); /* a side that fails is compared as far as it went */
+    options.has_from = true;
+    options.from = bisection->finding.healed_frame;
+    for (uint32_t i = 0; i < MAX_RELAPSES && options.from != RTK_NO_FRAME; i++) {
+        rtk_finding later;
+        const bool differs =
+            rtk_named_logs_compare((rtk_named_log){runner.runs[RTK_LEFT].log.text, NULL},
+                                   (rtk_named_log){runner.runs[RTK_RIGHT].log.text, NULL}, &options,
+                                   &later, &ignored) &&
+            later.result == RTK_DIVERGED && later.first.missing_side == RTK_NO_SIDE;
+        options.from = differs ? later.healed_frame : RTK_NO_FRAME;
+        relapse = differs && later.healed_frame == RTK_NO_FRAME ? later.first.frame : relapse;
+        rtk_finding_free(&later);
+    }
+    return relapse;
+}
+
+/* True if a later difference lasts, and was the one followed. */
+static bool search_lasting(rtk_bisection *bisection, double seconds)
+{
+    const int64_t frame = bisection->finding.healed_frame != RTK_NO_FRAME
+                              ? find_last_relapse(bisection)
+                              : RTK_NO_FRAME;
+    rtk_bisection *lasting = frame != RTK_NO_FRAME ? rtk_allocate(NULL, sizeof *lasting) : NULL;
+    if (lasting == NULL) {
+        return false;
+    }
+    rtk_bisect_options options = bisection->options;
+    rtk_error ignored;
+    options.depth = RTK_BISECT_TO_LINE;
+    options.no_snapshots = true;
+    options.unwatched = false;
+    options.compare.has_from = true;
+    options.compare.from = frame - 1;
+    const bool is_found = rtk_bisect(&options, lasting, &ignored) &&
+                          lasting->finding.first.frame == frame && lasting->query.scratch != NULL;
+    if (is_found) {
+        search(lasting, seconds, &bisection->finding);
+        rtk_finding_note(&bisection->finding,
+                         "the first difference healed, so the chain is that of the one that lasts, "
+                         "from frame %" PRId64,
+                         frame);
+    }
+    rtk_bisection_free(lasting);
+    rtk_release(NULL, lasting);
+    return is_found;
+}
+
+/* A store that the compiler merged from several lines has none, but the steps show the way taken.
+ */
+static void lend_line(rtk_finding *finding)
+{
+    rtk_call *write = finding->first.stack_count > 0 ? &finding->first.stack[0] : NULL;
+    const rtk_chain_step *step = &finding->chain.steps[0];
+    if (write != NULL && write->line == 0 && write->function != NULL &&
+        finding->chain.step_count > 0 && step->action == RTK_CHAIN_WROTE &&
+        step->frame == finding->first.frame && step->stack.calls[0].function != NULL &&
+        strcmp(write->function, step->stack.calls[0].function) == 0 &&
+        (step->side == RTK_ON_BOTH || step->side == (rtk_chain_side)finding->first.stack_side)) {
+        write->file = step->stack.calls[0].file;
+        write->line = step->stack.calls[0].line;
+    }
+}
+
+/* A game's own allocator is only code to the search, which follows what the slot's last user left
+ * in it. But the watchpoints saw that the row was new and that nothing set the cell. */
+static void blame_new_row(rtk_finding *finding)
+{
+    const rtk_divergence *first = &finding->first;
+    rtk_root *root = &finding->chain.root;
+    if (!first->write.never_initialised || first->stack_count == 0 || first->stack[0].line == 0 ||
+        root->kind == RTK_ROOT_UNINITIALISED || finding->chain.frame != first->frame ||
+        !finding->chain.was_searched) {
+        return;
+    }
+    *root = (rtk_root){.kind = RTK_ROOT_UNINITIALISED,
+                       .is_sure = true,
+                       .side = RTK_ON_BOTH,
+                       .frame = first->frame,
+                       .stack = {first->stack, (uint32_t)first->stack_count},
+                       .name = first->write.field};
+    if (first->source.file != NULL && first->source.marked_line == first->stack[0].line) {
+        root->excerpt = (rtk_excerpt){0, first->source.first_line,
+                                      (uint32_t)first->source.line_count, first->source.lines};
+    }
+    finding->chain.step_count = finding->chain.step_count > 0;
+    finding->chain.no_root_reason = NULL;
+}
+
+void rtk_bisection_find_root(rtk_bisection *bisection, bool is_probed)
+{
+    const rtk_bisect_options *options = &bisection->options;
+    const double seconds = options->root_seconds > 0 ? options->root_seconds : RTK_ROOT_SECONDS;
+    rtk_finding *finding = &bisection->finding;
+    if (!is_probed) {
+        finding->chain.no_root_reason =
+            "no re-run showed the difference in one frame, so there is nothing to follow";
+        return;
+    }
+    if (options->before_root != NULL) {
+        options->before_root(finding, options->before_root_user);
+    }
+    if (!search_lasting(bisection, seconds)) {
+        search(bisection, seconds, finding);
+    }
+    lend_line(finding);
+    blame_new_row(finding);
+    /* What was guessed from the symptoms gives way to what was seen. */
+    if (finding->chain.root.kind != RTK_ROOT_NONE) {
+        finding->next_step = rtk_root_advice(&finding->chain.root);
+    }
+}
