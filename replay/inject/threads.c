@@ -36,7 +36,7 @@ static RTK_THREAD_LOCAL bool is_adopted;
 static pthread_key_t exit_key;
 
 static rtk_traced_thread *logged[MAX_TRACED_THREADS];
-static uint32_t logged_count;
+static atomic_uint logged_count;
 static atomic_uint adopted_count;
 
 static int gather_signal(void)
@@ -86,6 +86,42 @@ rtk_traced_thread *rtk_thread_adopt(bool is_new)
     return thread;
 }
 
+static void on_gather_signal(int signal, siginfo_t *information, void *context)
+{
+    (void)signal;
+    (void)information;
+    if (!is_adopted && rtk_tracer_busy == 0 && rtk_tracer_is_tracing()) {
+        rtk_traced_thread *thread = rtk_thread_adopt(false);
+        if (thread != NULL) {
+            rtk_machine_enter_from_signal(thread, context);
+        }
+    }
+}
+
+/* A thread that blocks the signal never comes, and the search then misses its writes. */
+static void gather_threads(void)
+{
+    const struct sigaction action = {.sa_sigaction = on_gather_signal,
+                                     .sa_flags = SA_SIGINFO | SA_RESTART};
+    const struct timespec pause = {0, GATHER_PAUSE_NANOSECONDS};
+    const uint64_t process = (uint64_t)rtk_system_call(SYS_getpid, 0, 0, 0, 0, 0, 0);
+    bool waiting = true;
+    sigaction(gather_signal(), &action, NULL);
+    for (uint32_t round = 0; waiting && round < GATHER_ROUNDS; round++) {
+        waiting = false;
+        for (live_thread *each = live; each < live + MAX_LIVE_THREADS; each++) {
+            if (each->state == RUNNING) {
+                waiting |= rtk_system_call(SYS_tgkill, process, (uint64_t)each->id,
+                                           (uint64_t)gather_signal(), 0, 0, 0) == 0;
+            }
+        }
+        if (waiting) {
+            rtk_system_call(SYS_nanosleep, (uintptr_t)&pause, 0, 0, 0, 0, 0);
+        }
+    }
+}
+
+/* The thread that starts the steps is the log's first, and then has the others come. */
 void rtk_thread_log_start(rtk_traced_thread *thread)
 {
     rtk_machine_note_registers(thread, thread->start);
@@ -97,6 +133,9 @@ void rtk_thread_log_start(rtk_traced_thread *thread)
     }
     rtk_tracer_unlock();
     thread->start = NULL;
+    if (thread == logged[0]) {
+        gather_threads();
+    }
 }
 
 static void put_steps(const rtk_traced_thread *thread)
@@ -117,41 +156,6 @@ void rtk_threads_flush(void)
 {
     for (uint32_t i = 0; i < logged_count; i++) {
         put_steps(logged[i]);
-    }
-}
-
-static void on_gather_signal(int signal, siginfo_t *information, void *context)
-{
-    (void)signal;
-    (void)information;
-    if (!is_adopted && rtk_tracer_busy == 0 && rtk_tracer_is_tracing()) {
-        rtk_traced_thread *thread = rtk_thread_adopt(false);
-        if (thread != NULL) {
-            rtk_machine_enter_from_signal(thread, context);
-        }
-    }
-}
-
-/* A thread that blocks the signal never comes, and the search then misses its writes. */
-void rtk_threads_gather(void)
-{
-    const struct sigaction action = {.sa_sigaction = on_gather_signal,
-                                     .sa_flags = SA_SIGINFO | SA_RESTART};
-    const struct timespec pause = {0, GATHER_PAUSE_NANOSECONDS};
-    const uint64_t process = (uint64_t)rtk_system_call(SYS_getpid, 0, 0, 0, 0, 0, 0);
-    bool waiting = true;
-    sigaction(gather_signal(), &action, NULL);
-    for (uint32_t round = 0; waiting && round < GATHER_ROUNDS; round++) {
-        waiting = false;
-        for (live_thread *each = live; each < live + MAX_LIVE_THREADS; each++) {
-            if (each->state == RUNNING) {
-                waiting |= rtk_system_call(SYS_tgkill, process, (uint64_t)each->id,
-                                           (uint64_t)gather_signal(), 0, 0, 0) == 0;
-            }
-        }
-        if (waiting) {
-            rtk_system_call(SYS_nanosleep, (uintptr_t)&pause, 0, 0, 0, 0, 0);
-        }
     }
 }
 
@@ -183,7 +187,8 @@ static void *start_thread(void *user)
     live_thread *entry = user;
     rtk_tracer_busy++;
     register_thread(entry);
-    const bool enters = rtk_tracer_is_tracing() && rtk_thread_adopt(true) != NULL;
+    const bool enters =
+        logged_count > 0 && rtk_tracer_is_tracing() && rtk_thread_adopt(true) != NULL;
     rtk_tracer_busy--;
     if (enters) {
         rtk_machine_enter();

@@ -66,9 +66,7 @@ static bool start_steps(void)
         rtk_tracer_stop(RTK_TRACE_NO_ROOM, 0);
         return false;
     }
-    const bool adopted = rtk_thread_adopt(false) != NULL;
-    rtk_threads_gather();
-    return adopted;
+    return rtk_thread_adopt(false) != NULL;
 }
 
 /* Through the kernel, since the memory may not be mapped yet. */

@@ -77,9 +77,6 @@ rtk_traced_thread *rtk_thread_adopt(bool is_new);
 /* Logs the state in which the thread came to the dispatcher. */
 void rtk_thread_log_start(rtk_traced_thread *thread);
 
-/* Has every other thread of the game enter the tracer. */
-void rtk_threads_gather(void);
-
 /* With the lock held: writes a thread's steps to the log, or those of all threads. */
 void rtk_thread_flush(rtk_traced_thread *thread);
 void rtk_threads_flush(void);

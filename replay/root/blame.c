@@ -407,6 +407,19 @@ static const char *text_of(const rtk_source_pair *files, const rtk_source_change
     return text + strspn(text, " \t");
 }
 
+static bool is_one_statement(const rtk_source_pair *files, const rtk_source_change *change)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        for (int32_t i = 0; i + 1 < change->count[side]; i++) {
+            if (strpbrk(files->lines[side].items[change->first[side] + i - 1].text, ";{}") !=
+                NULL) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static void blame_change(blaming *work, const rtk_lead *lead, const nearest_change *best)
 {
     const rtk_source_change *change = best->change;
@@ -415,7 +428,8 @@ static void blame_change(blaming *work, const rtk_lead *lead, const nearest_chan
     const uint32_t suspect = work->search->query->suspect;
     const uint32_t side = change->count[suspect] > 0 ? suspect : !suspect;
     int32_t lines[2] = {change->first[0], change->first[1]};
-    if (is_on_line) {
+    const bool is_one_line = is_one_statement(best->files, change);
+    if (is_on_line && !is_one_line) {
         const int32_t within = best->line->calls[best->side]->line - change->first[best->side];
         lines[0] += within < change->count[0] ? within : 0;
         lines[1] += within < change->count[1] ? within : 0;
@@ -432,7 +446,7 @@ static void blame_change(blaming *work, const rtk_lead *lead, const nearest_chan
     root->form = RTK_FORM_OTHER_SOURCE;
     root->source[0] = text_of(best->files, change, 0, lines[0]);
     root->source[1] = text_of(best->files, change, 1, lines[1]);
-    const bool is_one_line = change->count[0] <= 1 && change->count[1] <= 1;
+
     const bool stands_out = best->next_merit == 0 ||
                             (is_on_line && best->merit >= best->next_merit + MERIT_OF_NEARNESS +
                                                               CLEAR_LEAD * MERIT_OF_WEIGHT);

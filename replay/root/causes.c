@@ -121,6 +121,11 @@ bool rtk_blame_memory(rtk_search *search, const rtk_lead *lead, const rtk_step_a
         }
         is_loaded |= writes[side].step != RTK_NO_STEP && is_in_load(log, writes[side].step);
     }
+    const uint64_t addresses[2] = {read->where[0].start, read->where[1].start};
+    if (rtk_compare_words(read->pair, read->before, addresses, RTK_WORD_SIZE) >=
+        RTK_LIKENESS_OTHER_OBJECT) {
+        return false;
+    }
     if (!is_loaded && is_unset(read, 0, &writes[0]) && is_unset(read, 1, &writes[1])) {
         const rtk_root_kind kind =
             is_from_file(read, 0) ? RTK_ROOT_ENVIRONMENT : RTK_ROOT_UNINITIALISED;
