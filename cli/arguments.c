@@ -1,6 +1,8 @@
-/* Parses a command line against its command's table. */
+/* Parses a command line against its command's table, which says in which member of rtk_arguments
+ * each value goes. It then keeps the command's outputs off the files that the line names. */
 #include "cli/command.h"
 
+#include "cli/print.h"
 #include "cli/suggest.h"
 #include "record/base/limits.h"
 #include "record/base/memory.h"
@@ -38,44 +40,20 @@ static const rtk_option *find_letter(const rtk_command *command, char letter)
     return NULL;
 }
 
-const char *const *rtk_argument_list(const rtk_arguments *arguments, const char *name,
-                                     size_t *count)
+_Static_assert(sizeof(retick_level) == sizeof(uint32_t) && sizeof(rtk_notation) == sizeof(uint32_t),
+               "the number of a choice is stored in 32 bits");
+
+static void store(rtk_arguments *arguments, size_t member, const void *value, size_t size)
 {
-    static const char *const none[] = {NULL};
-    const rtk_option *option = find_option(arguments->command, name, strlen(name));
-    const char *const *values = option != NULL ? values_of(arguments, option) : none;
-    for (*count = 0; values[*count] != NULL;) {
-        ++*count;
+    if (member != 0) {
+        memcpy((char *)arguments + member, value, size);
     }
-    return values;
 }
 
-const char *rtk_argument_text(const rtk_arguments *arguments, const char *name)
+static bool store_integer(rtk_arguments *arguments, const rtk_option *option, const char *value,
+                          rtk_error *error)
 {
-    size_t count = 0;
-    return rtk_argument_list(arguments, name, &count)[0];
-}
-
-bool rtk_argument_given(const rtk_arguments *arguments, const char *name)
-{
-    return rtk_argument_text(arguments, name) != NULL;
-}
-
-int64_t rtk_argument_integer(const rtk_arguments *arguments, const char *name, int64_t otherwise)
-{
-    const char *text = rtk_argument_text(arguments, name);
-    return text != NULL ? strtoll(text, NULL, 10) : otherwise;
-}
-
-double rtk_argument_real(const rtk_arguments *arguments, const char *name, double otherwise)
-{
-    const char *text = rtk_argument_text(arguments, name);
-    return text != NULL ? strtod(text, NULL) : otherwise;
-}
-
-static bool check_integer(const rtk_option *option, const char *value, rtk_error *error)
-{
-    const bool is_frame = option->kind == RTK_OPTION_INTEGER;
+    const bool is_frame = option->kind == RTK_OPTION_FRAME;
     const int64_t least = is_frame ? -RTK_MAX_FRAME : option->kind == RTK_OPTION_POSITIVE;
     const int64_t most = is_frame ? RTK_MAX_FRAME : INT32_MAX;
     char *end = NULL;
@@ -89,48 +67,64 @@ static bool check_integer(const rtk_option *option, const char *value, rtk_error
                         "--%s must be from %" PRId64 " to %" PRId64 ", not %s", option->name, least,
                         most, value);
     }
+    if (option->kind == RTK_OPTION_POSITIVE) {
+        store(arguments, option->member, &(uint32_t){(uint32_t)number}, sizeof(uint32_t));
+    } else {
+        store(arguments, option->member, &number, sizeof number);
+    }
     return true;
 }
 
-static bool is_choice(const char *choices, const char *value)
-{
-    while (*choices != '\0') {
-        const size_t length = strcspn(choices, "|");
-        if (strncmp(choices, value, length) == 0 && value[length] == '\0') {
-            return true;
-        }
-        choices += length + (choices[length] == '|' ? 1 : 0);
-    }
-    return false;
-}
-
-static bool is_real(const char *value)
+static bool store_real(rtk_arguments *arguments, const rtk_option *option, const char *value,
+                       rtk_error *error)
 {
     char *end = NULL;
     const double number = strtod(value, &end);
-    return end != value && *end == '\0' && isfinite(number) && number >= 0;
+    store(arguments, option->member, &number, sizeof number);
+    return (end != value && *end == '\0' && isfinite(number) && number >= 0) ||
+           RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes a number from 0 up, not '%s'",
+                    option->name, value);
 }
 
-static bool check_value(const rtk_option *option, const char *value, rtk_error *error)
+static bool store_choice(rtk_arguments *arguments, const rtk_option *option, const char *value,
+                         rtk_error *error)
 {
+    const char *choice = option->value;
+    for (uint32_t number = option->first_number; *choice != '\0'; number++) {
+        const size_t length = strcspn(choice, "|");
+        if (strncmp(choice, value, length) == 0 && value[length] == '\0') {
+            store(arguments, option->member, (const void *)&value, sizeof value);
+            store(arguments, option->number, &number, sizeof number);
+            return true;
+        }
+        choice += length + (choice[length] == '|' ? 1 : 0);
+    }
+    return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes one of %s, not '%s'", option->name,
+                    option->value, value);
+}
+
+/* Checks the last of an option's `count` values, and stores it. */
+static bool store_value(rtk_arguments *arguments, const rtk_option *option, size_t count,
+                        rtk_error *error)
+{
+    const char **values = values_of(arguments, option);
+    const char *value = values[count - 1];
+    store(arguments, option->given, &(bool){true}, sizeof(bool));
+    store(arguments, option->count, &count, sizeof count);
     switch (option->kind) {
-    case RTK_OPTION_PATH:
-        return *value != '\0' ||
-               RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes a path, not nothing", option->name);
     case RTK_OPTION_CHOICE:
-        return is_choice(option->value, value) ||
-               RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes one of %s, not '%s'", option->name,
-                        option->value, value);
-    case RTK_OPTION_INTEGER:
+        return store_choice(arguments, option, value, error);
+    case RTK_OPTION_FRAME:
     case RTK_OPTION_COUNT:
     case RTK_OPTION_POSITIVE:
-        return check_integer(option, value, error);
+        return store_integer(arguments, option, value, error);
     case RTK_OPTION_REAL:
-        return is_real(value) ||
-               RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes a number from 0 up, not '%s'",
-                        option->name, value);
+        return store_real(arguments, option, value, error);
     default:
-        return true;
+        store(arguments, option->member, option->count != 0 ? (void *)&values : (void *)&value,
+              sizeof value);
+        return option->kind != RTK_OPTION_PATH || *value != '\0' ||
+               RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s takes a path, not nothing", option->name);
     }
 }
 
@@ -179,15 +173,16 @@ static bool take_option(rtk_arguments *arguments, const char *const **words, rtk
                             option->value);
         }
     }
-    const char **slot = values_of(arguments, option);
-    if (*slot != NULL && !is_flag && (option->flags & RTK_OPTION_REPEATS) == 0) {
+    const char **values = values_of(arguments, option);
+    size_t count = 0;
+    while (values[count] != NULL) {
+        count++;
+    }
+    if (count > 0 && !is_flag && option->count == 0) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s is given twice", option->name);
     }
-    while (*slot != NULL) {
-        slot++;
-    }
-    *slot = is_flag ? "" : value;
-    return is_flag || check_value(option, value, error);
+    values[count] = is_flag ? "" : value;
+    return store_value(arguments, option, count + 1, error);
 }
 
 static bool check_whole(const rtk_arguments *arguments, rtk_error *error)
@@ -203,7 +198,7 @@ static bool check_whole(const rtk_arguments *arguments, rtk_error *error)
     }
     for (size_t i = 0; i < command->option_count; i++) {
         const rtk_option *option = &command->options[i];
-        if ((option->flags & RTK_OPTION_REQUIRED) != 0 && *values_of(arguments, option) == NULL) {
+        if (option->required && *values_of(arguments, option) == NULL) {
             return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s needs --%s %s", command->name,
                             option->name, option->value != NULL ? option->value : "");
         }
@@ -212,7 +207,7 @@ static bool check_whole(const rtk_arguments *arguments, rtk_error *error)
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s needs a program to run, after --",
                         command->name);
     }
-    if (rtk_argument_given(arguments, "json") && rtk_argument_given(arguments, "markdown")) {
+    if (arguments->json && arguments->markdown) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "choose one of --json and --markdown");
     }
     return true;
@@ -279,6 +274,13 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
     arguments->values = rtk_allocate(NULL, row_size * (command->option_count + 1));
     if (arguments->operands == NULL || arguments->values == NULL) {
         return RTK_FAIL_MEMORY(error);
+    }
+    arguments->compare.progress = arguments->opening.progress = rtk_progress_bar();
+    for (size_t i = 0; i < command->option_count; i++) {
+        const rtk_option *option = &command->options[i];
+        if (option->kind == RTK_OPTION_REAL) {
+            store(arguments, option->member, &option->otherwise, sizeof option->otherwise);
+        }
     }
     bool options_ended = false;
     for (const char *const *at = words; *at != NULL; at++) {

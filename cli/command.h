@@ -4,7 +4,7 @@
 #ifndef RTK_COMMAND_H
 #define RTK_COMMAND_H
 
-#include "record/base/error.h"
+#include "cli/arguments.h"
 
 typedef enum rtk_exit {
     RTK_EXIT_SAME = 0,
@@ -20,25 +20,56 @@ typedef enum rtk_option_kind {
     RTK_OPTION_PATH,
     RTK_OPTION_COMMAND,  /* holds a shell command line */
     RTK_OPTION_CHOICE,   /* one of the words of `value`, which is written "a|b|c" */
-    RTK_OPTION_INTEGER,  /* any frame number */
+    RTK_OPTION_FRAME,    /* any frame number */
     RTK_OPTION_COUNT,    /* 0 to INT32_MAX */
     RTK_OPTION_POSITIVE, /* 1 to INT32_MAX */
     RTK_OPTION_REAL      /* finite, and not negative */
 } rtk_option_kind;
 
-enum {
-    RTK_OPTION_REQUIRED = 1,
-    RTK_OPTION_REPEATS = 2 /* otherwise a second use is an error */
-};
-
+/* Places in rtk_arguments are offsets, from RTK_MEMBER. Zero is no place. */
 typedef struct rtk_option {
     const char *name; /* without its dashes */
     char letter;      /* or zero */
     rtk_option_kind kind;
     const char *value; /* its name in the help, such as "N"; null for a flag */
-    uint32_t flags;
-    const char *help; /* a phrase, without capital or full stop */
+    const char *help;  /* a phrase, without capital or full stop */
+    bool required;
+    size_t member;         /* gets the value */
+    size_t count;          /* gets the number of values, of an option that may be repeated */
+    size_t given;          /* gets whether it was given */
+    size_t number;         /* gets the place of a choice among its words */
+    uint32_t first_number; /* which is counted from this */
+    double otherwise;      /* a real number's default */
 } rtk_option;
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+/* It does not compile if the member has another type. */
+#define RTK_MEMBER(member, type) \
+    _Generic(((rtk_arguments *)NULL)->member, type: offsetof(rtk_arguments, member))
+#define RTK_TEXT_MEMBER(member) RTK_MEMBER(member, const char *)
+#define RTK_PATH_MEMBER(member) RTK_MEMBER(member, const char *)
+#define RTK_COMMAND_MEMBER(member) RTK_MEMBER(member, const char *)
+#define RTK_CHOICE_MEMBER(member) RTK_MEMBER(member, const char *)
+#define RTK_FRAME_MEMBER(member) RTK_MEMBER(member, int64_t)
+#define RTK_COUNT_MEMBER(member) RTK_MEMBER(member, uint64_t)
+#define RTK_POSITIVE_MEMBER(member) RTK_MEMBER(member, uint32_t)
+#define RTK_REAL_MEMBER(member) RTK_MEMBER(member, double)
+
+/* The rows of a table. Each ends in its help, and then any other members, such as `.letter`. */
+#define RTK_FLAG(NAME, MEMBER, ...) \
+    {.name = NAME, .given = RTK_MEMBER(MEMBER, bool), .help = __VA_ARGS__}
+#define RTK_OPTION(KIND, NAME, VALUE, MEMBER, ...) \
+    {.name = NAME, .kind = RTK_OPTION_##KIND, .value = VALUE, \
+     .member = RTK_##KIND##_MEMBER(MEMBER), .help = __VA_ARGS__}
+#define RTK_REPEATED(KIND, NAME, VALUE, ITEMS, COUNT, ...) \
+    {.name = NAME, .kind = RTK_OPTION_##KIND, .value = VALUE, .count = RTK_MEMBER(COUNT, size_t), \
+     .member = RTK_MEMBER(ITEMS, const char *const *), .help = __VA_ARGS__}
+#define RTK_ENUM(NAME, WORDS, MEMBER, FIRST, ...) \
+    {.name = NAME, .kind = RTK_OPTION_CHOICE, .value = WORDS, .first_number = FIRST, \
+     .number = offsetof(rtk_arguments, MEMBER), .help = __VA_ARGS__}
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
 
 typedef enum rtk_program_use {
     RTK_PROGRAM_NONE, /* `--` only ends the options */
@@ -47,8 +78,6 @@ typedef enum rtk_program_use {
 } rtk_program_use;
 
 enum { RTK_ANY_NUMBER = INT32_MAX };
-
-typedef struct rtk_arguments rtk_arguments;
 
 typedef struct rtk_command {
     const char *name;
@@ -64,27 +93,6 @@ typedef struct rtk_command {
     const char *skip_flag; /* with this word, trouble exits with RTK_EXIT_SKIP; may be null */
     int (*run)(const rtk_arguments *arguments); /* returns the exit code */
 } rtk_command;
-
-struct rtk_arguments {
-    const rtk_command *command;
-    const char *self; /* how retick was started */
-    const char **operands;
-    size_t operand_count;
-    const char *const *program; /* what follows `--`, ending in null; null if there is none */
-    size_t program_count;
-    const char **values; /* each option's values, `stride` apart and ending in null */
-    size_t stride;
-};
-
-/* Options go by name. One that the command does not have counts as not given. */
-bool rtk_argument_given(const rtk_arguments *arguments, const char *name);
-/* Null if it was not given. */
-const char *rtk_argument_text(const rtk_arguments *arguments, const char *name);
-int64_t rtk_argument_integer(const rtk_arguments *arguments, const char *name, int64_t otherwise);
-double rtk_argument_real(const rtk_arguments *arguments, const char *name, double otherwise);
-/* Every value of an option that repeats. */
-const char *const *rtk_argument_list(const rtk_arguments *arguments, const char *name,
-                                     size_t *count);
 
 /* Parses the words after the command's name, which end in null. Free the arguments whatever the
  * result. */

@@ -114,13 +114,12 @@ int rtk_finding_exit(const rtk_finding *finding)
 
 static size_t most_listed_by(const rtk_arguments *arguments)
 {
-    return rtk_argument_given(arguments, "all") ? RTK_MAX_LISTED : BRIEF_LIST;
+    return arguments->all ? RTK_MAX_LISTED : BRIEF_LIST;
 }
 
 bool rtk_show_finding_start(const rtk_arguments *arguments, const rtk_finding *finding)
 {
-    const bool is_text =
-        !rtk_argument_given(arguments, "json") && !rtk_argument_given(arguments, "markdown");
+    const bool is_text = !arguments->json && !arguments->markdown;
     if (is_text) {
         print_finding(finding, most_listed_by(arguments), BEFORE_ROOT);
         fflush(stdout);
@@ -138,9 +137,9 @@ int rtk_show_finding_rest(const rtk_arguments *arguments, const rtk_finding *fin
 int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding)
 {
     rtk_print_warnings(finding);
-    if (rtk_argument_given(arguments, "json")) {
+    if (arguments->json) {
         rtk_print_json(rtk_finding_json(finding));
-    } else if (rtk_argument_given(arguments, "markdown")) {
+    } else if (arguments->markdown) {
         rtk_buffer text = {0};
         rtk_put_finding_markdown(&text, finding);
         rtk_print_buffer(&text);

@@ -29,10 +29,10 @@ void rtk_put_option_synopsis(rtk_buffer *out, const rtk_option *option)
 
 const char *rtk_option_remark(const rtk_option *option)
 {
-    if ((option->flags & RTK_OPTION_REPEATS) != 0) {
+    if (option->count != 0) {
         return " (repeatable)";
     }
-    return (option->flags & RTK_OPTION_REQUIRED) != 0 ? " (required)" : "";
+    return option->required ? " (required)" : "";
 }
 
 static void print_heading(const char *title)
@@ -105,8 +105,8 @@ void rtk_print_command_help(const rtk_command *command)
 
 static int run_help(const rtk_arguments *arguments)
 {
-    const bool wants_man_page = rtk_argument_given(arguments, "man");
-    if (wants_man_page || rtk_argument_given(arguments, "markdown")) {
+    const bool wants_man_page = arguments->man;
+    if (wants_man_page || arguments->markdown) {
         rtk_buffer page = {0};
         (wants_man_page ? rtk_put_man_page : rtk_put_reference)(&page);
         rtk_print_buffer(&page);
@@ -127,8 +127,8 @@ static int run_help(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    {"man", 0, RTK_OPTION_FLAG, NULL, 0, "print the whole manual as a man page"},
-    {"markdown", 0, RTK_OPTION_FLAG, NULL, 0, "print the whole manual as Markdown"},
+    RTK_FLAG("man", man, "print the whole manual as a man page"),
+    RTK_FLAG("markdown", markdown, "print the whole manual as Markdown"),
 };
 
 const rtk_command rtk_command_help = {

@@ -20,7 +20,7 @@ static bool has_word(const char *const *words, const char *wanted)
     return false;
 }
 
-static int run(const rtk_command *command, const char *self, const char *const *words)
+static int run(const rtk_command *command, const char *const *words)
 {
     if (has_word(words, "--help") || has_word(words, "-h")) {
         rtk_print_command_help(command);
@@ -30,7 +30,6 @@ static int run(const rtk_command *command, const char *self, const char *const *
     rtk_error error;
     int code = RTK_EXIT_TROUBLE;
     if (rtk_arguments_init(&arguments, command, words, &error)) {
-        arguments.self = self;
         code = command->run(&arguments);
     } else {
         rtk_trouble(&error);
@@ -59,7 +58,7 @@ static int dispatch(int count, const char *const *words, bool *skips)
     rtk_error error;
     const rtk_command *command = rtk_command_find(words[1], &error);
     *skips = command != NULL && has_word(words + 2, command->skip_flag);
-    return command != NULL ? run(command, words[0], words + 2) : rtk_trouble(&error);
+    return command != NULL ? run(command, words + 2) : rtk_trouble(&error);
 }
 
 int main(int count, char **words)

@@ -37,27 +37,20 @@ static void show_progress(const rtk_bisect_progress *progress, void *user)
 rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar)
 {
     *bar = rtk_progress_bar();
-    return (rtk_control){.timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
+    return (rtk_control){.timeout_seconds = arguments->timeout,
                          .progress = bar->report != NULL ? show_progress : NULL,
                          .user = bar};
 }
 
 rtk_bisect_depth rtk_depth_from(const rtk_arguments *arguments)
 {
-    return rtk_argument_real(arguments, "root-time", 1) > 0 ? RTK_BISECT_TO_ROOT
-                                                            : RTK_BISECT_TO_LINE;
-}
-
-retick_level rtk_level_from(const rtk_arguments *arguments)
-{
-    const char *name = rtk_argument_text(arguments, "level");
-    return name != NULL ? rtk_level_from_name(name) : RETICK_LEVEL_DEFAULT;
+    return arguments->root_time > 0 ? RTK_BISECT_TO_ROOT : RTK_BISECT_TO_LINE;
 }
 
 rtk_launch rtk_side_from(const rtk_arguments *arguments, rtk_side side)
 {
     return (rtk_launch){.name = side == RTK_LEFT ? "the left side" : "the right side",
-                        .command = rtk_argument_text(arguments, rtk_side_name(side))};
+                        .command = arguments->sides[side]};
 }
 
 bool rtk_choose_program(rtk_chosen_program *chosen, const rtk_arguments *arguments,

@@ -9,22 +9,33 @@
 
 /* clang-format off */
 #define RTK_TIMEOUT_OPTION \
-    {"timeout", 0, RTK_OPTION_REAL, "SECONDS", 0, "give up on a run that takes longer than this"}
+    RTK_OPTION(REAL, "timeout", "SECONDS", timeout, \
+        "give up on a run that takes longer than this")
 
 #define RTK_ROOT_TIME_OPTION \
-    {"root-time", 0, RTK_OPTION_REAL, "SECONDS", 0, "search this long for the root; default 300, 0 for no search"}
+    RTK_OPTION(REAL, "root-time", "SECONDS", root_time, \
+        "search this long for the root; default 300, 0 for no search", .otherwise = RTK_ROOT_SECONDS)
+
+#define RTK_SOURCE_ROOT_OPTION \
+    RTK_OPTION(PATH, "source-root", "DIR", source_root, "show source files beneath this; default: .")
+
+#define RTK_UNWATCHED_OPTION \
+    RTK_FLAG("unwatched", unwatched, "warn of bytes that change and no field covers")
 
 #define RTK_LEVEL_OPTION(help) \
-    {"level", 0, RTK_OPTION_CHOICE, "inputs|checksums|dumps", 0, help}
+    RTK_ENUM("level", "inputs|checksums|dumps", level, RETICK_LEVEL_INPUTS, help)
 
 #define RTK_RECORDING_OPTIONS \
-    {"every", 0, RTK_OPTION_POSITIVE, "N", 0, "sample only the frames divisible by N"}, \
-    {"full-hashes", 0, RTK_OPTION_FLAG, NULL, 0, "keep 64 bits a field, as a CI baseline should"}, \
-    {"snapshot-every", 0, RTK_OPTION_POSITIVE, "N", 0, "save the game before every Nth frame"}
+    RTK_OPTION(POSITIVE, "every", "N", every, "sample only the frames divisible by N"), \
+    RTK_FLAG("full-hashes", full_hashes, "keep 64 bits a field, as a CI baseline should"), \
+    RTK_OPTION(POSITIVE, "snapshot-every", "N", snapshot_every, \
+        "save the game before every Nth frame")
 
-#define RTK_SIDE_OPTIONS(flags) \
-    {"left", 0, RTK_OPTION_COMMAND, "COMMAND", flags, "a shell command line that runs one side"}, \
-    {"right", 0, RTK_OPTION_COMMAND, "COMMAND", flags, "and one that runs the other"}
+#define RTK_SIDE_OPTIONS(is_required) \
+    RTK_OPTION(COMMAND, "left", "COMMAND", sides[RTK_LEFT], \
+        "a shell command line that runs one side", .required = (is_required)), \
+    RTK_OPTION(COMMAND, "right", "COMMAND", sides[RTK_RIGHT], \
+        "and one that runs the other", .required = (is_required))
 /* clang-format on */
 
 /* --timeout, and a bar on a terminal. `bar` must outlive the control. */
@@ -32,9 +43,6 @@ rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar);
 
 /* As far as the root, unless --root-time is 0. */
 rtk_bisect_depth rtk_depth_from(const rtk_arguments *arguments);
-
-/* The level of --level, or RETICK_LEVEL_DEFAULT. */
-retick_level rtk_level_from(const rtk_arguments *arguments);
 
 /* The side of --left or --right. */
 rtk_launch rtk_side_from(const rtk_arguments *arguments, rtk_side side);

@@ -1,56 +1,59 @@
-/* Options that several commands take, as entries for their tables, and what they mean. */
+/* Options that several commands take, as entries for their tables. */
 #ifndef RTK_SHARED_OPTIONS_H
 #define RTK_SHARED_OPTIONS_H
 
 #include "cli/command.h"
-#include "diff/open/opened_log.h"
 
 /* clang-format off */
 #define RTK_JSON_OPTION \
-    {"json", 0, RTK_OPTION_FLAG, NULL, 0, "print the result as JSON"}
+    RTK_FLAG("json", json, "print the result as JSON")
+
+#define RTK_OUTPUT_OPTION(value, help) \
+    RTK_OPTION(PATH, "output", value, output, help, .letter = 'o', .required = true)
 
 /* How rtk_show_finding prints. */
 #define RTK_FINDING_OPTIONS \
     RTK_JSON_OPTION, \
-    {"all", 0, RTK_OPTION_FLAG, NULL, 0, "list up to 100 differences of each kind, not 10"}, \
-    {"markdown", 0, RTK_OPTION_FLAG, NULL, 0, "print the result as Markdown, for a bug report"}
+    RTK_FLAG("all", all, "list up to 100 differences of each kind, not 10"), \
+    RTK_FLAG("markdown", markdown, "print the result as Markdown, for a bug report")
 
 #define RTK_IGNORE_OPTION \
-    {"ignore", 0, RTK_OPTION_TEXT, "TABLE.FIELD", RTK_OPTION_REPEATS, \
-     "leave out these fields; * and ? are wildcards"}
+    RTK_REPEATED(TEXT, "ignore", "TABLE.FIELD", compare.ignore, compare.ignore_count, \
+        "leave out these fields; * and ? are wildcards")
 
 #define RTK_RENAME_OPTION \
-    {"rename", 0, RTK_OPTION_TEXT, "OLD=NEW", RTK_OPTION_REPEATS, \
-     "pair a table or TABLE.FIELD with its new name; inputs too"}
+    RTK_REPEATED(TEXT, "rename", "OLD=NEW", compare.renames, compare.rename_count, \
+        "pair a table or TABLE.FIELD with its new name; inputs too")
 
 #define RTK_OVERLAP_OPTION \
-    {"overlap", 0, RTK_OPTION_FLAG, NULL, 0, "compare only the frames that both sides have"}
+    RTK_FLAG("overlap", compare.overlap, "compare only the frames that both sides have")
 
 #define RTK_RANGE_OPTIONS \
-    {"from", 0, RTK_OPTION_INTEGER, "N", 0, "start at this frame"}, \
-    {"to", 0, RTK_OPTION_INTEGER, "N", 0, "stop after this frame"}
+    RTK_OPTION(FRAME, "from", "N", compare.from, \
+        "start at this frame", .given = RTK_MEMBER(compare.has_from, bool)), \
+    RTK_OPTION(FRAME, "to", "N", compare.to, \
+        "stop after this frame", .given = RTK_MEMBER(compare.has_to, bool))
 
 #define RTK_TOLERANCE_OPTIONS \
-    {"tolerance", 0, RTK_OPTION_REAL, "X", 0, "let floats differ by this much; needs dumps"}, \
-    {"ulps", 0, RTK_OPTION_COUNT, "N", 0, "let floats differ by this many ULP; needs dumps"}
+    RTK_OPTION(REAL, "tolerance", "X", compare.tolerance, \
+        "let floats differ by this much; needs dumps"), \
+    RTK_OPTION(COUNT, "ulps", "N", compare.tolerance_ulps, \
+        "let floats differ by this many ULP; needs dumps")
 
 #define RTK_TEXT_READING_OPTIONS \
-    {"frame-column", 0, RTK_OPTION_TEXT, "NAME", 0, \
-     "in a text dump, the column of the frame; or none, or each for a frame a record"}, \
-    {"key-column", 0, RTK_OPTION_TEXT, "NAME[,NAME]", 0, \
-     "in a text dump, the columns that name a row; or none"}, \
-    {"pattern", 0, RTK_OPTION_TEXT, "REGEX", 0, "in a text dump, read lines by these named groups"}, \
-    {"form", 0, RTK_OPTION_CHOICE, "table|blocks|json|pairs|tree|events", 0, \
-     "read a text dump as this, whatever it looks like"}
+    RTK_OPTION(TEXT, "frame-column", "NAME", opening.frame_column, \
+        "in a text dump, the column of the frame; or none, or each for a frame a record"), \
+    RTK_OPTION(TEXT, "key-column", "NAME[,NAME]", opening.key_column, \
+        "in a text dump, the columns that name a row; or none"), \
+    RTK_OPTION(TEXT, "pattern", "REGEX", opening.pattern, \
+        "in a text dump, read lines by these named groups"), \
+    RTK_OPTION(CHOICE, "form", "table|blocks|json|pairs|tree|events", opening.form, \
+        "read a text dump as this, whatever it looks like")
 
 #define RTK_TEXT_DUMP_OPTIONS \
     RTK_TEXT_READING_OPTIONS, \
-    {"precision", 0, RTK_OPTION_TEXT, "N|.N|exact", 0, \
-     "compare a text dump's floats at N digits, at N decimals, or exactly"}
+    RTK_OPTION(TEXT, "precision", "N|.N|exact", opening.precision, \
+        "compare a text dump's floats at N digits, at N decimals, or exactly")
 /* clang-format on */
-
-/* From whichever of the options above the command has; both show progress on a terminal. */
-rtk_compare_options rtk_compare_options_from(const rtk_arguments *arguments);
-rtk_open_options rtk_open_options_from(const rtk_arguments *arguments);
 
 #endif

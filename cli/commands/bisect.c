@@ -9,29 +9,28 @@
 #include "support/text/escape.h"
 #include "tui/tui.h"
 
-/* clang-format off */
 static const rtk_option options[] = {
-    RTK_SIDE_OPTIONS(RTK_OPTION_REQUIRED),
+    RTK_SIDE_OPTIONS(true),
     RTK_RANGE_OPTIONS,
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
-    {"keep", 0, RTK_OPTION_PATH, "DIR", 0, "keep the dumps there, as left.rtk and right.rtk"},
-    {"no-line", 0, RTK_OPTION_FLAG, NULL, 0, "stop at the phase and the field"},
+    RTK_OPTION(PATH, "keep", "DIR", keep, "keep the dumps there, as left.rtk and right.rtk"),
+    RTK_FLAG("no-line", no_line, "stop at the phase and the field"),
     RTK_ROOT_TIME_OPTION,
-    {"no-snapshots", 0, RTK_OPTION_FLAG, NULL, 0, "never have the sides save or load"},
-    {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
-    {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
-    {"break", 0, RTK_OPTION_FLAG, NULL, 0, "then stop in gdb at the write or the trace"},
-    {"tui", 0, RTK_OPTION_FLAG, NULL, 0, "follow it in the terminal UI; the report comes on quitting"},
+    RTK_FLAG("no-snapshots", no_snapshots, "never have the sides save or load"),
+    RTK_OPTION(PATH, "source-root", "DIR", source_root,
+               "show source files beneath this; default: ."),
+    RTK_UNWATCHED_OPTION,
+    RTK_FLAG("break", stop_in_gdb, "then stop in gdb at the write or the trace"),
+    RTK_FLAG("tui", tui, "follow it in the terminal UI; the report comes on quitting"),
     RTK_FINDING_OPTIONS,
 };
-/* clang-format on */
 
 static bool keep_dumps(const rtk_arguments *arguments, const rtk_bisection *bisection,
                        rtk_error *error)
 {
-    const char *folder = rtk_argument_text(arguments, "keep");
+    const char *folder = arguments->keep;
     if (folder == NULL || bisection->finding.result != RTK_DIVERGED) {
         return true;
     }
@@ -74,7 +73,7 @@ static int show(const showing *shown, const rtk_bisection *bisection)
     if (!keep_dumps(arguments, bisection, &error)) {
         return rtk_trouble(&error);
     }
-    if (!rtk_argument_given(arguments, "break") || bisection->finding.result != RTK_DIVERGED) {
+    if (!arguments->stop_in_gdb || bisection->finding.result != RTK_DIVERGED) {
         return code;
     }
     if (bisection->query.scratch == NULL) {
@@ -97,10 +96,10 @@ static int run(const rtk_arguments *arguments)
 {
     rtk_opened_log log;
     rtk_error error;
-    if (rtk_argument_given(arguments, "break") && rtk_argument_given(arguments, "no-line")) {
+    if (arguments->stop_in_gdb && arguments->no_line) {
         return rtk_complain("--break needs the line, so it does not go with --no-line");
     }
-    const bool has_screen = rtk_argument_given(arguments, "tui");
+    const bool has_screen = arguments->tui;
     if ((has_screen && !rtk_tui_check(&error)) ||
         !rtk_opened_log_open(&log, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
@@ -109,20 +108,19 @@ static int run(const rtk_arguments *arguments)
     showing shown = {arguments, false};
     const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
     const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
-    const rtk_bisect_options chosen = {
-        .log = log.log_path,
-        .log_name = log.name,
-        .sides = {&left, &right},
-        .compare = rtk_compare_options_from(arguments),
-        .control = rtk_control_from(arguments, &bar),
-        .depth = rtk_argument_given(arguments, "no-line") ? RTK_BISECT_TO_FIELD
-                                                          : rtk_depth_from(arguments),
-        .root_seconds = rtk_argument_real(arguments, "root-time", 0),
-        .before_root = has_screen ? NULL : show_start,
-        .before_root_user = &shown,
-        .no_snapshots = rtk_argument_given(arguments, "no-snapshots"),
-        .unwatched = rtk_argument_given(arguments, "unwatched"),
-        .source_root = rtk_argument_text(arguments, "source-root")};
+    const rtk_bisect_options chosen = {.log = log.log_path,
+                                       .log_name = log.name,
+                                       .sides = {&left, &right},
+                                       .compare = arguments->compare,
+                                       .control = rtk_control_from(arguments, &bar),
+                                       .depth = arguments->no_line ? RTK_BISECT_TO_FIELD
+                                                                   : rtk_depth_from(arguments),
+                                       .root_seconds = arguments->root_time,
+                                       .before_root = has_screen ? NULL : show_start,
+                                       .before_root_user = &shown,
+                                       .no_snapshots = arguments->no_snapshots,
+                                       .unwatched = arguments->unwatched,
+                                       .source_root = arguments->source_root};
     rtk_bisection bisection;
     const bool found = has_screen ? bisect_on_screen(&log, &chosen, &bisection, &error)
                                   : rtk_bisect(&chosen, &bisection, &error);

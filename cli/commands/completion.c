@@ -66,8 +66,7 @@ static void put_bash(rtk_buffer *out)
 
 static void put_zsh_option(rtk_buffer *out, const rtk_option *option, const char *spelling)
 {
-    rtk_put_format(out, "        '%s%s[", (option->flags & RTK_OPTION_REPEATS) != 0 ? "*" : "",
-                   spelling);
+    rtk_put_format(out, "        '%s%s[", option->count != 0 ? "*" : "", spelling);
     put_phrase(out, option->help);
     rtk_put_u8(out, ']');
     if (option->kind == RTK_OPTION_CHOICE) {

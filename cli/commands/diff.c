@@ -5,16 +5,15 @@
 
 static int run_diff(const rtk_arguments *arguments)
 {
-    const rtk_compare_options comparing = rtk_compare_options_from(arguments);
-    rtk_open_options opening = rtk_open_options_from(arguments);
-    opening.first_difference = &comparing;
+    rtk_open_options opening = arguments->opening;
+    opening.first_difference = &arguments->compare;
     rtk_opened_log opened[RTK_SIDES];
     rtk_error error;
     if (!rtk_opened_logs_open(opened, arguments->operands, RTK_SIDES, &opening, &error)) {
         return rtk_trouble(&error);
     }
     rtk_finding finding;
-    const int code = rtk_opened_logs_compare(opened, &comparing, &finding, &error)
+    const int code = rtk_opened_logs_compare(opened, &arguments->compare, &finding, &error)
                          ? rtk_show_finding(arguments, &finding)
                          : rtk_trouble(&error);
     rtk_finding_free(&finding);

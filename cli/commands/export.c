@@ -20,9 +20,8 @@ static bool export_to_file(const rtk_arguments *arguments, rtk_log *log,
     rtk_output output = {0};
     rtk_sink sink;
     rtk_error ignored;
-    bool ok =
-        rtk_output_open(&output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_TEXT, error) &&
-        rtk_sink_open_file(&sink, output.temporary, error);
+    bool ok = rtk_output_open(&output, arguments->output, RTK_OUTPUT_TEXT, error) &&
+              rtk_sink_open_file(&sink, output.temporary, error);
     if (ok) {
         ok = rtk_export(log, options, &sink, error);
         ok = sink.close(&sink, ok ? error : &ignored) && ok && rtk_output_commit(&output, error);
@@ -33,8 +32,8 @@ static bool export_to_file(const rtk_arguments *arguments, rtk_log *log,
 
 static rtk_export_format format_of(const rtk_arguments *arguments)
 {
-    const char *format = rtk_argument_text(arguments, "format");
-    const char *path = rtk_argument_text(arguments, "output");
+    const char *format = arguments->format;
+    const char *path = arguments->output;
     if (format == NULL && path != NULL && strrchr(path, '.') != NULL) {
         format = strrchr(path, '.') + 1;
     }
@@ -43,11 +42,13 @@ static rtk_export_format format_of(const rtk_arguments *arguments)
 
 static int run(const rtk_arguments *arguments)
 {
-    const rtk_compare_options range = rtk_compare_options_from(arguments);
-    const bool to_file = rtk_argument_given(arguments, "output");
+    const rtk_compare_options range = arguments->compare;
+    const bool to_file = arguments->output != NULL;
     const rtk_sink standard_output = {.write = print_bytes};
     rtk_export_options options = {.format = format_of(arguments),
-                                  .inputs_only = rtk_argument_given(arguments, "inputs"),
+                                  .inputs_only = arguments->inputs,
+                                  .tables = arguments->filter.tables.items,
+                                  .table_count = arguments->filter.tables.count,
                                   .has_from = range.has_from,
                                   .has_to = range.has_to,
                                   .from = range.from,
@@ -55,7 +56,6 @@ static int run(const rtk_arguments *arguments)
                                   .progress = range.progress};
     rtk_opened_log opened;
     rtk_error error;
-    options.tables = rtk_argument_list(arguments, "table", &options.table_count);
     if (!rtk_opened_log_open(&opened, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
@@ -70,12 +70,13 @@ static int run(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    {"format", 0, RTK_OPTION_CHOICE, "csv|jsonl", 0,
-     "what to write; by default csv, unless FILE ends in .jsonl"},
-    {"output", 'o', RTK_OPTION_PATH, "FILE", 0, "write here and not to standard output"},
-    {"table", 0, RTK_OPTION_TEXT, "NAME", RTK_OPTION_REPEATS,
-     "only these tables; * and ? are wildcards"},
-    {"inputs", 0, RTK_OPTION_FLAG, NULL, 0, "only the set-up and the inputs, to edit or review"},
+    RTK_OPTION(CHOICE, "format", "csv|jsonl", format,
+               "what to write; by default csv, unless FILE ends in .jsonl"),
+    RTK_OPTION(PATH, "output", "FILE", output, "write here and not to standard output",
+               .letter = 'o'),
+    RTK_REPEATED(TEXT, "table", "NAME", filter.tables.items, filter.tables.count,
+                 "only these tables; * and ? are wildcards"),
+    RTK_FLAG("inputs", inputs, "only the set-up and the inputs, to edit or review"),
     RTK_RANGE_OPTIONS,
 };
 

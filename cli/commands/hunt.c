@@ -9,24 +9,25 @@
 
 #include <inttypes.h>
 
-/* clang-format off */
 static const rtk_option options[] = {
-    {"vary", 0, RTK_OPTION_TEXT, "NAME=VALUE", RTK_OPTION_REPEATS,
-     "also try this environment variable"},
-    {"only", 0, RTK_OPTION_TEXT, "EXPERIMENT", RTK_OPTION_REPEATS,
-     "run just these, beside the pinned runs and --vary"},
-    {"repeats", 0, RTK_OPTION_POSITIVE, "N", 0, "tries of what depends on luck; default: 3"},
-    {"jobs", 'j', RTK_OPTION_POSITIVE, "N", 0, "experiments at a time; default: one a CPU"},
-    {"to", 0, RTK_OPTION_INTEGER, "N", 0, "stop after this frame"},
+    RTK_REPEATED(TEXT, "vary", "NAME=VALUE", vary.items, vary.count,
+                 "also try this environment variable"),
+    RTK_REPEATED(TEXT, "only", "EXPERIMENT", only.items, only.count,
+                 "run just these, beside the pinned runs and --vary"),
+    RTK_OPTION(POSITIVE, "repeats", "N", repeats, "tries of what depends on luck; default: 3"),
+    RTK_OPTION(POSITIVE, "jobs", "N", jobs, "experiments at a time; default: one a CPU",
+               .letter = 'j'),
+    RTK_OPTION(FRAME, "to", "N", compare.to, "stop after this frame",
+               .given = RTK_MEMBER(compare.has_to, bool)),
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
     RTK_ROOT_TIME_OPTION,
-    {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
-    {"unwatched", 0, RTK_OPTION_FLAG, NULL, 0, "warn of bytes that change and no field covers"},
+    RTK_OPTION(PATH, "source-root", "DIR", source_root,
+               "show source files beneath this; default: ."),
+    RTK_UNWATCHED_OPTION,
     RTK_JSON_OPTION,
 };
-/* clang-format on */
 
 static bool differed(const rtk_experiment *experiment)
 {
@@ -133,17 +134,19 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
     rtk_hunt_options chosen = {.log = log->log_path,
                                .log_name = log->name,
                                .program = program->arguments,
-                               .repeats = (uint32_t)rtk_argument_integer(arguments, "repeats", 0),
-                               .jobs = (uint32_t)rtk_argument_integer(arguments, "jobs", 0),
-                               .unwatched = rtk_argument_given(arguments, "unwatched"),
-                               .compare = rtk_compare_options_from(arguments),
-                               .timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
-                               .source_root = rtk_argument_text(arguments, "source-root"),
+                               .vary = arguments->vary.items,
+                               .vary_count = arguments->vary.count,
+                               .only = arguments->only.items,
+                               .only_count = arguments->only.count,
+                               .repeats = arguments->repeats,
+                               .jobs = arguments->jobs,
+                               .unwatched = arguments->unwatched,
+                               .compare = arguments->compare,
+                               .timeout_seconds = arguments->timeout,
+                               .source_root = arguments->source_root,
                                .no_root = rtk_depth_from(arguments) != RTK_BISECT_TO_ROOT,
-                               .root_seconds = rtk_argument_real(arguments, "root-time", 0),
+                               .root_seconds = arguments->root_time,
                                .progress = rtk_progress_bar()};
-    chosen.vary = rtk_argument_list(arguments, "vary", &chosen.vary_count);
-    chosen.only = rtk_argument_list(arguments, "only", &chosen.only_count);
     rtk_hunt hunt;
     rtk_error error;
     int code = RTK_EXIT_TROUBLE;
@@ -151,7 +154,7 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
         rtk_run_trouble(&error, &hunt.failure);
     } else {
         rtk_print_warnings(&hunt.verdict->finding);
-        (rtk_argument_given(arguments, "json") ? print_json : print_text)(&hunt);
+        (arguments->json ? print_json : print_text)(&hunt);
         code = rtk_finding_exit(&hunt.verdict->finding);
     }
     rtk_hunt_free(&hunt);

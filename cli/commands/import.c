@@ -128,15 +128,14 @@ static bool finish(const rtk_arguments *arguments, rtk_output *output, const rtk
 {
     contents found = {0};
     rtk_source source;
-    rtk_log *log =
-        rtk_source_open_file(&source, output->temporary, error)
-            ? rtk_log_open_source(source, rtk_argument_text(arguments, "output"), NULL, error)
-            : NULL;
+    rtk_log *log = rtk_source_open_file(&source, output->temporary, error)
+                       ? rtk_log_open_source(source, arguments->output, NULL, error)
+                       : NULL;
     const bool ok =
         log != NULL && count_contents(&found, log, error) && rtk_output_commit(output, error);
     if (ok) {
         rtk_print_warnings(remarks);
-        (rtk_argument_given(arguments, "json") ? print_json : print_text)(&found, log, remarks);
+        (arguments->json ? print_json : print_text)(&found, log, remarks);
     }
     rtk_log_close(log);
     return ok;
@@ -144,7 +143,7 @@ static bool finish(const rtk_arguments *arguments, rtk_output *output, const rtk
 
 static int run(const rtk_arguments *arguments)
 {
-    const rtk_open_options given = rtk_open_options_from(arguments);
+    const rtk_open_options given = arguments->opening;
     const rtk_text_options options = {given.form, given.pattern, given.frame_column,
                                       given.key_column, NULL};
     const char *path = arguments->operands[0];
@@ -159,8 +158,7 @@ static int run(const rtk_arguments *arguments)
     for (size_t i = 0; ok && i < dump.paths.count; i++) {
         ok = rtk_outputs_protect(dump.paths.items[i], &error);
     }
-    ok = ok &&
-         rtk_output_open(&output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_LOG, &error) &&
+    ok = ok && rtk_output_open(&output, arguments->output, RTK_OUTPUT_LOG, &error) &&
          rtk_sink_open_file(&sink, output.temporary, &error) &&
          rtk_import(&dump, sink, &remarks, &error) && finish(arguments, &output, &remarks, &error);
     rtk_output_close(&output);
@@ -170,7 +168,7 @@ static int run(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    {"output", 'o', RTK_OPTION_PATH, "LOG", RTK_OPTION_REQUIRED, "the log to write"},
+    RTK_OUTPUT_OPTION("LOG", "the log to write"),
     RTK_TEXT_READING_OPTIONS,
     RTK_JSON_OPTION,
 };

@@ -215,7 +215,7 @@ static int run_info(const rtk_arguments *arguments)
     }
     const rtk_progress progress = rtk_progress_bar();
     const bool ok = rtk_log_stats_read(opened.log, &progress, &stats, &error);
-    if (ok && rtk_argument_given(arguments, "json")) {
+    if (ok && arguments->json) {
         rtk_print_json(info_json(opened.log, &stats));
     } else if (ok) {
         print_info(opened.log, &stats);

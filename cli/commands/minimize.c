@@ -11,18 +11,18 @@
 
 enum { DEFAULT_BUDGET_SECONDS = 600, PHRASE_SIZE = 96 };
 
-/* clang-format off */
 static const rtk_option options[] = {
-    RTK_SIDE_OPTIONS(0),
-    {"output", 'o', RTK_OPTION_PATH, "OUT", RTK_OPTION_REQUIRED, "the log to write"},
-    {"budget", 0, RTK_OPTION_REAL, "SECONDS", 0, "stop cutting after this long; default 600, 0 for never"},
-    {"keep-timing", 0, RTK_OPTION_FLAG, NULL, 0, "leave each input on its own frame number"},
+    RTK_SIDE_OPTIONS(false),
+    RTK_OUTPUT_OPTION("OUT", "the log to write"),
+    RTK_OPTION(REAL, "budget", "SECONDS", budget,
+               "stop cutting after this long; default 600, 0 for never",
+               .otherwise = DEFAULT_BUDGET_SECONDS),
+    RTK_FLAG("keep-timing", keep_timing, "leave each input on its own frame number"),
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
     RTK_JSON_OPTION,
 };
-/* clang-format on */
 
 static const char *const stop_names[] = {[RTK_MINIMIZE_MINIMAL] = "minimal",
                                          [RTK_MINIMIZE_OUT_OF_TIME] = "out-of-time",
@@ -124,15 +124,14 @@ static int minimize(destination *to, const rtk_opened_log *log, const rtk_launch
                     const rtk_launch *right)
 {
     const rtk_arguments *arguments = to->arguments;
-    rtk_minimize_options chosen = {
-        .log = {log->log_path, log->name},
-        .trial = {.sides = {left, right},
-                  .compare = rtk_compare_options_from(arguments),
-                  .control = {.timeout_seconds = rtk_argument_real(arguments, "timeout", 0)}},
-        .budget_seconds = rtk_argument_real(arguments, "budget", DEFAULT_BUDGET_SECONDS),
-        .keep_timing = rtk_argument_given(arguments, "keep-timing"),
-        .report = take_report,
-        .user = to};
+    rtk_minimize_options chosen = {.log = {log->log_path, log->name},
+                                   .trial = {.sides = {left, right},
+                                             .compare = arguments->compare,
+                                             .control = {.timeout_seconds = arguments->timeout}},
+                                   .budget_seconds = arguments->budget,
+                                   .keep_timing = arguments->keep_timing,
+                                   .report = take_report,
+                                   .user = to};
     chosen.trial.compare.progress = (rtk_progress){0};
     to->bar = rtk_progress_bar();
     rtk_minimization result;
@@ -141,8 +140,8 @@ static int minimize(destination *to, const rtk_opened_log *log, const rtk_launch
         (to->output.is_stream && !rtk_output_commit(&to->output, &error))) {
         return rtk_run_trouble(&error, &result.failure);
     }
-    const char *output = rtk_argument_text(arguments, "output");
-    if (rtk_argument_given(arguments, "json")) {
+    const char *output = arguments->output;
+    if (arguments->json) {
         print_json(&result, output);
     } else {
         print_text(&result, chosen.trial.sides, output);
@@ -167,7 +166,7 @@ static int run(const rtk_arguments *arguments)
     const bool ready =
         rtk_opened_log_open(&log, arguments->operands[0], &error) &&
         (first != NULL || rtk_choose_program(&program, arguments, log.log, &error)) &&
-        rtk_output_open(&to.output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_LOG, &error);
+        rtk_output_open(&to.output, arguments->output, RTK_OUTPUT_LOG, &error);
     rtk_interrupt_defer(true);
     const int code = ready ? minimize(&to, &log, first != NULL ? first : &program.launch, second)
                            : rtk_trouble(&error);

@@ -6,21 +6,21 @@
 #include "cli/json.h"
 #include "cli/print.h"
 #include "cli/running.h"
+#include "cli/shared_options.h"
 #include "support/os/output.h"
 #include "support/os/temporary.h"
 
 #include <inttypes.h>
 
-/* clang-format off */
 static const rtk_option options[] = {
-    {"output", 'o', RTK_OPTION_PATH, "LOG", RTK_OPTION_REQUIRED, "the log to write"},
+    RTK_OUTPUT_OPTION("LOG", "the log to write"),
     RTK_LEVEL_OPTION("how much to record; default: the program's choice, or checksums"),
     RTK_RECORDING_OPTIONS,
-    {"to", 0, RTK_OPTION_INTEGER, "N", 0, "end the recording after this frame"},
+    RTK_OPTION(FRAME, "to", "N", compare.to, "end the recording after this frame",
+               .given = RTK_MEMBER(compare.has_to, bool)),
     RTK_TIMEOUT_OPTION,
-    {"json", 0, RTK_OPTION_FLAG, NULL, 0, "print the result as JSON, and not the program's output"},
+    RTK_FLAG("json", json, "print the result as JSON, and not the program's output"),
 };
-/* clang-format on */
 
 static void print_json(const rtk_log_info *info, const char *name)
 {
@@ -38,7 +38,7 @@ static void print_json(const rtk_log_info *info, const char *name)
 /* The summary goes to standard error, since standard output is the game's. */
 static bool summarise(const rtk_arguments *arguments, const rtk_run *run, rtk_error *error)
 {
-    const char *name = rtk_argument_text(arguments, "output");
+    const char *name = arguments->output;
     rtk_log *log = rtk_log_open(run->log.text, error);
     if (log == NULL) {
         return false;
@@ -63,7 +63,7 @@ static bool summarise(const rtk_arguments *arguments, const rtk_run *run, rtk_er
                 info->first_frame, info->last_frame, name, rtk_level_name(info->header.level),
                 info->size, whole ? "" : ", cut short");
     }
-    if (rtk_argument_given(arguments, "json") && !rtk_run_failed(&run->report)) {
+    if (arguments->json && !rtk_run_failed(&run->report)) {
         print_json(info, name);
     }
     rtk_log_close(log);
@@ -118,15 +118,14 @@ static int record(const rtk_arguments *arguments, const char *path, const rtk_pa
 {
     rtk_recorder_env recording = rtk_recorder_env_default();
     recording.record = path;
-    recording.level = rtk_level_from(arguments);
-    recording.every = (uint32_t)rtk_argument_integer(arguments, "every", 0);
-    recording.full_hashes = rtk_argument_given(arguments, "full-hashes");
-    recording.snapshot_every = (uint32_t)rtk_argument_integer(arguments, "snapshot-every", 0);
-    recording.stop_after = rtk_argument_integer(arguments, "to", RTK_NO_FRAME);
-    const rtk_console console =
-        rtk_argument_given(arguments, "json") ? RTK_CONSOLE_CAPTURED : RTK_CONSOLE_SHARED;
+    recording.level = arguments->level;
+    recording.every = arguments->every;
+    recording.full_hashes = arguments->full_hashes;
+    recording.snapshot_every = arguments->snapshot_every;
+    recording.stop_after = arguments->compare.has_to ? arguments->compare.to : RTK_NO_FRAME;
+    const rtk_console console = arguments->json ? RTK_CONSOLE_CAPTURED : RTK_CONSOLE_SHARED;
     const rtk_launch launch = {.arguments = arguments->program, .setup = {.console = console}};
-    const rtk_control control = {.timeout_seconds = rtk_argument_real(arguments, "timeout", 0)};
+    const rtk_control control = {.timeout_seconds = arguments->timeout};
 
     rtk_scratch scratch = {0};
     rtk_run run;
@@ -137,7 +136,7 @@ static int record(const rtk_arguments *arguments, const char *path, const rtk_pa
     }
     const bool wrote = run.report.opened && run.report.outcome != RTK_RUN_RECORDER_FAILED;
     if (old->text[0] != '\0' && !rtk_file_has_frames(path)) {
-        code = restore_old_log(rtk_argument_text(arguments, "output"), path, old, &run.report);
+        code = restore_old_log(arguments->output, path, old, &run.report);
     } else {
         rtk_file_remove(old->text);
         if (wrote && !summarise(arguments, &run, &error) && code == RTK_EXIT_SAME) {
@@ -153,7 +152,7 @@ static int run(const rtk_arguments *arguments)
     rtk_output output;
     rtk_error error;
     rtk_path old = {""};
-    if (!rtk_output_open(&output, rtk_argument_text(arguments, "output"), RTK_OUTPUT_LOG, &error)) {
+    if (!rtk_output_open(&output, arguments->output, RTK_OUTPUT_LOG, &error)) {
         return rtk_trouble(&error);
     }
     rtk_interrupt_defer(true);

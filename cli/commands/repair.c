@@ -86,7 +86,7 @@ static void print_repair(const rtk_repair_report *report, const char *output)
 
 static int run_repair(const rtk_arguments *arguments)
 {
-    const char *path = rtk_argument_text(arguments, "output");
+    const char *path = arguments->output;
     rtk_opened_log opened = {0};
     rtk_output output = {0};
     rtk_repair_report report;
@@ -101,7 +101,7 @@ static int run_repair(const rtk_arguments *arguments)
     if (!ok) {
         return rtk_trouble(&error);
     }
-    if (rtk_argument_given(arguments, "json")) {
+    if (arguments->json) {
         rtk_print_json(repair_json(&report, path));
     } else {
         print_repair(&report, path);
@@ -110,7 +110,7 @@ static int run_repair(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    {"output", 'o', RTK_OPTION_PATH, "OUT", RTK_OPTION_REQUIRED, "the log to write"},
+    RTK_OUTPUT_OPTION("OUT", "the log to write"),
     RTK_JSON_OPTION,
 };
 

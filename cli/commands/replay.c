@@ -7,9 +7,9 @@
 #include "diff/log/repair.h"
 #include "support/os/output.h"
 
-/* clang-format off */
 static const rtk_option options[] = {
-    {"output", 'o', RTK_OPTION_PATH, "OUT", 0, "run to the end, and write the run as a new log"},
+    RTK_OPTION(PATH, "output", "OUT", output, "run to the end, and write the run as a new log",
+               .letter = 'o'),
     RTK_LEVEL_OPTION("the level of the new log; default: checksums"),
     RTK_RECORDING_OPTIONS,
     RTK_RANGE_OPTIONS,
@@ -18,7 +18,6 @@ static const rtk_option options[] = {
     RTK_TIMEOUT_OPTION,
     RTK_FINDING_OPTIONS,
 };
-/* clang-format on */
 
 static bool write_inputs_only(const char *from, const char *to, rtk_error *error)
 {
@@ -39,13 +38,13 @@ static bool write_inputs_only(const char *from, const char *to, rtk_error *error
 static bool keep_output(const rtk_arguments *arguments, rtk_replay *replay, rtk_output *output,
                         rtk_error *error)
 {
-    const char *name = rtk_argument_text(arguments, "output");
+    const char *name = arguments->output;
     if (rtk_run_failed(&replay->run)) {
         rtk_finding_warn(&replay->finding,
                          "%s was not written, since the run failed; --to ends it sooner", name);
         return true;
     }
-    if (rtk_level_from(arguments) == RETICK_LEVEL_INPUTS &&
+    if (arguments->level == RETICK_LEVEL_INPUTS &&
         !write_inputs_only(replay->run_log.text, output->temporary, error)) {
         return false;
     }
@@ -60,18 +59,18 @@ static int replay_log(const rtk_arguments *arguments, const rtk_opened_log *log,
                       const rtk_launch *launch, rtk_output *output)
 {
     rtk_progress bar;
-    const retick_level level = rtk_level_from(arguments);
-    const rtk_replay_options chosen = {
-        .log = {log->log_path, log->name},
-        .launch = launch,
-        .compare = rtk_compare_options_from(arguments),
-        .control = rtk_control_from(arguments, &bar),
-        .whole = output->temporary != NULL,
-        .record = level != RETICK_LEVEL_INPUTS ? output->temporary : NULL,
-        .level = level,
-        .every = (uint32_t)rtk_argument_integer(arguments, "every", 0),
-        .full_hashes = rtk_argument_given(arguments, "full-hashes"),
-        .snapshot_every = (uint32_t)rtk_argument_integer(arguments, "snapshot-every", 0)};
+    const retick_level level = arguments->level;
+    const rtk_replay_options chosen = {.log = {log->log_path, log->name},
+                                       .launch = launch,
+                                       .compare = arguments->compare,
+                                       .control = rtk_control_from(arguments, &bar),
+                                       .whole = output->temporary != NULL,
+                                       .record =
+                                           level != RETICK_LEVEL_INPUTS ? output->temporary : NULL,
+                                       .level = level,
+                                       .every = arguments->every,
+                                       .full_hashes = arguments->full_hashes,
+                                       .snapshot_every = arguments->snapshot_every};
     rtk_scratch scratch = {0};
     rtk_replay replay;
     rtk_error error;
@@ -92,15 +91,17 @@ static int replay_log(const rtk_arguments *arguments, const rtk_opened_log *log,
 
 static bool open_output(const rtk_arguments *arguments, rtk_output *output, rtk_error *error)
 {
-    static const char *const needing_output[] = {"every", "full-hashes", "snapshot-every"};
-    const char *name = rtk_argument_text(arguments, "output");
+    const char *name = arguments->output;
+    const char *const needing_output[] = {arguments->every > 0 ? "every" : NULL,
+                                          arguments->full_hashes ? "full-hashes" : NULL,
+                                          arguments->snapshot_every > 0 ? "snapshot-every" : NULL};
     for (size_t i = 0; name == NULL && i < RETICK_COUNT(needing_output); i++) {
-        if (rtk_argument_given(arguments, needing_output[i])) {
+        if (needing_output[i] != NULL) {
             return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--%s describes a new log; add -o OUT",
                             needing_output[i]);
         }
     }
-    if (name == NULL && rtk_argument_given(arguments, "level")) {
+    if (name == NULL && arguments->level != RETICK_LEVEL_DEFAULT) {
         rtk_warn("--level has no effect without -o");
     }
     return name == NULL || rtk_output_open(output, name, RTK_OUTPUT_LOG, error);

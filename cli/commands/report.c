@@ -34,14 +34,14 @@ static json_t *report_json(const rtk_report *report, const char *output)
 
 static void print_report(const rtk_arguments *arguments, const rtk_report *report)
 {
-    const char *output = rtk_argument_text(arguments, "output");
+    const char *output = arguments->output;
     if (report->stats.is_damaged) {
         rtk_warn("%s", report->stats.damage.message);
     }
     for (size_t i = 0; i < report->dropped_count; i++) {
         rtk_warn("dropped the log's %s to make it fit; keep the original", report->dropped[i]);
     }
-    if (rtk_argument_given(arguments, "json")) {
+    if (arguments->json) {
         rtk_print_json(report_json(report, output));
         return;
     }
@@ -52,12 +52,13 @@ static void print_report(const rtk_arguments *arguments, const rtk_report *repor
 
 static int run_report(const rtk_arguments *arguments)
 {
-    const double megabytes = rtk_argument_real(arguments, "max-size", RTK_REPORT_MEGABYTES);
-    rtk_report_options options = {.output = rtk_argument_text(arguments, "output"),
+    const double megabytes = arguments->max_size;
+    rtk_report_options options = {.output = arguments->output,
+                                  .files = arguments->add.items,
+                                  .file_count = arguments->add.count,
                                   .max_bytes =
                                       (uint64_t)(fmin(megabytes, MOST_MEGABYTES) * RTK_MEGABYTE),
                                   .progress = rtk_progress_bar()};
-    options.files = rtk_argument_list(arguments, "add", &options.file_count);
     rtk_opened_log opened;
     rtk_error error;
     if (!rtk_opened_log_open(&opened, arguments->operands[0], &error)) {
@@ -74,10 +75,11 @@ static int run_report(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    {"output", 'o', RTK_OPTION_PATH, "ZIP", RTK_OPTION_REQUIRED, "the zip to write"},
-    {"add", 0, RTK_OPTION_PATH, "FILE", RTK_OPTION_REPEATS,
-     "put this file in too, as it is, under its base name"},
-    {"max-size", 0, RTK_OPTION_REAL, "MB", 0, "keep the zip under this size; default 25"},
+    RTK_OUTPUT_OPTION("ZIP", "the zip to write"),
+    RTK_REPEATED(PATH, "add", "FILE", add.items, add.count,
+                 "put this file in too, as it is, under its base name"),
+    RTK_OPTION(REAL, "max-size", "MB", max_size, "keep the zip under this size; default 25",
+               .otherwise = RTK_REPORT_MEGABYTES),
     RTK_JSON_OPTION,
 };
 

@@ -19,19 +19,6 @@ typedef struct shown_frame {
     const rtk_state *state; /* null without a dump */
 } shown_frame;
 
-static rtk_row_filter filter_from(const rtk_arguments *arguments)
-{
-    rtk_row_filter filter = {0};
-    const char *notation = rtk_argument_text(arguments, "notation");
-    filter.tables.items = rtk_argument_list(arguments, "table", &filter.tables.count);
-    filter.fields.items = rtk_argument_list(arguments, "field", &filter.fields.count);
-    filter.keys.items = rtk_argument_list(arguments, "key", &filter.keys.count);
-    if (notation != NULL && strcmp(notation, "decimal") != 0) {
-        filter.notation = strcmp(notation, "hex") == 0 ? RTK_HEX : RTK_BITS;
-    }
-    return filter;
-}
-
 static bool shows_traces(const shown_frame *shown)
 {
     const rtk_row_filter *filter = &shown->filter;
@@ -266,8 +253,7 @@ static void print_json(const shown_frame *shown)
 static bool show(const rtk_arguments *arguments, shown_frame *shown, rtk_error *error)
 {
     const rtk_log_info *info = rtk_log_describe(shown->log);
-    if (!shown->is_setup &&
-        !read_frame(shown, rtk_argument_integer(arguments, "frame", 0), error)) {
+    if (!shown->is_setup && !read_frame(shown, arguments->frame, error)) {
         return false;
     }
     const rtk_span inputs = shown->is_setup ? rtk_log_setup(shown->log) : shown->frame.inputs;
@@ -283,15 +269,14 @@ static bool show(const rtk_arguments *arguments, shown_frame *shown, rtk_error *
     } else if (info->ending == RTK_ENDING_FAILED) {
         rtk_warn("%s: its recorder failed: %s", info->name, info->failure_message);
     }
-    (rtk_argument_given(arguments, "json") ? print_json : print_text)(shown);
+    (arguments->json ? print_json : print_text)(shown);
     return true;
 }
 
 static int run_show(const rtk_arguments *arguments)
 {
-    shown_frame shown = {.filter = filter_from(arguments),
-                         .is_setup = rtk_argument_given(arguments, "setup")};
-    if (shown.is_setup == rtk_argument_given(arguments, "frame")) {
+    shown_frame shown = {.filter = arguments->filter, .is_setup = arguments->setup};
+    if (shown.is_setup == arguments->has_frame) {
         return rtk_complain("show needs either --frame N or --setup");
     }
     rtk_opened_log opened;
@@ -308,15 +293,16 @@ static int run_show(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    {"frame", 0, RTK_OPTION_INTEGER, "N", 0, "the frame to show"},
-    {"setup", 0, RTK_OPTION_FLAG, NULL, 0, "show the set-up instead"},
-    {"table", 0, RTK_OPTION_TEXT, "NAME", RTK_OPTION_REPEATS,
-     "only this table, or the traces; * and ? are wildcards"},
-    {"key", 0, RTK_OPTION_TEXT, "KEY", RTK_OPTION_REPEATS,
-     "only the row with this key, or without keys this index"},
-    {"field", 0, RTK_OPTION_TEXT, "NAME", RTK_OPTION_REPEATS,
-     "only this field, beside the key; * and ? are wildcards"},
-    {"notation", 0, RTK_OPTION_CHOICE, "decimal|hex|bits", 0, "how to write values"},
+    RTK_OPTION(FRAME, "frame", "N", frame, "the frame to show",
+               .given = RTK_MEMBER(has_frame, bool)),
+    RTK_FLAG("setup", setup, "show the set-up instead"),
+    RTK_REPEATED(TEXT, "table", "NAME", filter.tables.items, filter.tables.count,
+                 "only this table, or the traces; * and ? are wildcards"),
+    RTK_REPEATED(TEXT, "key", "KEY", filter.keys.items, filter.keys.count,
+                 "only the row with this key, or without keys this index"),
+    RTK_REPEATED(TEXT, "field", "NAME", filter.fields.items, filter.fields.count,
+                 "only this field, beside the key; * and ? are wildcards"),
+    RTK_ENUM("notation", "decimal|hex|bits", filter.notation, RTK_DECIMAL, "how to write values"),
     RTK_JSON_OPTION,
 };
 

@@ -114,9 +114,9 @@ static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
     for (size_t i = 0; i < triage->skipped_count; i++) {
         rtk_warn("skipped %s: %s", triage->skipped[i].path, triage->skipped[i].reason);
     }
-    if (rtk_argument_given(arguments, "json")) {
+    if (arguments->json) {
         rtk_print_triage_json(triage);
-    } else if (rtk_argument_given(arguments, "csv")) {
+    } else if (arguments->csv) {
         rtk_print_triage_csv(triage);
     } else {
         print_triage(triage);
@@ -140,11 +140,11 @@ static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
 
 static int run_triage(const rtk_arguments *arguments)
 {
-    if (rtk_argument_given(arguments, "json") && rtk_argument_given(arguments, "csv")) {
+    if (arguments->json && arguments->csv) {
         return rtk_complain("choose one of --json and --csv");
     }
-    rtk_triage_options options = {.opening = rtk_open_options_from(arguments),
-                                  .comparing = rtk_compare_options_from(arguments),
+    rtk_triage_options options = {.opening = arguments->opening,
+                                  .comparing = arguments->compare,
                                   .progress = rtk_progress_bar()};
     options.opening.progress = (rtk_progress){0};
     options.comparing.progress = (rtk_progress){0};
@@ -170,7 +170,7 @@ static const rtk_option options[] = {
     RTK_RENAME_OPTION,
     RTK_TEXT_DUMP_OPTIONS,
     RTK_JSON_OPTION,
-    {"csv", 0, RTK_OPTION_FLAG, NULL, 0, "print CSV, with a row a match"},
+    RTK_FLAG("csv", csv, "print CSV, with a row a match"),
 };
 
 const rtk_command rtk_command_triage = {

@@ -6,16 +6,15 @@
 
 static int browse(const rtk_arguments *arguments)
 {
-    const rtk_open_options opening = rtk_open_options_from(arguments);
     rtk_opened_log operands[RTK_SIDES];
     rtk_error error;
-    if (!rtk_opened_logs_open(operands, arguments->operands, arguments->operand_count, &opening,
-                              &error)) {
+    if (!rtk_opened_logs_open(operands, arguments->operands, arguments->operand_count,
+                              &arguments->opening, &error)) {
         return rtk_trouble(&error);
     }
     const rtk_tui_options chosen = {.opened_logs = operands,
                                     .log_count = arguments->operand_count,
-                                    .compare = rtk_compare_options_from(arguments)};
+                                    .compare = arguments->compare};
     bool has_finding = false;
     rtk_progress_clear();
     const int code =
@@ -35,15 +34,13 @@ static int bisect(const rtk_arguments *arguments)
     }
     const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
     const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
-    const rtk_bisect_options bisecting = {
-        .log = log.log_path,
-        .log_name = log.name,
-        .sides = {&left, &right},
-        .control.timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
-        .source_root = rtk_argument_text(arguments, "source-root")};
+    const rtk_bisect_options bisecting = {.log = log.log_path,
+                                          .log_name = log.name,
+                                          .sides = {&left, &right},
+                                          .control.timeout_seconds = arguments->timeout,
+                                          .source_root = arguments->source_root};
     rtk_bisection bisection;
-    const rtk_tui_options chosen = {&log, 1, rtk_compare_options_from(arguments), &bisecting,
-                                    &bisection};
+    const rtk_tui_options chosen = {&log, 1, arguments->compare, &bisecting, &bisection};
     bool has_finding = false;
     const int code = rtk_tui_run(&chosen, &has_finding, &error)
                          ? RTK_EXIT_SAME
@@ -55,9 +52,9 @@ static int bisect(const rtk_arguments *arguments)
 
 static int run(const rtk_arguments *arguments)
 {
-    const bool has_left = rtk_argument_given(arguments, "left");
+    const bool has_left = arguments->sides[RTK_LEFT] != NULL;
     rtk_error error;
-    if (has_left != rtk_argument_given(arguments, "right")) {
+    if (has_left != (arguments->sides[RTK_RIGHT] != NULL)) {
         return rtk_complain("--left and --right go together");
     }
     if (has_left && arguments->operand_count > 1) {
@@ -70,11 +67,11 @@ static int run(const rtk_arguments *arguments)
     return has_left ? bisect(arguments) : browse(arguments);
 }
 
-/* clang-format off */
 static const rtk_option options[] = {
-    RTK_SIDE_OPTIONS(0),
+    RTK_SIDE_OPTIONS(false),
     RTK_TIMEOUT_OPTION,
-    {"source-root", 0, RTK_OPTION_PATH, "DIR", 0, "show source files beneath this; default: ."},
+    RTK_OPTION(PATH, "source-root", "DIR", source_root,
+               "show source files beneath this; default: ."),
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_OVERLAP_OPTION,
@@ -82,7 +79,6 @@ static const rtk_option options[] = {
     RTK_TOLERANCE_OPTIONS,
     RTK_TEXT_DUMP_OPTIONS,
 };
-/* clang-format on */
 
 const rtk_command rtk_command_tui = {
     .name = "tui",

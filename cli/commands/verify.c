@@ -13,24 +13,25 @@
 
 enum { MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
 
-/* clang-format off */
 static const rtk_option options[] = {
-    {"platform", 0, RTK_OPTION_COMMAND, "NAME=COMMAND", RTK_OPTION_REPEATS, "run each log with this shell command line, as a column of the grid"},
-    {"jobs", 'j', RTK_OPTION_POSITIVE, "N", 0, "runs at a time; default: the number of CPUs"},
-    {"repeat", 0, RTK_OPTION_POSITIVE, "N", 0, "run each log this many times on each platform"},
-    {"shard", 0, RTK_OPTION_TEXT, "I/N", 0, "take only the Ith of N shares of the corpus, from 1"},
+    RTK_REPEATED(COMMAND, "platform", "NAME=COMMAND", platforms.items, platforms.count,
+                 "run each log with this shell command line, as a column of the grid"),
+    RTK_OPTION(POSITIVE, "jobs", "N", jobs, "runs at a time; default: the number of CPUs",
+               .letter = 'j'),
+    RTK_OPTION(POSITIVE, "repeat", "N", repeats, "run each log this many times on each platform"),
+    RTK_OPTION(TEXT, "shard", "I/N", shard, "take only the Ith of N shares of the corpus, from 1"),
     RTK_TIMEOUT_OPTION,
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
-    {"update", 0, RTK_OPTION_FLAG, NULL, 0, "renew the baselines from their inputs, if all runs agree"},
-    {"keep", 0, RTK_OPTION_PATH, "DIR", 0, "keep the logs of failures there; default: " DEFAULT_KEEP},
-    {"no-keep", 0, RTK_OPTION_FLAG, NULL, 0, "keep none"},
-    {"junit", 0, RTK_OPTION_PATH, "FILE", 0, "write a JUnit report"},
-    {"github", 0, RTK_OPTION_FLAG, NULL, 0, "annotate and summarise, as it does under GitHub Actions"},
-    {"git-bisect", 0, RTK_OPTION_FLAG, NULL, 0, "exit as `git bisect run` needs: 125 for trouble"},
+    RTK_FLAG("update", update, "renew the baselines from their inputs, if all runs agree"),
+    RTK_OPTION(PATH, "keep", "DIR", keep,
+               "keep the logs of failures there; default: " DEFAULT_KEEP),
+    RTK_FLAG("no-keep", no_keep, "keep none"),
+    RTK_OPTION(PATH, "junit", "FILE", junit, "write a JUnit report"),
+    RTK_FLAG("github", github, "annotate and summarise, as it does under GitHub Actions"),
+    RTK_FLAG("git-bisect", git_bisect, "exit as `git bisect run` needs: 125 for trouble"),
     RTK_JSON_OPTION,
 };
-/* clang-format on */
 
 typedef struct platform_list {
     rtk_platform items[RTK_MAX_PLATFORMS];
@@ -67,8 +68,7 @@ static bool add_platform(platform_list *list, const char *text, rtk_error *error
 
 static bool read_platforms(platform_list *list, const rtk_arguments *arguments, rtk_error *error)
 {
-    size_t count = 0;
-    const char *const *texts = rtk_argument_list(arguments, "platform", &count);
+    const size_t count = arguments->platforms.count;
     list->count = 0;
     if (count == 0) {
         list->items[list->count++] =
@@ -78,7 +78,7 @@ static bool read_platforms(platform_list *list, const rtk_arguments *arguments, 
                         "give either --platform, or a program after `--`");
     }
     for (size_t i = 0; i < count; i++) {
-        if (!add_platform(list, texts[i], error)) {
+        if (!add_platform(list, arguments->platforms.items[i], error)) {
             return false;
         }
     }
@@ -88,18 +88,18 @@ static bool read_platforms(platform_list *list, const rtk_arguments *arguments, 
 /* Under `git bisect run` nothing is left in the work tree unless that is asked for. */
 static const char *keep_folder(const rtk_arguments *arguments)
 {
-    const char *chosen = rtk_argument_text(arguments, "keep");
-    if (rtk_argument_given(arguments, "no-keep")) {
+    const char *chosen = arguments->keep;
+    if (arguments->no_keep) {
         return NULL;
     }
-    return chosen != NULL || rtk_argument_given(arguments, "git-bisect") ? chosen : DEFAULT_KEEP;
+    return chosen != NULL || arguments->git_bisect ? chosen : DEFAULT_KEEP;
 }
 
 static bool read_corpus(rtk_paths *logs, rtk_paths *skipped, const rtk_arguments *arguments,
                         rtk_error *error)
 {
-    const char *share = rtk_argument_text(arguments, "shard");
-    const char *keep = rtk_argument_text(arguments, "keep");
+    const char *share = arguments->shard;
+    const char *keep = arguments->keep;
     rtk_shard shard = {1, 1};
     return (share == NULL || rtk_shard_parse(&shard, share, error)) &&
            rtk_corpus_collect(logs, skipped, arguments->operands, arguments->operand_count,
@@ -110,14 +110,14 @@ static bool read_corpus(rtk_paths *logs, rtk_paths *skipped, const rtk_arguments
 static bool read_options(rtk_verify_options *chosen, const rtk_arguments *arguments,
                          const platform_list *platforms, const rtk_paths *logs, rtk_error *error)
 {
-    const bool update = rtk_argument_given(arguments, "update");
-    const int64_t least = update && platforms->count == 1 ? RUNS_TO_AGREE : 1;
-    const int64_t repeat = rtk_argument_integer(arguments, "repeat", least);
-    const int64_t jobs = rtk_argument_integer(arguments, "jobs", rtk_cpu_count());
+    const bool update = arguments->update;
+    const uint32_t least = update && platforms->count == 1 ? RUNS_TO_AGREE : 1;
+    const uint32_t repeat = arguments->repeats;
+    const uint32_t jobs = arguments->jobs > 0 ? arguments->jobs : rtk_cpu_count();
     if (repeat > RTK_MAX_REPEAT) {
         return RTK_FAIL(error, RETICK_ERROR_LIMIT, "--repeat is at most %d", RTK_MAX_REPEAT);
     }
-    if (update && rtk_argument_given(arguments, "git-bisect")) {
+    if (update && arguments->git_bisect) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--update does not go with --git-bisect");
     }
     *chosen = (rtk_verify_options){.logs = logs->items,
@@ -125,10 +125,10 @@ static bool read_options(rtk_verify_options *chosen, const rtk_arguments *argume
                                    .skipped = chosen->skipped,
                                    .platforms = platforms->items,
                                    .platform_count = platforms->count,
-                                   .repeat = (uint32_t)(repeat > least ? repeat : least),
-                                   .jobs = (uint32_t)(jobs < RTK_MAX_JOBS ? jobs : RTK_MAX_JOBS),
-                                   .compare = rtk_compare_options_from(arguments),
-                                   .timeout_seconds = rtk_argument_real(arguments, "timeout", 0),
+                                   .repeat = repeat > least ? repeat : least,
+                                   .jobs = jobs < RTK_MAX_JOBS ? jobs : RTK_MAX_JOBS,
+                                   .compare = arguments->compare,
+                                   .timeout_seconds = arguments->timeout,
                                    .keep = keep_folder(arguments),
                                    .update = update,
                                    .progress = rtk_progress_bar()};
@@ -155,11 +155,10 @@ static void tell_github(const rtk_arguments *arguments, const rtk_verification *
     const char *actions = getenv("GITHUB_ACTIONS");
     const char *summary = getenv("GITHUB_STEP_SUMMARY");
     rtk_buffer text = {0};
-    if (rtk_argument_given(arguments, "github") ||
-        (actions != NULL && strcmp(actions, "true") == 0)) {
+    if (arguments->github || (actions != NULL && strcmp(actions, "true") == 0)) {
         rtk_put_github_annotations(&text, result);
     }
-    if (rtk_argument_given(arguments, "json")) {
+    if (arguments->json) {
         fputs(rtk_buffer_string(&text), stderr);
     } else {
         rtk_print_buffer(&text);
@@ -192,7 +191,7 @@ static void tell_trouble(const rtk_verification *result)
 static bool report(const rtk_arguments *arguments, const rtk_verification *result,
                    rtk_output *junit, rtk_error *error)
 {
-    if (rtk_argument_given(arguments, "json")) {
+    if (arguments->json) {
         rtk_print_verify_json(result);
     } else {
         rtk_print_verify_text(result);
@@ -237,7 +236,7 @@ static void report_trouble(const char *junit_path, const rtk_error *trouble)
 
 static int run(const rtk_arguments *arguments)
 {
-    const char *junit_path = rtk_argument_text(arguments, "junit");
+    const char *junit_path = arguments->junit;
     platform_list platforms;
     rtk_paths logs = {0};
     rtk_paths skipped = {0};

@@ -62,7 +62,6 @@ static int dispatch(const char *const *words)
     }
     rtk_arguments arguments;
     const bool parsed = rtk_arguments_init(&arguments, command, words + 1, &error);
-    arguments.self = "retick";
     const int code = parsed ? command->run(&arguments) : rtk_trouble(&error);
     rtk_arguments_free(&arguments);
     return code;
