@@ -299,6 +299,10 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
             break;
         }
     }
+    rtk_text_options *text = &arguments->opening.text;
+    text->ignore = arguments->compare.ignore;
+    text->ignore_count = arguments->compare.ignore_count;
+    text->counts_ulps = arguments->compare.tolerance_ulps > 0;
     return check_whole(arguments, error) && protect_inputs(arguments, error);
 }
 

@@ -182,6 +182,7 @@ static json_t *first_json(const rtk_divergence *first)
     rtk_json_set(object, "frame", rtk_json_frame(first->frame));
     rtk_json_set(object, "last_equal_frame", rtk_json_frame(first->last_equal_frame));
     rtk_json_set(object, "earliest_frame", rtk_json_frame(first->earliest_frame));
+    rtk_json_set(object, "position", rtk_json_text(first->position));
     rtk_json_set(object, "phase", rtk_json_text(first->phase));
     set_differences(object, &first->state);
     rtk_json_set(object, "missing_side", rtk_json_text(rtk_side_name(first->missing_side)));
@@ -320,6 +321,7 @@ json_t *rtk_finding_json(const rtk_finding *finding)
 {
     json_t *object = json_object();
     rtk_json_set(object, "result", rtk_json_text(rtk_result_name(finding)));
+    rtk_json_set(object, "unit", rtk_json_text(finding->counts_records ? "record" : "frame"));
     rtk_json_set(object, "frames_compared", rtk_json_unsigned(finding->frames_compared));
     rtk_json_set(object, "complete", json_boolean(finding->complete));
     rtk_json_set(object, "first",

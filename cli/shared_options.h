@@ -41,18 +41,23 @@
         "let floats differ by this many ULP; needs dumps")
 
 #define RTK_TEXT_READING_OPTIONS \
-    RTK_OPTION(TEXT, "frame-column", "NAME", opening.frame_column, \
+    RTK_OPTION(TEXT, "frame-column", "NAME", opening.text.frame_column, \
         "in a text dump, the column of the frame; or none, or each for a frame a record"), \
-    RTK_OPTION(TEXT, "key-column", "NAME[,NAME]", opening.key_column, \
+    RTK_OPTION(TEXT, "key-column", "NAME[,NAME]", opening.text.key_column, \
         "in a text dump, the columns that name a row; or none"), \
-    RTK_OPTION(TEXT, "pattern", "REGEX", opening.pattern, \
+    RTK_OPTION(TEXT, "pattern", "REGEX", opening.text.pattern, \
         "in a text dump, read lines by these named groups"), \
-    RTK_OPTION(CHOICE, "form", "table|blocks|json|pairs|tree|events", opening.form, \
-        "read a text dump as this, whatever it looks like")
+    RTK_OPTION(TEXT, "frame-pattern", "REGEX", opening.text.frame_pattern, \
+        "in a text dump, group 1 is the frame, for this line and those after it"), \
+    RTK_OPTION(CHOICE, "form", "table|blocks|json|xml|yaml|lines|pairs|tree|events", opening.text.form, \
+        "read a text dump as this, whatever it looks like; the last three mean lines"), \
+    RTK_OPTION(TEXT, "encoding", "NAME[,NAME]", opening.text.encoding, \
+        "of text dumps that are neither UTF-8 nor marked as UTF-16; or of each of two"), \
+    RTK_FLAG("explain", opening.text.explain, "show how each text dump was read")
 
 #define RTK_TEXT_DUMP_OPTIONS \
     RTK_TEXT_READING_OPTIONS, \
-    RTK_OPTION(TEXT, "precision", "N|.N|exact", opening.precision, \
+    RTK_OPTION(TEXT, "precision", "N|.N|exact", opening.text.precision, \
         "compare a text dump's floats at N digits, at N decimals, or exactly")
 /* clang-format on */
 

@@ -95,7 +95,7 @@ MINGW := x86_64-w64-mingw32
 WINDRES ?= $(MINGW)-windres
 # The main thread gets the stack that it has on Linux.
 WINDOWS_LDFLAGS := -static -Xlinker --stack=8388608
-WINDOWS_SOURCES := libzstd libfixmath jansson libzip pcre2 utf8proc
+WINDOWS_SOURCES := libzstd libfixmath jansson libzip pcre2 utf8proc expat libyaml
 
 $(BUILD)/obj/manifest.o: mk/windows/manifest.rc mk/windows/manifest.xml
 	@mkdir -p $(@D)

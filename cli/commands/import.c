@@ -144,8 +144,6 @@ static bool finish(const rtk_arguments *arguments, rtk_output *output, const rtk
 static int run(const rtk_arguments *arguments)
 {
     const rtk_open_options given = arguments->opening;
-    const rtk_text_options options = {given.form, given.pattern, given.frame_column,
-                                      given.key_column, NULL};
     const char *path = arguments->operands[0];
     rtk_dump dump = {0};
     rtk_output output = {0};
@@ -153,7 +151,7 @@ static int run(const rtk_arguments *arguments)
     rtk_sink sink;
     rtk_error error;
     rtk_finding_init(&remarks);
-    bool ok = is_not_a_log(path, &error) && rtk_dump_open(&dump, path, path, &options, &error);
+    bool ok = is_not_a_log(path, &error) && rtk_dump_open(&dump, path, 0, &given.text, &error);
     dump.progress = given.progress;
     for (size_t i = 0; ok && i < dump.paths.count; i++) {
         ok = rtk_outputs_protect(dump.paths.items[i], &error);
@@ -178,8 +176,7 @@ const rtk_command rtk_command_import = {
     .usage = "FILE -o LOG",
     .summary = "turn a text dump, or an export, into a log",
     .description =
-        "Reads a table, JSON, lines of keys and values, an indented tree or an event trace, from a "
-        "file, a "
+        "Reads a table, JSON, XML, YAML or the lines of a log, from a file, a "
         "folder with a file for each frame, or - for standard input. It prints what it took for "
         "the frame, the "
         "key and each type.\n"

@@ -314,7 +314,11 @@ static const char *row_missing(const case_file *facts)
 static const char *on_spawn(const case_file *facts)
 {
     const rtk_traits *traits = &facts->traits;
-    if (traits->newborn_rows == 0 || traits->newborn_rows != traits->tally.rows) {
+    const rtk_differences *state = &facts->first->state;
+    /* A log's lines are events, which were never born. */
+    const bool is_event = facts->scene->walk->options.from_text && state->change_count > 0 &&
+                          strcmp(state->changes[0].table, RTK_TEXT_LINES) == 0;
+    if (traits->newborn_rows == 0 || traits->newborn_rows != traits->tally.rows || is_event) {
         return NULL;
     }
     return rtk_finding_format(facts->finding, "only rows born in this frame differ: %s",

@@ -112,6 +112,7 @@ typedef struct rtk_divergence {
     int64_t frame;
     int64_t last_equal_frame;
     int64_t earliest_frame; /* below `frame` if it may have begun in frames that were not checked */
+    const char *position;   /* in a text dump's own terms: "Time 0.75", "line 4"; or null */
     const char *phase;      /* "" is the part of a frame before its first phase */
     rtk_side missing_side;  /* the side that did not run the frame, or RTK_NO_SIDE */
     bool from_checksums;    /* a side has no dump of the frame */
@@ -206,6 +207,7 @@ typedef struct rtk_finding {
     uint64_t frames_unproven; /* of those, the ones that checksums could not decide */
     uint64_t frames_missing;  /* passed over, since one side lacks them */
     uint64_t input_frames;    /* whose inputs were compared, sampled or not */
+    bool counts_records;      /* text dumps without frames: all of these count their records */
     int64_t first_compared;
     int64_t last_compared;
     bool complete;    /* no log was cut short, and no frame that matters is missing or unproven */

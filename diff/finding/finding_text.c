@@ -65,14 +65,15 @@ static void add_headline(writer *out)
     const rtk_finding *finding = out->finding;
     const rtk_divergence *first = &finding->first;
     const uint64_t frames = finding->frames_compared;
+    const char *unit = finding->counts_records ? "record" : "frame";
     if (finding->result != RTK_DIVERGED && finding->gaps.count > 0) {
-        put(out, "Inconclusive: no difference in %" PRIu64 " frame%s, but not all was compared",
-            frames, rtk_plural(frames));
+        put(out, "Inconclusive: no difference in %" PRIu64 " %s%s, but not all was compared",
+            frames, unit, rtk_plural(frames));
     } else if (finding->result == RTK_REPLAYED) {
         put(out, "Replayed %" PRIu64 " frame%s; there was no state to compare",
             finding->input_frames, rtk_plural(finding->input_frames));
     } else if (finding->result == RTK_IDENTICAL) {
-        put(out, "The runs are identical: %" PRIu64 " frame%s compared", frames,
+        put(out, "The runs are identical: %" PRIu64 " %s%s compared", frames, unit,
             rtk_plural(frames));
         if (frames > 1 && finding->first_compared != RTK_NO_FRAME) {
             put(out, ", %" PRId64 " to %" PRId64, finding->first_compared, finding->last_compared);
@@ -81,14 +82,17 @@ static void add_headline(writer *out)
         put(out, "The runs diverged between frames %" PRId64 " and %" PRId64, first->earliest_frame,
             first->frame);
     } else {
-        put(out, "The runs diverged at frame %" PRId64, first->frame);
+        put(out, "The runs diverged at %s %" PRId64, unit, first->frame);
+    }
+    if (finding->result == RTK_DIVERGED && first->position != NULL) {
+        put(out, " (%s)", first->position);
     }
     if (finding->result == RTK_DIVERGED && first->phase != NULL) {
         put(out, "%s%s", *first->phase != '\0' ? ", in phase " : ", before its first phase",
             first->phase);
     }
     if (finding->result == RTK_DIVERGED && first->last_equal_frame != RTK_NO_FRAME) {
-        put(out, " (last equal frame: %" PRId64 ")", first->last_equal_frame);
+        put(out, " (last equal %s: %" PRId64 ")", unit, first->last_equal_frame);
     }
     end(out, RTK_TEXT_LINE_HEADLINE, "");
 }

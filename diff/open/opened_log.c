@@ -140,7 +140,7 @@ bool rtk_opened_logs_open(rtk_opened_log *logs, const char *const *names, size_t
     for (size_t i = 0; ok && i < count; i++) {
         ok = open_unless_text(&logs[i], names[i], options, error);
     }
-    ok = ok && rtk_text_sources_open(logs, names, count, options, error);
+    ok = ok && rtk_text_sources_open(logs, count, options, error);
     for (size_t i = 0; !ok && i < count; i++) {
         rtk_opened_log_close(&logs[i]);
     }
@@ -160,27 +160,8 @@ void rtk_opened_log_close(rtk_opened_log *opened)
 bool rtk_opened_logs_adjust(rtk_opened_log logs[RTK_SIDES], rtk_compare_options *options,
                             rtk_error *error)
 {
-    const size_t count = logs[RTK_LEFT].precision_count + logs[RTK_RIGHT].precision_count;
     options->from_text = logs[RTK_LEFT].is_text || logs[RTK_RIGHT].is_text;
-    if (!rtk_text_ignore_unprinted(logs, options, error)) {
-        return false;
-    }
-    if (count == 0) {
-        return true;
-    }
-    rtk_precision *precisions =
-        rtk_finding_allocate(&logs[RTK_LEFT].remarks, count, sizeof *precisions);
-    if (precisions == NULL) {
-        return RTK_FAIL_MEMORY(error);
-    }
-    options->precisions = precisions;
-    options->precision_count = count;
-    for (int side = 0; side < RTK_SIDES; side++) {
-        for (size_t i = 0; i < logs[side].precision_count; i++) {
-            *precisions++ = logs[side].precisions[i];
-        }
-    }
-    return true;
+    return !options->from_text || rtk_text_adjust(logs, options, error);
 }
 
 bool rtk_opened_logs_compare(rtk_opened_log logs[RTK_SIDES], const rtk_compare_options *options,
@@ -192,15 +173,5 @@ bool rtk_opened_logs_compare(rtk_opened_log logs[RTK_SIDES], const rtk_compare_o
         !rtk_compare(logs[RTK_LEFT].log, logs[RTK_RIGHT].log, &adjusted, finding, error)) {
         return false;
     }
-    const rtk_opened_log *left = &logs[RTK_LEFT];
-    if (left->frames_skipped > 0) {
-        finding->frames_compared += left->frames_skipped;
-        finding->input_frames += left->frames_skipped;
-        finding->first_compared = left->first_skipped;
-        finding->sides[RTK_LEFT].first_frame = left->first_skipped;
-        finding->sides[RTK_RIGHT].first_frame = left->first_skipped;
-    }
-    rtk_finding_add_remarks(finding, &logs[RTK_LEFT].remarks);
-    rtk_finding_add_remarks(finding, &logs[RTK_RIGHT].remarks);
-    return rtk_text_annotate(logs, finding, error);
+    return !adjusted.from_text || rtk_text_complete(logs, &adjusted, finding, error);
 }

@@ -4,19 +4,27 @@
 
 #include "diff/compare/compare.h"
 #include "diff/log/repair.h"
+#include "diff/text/options.h"
 
 /* Zero means default. */
 typedef struct rtk_open_options {
     bool logs_only; /* refuse text dumps */
-    const char *frame_column;
-    const char *key_column;
-    const char *pattern;
-    const char *form;
-    const char *precision;
+    rtk_text_options text;
     /* Unless null, large text dumps are read only around what this comparison will find first. */
     const rtk_compare_options *first_difference;
     rtk_progress progress;
 } rtk_open_options;
+
+/* What a finding needs to know of how text was read. */
+typedef struct rtk_text_reading {
+    const rtk_precision *precisions; /* the user's, unless there is a suggestion */
+    size_t precision_count;
+    const char *suggested_precision; /* a value for --precision, if one dump prints fewer digits */
+    uint64_t frames_skipped;         /* that were equal as text, and left out of both logs */
+    bool counts_records;             /* the logs' frames are none of the text's own */
+    bool has_hex_frames;
+    const char *frame_column;
+} rtk_text_reading;
 
 typedef struct rtk_opened_log {
     const char *name; /* as the user gave it */
@@ -28,11 +36,8 @@ typedef struct rtk_opened_log {
     bool is_text;
     bool lacks_inputs; /* it was never meant to hold the other side's inputs, or its traces */
     bool lacks_traces;
-    rtk_finding remarks; /* its gaps, notes, warnings and memory; nothing else is used */
-    const rtk_precision *precisions; /* fields that it prints more coarsely than the other side */
-    size_t precision_count;
-    uint64_t frames_skipped; /* leading frames that were equal as text, and left out of both logs */
-    int64_t first_skipped;
+    rtk_finding remarks;   /* its gaps, notes, warnings and memory; nothing else is used */
+    rtk_text_reading text; /* of two dumps, the left has it */
 } rtk_opened_log;
 
 /* Opens `count` logs that will be compared, or just one. On failure none is left open. */

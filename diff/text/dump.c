@@ -2,50 +2,11 @@
 #include "diff/text/dump.h"
 
 #include "diff/text/limits.h"
-#include "record/base/limits.h"
 #include "support/os/temporary.h"
-#include "support/text/number.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-enum { COPY_BLOCK = 32 << 10, MAX_DIGIT_RUNS = 8, MAX_HEX_FRAME = 17 };
-
-#define LAST_BITS 0x1p-50
-
-rtk_stamp rtk_stamp_of(int64_t frame)
-{
-    return (rtk_stamp){true, true, frame, (double)frame};
-}
-
-rtk_stamp rtk_stamp_parse(rtk_span text)
-{
-    const rtk_number number = rtk_number_parse(text);
-    int64_t integer = 0;
-    if (rtk_number_to_integer(&number, &integer) && integer >= -RTK_MAX_FRAME &&
-        integer <= RTK_MAX_FRAME) {
-        return rtk_stamp_of(integer);
-    }
-    if (text.size > 2 && text.size <= MAX_HEX_FRAME && rtk_span_starts(text, "0x") &&
-        rtk_span_skip(text, 2, rtk_is_hex) == text.size) {
-        for (size_t i = 2; i < text.size; i++) {
-            integer = integer * 16 + rtk_hex_value(text.data[i]);
-        }
-        return rtk_stamp_of(integer);
-    }
-    return (rtk_stamp){.known = number.kind == RTK_NUMBER_REAL, .real = number.real};
-}
-
-int rtk_stamp_compare(const rtk_stamp *left, const rtk_stamp *right)
-{
-    if (left->is_integer && right->is_integer) {
-        return (left->integer > right->integer) - (left->integer < right->integer);
-    }
-    if (fabs(left->real - right->real) <= fabs(left->real) * LAST_BITS) {
-        return 0;
-    }
-    return left->real < right->real ? -1 : 1;
-}
+enum { COPY_BLOCK = 32 << 10, MAX_DIGIT_RUNS = 8 };
 
 static bool copy_stream(FILE *from, const char *path, rtk_error *error)
 {
@@ -84,9 +45,9 @@ static size_t name_numbers(const char *path, int64_t numbers[MAX_DIGIT_RUNS])
     size_t count = 0;
     for (size_t at = 0; at < name.size && count < MAX_DIGIT_RUNS; at++) {
         const size_t end = rtk_span_skip(name, at, rtk_is_digit);
-        const rtk_stamp stamp = rtk_stamp_parse(rtk_span_part(name, at, end));
-        if (stamp.is_integer) {
-            numbers[count++] = stamp.integer;
+        const rtk_frame_id number = rtk_frame_id_parse(rtk_span_part(name, at, end));
+        if (number.is_integer) {
+            numbers[count++] = number.integer;
         }
         at = end;
     }
@@ -174,31 +135,44 @@ static bool list_files(rtk_dump *dump, rtk_error *error)
     return !dump->is_folder || number_files(dump, error);
 }
 
-static bool detect(rtk_dump *dump, rtk_error *error)
+bool rtk_dump_choose_form(rtk_dump *dump, const char *form, rtk_error *error)
 {
     size_t file = 0;
-    rtk_source source;
     while (file + 1 < dump->file_count && rtk_file_size(dump->files[file].path) == 0) {
         file++;
     }
-    return rtk_dump_source(dump, file, &source, error) &&
-           (rtk_layout_detect(&dump->layout, source, dump->options, error) ||
-            rtk_dump_blame(dump, file, error));
+    const rtk_text_file text = rtk_dump_file_at(dump, file);
+    return rtk_layout_detect(&dump->layout, &text, dump->options, form, error) ||
+           rtk_dump_blame(dump, file, error);
 }
 
-bool rtk_dump_open(rtk_dump *dump, const char *name, const char *path,
-                   const rtk_text_options *options, rtk_error *error)
+static bool start(rtk_dump *dump, size_t side, rtk_error *error)
+{
+    rtk_span name = rtk_span_of(dump->options->encoding != NULL ? dump->options->encoding : "");
+    const size_t comma = rtk_span_find(name, 0, ',');
+    if (comma < name.size) {
+        name = side == 0 ? rtk_span_part(name, 0, comma) : rtk_span_from(name, comma + 1);
+    }
+    snprintf(dump->encoding, sizeof dump->encoding, "%.*s", RTK_QUOTED(name));
+    return rtk_dump_choose_form(dump, dump->options->form, error);
+}
+
+bool rtk_dump_open(rtk_dump *dump, const char *path, size_t side, const rtk_text_options *options,
+                   rtk_error *error)
 {
     const rtk_path_kind kind = strcmp(path, "-") == 0 ? RTK_PATH_OTHER : rtk_path_kind_of(path);
-    *dump = (rtk_dump){.name = name, .options = options, .is_folder = kind == RTK_PATH_FOLDER};
-    const bool found = kind == RTK_PATH_OTHER ? spool(dump, path, error)
-                       : dump->is_folder      ? rtk_folder_list(&dump->paths, path, error)
-                                              : rtk_paths_add(&dump->paths, path, error);
+    *dump = (rtk_dump){.name = path, .options = options, .is_folder = kind == RTK_PATH_FOLDER};
+    bool found = false;
+    if (kind == RTK_PATH_OTHER) {
+        found = spool(dump, path, error);
+    } else {
+        found = (dump->is_folder ? rtk_folder_list : rtk_paths_add)(&dump->paths, path, error);
+    }
     if (!found || !list_files(dump, error)) {
-        rtk_error_prefix(error, "%s", name);
+        rtk_error_prefix(error, "%s", path);
         return false;
     }
-    return detect(dump, error);
+    return start(dump, side, error);
 }
 
 bool rtk_dump_open_memory(rtk_dump *dump, const char *name, rtk_span bytes,
@@ -206,7 +180,7 @@ bool rtk_dump_open_memory(rtk_dump *dump, const char *name, rtk_span bytes,
 {
     *dump = (rtk_dump){.name = name, .options = options, .memory = bytes, .file_count = 1};
     dump->files = calloc(1, sizeof *dump->files);
-    return (dump->files != NULL || RTK_FAIL_MEMORY(error)) && detect(dump, error);
+    return (dump->files != NULL || RTK_FAIL_MEMORY(error)) && start(dump, 0, error);
 }
 
 void rtk_dump_close(rtk_dump *dump)
@@ -217,17 +191,18 @@ void rtk_dump_close(rtk_dump *dump)
     *dump = (rtk_dump){0};
 }
 
-bool rtk_dump_source(const rtk_dump *dump, size_t file, rtk_source *source, rtk_error *error)
+rtk_text_file rtk_dump_file_at(const rtk_dump *dump, size_t file)
 {
-    if (dump->files[file].path == NULL) {
-        *source = rtk_source_from_memory(dump->memory);
-        return true;
-    }
-    return rtk_source_open_file(source, dump->files[file].path, error);
+    return (rtk_text_file){dump->files[file].path, dump->memory, dump->encoding};
+}
+
+const char *rtk_dump_file_name(const rtk_dump *dump, size_t file)
+{
+    return dump->is_folder ? dump->files[file].path : dump->name;
 }
 
 bool rtk_dump_blame(const rtk_dump *dump, size_t file, rtk_error *error)
 {
-    rtk_error_prefix(error, "%s", dump->is_folder ? dump->files[file].path : dump->name);
+    rtk_error_prefix(error, "%s", rtk_dump_file_name(dump, file));
     return false;
 }

@@ -4,16 +4,9 @@
 #define RTK_TEXT_DUMP_H
 
 #include "diff/text/forms/form.h"
+#include "diff/text/frame_id.h"
 #include "support/os/files.h"
 #include "support/text/progress.h"
-
-/* When a record happened: a frame number or a time. */
-typedef struct rtk_stamp {
-    bool known;
-    bool is_integer;
-    int64_t integer;
-    double real;
-} rtk_stamp;
 
 typedef enum rtk_framing {
     RTK_FRAMED_BY_COLUMN, /* a record without it belongs to the frame in force */
@@ -26,9 +19,16 @@ typedef struct rtk_dump_file {
     int64_t number; /* from its name, or its place among the names */
 } rtk_dump_file;
 
+/* Where a frame starts in a dump's one file, and how many frames come before it. */
+typedef struct rtk_frame_place {
+    rtk_place place;
+    int64_t ordinal;
+} rtk_frame_place;
+
 typedef struct rtk_dump {
     const char *name;
     const rtk_text_options *options;
+    char encoding[RTK_TEXT_NAME_SIZE]; /* or empty */
     rtk_progress progress;
     rtk_span memory;
     const char *spool; /* the temporary copy of a pipe */
@@ -40,32 +40,35 @@ typedef struct rtk_dump {
     rtk_layout layout;    /* of the first file */
 
     rtk_framing framing;
-    char frame_column[RTK_MESSAGE_SIZE / 8];
-    char kind_column[RTK_MESSAGE_SIZE / 8]; /* names each record's table; or empty */
-    bool is_export; /* every record names its frame; a blank is the set-up */
+    char frame_column[RTK_TEXT_NAME_SIZE];
+    char kind_column[RTK_TEXT_NAME_SIZE]; /* names each record's table; or empty */
+    bool has_frames; /* the text itself marks them; otherwise there are only records */
+    bool has_hex_frames;
+    bool restarts;       /* its frame numbers fall, so each run of one number is counted instead */
+    bool is_export;      /* every record names its frame; a blank is the set-up */
+    bool has_bad_syntax; /* reading it in this form failed for that reason */
 
-    /* The part to read, where the rest is known not to matter. Zeroed, it is all. */
-    rtk_place resume;
-    rtk_stamp last;
+    /* What to read besides the first frame, where the rest is known not to matter. Zeroed, all. */
+    rtk_frame_place resume;
+    rtk_frame_id last;
+    bool has_times; /* some of the frames that are not read have fractions */
 } rtk_dump;
 
-/* `path` may be "-". Close the dump whatever the result; `options` must outlive it. */
-bool rtk_dump_open(rtk_dump *dump, const char *name, const char *path,
-                   const rtk_text_options *options, rtk_error *error);
+/* `path` may be "-". `side` picks among the options' encodings. Close the dump whatever the result;
+ * `path` and `options` must outlive it. */
+bool rtk_dump_open(rtk_dump *dump, const char *path, size_t side, const rtk_text_options *options,
+                   rtk_error *error);
 bool rtk_dump_open_memory(rtk_dump *dump, const char *name, rtk_span bytes,
                           const rtk_text_options *options, rtk_error *error);
 void rtk_dump_close(rtk_dump *dump);
 
-bool rtk_dump_source(const rtk_dump *dump, size_t file, rtk_source *source, rtk_error *error);
+/* Opening has done this once. A null `form` is told from the text. */
+bool rtk_dump_choose_form(rtk_dump *dump, const char *form, rtk_error *error);
+
+rtk_text_file rtk_dump_file_at(const rtk_dump *dump, size_t file);
+const char *rtk_dump_file_name(const rtk_dump *dump, size_t file);
 
 /* Puts the file's name before the message. Always false. */
 bool rtk_dump_blame(const rtk_dump *dump, size_t file, rtk_error *error);
-
-/* Not `known` unless the text is a finite number. */
-rtk_stamp rtk_stamp_parse(rtk_span text);
-rtk_stamp rtk_stamp_of(int64_t frame);
-
-/* Below, at or above zero. Times that differ only in their last bits are equal. */
-int rtk_stamp_compare(const rtk_stamp *left, const rtk_stamp *right);
 
 #endif

@@ -1,10 +1,9 @@
 /* The word lists. */
 #include "diff/text/names.h"
 
-#include "support/text/number.h"
-#include "support/text/span.h"
+#include "diff/text/forms/batch.h"
 
-enum { FOLDED_SIZE = 48, WORDS_BEFORE_MARKER = 4 };
+enum { FOLDED_SIZE = 48 };
 
 typedef struct folded {
     uint8_t bytes[FOLDED_SIZE];
@@ -17,7 +16,8 @@ static rtk_span fold(rtk_span name, folded *out)
     out->size = 0;
     for (size_t i = 0; i < name.size && name.size < FOLDED_SIZE; i++) {
         const uint8_t byte = name.data[i];
-        if ((byte == '(' || byte == '[') && i + 1 < name.size && !rtk_is_digit(name.data[i + 1])) {
+        if ((byte == '(' || byte == '[') && out->size > 0 && i + 1 < name.size &&
+            !rtk_is_digit(name.data[i + 1])) {
             break;
         }
         if ((rtk_is_letter(byte) && byte != '_') || rtk_is_digit(byte)) {
@@ -66,26 +66,66 @@ static rtk_frame_rank plain_frame_rank(rtk_span name)
     if (is_compound(word, prefixes, "frame tick tic step timestep turn", counters)) {
         return RTK_FRAME_BY_NAME;
     }
+    if (rtk_span_is(word, "gametime")) {
+        return RTK_FRAME_NESTED;
+    }
     if (is_listed(word, "t ts seconds sec ms") ||
         is_compound(word, prefixes, "time elapsed", "s ms us ns sec seconds stamp")) {
         return RTK_FRAME_BY_TIME;
     }
-    return is_compound(word, prefixes, "cycle iteration iter generation gen epoch round", counters)
+    return is_compound(word, prefixes, "cycle iteration iter generation gen epoch round seq",
+                       counters)
                ? RTK_FRAME_BY_CYCLE
                : RTK_NOT_A_FRAME;
 }
 
+/* Takes the last part off a dotted name. */
+static rtk_span last_part(rtk_span *name)
+{
+    size_t start = name->size;
+    while (start > 0 && (name->data[start - 1] != '.' || start == name->size)) {
+        start--;
+    }
+    const rtk_span part = rtk_span_from(*name, start);
+    name->size = start > 0 ? start - 1 : 0;
+    return part;
+}
+
 rtk_frame_rank rtk_name_frame_rank(rtk_span name)
 {
-    const size_t dot = rtk_span_find(name, 0, '.');
-    if (dot + 1 >= name.size) {
-        return plain_frame_rank(name);
-    }
     folded storage;
-    const bool nested = is_listed(fold(rtk_span_part(name, 0, dot), &storage),
-                                  "meta header info world game sim state data clock time") &&
-                        plain_frame_rank(rtk_span_from(name, dot + 1)) == RTK_FRAME_BY_NAME;
-    return nested ? RTK_FRAME_NESTED : RTK_NOT_A_FRAME;
+    if (rtk_span_is(name, RTK_TEXT_PREFIX_FRAME)) {
+        return RTK_FRAME_NESTED;
+    }
+    const rtk_frame_rank rank = plain_frame_rank(last_part(&name));
+    if (name.size == 0 || rank == RTK_NOT_A_FRAME) {
+        return rank;
+    }
+    if (!is_listed(fold(last_part(&name), &storage),
+                   "meta header info world game sim state data clock time")) {
+        return RTK_NOT_A_FRAME;
+    }
+    return rank == RTK_FRAME_BY_NAME ? RTK_FRAME_NESTED : RTK_FRAME_BY_CYCLE;
+}
+
+rtk_clock_rank rtk_name_clock_rank(rtk_span name)
+{
+    static const char units[] = "s ms us ns sec secs seconds millis utc";
+    folded storage;
+    const rtk_span word = fold(last_part(&name), &storage);
+    if (is_compound(word, "", "walltime wallclock wallclocktime clocktime cputime executiontime",
+                    units)) {
+        return RTK_CLOCK_BY_NAME;
+    }
+    if (is_listed(word, "nsec nsecs nanosec nanos usec")) {
+        return RTK_CLOCK_FRACTION;
+    }
+    const bool may_be_clock =
+        is_compound(word, "log real sys system unix epoch utc local host recv wall start end asc",
+                    "time timestamp stamp datetime date clock", units) ||
+        is_listed(word, "t ts sec secs seconds epoch utc when now created createdat loggedat "
+                        "generatedat recordedat startedat");
+    return may_be_clock ? RTK_CLOCK_BY_VALUE : RTK_NOT_A_CLOCK;
 }
 
 /* unit_id, unitID and unitId, but not solid or GRID. */
@@ -101,7 +141,8 @@ static bool ends_in_id(rtk_span name)
 rtk_key_rank rtk_name_key_rank(rtk_span name)
 {
     static const char nouns[] = "entity agent unit actor object obj particle body atom player boid "
-                                "ship vehicle node ped pedestrian car mob npc projectile feature";
+                                "ship vehicle node ped pedestrian car mob npc projectile feature "
+                                "run";
     folded storage;
     const rtk_span word = fold(name, &storage);
     if (is_listed(word, "id key uid uuid guid eid entityid objectid uniqueid")) {
@@ -110,7 +151,7 @@ rtk_key_rank rtk_name_key_rank(rtk_span name)
     if (plain_frame_rank(name) != RTK_NOT_A_FRAME || rtk_span_find(name, 0, '.') < name.size) {
         return RTK_NOT_A_KEY;
     }
-    if (ends_in_id(name) || is_compound(word, "", nouns, "id no nr num index idx")) {
+    if (ends_in_id(name) || is_compound(word, "", nouns, "id no nr num number index idx")) {
         return RTK_KEY_BY_NOUN;
     }
     return is_listed(word, "name index idx handle slot label tag") ? RTK_KEY_BY_LABEL
@@ -129,6 +170,22 @@ bool rtk_name_is_frame_list(rtk_span name)
     return is_listed(fold(name, &storage), "frames ticks steps turns snapshots timesteps");
 }
 
+bool rtk_name_is_ordinal(rtk_span name)
+{
+    folded storage;
+    return is_listed(fold(name, &storage), "n no nr num number index idx");
+}
+
+bool rtk_name_is_setup(rtk_span name)
+{
+    folded storage;
+    return rtk_name_is_provenance(name) ||
+           is_compound(fold(name, &storage), "game sim simulation random rng initial",
+                       "seed config configuration settings setup options params parameters rules "
+                       "header meta metadata map level scenario",
+                       "name");
+}
+
 bool rtk_name_is_random(rtk_span name)
 {
     folded storage;
@@ -140,54 +197,8 @@ bool rtk_name_is_provenance(rtk_span name)
 {
     folded storage;
     return is_listed(
-        fold(name, &storage),
+        fold(last_part(&name), &storage),
         "player host hostname user machine os platform pid date datetime timestamp "
-        "created createdat generated generatedat recorded recordedat started startedat");
-}
-
-static bool is_number_byte(uint8_t byte)
-{
-    return rtk_is_digit(byte) || rtk_is_one_of(byte, ".eE+-");
-}
-
-static bool marker_after(rtk_span name, rtk_span rest, const char *chosen, rtk_marker *marker)
-{
-    size_t start = 0;
-    while (start < rest.size && rtk_is_one_of(rest.data[start], " \t:=#")) {
-        start++;
-    }
-    const size_t end = rtk_span_skip(rest, start, is_number_byte);
-    rtk_span value = rtk_span_part(rest, start, end);
-    while (value.size > 0 && !rtk_is_digit(value.data[value.size - 1])) {
-        value.size--;
-    }
-    if (start == 0 || !rtk_is_number(value) || (end < rest.size && rtk_is_letter(rest.data[end]))) {
-        return false;
-    }
-    rest = rtk_span_strip(rtk_span_from(rest, end), " \t,;:=-*#])");
-    *marker = (rtk_marker){.name = name, .value = value, .rest = rest};
-    return chosen != NULL ? rtk_span_alike(name, rtk_span_of(chosen))
-                          : plain_frame_rank(name) >= RTK_FRAME_BY_TIME;
-}
-
-bool rtk_marker_parse(rtk_span line, const char *chosen, rtk_marker *marker)
-{
-    rtk_span rest = rtk_span_strip(line, " \t#/=-*[]<>%");
-    const rtk_span bare = rest;
-    for (int words = 0; words <= WORDS_BEFORE_MARKER; words++) {
-        const size_t end = rtk_span_skip(rest, 0, rtk_is_letter);
-        const rtk_span name = rtk_span_part(rest, 0, end);
-        rest = rtk_span_from(rest, end);
-        if (name.size == 0) {
-            return false;
-        }
-        /* "reload time 5" is a value; "sync for net frame 5" is a marker. */
-        if (marker_after(name, rest, chosen, marker) &&
-            (words == 0 || chosen != NULL || plain_frame_rank(name) == RTK_FRAME_BY_NAME)) {
-            marker->lead = rtk_span_trim(rtk_span_part(bare, 0, (size_t)(name.data - bare.data)));
-            return true;
-        }
-        rest = rtk_span_trim(rest);
-    }
-    return false;
+        "created createdat generated generatedat recorded recordedat started startedat finished "
+        "ended time version build commit arch exec command case path dir directory cwd file");
 }

@@ -13,7 +13,8 @@ INCLUDE := $(PREFIX)/include
 zstd: $(LIB)/libzstd.a $(INCLUDE)/xxhash.h ; @:
 fixmath: $(LIB)/liblibfixmath.a ; @:
 chipmunk: $(LIB)/libchipmunk.a ; @:
-windows: zstd fixmath $(LIB)/libjansson.a $(LIB)/libzip.a $(LIB)/libpcre2-8.a $(LIB)/libutf8proc.a ; @:
+windows: zstd fixmath $(LIB)/libjansson.a $(LIB)/libzip.a $(LIB)/libpcre2-8.a $(LIB)/libutf8proc.a \
+	$(LIB)/libexpat.a $(LIB)/libyaml.a ; @:
 
 $(LIB) $(INCLUDE):
 	@mkdir -p $@
@@ -79,6 +80,22 @@ $(LIB)/libpcre2-8.a: | $(LIB) $(INCLUDE)
 	@cp $(PCRE)/pcre2_chartables.c.dist $(PREFIX)/pcre2_chartables.c
 	$(call compile_each,-I$(abspath $(PCRE)) -include config.h.generic -DPCRE2_CODE_UNIT_WIDTH=8 \
 		-DSUPPORT_UNICODE,$(PCRE_PARTS:%=$(PCRE)/pcre2_%.c) $(PREFIX)/pcre2_chartables.c)
+
+EXPAT := $(SOURCES)/expat/expat/lib
+$(LIB)/libexpat.a: | $(LIB) $(INCLUDE)
+	@cp $(EXPAT)/expat_external.h $(INCLUDE)
+	@{ echo '#define XML_STATIC' && cat $(EXPAT)/expat.h; } >$(INCLUDE)/expat.h
+	@mkdir -p $(PREFIX)/expat
+	@printf '#define %s\n' 'BYTEORDER 1234' 'XML_CONTEXT_BYTES 1024' XML_DTD 'XML_GE 1' XML_STATIC \
+		>$(PREFIX)/expat/expat_config.h
+	$(call compile_each,-DXML_STATIC -I$(abspath $(PREFIX)/expat), \
+		$(addprefix $(EXPAT)/,xmlparse.c xmlrole.c xmltok.c))
+
+YAML := $(SOURCES)/libyaml
+$(LIB)/libyaml.a: | $(LIB) $(INCLUDE)
+	@{ echo '#define YAML_DECLARE_STATIC' && cat $(YAML)/include/yaml.h; } >$(INCLUDE)/yaml.h
+	$(call compile_each,-DYAML_VERSION_MAJOR=0 -DYAML_VERSION_MINOR=2 -DYAML_VERSION_PATCH=0 \
+		-DYAML_VERSION_STRING=0,$(addprefix $(YAML)/src/,api.c parser.c reader.c scanner.c))
 
 UTF8PROC := $(SOURCES)/utf8proc
 $(LIB)/libutf8proc.a: | $(LIB) $(INCLUDE)

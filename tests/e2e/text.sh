@@ -24,6 +24,29 @@ test_diff_names_frame_row_field_and_lines_without_flags() {
     has out 'frame column Step; key column ShipID'
 }
 
+test_a_result_says_record_where_there_is_no_frame_and_explains_how_it_read() {
+    printf '09:10:10 <7> hp 3\n09:10:11 <9> hp 2\n' >a.log
+    printf '11:00:00 <7> hp 3\n11:00:01 <9> hp 1\n' >b.log
+    expect 1 retick diff a.log b.log
+    has out 'diverged at record 1 \(line 2\)'
+    has out 'frame-pattern'
+    expect 1 retick diff a.log b.log --frame-pattern '<(\d+)>' --explain --json
+    json '[.unit, .first.frame, .first.changes[0].field]' '["frame",9,"hp"]'
+    has out 'line 2 of b.log: wall clock 11:00:01'
+    has out 'line 2 of b.log: frame 9, table lines: .*hp=1'
+}
+
+test_each_gap_names_the_flag_that_closes_it() {
+    printf 'frame,x\n0,1.23457\n# a\n1,2.34568\n' >a.csv
+    printf 'frame,x\n0,1.23456789\n# b\n1,2.345678901\n' >b.csv
+    expect 2 retick diff a.csv b.csv --json
+    has out 'add --precision \.5 '
+    has out 'add --ignore comments'
+    expect 2 retick diff a.csv b.csv --precision .5
+    expect 0 retick diff a.csv b.csv --precision .5 --ignore comments
+    lacks err 'matches no'
+}
+
 test_gzip_zstd_and_pipes_are_told_by_content() {
     ships >a.csv
     { ships 49 | head -n 4 | gzip; ships 49 | tail -n +5 | gzip; } >packed
@@ -104,10 +127,10 @@ test_import_never_overwrites_its_input_or_leaves_half_a_log() {
     ships >a.csv
     expect 2 retick import a.csv -o a.csv
     cmp a.csv <(ships)
-    printf 'frame,id,x\n1,1,1\n1,1,2\n' >twice.csv
-    expect 2 retick import twice.csv --key-column id -o twice.rtk
-    has err 'twice.csv: duplicate key: lines 2 and 3'
-    [[ ! -e twice.rtk ]] || fail 'half a log was left'
+    printf 'frame,id,x\n1,1,1\n2,1,"2\n3,1,3\n' >open.csv
+    expect 2 retick import open.csv -o open.rtk
+    has err 'open.csv: line 3 is not valid CSV'
+    [[ ! -e open.rtk ]] || fail 'half a log was left'
 }
 
 test_exported_inputs_replay_and_so_does_an_edit() {

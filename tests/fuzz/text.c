@@ -1,5 +1,6 @@
 /* Text dumps in every form, encoding and compression, and exports: imported, and compared. */
 #include "diff/text/import.h"
+#include "tests/diff/text/samples.h"
 #include "tests/faults/command.h"
 #include "tests/faults/game.h"
 #include "tests/fuzz/harness.h"
@@ -19,9 +20,11 @@ static const rtk_text_options readings[] = {
     {.form = "table"},
     {.form = "blocks"},
     {.form = "json"},
-    {.form = "pairs"},
-    {.form = "tree"},
-    {.form = "events"},
+    {.form = "xml"},
+    {.form = "yaml"},
+    {.form = "lines"},
+    {.frame_pattern = "(\\d+):"},
+    {.encoding = "CP1252", .explain = true},
     {.pattern = "tick (?<frame>\\d+): unit (?<id>\\S+) has (?<hp>.*) hp"},
     {.frame_column = "each", .key_column = "none"},
     {.frame_column = "none", .key_column = "id,x"},
@@ -46,6 +49,15 @@ static const char *const samples[] = {
     "[BT] x\n[rand] drew 4\n===== END gameTime=100, 2 entries, CRC 0x1 =====\n",
     "1:0 drew 4\n1:1 drew 5\n2:0 moved caf\xe9\n",
     "tick 1: unit 4 has 10 hp\ntick 2: unit 4 has 9.5 hp\n",
+    SAMPLE_COUNTED,
+    SAMPLE_TIME_KEYS,
+    SAMPLE_XML,
+    SAMPLE_YAML,
+    SAMPLE_PREFIX,
+    SAMPLE_TURNS,
+    SAMPLE_HEX_COUNTER,
+    SAMPLE_TREE,
+    "[2031.03.04-09.10.10:100][200]Log: [Crab_0] Shell: 90.0\nMar  4 09:10:10 time=1930000000\n",
 };
 
 static const char *log_path;

@@ -49,7 +49,7 @@ static void put_name(exporter *self, const char *name)
 {
     rtk_put_u8(&self->out, ',');
     if (!is_csv(self)) {
-        rtk_spell_text(&self->out, rtk_span_of(name), RTK_EXPORT_JSONL, true);
+        rtk_format_text(&self->out, rtk_span_of(name), RTK_EXPORT_JSONL, true);
         rtk_put_u8(&self->out, ':');
     }
 }
@@ -64,7 +64,7 @@ static void put_csv_header(exporter *self)
     }
     for (size_t i = 0; i < self->scope.column_count; i++) {
         rtk_put_u8(&self->out, ',');
-        rtk_spell_text(&self->out, rtk_span_of(self->scope.columns[i]), RTK_EXPORT_CSV, true);
+        rtk_format_text(&self->out, rtk_span_of(self->scope.columns[i]), RTK_EXPORT_CSV, true);
     }
     rtk_put_string(&self->out, "," RTK_TEXT_MANIFEST "\n");
 }
@@ -82,7 +82,7 @@ static void start_line(exporter *self, const char *table, int64_t call)
     }
     if (manifest->table_column[0] != 0) {
         put_name(self, manifest->table_column);
-        rtk_spell_text(out, rtk_span_of(table), self->options->format, true);
+        rtk_format_text(out, rtk_span_of(table), self->options->format, true);
     }
     if (manifest->call_column[0] != 0 && (is_csv(self) || call != NO_CALL)) {
         put_name(self, manifest->call_column);
@@ -97,7 +97,7 @@ static void end_line(exporter *self)
     if (is_csv(self)) {
         rtk_put_u8(&self->out, ',');
         if (self->manifest.size > 0) {
-            rtk_spell_text(&self->out, rtk_buffer_span(&self->manifest), RTK_EXPORT_CSV, false);
+            rtk_format_text(&self->out, rtk_buffer_span(&self->manifest), RTK_EXPORT_CSV, false);
         }
     } else if (self->manifest.size > 0) {
         put_name(self, RTK_TEXT_MANIFEST);
@@ -146,7 +146,8 @@ static bool put_rows(exporter *self, const rtk_rows *rows, uint32_t first, uint3
             const rtk_field *field = is_csv(self) ? self->by_column[i] : &rows->table->fields[i];
             put_name(self, field != NULL ? field->name : "");
             if (field != NULL) {
-                rtk_spell_cell(&self->out, rows, row, field, self->options->format, &self->scratch);
+                rtk_format_cell(&self->out, rows, row, field, self->options->format,
+                                &self->scratch);
             }
         }
         end_line(self);

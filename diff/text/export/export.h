@@ -2,7 +2,7 @@
 #ifndef RTK_TEXT_EXPORT_H
 #define RTK_TEXT_EXPORT_H
 
-#include "diff/text/export/spelling.h"
+#include "diff/text/export/cells.h"
 #include "record/log/reader.h"
 #include "support/text/progress.h"
 

@@ -1,5 +1,5 @@
 /* Values to CSV and JSON. */
-#include "diff/text/export/spelling.h"
+#include "diff/text/export/cells.h"
 
 #include "diff/log/value.h"
 #include "support/text/number.h"
@@ -22,17 +22,17 @@ bool rtk_needs_hex(rtk_span text)
     return !rtk_utf8_is_valid(text) || rtk_span_starts(text, "'hex:");
 }
 
-void rtk_spell_hex(rtk_buffer *out, rtk_span bytes)
+void rtk_format_hex(rtk_buffer *out, rtk_span bytes)
 {
     rtk_put_string(out, "'hex:");
     rtk_put_hex(out, bytes);
 }
 
-static void spell_json(rtk_buffer *out, rtk_span text)
+static void format_json(rtk_buffer *out, rtk_span text)
 {
     rtk_put_u8(out, '"');
     if (rtk_needs_hex(text)) {
-        rtk_spell_hex(out, text);
+        rtk_format_hex(out, text);
     } else {
         rtk_put_escaped(out, text, RTK_ESCAPE_JSON);
     }
@@ -40,7 +40,7 @@ static void spell_json(rtk_buffer *out, rtk_span text)
 }
 
 /* An apostrophe keeps a spreadsheet from taking text for a formula. */
-static void spell_csv(rtk_buffer *out, rtk_span text, bool is_name)
+static void format_csv(rtk_buffer *out, rtk_span text, bool is_name)
 {
     const bool padded = rtk_span_trim(text).size < text.size;
     bool hex = rtk_needs_hex(text) || (is_name && padded);
@@ -50,7 +50,7 @@ static void spell_csv(rtk_buffer *out, rtk_span text, bool is_name)
         quoted |= rtk_is_one_of(text.data[i], "\",;\t\n");
     }
     if (hex) {
-        rtk_spell_hex(out, text);
+        rtk_format_hex(out, text);
         return;
     }
     const size_t first = rtk_span_skip(text, 0, rtk_is_blank);
@@ -68,12 +68,12 @@ static void spell_csv(rtk_buffer *out, rtk_span text, bool is_name)
     rtk_put_string(out, quoted ? "\"" : "");
 }
 
-void rtk_spell_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bool is_name)
+void rtk_format_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bool is_name)
 {
     if (format == RTK_EXPORT_JSONL) {
-        spell_json(out, text);
+        format_json(out, text);
     } else {
-        spell_csv(out, text, is_name);
+        format_csv(out, text, is_name);
     }
 }
 
@@ -97,15 +97,15 @@ static const char *enum_name(const rtk_field *field, int64_t value)
 }
 
 /* A float always has a point or an exponent, so that other programs keep it one, and keep -0. */
-static void spell_float(rtk_buffer *out, const rtk_field *field, uint64_t bits,
-                        rtk_export_format format, rtk_buffer *scratch)
+static void format_float(rtk_buffer *out, const rtk_field *field, uint64_t bits,
+                         rtk_export_format format, rtk_buffer *scratch)
 {
     scratch->size = 0;
     rtk_put_number(scratch, field, bits, RTK_DECIMAL);
     const rtk_span text = rtk_buffer_span(scratch);
     out->failed |= scratch->failed;
     if (!isfinite(rtk_number_value(field, bits)) && format == RTK_EXPORT_JSONL) {
-        spell_json(out, text);
+        format_json(out, text);
         return;
     }
     rtk_put_bytes(out, text.data, text.size);
@@ -126,11 +126,11 @@ void rtk_format_integer(rtk_buffer *out, int64_t value, rtk_export_format format
     rtk_put_format(out, "%s%" PRId64 "%s", quote, value, quote);
 }
 
-void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
-                    rtk_export_format format, rtk_buffer *scratch)
+void rtk_format_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
+                     rtk_export_format format, rtk_buffer *scratch)
 {
     if (field->type == RETICK_STRING) {
-        rtk_spell_text(out, rtk_rows_text(rows, row, field), format, false);
+        rtk_format_text(out, rtk_rows_text(rows, row, field), format, false);
         return;
     }
     if (field->type == RETICK_BLOB) {
@@ -142,11 +142,11 @@ void rtk_spell_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const r
     const uint64_t bits = rtk_rows_bits(rows, row, field);
     const char *name = field->type == RETICK_ENUM ? enum_name(field, (int64_t)bits) : NULL;
     if (name != NULL) {
-        rtk_spell_text(out, rtk_span_of(name), format, false);
+        rtk_format_text(out, rtk_span_of(name), format, false);
     } else if (field->type == RETICK_ENUM) {
         rtk_put_format(out, "%" PRId64, (int64_t)bits);
     } else if (rtk_type_is_float(field->type)) {
-        spell_float(out, field, bits, format, scratch);
+        format_float(out, field, bits, format, scratch);
     } else {
         const char *quote =
             quote_for(rtk_type_is_signed(field->type) && (int64_t)bits < 0, bits, format);

@@ -1,7 +1,7 @@
 /* The manifest's own tables and lists of frames, and its encoding. */
 #include "diff/text/export/manifest.h"
 
-#include "diff/text/export/spelling.h"
+#include "diff/text/export/cells.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -90,7 +90,7 @@ static void put_text(rtk_buffer *out, const char *key, const char *text)
 {
     if (text != NULL && text[0] != 0) {
         rtk_put_format(out, ",\"%s\":", key);
-        rtk_spell_text(out, rtk_span_of(text), RTK_EXPORT_JSONL, true);
+        rtk_format_text(out, rtk_span_of(text), RTK_EXPORT_JSONL, true);
     }
 }
 
@@ -125,7 +125,7 @@ static void put_field(rtk_buffer *out, const rtk_field *field)
     put_integer(out, "fraction_bits", field->type == RETICK_FIX16 ? 0 : field->fraction_bits, 0);
     for (uint32_t i = 0; i < field->name_count; i++) {
         rtk_put_format(out, "%s[%" PRId32 ",", i > 0 ? "," : ",\"names\":[", field->names[i].value);
-        rtk_spell_text(out, rtk_span_of(field->names[i].name), RTK_EXPORT_JSONL, true);
+        rtk_format_text(out, rtk_span_of(field->names[i].name), RTK_EXPORT_JSONL, true);
         rtk_put_string(out, i + 1 < field->name_count ? "]" : "]]");
     }
     rtk_put_string(out, "}");
@@ -185,7 +185,7 @@ bool rtk_manifest_encode(const rtk_manifest *manifest, rtk_buffer *out, rtk_erro
     for (size_t i = 0; i < manifest->note_count; i++) {
         const rtk_note *note = &manifest->notes[i];
         rtk_put_string(out, i > 0 ? ",{\"bytes\":\"" : ",\"notes\":[{\"bytes\":\"");
-        rtk_spell_hex(out, note->bytes);
+        rtk_format_hex(out, note->bytes);
         rtk_put_string(out, "\"");
         put_text(out, "kind", note->kind);
         put_integer(out, "frame", note->frame, RTK_NO_FRAME);

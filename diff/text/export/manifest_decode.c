@@ -2,7 +2,7 @@
 #include "diff/text/export/manifest.h"
 
 #include "diff/compare/options.h"
-#include "diff/text/export/spelling.h"
+#include "diff/text/export/cells.h"
 #include "support/text/json_memory.h"
 #include "support/text/number.h"
 #include "support/text/span.h"
@@ -33,7 +33,7 @@ static rtk_span to_bytes(decoder *self, const json_t *value, const char *key)
     } else if (value != NULL) {
         self->bad_key = key;
     }
-    text = rtk_unspell_text(text, RTK_EXPORT_JSONL, &self->scratch);
+    text = rtk_parse_text(text, RTK_EXPORT_JSONL, &self->scratch);
     const char *copy = rtk_arena_copy(&self->manifest->schema.arena, text.data, text.size);
     self->out_of_memory |= copy == NULL || self->scratch.failed;
     return copy != NULL ? (rtk_span){(const uint8_t *)copy, text.size}

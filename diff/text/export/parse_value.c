@@ -1,5 +1,5 @@
 /* Values back from CSV and JSON, as they were exported or as a person typed them. */
-#include "diff/text/export/spelling.h"
+#include "diff/text/export/cells.h"
 
 #include "support/text/number.h"
 #include "support/text/span.h"
@@ -23,7 +23,7 @@ static bool read_hex(rtk_span digits, rtk_buffer *out)
     return true;
 }
 
-rtk_span rtk_unspell_text(rtk_span text, rtk_export_format format, rtk_buffer *scratch)
+rtk_span rtk_parse_text(rtk_span text, rtk_export_format format, rtk_buffer *scratch)
 {
     if (rtk_span_starts(text, "'hex:") && read_hex(rtk_span_from(text, strlen("'hex:")), scratch)) {
         return scratch->size > 0 ? rtk_buffer_span(scratch) : rtk_span_of("");
@@ -162,8 +162,8 @@ static bool read_named(const rtk_field *field, rtk_span text, uint64_t *bits)
     return false;
 }
 
-bool rtk_unspell_cell(rtk_rows *rows, const rtk_field *field, rtk_span text,
-                      rtk_export_format format, rtk_buffer *scratch, rtk_error *error)
+bool rtk_parse_cell(rtk_rows *rows, const rtk_field *field, rtk_span text, rtk_export_format format,
+                    rtk_buffer *scratch, rtk_error *error)
 {
     const uint32_t row = rows->count - 1;
     const retick_type type = field->type;
@@ -173,7 +173,7 @@ bool rtk_unspell_cell(rtk_rows *rows, const rtk_field *field, rtk_span text,
         ok = rtk_span_starts(text, "0x") && read_hex(rtk_span_from(text, 2), scratch);
         text = ok ? rtk_buffer_span(scratch) : text;
     } else if (type == RETICK_STRING || type == RETICK_ENUM) {
-        text = rtk_unspell_text(text, format, scratch);
+        text = rtk_parse_text(text, format, scratch);
     }
     if (scratch->failed) {
         return RTK_FAIL_MEMORY(error);

@@ -31,7 +31,7 @@ bool rtk_manifest_find(rtk_dump *dump, bool add_lines, rtk_manifest **manifest, 
     rtk_entry entry;
     rtk_found found = RTK_FOUND;
     *manifest = NULL;
-    if (dump->is_folder || (dump->layout.form != &rtk_form_table && !dump->layout.by_line)) {
+    if (dump->is_folder || !dump->layout.by_line) {
         return true;
     }
     rtk_text_reader_init(&reader, dump, NULL);
@@ -66,7 +66,7 @@ static bool advance(restorer *self, rtk_error *error)
 
 static int64_t frame_of(const rtk_entry *entry)
 {
-    return entry->stamp.known ? entry->stamp.integer : RTK_NO_FRAME;
+    return entry->frame.known ? entry->frame.integer : RTK_NO_FRAME;
 }
 
 static bool gather(restorer *self, int64_t frame, rtk_error *error)
@@ -74,7 +74,7 @@ static bool gather(restorer *self, int64_t frame, rtk_error *error)
     rtk_staging_clear(&self->staging);
     while (self->has_next && frame_of(&self->next) <= frame) {
         const bool ok =
-            (!self->next.stamp.known || self->next.stamp.is_integer ||
+            (!self->next.frame.known || self->next.frame.is_integer ||
              RTK_FAIL(error, RETICK_ERROR_DAMAGED, "the frame is not a whole number")) &&
             rtk_staging_add(&self->staging, &self->next.record, error) &&
             (frame != RTK_NO_FRAME || !self->staging.has_state ||
@@ -242,7 +242,7 @@ static bool write_log(restorer *self, rtk_error *error)
 }
 
 /* An edit may have left the rows in any order. */
-static bool sort_if_needed(const rtk_dump *dump, rtk_sorter **sorter, rtk_error *error)
+static bool sort_if_needed(rtk_dump *dump, rtk_sorter **sorter, rtk_error *error)
 {
     rtk_text_reader reader;
     rtk_entry entry;
@@ -265,7 +265,8 @@ bool rtk_restore(rtk_dump *dump, const rtk_manifest *manifest, bool add_lines, r
     restorer self = {.manifest = manifest,
                      .writer = rtk_writer_open(sink, &manifest->header, NULL, error),
                      .staging = {.manifest = manifest,
-                                 .format = dump->layout.by_line ? RTK_EXPORT_JSONL : RTK_EXPORT_CSV,
+                                 .format = dump->layout.form == &rtk_form_json ? RTK_EXPORT_JSONL
+                                                                               : RTK_EXPORT_CSV,
                                  .add_lines = add_lines}};
     dump->is_export = true;
     dump->framing = RTK_FRAMED_BY_COLUMN;

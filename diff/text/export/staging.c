@@ -16,9 +16,9 @@ typedef struct rtk_staged_input {
 } staged_input;
 
 /* The name as a string; empty if no log could hold it. */
-static const char *plain_name(rtk_staging *staging, rtk_span spelled, char name[RTK_MAX_NAME + 1])
+static const char *plain_name(rtk_staging *staging, rtk_span written, char name[RTK_MAX_NAME + 1])
 {
-    const rtk_span text = rtk_unspell_text(spelled, staging->format, &staging->scratch);
+    const rtk_span text = rtk_parse_text(written, staging->format, &staging->scratch);
     const size_t size = text.size <= RTK_MAX_NAME ? text.size : 0;
     memcpy(name, text.data, size);
     name[size] = 0;
@@ -91,8 +91,8 @@ static bool fill_row(rtk_staging *staging, const rtk_record *record, rtk_rows *r
             return RTK_FAIL(error, RETICK_ERROR_DAMAGED, "table %s has no field '%s'", table->name,
                             name);
         }
-        if (field != NULL && !rtk_unspell_cell(rows, field, cell->value, staging->format,
-                                               &staging->scratch, error)) {
+        if (field != NULL &&
+            !rtk_parse_cell(rows, field, cell->value, staging->format, &staging->scratch, error)) {
             return false;
         }
         unseen -= field != NULL && field != line ? field->name_hash : 0;
@@ -143,7 +143,7 @@ bool rtk_staging_add(rtk_staging *staging, const rtk_record *record, rtk_error *
 {
     const rtk_table *table = NULL;
     bool is_extra = false;
-    if (record->kind == RTK_RECORD_ASIDE) {
+    if (record->kind >= RTK_RECORD_TITLE || record->line == 0) {
         return true;
     }
     if (record->kind != RTK_RECORD_ROW) {

@@ -2,8 +2,8 @@
 #ifndef RTK_TEXT_STAGING_H
 #define RTK_TEXT_STAGING_H
 
+#include "diff/text/export/cells.h"
 #include "diff/text/export/manifest.h"
-#include "diff/text/export/spelling.h"
 #include "diff/text/forms/batch.h"
 #include "diff/text/index.h"
 #include "record/model/inputs.h"

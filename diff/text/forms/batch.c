@@ -1,10 +1,7 @@
 /* The batch's arrays, and the blocks in which it keeps text. */
 #include "diff/text/forms/batch.h"
 
-#include "diff/text/limits.h"
-
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { BLOCK = 64 << 10, INTEGER_SIZE = 24 };
@@ -24,7 +21,8 @@ void rtk_batch_begin(rtk_batch *batch, rtk_record_kind kind, rtk_span table, uin
 {
     if (grow(batch, &batch->records, &batch->record_capacity, batch->record_count,
              sizeof *batch->records)) {
-        batch->records[batch->record_count++] = (rtk_record){kind, table, line, NULL, 0};
+        batch->records[batch->record_count++] =
+            (rtk_record){.kind = kind, .table = table, .line = line};
     }
 }
 
@@ -36,19 +34,32 @@ void rtk_batch_add_cell(rtk_batch *batch, rtk_text_cell cell)
     }
 }
 
-void rtk_batch_add(rtk_batch *batch, rtk_span name, rtk_span value, bool is_string)
+void rtk_batch_add(rtk_batch *batch, rtk_span name, rtk_span value)
 {
     if (!batch->failed) {
         const uint64_t line = batch->records[batch->record_count - 1].line;
-        rtk_batch_add_cell(batch, (rtk_text_cell){name, value, line, is_string});
+        rtk_batch_add_cell(batch, (rtk_text_cell){.name = name, .value = value, .line = line});
     }
 }
 
 void rtk_batch_add_line(rtk_batch *batch, rtk_record_kind kind, rtk_span text, uint64_t line)
 {
     rtk_batch_begin(batch, kind, rtk_span_of(RTK_TEXT_UNREAD), line);
-    rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), rtk_batch_keep(batch, rtk_span_trim(text)),
-                  true);
+    rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), rtk_batch_keep(batch, rtk_span_trim(text)));
+}
+
+void rtk_batch_add_copy(rtk_batch *batch, const rtk_record *record)
+{
+    rtk_batch_begin(batch, record->kind, rtk_batch_keep(batch, record->table), record->line);
+    if (!batch->failed) {
+        rtk_batch_last(batch)->traits = record->traits;
+    }
+    for (size_t i = 0; i < record->cell_count; i++) {
+        rtk_text_cell cell = record->cells[i];
+        cell.name = rtk_batch_keep(batch, cell.name);
+        cell.value = rtk_batch_keep(batch, cell.value);
+        rtk_batch_add_cell(batch, cell);
+    }
 }
 
 uint8_t *rtk_batch_room(rtk_batch *batch, size_t size)
@@ -108,20 +119,29 @@ rtk_span rtk_batch_keep(rtk_batch *batch, rtk_span text)
 
 rtk_span rtk_batch_indexed(rtk_batch *batch, rtk_span name, size_t index)
 {
-    char suffix[INTEGER_SIZE];
-    snprintf(suffix, sizeof suffix, "[%" PRIu64 "]", (uint64_t)index);
-    return rtk_batch_join(batch, name, "", rtk_span_of(suffix));
+    uint8_t suffix[INTEGER_SIZE];
+    size_t at = sizeof suffix;
+    suffix[--at] = ']';
+    do {
+        suffix[--at] = (uint8_t)('0' + index % 10);
+        index /= 10;
+    } while (index > 0);
+    suffix[--at] = '[';
+    return rtk_batch_join(batch, name, "", (rtk_span){suffix + at, sizeof suffix - at});
 }
 
-rtk_span rtk_batch_integer(rtk_batch *batch, uint64_t value)
+rtk_span rtk_batch_integer(rtk_batch *batch, size_t value)
 {
-    char text[INTEGER_SIZE];
-    snprintf(text, sizeof text, "%" PRIu64, value);
-    return rtk_batch_keep(batch, rtk_span_of(text));
+    return rtk_span_strip(rtk_batch_indexed(batch, rtk_span_of(""), value), "[]");
 }
 
 bool rtk_batch_check(rtk_batch *batch, uint64_t line, rtk_error *error)
 {
+    if (batch->too_deep) {
+        return RTK_FAIL(error, RETICK_ERROR_LIMIT,
+                        "line %" PRIu64 " has more than %d levels of nesting", line,
+                        RTK_TEXT_MAX_DEPTH);
+    }
     if (batch->too_large) {
         return RTK_FAIL(error, RETICK_ERROR_LIMIT,
                         "line %" PRIu64 ": one record holds more than %d values or %d MiB; write a "

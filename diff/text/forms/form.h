@@ -1,92 +1,117 @@
-/* A form is one way of writing state as text, with a reader that turns lines into records. */
+/* A form is one way of writing state as text, with a reader that turns it into records. A form
+ * drops nothing but layout: whatever is no value of a row becomes a title, a comment or a clock. */
 #ifndef RTK_TEXT_FORM_H
 #define RTK_TEXT_FORM_H
 
+#include "diff/text/clock.h"
 #include "diff/text/forms/batch.h"
 #include "diff/text/input/lines.h"
 #include "diff/text/names.h"
 #include "diff/text/options.h"
 
+enum { RTK_HEAD_LINES = 400 };
+
 /* A file's first lines, without the blank ones. */
 typedef struct rtk_head {
-    rtk_span *lines;
-    uint64_t *numbers;
+    const rtk_text_file *file;
+    rtk_span lines[RTK_HEAD_LINES];
+    uint64_t numbers[RTK_HEAD_LINES];
     size_t count;
-    rtk_arena text;
+    bool out_of_memory; /* set by a form that could not finish looking */
 } rtk_head;
 
 /* What those lines say about how to read the file. */
 typedef struct rtk_layout {
     const struct rtk_form *form;
+    const char *description; /* "CSV", "JSON Lines" and so on */
     const rtk_text_options *options;
-    uint8_t separator;          /* table: a space stands for any run of blanks */
-    bool decimal_comma;         /* table */
-    uint64_t header_line;       /* table: zero if it has none */
-    uint64_t data_line;         /* table: lines before this one are titles, the header and units */
-    size_t width;               /* table without a header: cells in a row */
-    bool by_line;               /* JSON: each line is a value */
-    bool has_markers;           /* table, tree: lines of their own may start frames */
-    rtk_frame_rank marker_rank; /* tree: of the name in those lines */
+    bool by_line; /* reading can start at any record's line, once the header is known */
+
+    /* Tables. */
+    uint8_t separator; /* a space stands for any run of blanks */
+    bool decimal_comma;
+    bool has_headings;    /* lines of their own may start frames */
+    uint64_t header_line; /* zero if it has none */
+    uint64_t data_line;   /* lines before this one are titles, the header and units */
+    size_t width;
+
+    /* Blocks that start with their count of rows. */
+    bool is_counted;
+    size_t title_lines;   /* between the count and the rows */
+    size_t trailer_lines; /* after the rows */
+
+    /* Documents. */
+    bool root_is_record; /* each document is one; otherwise they lie within the only document */
+    bool is_strict;      /* the other dump is a document too, so kinds of value can differ */
+
+    /* Lines. */
+    const struct rtk_frame_prefix *prefix; /* or null */
+    bool is_cpu_trace;
 } rtk_layout;
 
 /* One file being read. `state` is the form's own, zeroed at first. */
 typedef struct rtk_parser {
     const rtk_layout *layout;
     rtk_lines lines;
+    rtk_place place; /* of the line last read */
     rtk_batch batch;
+    rtk_batch comments; /* and titles and clocks, which may lie within a record */
+    rtk_clock_finder clocks;
+    rtk_regex frame_pattern;
+    const char *only_frames; /* a frame column: rows that do not change it may be passed over */
+    bool header_changed;
+    bool has_bad_syntax; /* why reading failed */
     void *state;
 } rtk_parser;
 
 typedef struct rtk_form {
     const char *name;
     size_t state_size;
+    bool is_document;
 
     /* Whether the lines look like this form. Fills in the form's part of the layout either way. */
-    bool (*recognise)(const rtk_head *head, rtk_layout *layout);
+    bool (*recognise)(rtk_head *head, rtk_layout *layout);
 
-    /* Adds the next records, or none, to the empty batch. RTK_NONE once the file is over. */
+    /* Adds the next records, or none, to the batches. RTK_NONE once the file is over. */
     rtk_found (*read)(rtk_parser *parser, rtk_error *error);
 
-    /* Frees what `state` points to. May be null. */
+    /* Frees what `state` points to. */
     void (*free)(void *state);
 } rtk_form;
 
 extern const rtk_form rtk_form_table;
 extern const rtk_form rtk_form_blocks;
 extern const rtk_form rtk_form_json;
-extern const rtk_form rtk_form_pairs;
+extern const rtk_form rtk_form_xml;
+extern const rtk_form rtk_form_yaml;
+extern const rtk_form rtk_form_lines;
 extern const rtk_form rtk_form_pattern;
-extern const rtk_form rtk_form_tree;
-extern const rtk_form rtk_form_events;
 
-/* Reads the start of a file and chooses its form. Takes the source. */
-bool rtk_layout_detect(rtk_layout *layout, rtk_source source, const rtk_text_options *options,
-                       rtk_error *error);
+/* Reads the start of a file, and fills in the layout for the form named, or else for the first that
+ * fits. The last, lines, fits any text. */
+bool rtk_layout_detect(rtk_layout *layout, const rtk_text_file *file,
+                       const rtk_text_options *options, const char *form, rtk_error *error);
 
-/* Fits a table's layout to another file of the same dump, unless that one has no rows. */
-bool rtk_layout_refresh(rtk_layout *layout, rtk_source source, rtk_error *error);
-
-/* "CSV", "JSON Lines" and so on. */
-const char *rtk_layout_describe(const rtk_layout *layout);
-
-/* Takes the source, also on failure. The layout must outlive the parser. */
-bool rtk_parser_open(rtk_parser *parser, const rtk_layout *layout, rtk_source source,
+/* The layout must outlive the parser. Close it whatever the result. */
+bool rtk_parser_open(rtk_parser *parser, const rtk_layout *layout, const rtk_text_file *file,
                      rtk_error *error);
 
-/* Replaces the batch with one that holds at least a record. */
+/* Replaces the batches, which then hold at least a record between them. */
 rtk_found rtk_parser_read(rtk_parser *parser, rtk_error *error);
-
-/* For forms: the next line that is not blank. */
-rtk_found rtk_parser_line(rtk_parser *parser, rtk_span *line, rtk_error *error);
-
-/* For forms: adds the record for a line that starts a frame, if this is one. */
-bool rtk_parser_marker(rtk_parser *parser, rtk_span line);
-
-/* Adds a marker's cells to the batch's last record. */
-void rtk_marker_add(rtk_batch *batch, const rtk_marker *marker, uint64_t line);
 
 /* Accepts a zeroed struct. */
 void rtk_parser_close(rtk_parser *parser);
+
+/* ---- For forms ---- */
+
+/* The next line that is not blank. If --frame-pattern matches it, adds the record for that. */
+rtk_found rtk_parser_line(rtk_parser *parser, rtk_span *line, rtk_error *error);
+
+/* Adds a title, a comment or a clock of the line last read. */
+void rtk_parser_set_aside(rtk_parser *parser, rtk_record_kind kind, rtk_span text);
+
+/* Fails for the file's syntax. */
+rtk_found rtk_parser_reject(rtk_parser *parser, uint64_t line, const char *cause, rtk_error *error);
 
 /* Whether a line starts with #, // or a code fence. */
 bool rtk_line_is_comment(rtk_span line);

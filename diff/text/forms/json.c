@@ -1,213 +1,378 @@
-/* JSON Lines, and JSON documents. A document's outermost list, or its list of frames, is read an
- * item at a time. */
-#include "diff/text/forms/json_scan.h"
+/* JSON Lines and JSON documents. Unlike a JSON library, this keeps numbers as they were printed and
+ * each value's line, and it also takes NaN, a comma after the last item, comments and Python's
+ * dictionaries. */
+#include "diff/text/forms/document.h"
+
+#include "support/text/number.h"
+#include "support/text/utf8.h"
+
+enum {
+    BLOCK = 64 << 10,
+    UNIT_DIGITS = 4,
+    HIGH_SURROGATE = 0xd800,
+    LOW_SURROGATE = 0xdc00,
+    SURROGATES = 0x400
+};
+
+typedef struct scanner {
+    rtk_document *document;
+    rtk_parser *parser; /* has more text after `rest`; or null */
+    rtk_span rest;
+    size_t seen; /* of what the parser's lines showed, with `rest` at its end */
+    uint64_t line;
+    const char *fault; /* in the syntax */
+    bool read_failed;
+    rtk_error *error;
+    rtk_buffer string;
+} scanner;
 
 typedef struct json_state {
-    rtk_json_scanner scanner;
-    bool in_wrapper; /* within an object whose list of frames has been reached */
-    bool in_list;
-    bool past_first; /* of the file's outermost values */
-    rtk_buffer list_name;
+    rtk_document document;
+    scanner scan;
 } json_state;
 
-static bool recognise_json(const rtk_head *head, rtk_layout *layout)
+/* Makes `rest` longer, if there is more. */
+static bool extend(scanner *scan)
 {
-    size_t whole = 0;
-    size_t lines = 0;
-    rtk_span first = rtk_span_of("");
-    for (size_t i = 0; i < head->count; i++) {
-        const rtk_span line = rtk_span_trim(head->lines[i]);
-        if (!rtk_line_is_comment(line)) {
-            const rtk_span bare = rtk_span_strip(line, ", ");
-            whole += (rtk_span_starts(bare, "{") && rtk_span_ends(bare, '}')) ||
-                     (rtk_span_starts(bare, "[") && rtk_span_ends(bare, ']'));
-            first = lines++ == 0 ? line : first;
-        }
+    const size_t size = scan->rest.size;
+    if (scan->parser == NULL || scan->read_failed) {
+        return false;
     }
-    const rtk_span inside = rtk_span_trim(rtk_span_from(first, first.size > 0));
-    const bool opens_object = rtk_span_starts(first, "{");
-    const bool opens_list =
-        rtk_span_starts(first, "[") && (inside.size == 0 || rtk_is_one_of(inside.data[0], "{[\""));
-    const bool first_is_whole =
-        rtk_span_ends(rtk_span_strip(first, ", "), opens_object ? '}' : ']');
-    const bool is_export =
-        opens_object && strstr((const char *)first.data, "\"" RTK_TEXT_MANIFEST "\"") != NULL;
-    layout->by_line =
-        is_export ||
-        (lines > 1 && whole * 2 >= lines &&
-         (opens_object ? first_is_whole
-                       : !opens_list || (first_is_whole && !rtk_span_ends(first, ','))));
-    return layout->by_line || opens_object || opens_list;
+    rtk_lines *lines = &scan->parser->lines;
+    rtk_lines_pass(lines, scan->seen - size, scan->line - lines->number);
+    scan->seen = size;
+    if (size > RTK_TEXT_MAX_LINE) {
+        rtk_error_set(scan->error, RETICK_ERROR_LIMIT, "a JSON string is longer than %d MiB",
+                      RTK_TEXT_MAX_LINE >> 20);
+        scan->read_failed = true;
+    } else {
+        scan->read_failed = !rtk_lines_peek(lines, size + BLOCK, &scan->rest, scan->error);
+        scan->seen = scan->rest.size;
+    }
+    return !scan->read_failed && scan->rest.size > size;
 }
 
-static rtk_found read_line(rtk_parser *parser, rtk_json_scanner *scanner, rtk_error *error)
+static inline bool has_byte(scanner *scan, size_t at)
 {
-    rtk_span line;
-    const rtk_found found = rtk_parser_line(parser, &line, error);
-    if (found != RTK_FOUND) {
-        return found;
-    }
-    scanner->rest = line;
-    scanner->one_line = true;
-    if (rtk_line_is_comment(line)) {
-        rtk_batch_add_line(&parser->batch, RTK_RECORD_ASIDE, line, parser->lines.number);
-        return RTK_FOUND;
-    }
-    for (uint8_t first = rtk_json_peek(scanner); first != 0; first = rtk_json_peek(scanner)) {
-        scanner->node_count = 0;
-        if (first != '{' && first != '[') {
-            rtk_json_expected(scanner, "an object");
-        } else if (rtk_json_scan_value(scanner, rtk_span_of(""), 0)) {
-            rtk_json_flatten(&parser->batch, scanner->nodes, 0, rtk_span_of(RTK_TEXT_ROWS));
-            rtk_json_accept(scanner, ',');
-        }
-    }
-    if (scanner->broken) {
-        scanner->broken = scanner->failed = false;
-        rtk_batch_clear(&parser->batch);
-        rtk_batch_add_line(&parser->batch, RTK_RECORD_UNREAD, line, parser->lines.number);
-    }
-    return scanner->failed ? RTK_FAILED : RTK_FOUND;
+    return at < scan->rest.size || (extend(scan) && at < scan->rest.size);
 }
 
-static bool names_frame(const rtk_parser *parser, const rtk_json_scanner *scanner, uint32_t object)
+static rtk_span take(scanner *scan, size_t size)
 {
-    const char *chosen = parser->layout->options->frame_column;
-    const rtk_json_node *nodes = scanner->nodes;
-    for (uint32_t child = object + 1; child < nodes[object].end; child = nodes[child].end) {
-        const rtk_span key = nodes[child].key;
-        if (nodes[child].kind == RTK_JSON_WORD &&
-            (chosen != NULL ? rtk_span_alike(key, rtk_span_of(chosen))
-                            : rtk_name_frame_rank(key) >= RTK_FRAME_BY_TIME)) {
-            return true;
+    const rtk_span taken = rtk_span_part(scan->rest, 0, size);
+    scan->rest = rtk_span_from(scan->rest, size);
+    return taken;
+}
+
+static uint8_t skip_layout(scanner *scan)
+{
+    while (has_byte(scan, 0)) {
+        const uint8_t byte = scan->rest.data[0];
+        size_t size = 1;
+        if (scan->parser != NULL &&
+            (byte == '#' || (byte == '/' && has_byte(scan, 1) && scan->rest.data[1] == '/'))) {
+            while (has_byte(scan, size) && !rtk_is_one_of(scan->rest.data[size], "\r\n")) {
+                size++;
+            }
+            rtk_batch_add_line(&scan->parser->comments, RTK_RECORD_COMMENT,
+                               rtk_span_part(scan->rest, 0, size), scan->line);
+        } else if (!rtk_is_one_of(byte, " \t\r\n")) {
+            return byte != 0 ? byte : 1;
         }
+        scan->line += byte == '\n';
+        take(scan, size);
     }
+    return 0;
+}
+
+/* The next byte that is not white space or a comment, left in place; zero at the end. */
+static inline uint8_t peek(scanner *scan)
+{
+    const uint8_t byte = scan->rest.size > 0 ? scan->rest.data[0] : 0;
+    return byte > '/' || byte == '"' || byte == ',' ? byte : skip_layout(scan);
+}
+
+static bool fail(scanner *scan, const char *fault)
+{
+    scan->fault = fault;
     return false;
 }
 
-static void add_wrapper(rtk_parser *parser, rtk_json_scanner *scanner, uint32_t end,
-                        const char *table)
+/* UINT32_MAX unless `text` starts with \uXXXX. */
+static uint32_t code_unit(rtk_span text)
 {
-    scanner->nodes[0].end = end;
-    if (end > 1) {
-        rtk_json_flatten(&parser->batch, scanner->nodes, 0, rtk_span_of(table));
+    uint32_t unit = 0;
+    if (!rtk_span_starts(text, "\\u") || rtk_span_skip(text, 2, rtk_is_hex) < 2 + UNIT_DIGITS) {
+        return UINT32_MAX;
     }
+    for (size_t i = 0; i < UNIT_DIGITS; i++) {
+        unit = unit * 16 + rtk_hex_value(text.data[2 + i]);
+    }
+    return unit;
 }
 
-/* A member of the outermost object whose value is a list. If its first item is a frame, that and
- * the members so far are handed on, and the other items follow one by one. */
-static bool scan_outer_list(rtk_parser *parser, json_state *json, rtk_span key)
+/* An escape that JSON lacks stays as it was written. */
+static rtk_span unescape(scanner *scan, rtk_span text)
 {
-    rtk_json_scanner *scanner = &json->scanner;
-    const uint32_t list = (uint32_t)scanner->node_count;
-    scanner->nodes[0].end = list;
-    const bool is_frame_itself = names_frame(parser, scanner, 0) && !rtk_name_is_frame_list(key);
-    if (rtk_json_add_node(scanner, RTK_JSON_ARRAY, key) == NULL) {
-        return false;
-    }
-    while (!rtk_json_accept(scanner, ']')) {
-        const bool is_first = scanner->node_count == list + 1;
-        if (!rtk_json_scan_value(scanner, rtk_span_of(""), 2) ||
-            !rtk_json_scan_separator(scanner, ']')) {
-            return false;
-        }
-        if (is_first && !is_frame_itself && scanner->nodes[list + 1].kind == RTK_JSON_OBJECT &&
-            (rtk_name_is_frame_list(key) || names_frame(parser, scanner, list + 1))) {
-            add_wrapper(parser, scanner, list, RTK_TEXT_HEADER);
-            rtk_json_flatten(&parser->batch, scanner->nodes, list + 1, key);
-            json->list_name.size = 0;
-            rtk_put_bytes(&json->list_name, key.data, key.size);
-            parser->batch.failed |= json->list_name.failed;
-            json->in_wrapper = json->in_list = true;
-            return true;
+    static const char letters[] = "\"'\\/bfnrt";
+    static const char meanings[] = "\"'\\/\b\f\n\r\t";
+    rtk_buffer *out = &scan->string;
+    out->size = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        uint32_t point = code_unit(rtk_span_from(text, at));
+        if (point != UINT32_MAX) {
+            at += 1 + UNIT_DIGITS;
+            const uint32_t low = code_unit(rtk_span_from(text, at + 1)) - LOW_SURROGATE;
+            if (point - HIGH_SURROGATE < SURROGATES && low < SURROGATES) {
+                point = 0x10000 + (point - HIGH_SURROGATE) * SURROGATES + low;
+                at += 2 + UNIT_DIGITS;
+            }
+            rtk_utf8_put(out, point);
+        } else if (text.data[at] == '\\' && rtk_is_one_of(text.data[at + 1], letters)) {
+            rtk_put_u8(out, (uint8_t)meanings[strchr(letters, text.data[++at]) - letters]);
+        } else {
+            rtk_put_u8(out, text.data[at]);
         }
     }
-    scanner->nodes[list].end = (uint32_t)scanner->node_count;
+    scan->document->batch->failed |= out->failed;
+    return out->failed ? text : rtk_buffer_span(out);
+}
+
+static bool scan_string(scanner *scan, rtk_span *text)
+{
+    const uint8_t quote = scan->rest.data[0];
+    bool has_escape = false;
+    size_t end = 1;
+    do {
+        const rtk_span rest = scan->rest;
+        for (; end < rest.size && rest.data[end] != quote && rest.data[end] != '\n'; end++) {
+            if (rest.data[end] == '\\') {
+                has_escape = true;
+                end++;
+            }
+        }
+    } while (end >= scan->rest.size && extend(scan));
+    if (end >= scan->rest.size || scan->rest.data[end] != quote) {
+        return fail(scan, "a string is never closed");
+    }
+    *text = rtk_span_part(take(scan, end + 1), 1, end);
+    *text = has_escape ? unescape(scan, *text) : *text;
     return true;
 }
 
-/* The members of the file's first object, up to its end or to a list of frames. */
-static bool scan_members(rtk_parser *parser, json_state *json)
+static bool is_word_byte(uint8_t byte)
 {
-    rtk_json_scanner *scanner = &json->scanner;
-    const bool was_wrapper = json->in_wrapper;
-    json->in_wrapper = false;
-    if (rtk_json_add_node(scanner, RTK_JSON_OBJECT, rtk_span_of("")) == NULL) {
-        return false;
+    return rtk_is_digit(byte) || byte == '.' || byte == '-' || byte == '+' || rtk_is_letter(byte);
+}
+
+static bool scan_word(scanner *scan, rtk_span *text)
+{
+    static const char *const words[] = {"true", "false", "null", "none"};
+    size_t end = 0;
+    do {
+        end = rtk_span_skip(scan->rest, end, is_word_byte);
+    } while (end == scan->rest.size && extend(scan));
+    *text = take(scan, end);
+    bool is_known =
+        end > 0 && (rtk_is_digit(text->data[0]) || text->data[0] == '-' || rtk_is_number(*text));
+    for (size_t i = 0; i < RETICK_COUNT(words) && !is_known; i++) {
+        is_known = rtk_span_alike(*text, rtk_span_of(words[i]));
     }
-    while (!rtk_json_accept(scanner, '}')) {
-        rtk_span key = rtk_span_of("");
-        if (!rtk_json_scan_key(scanner, &key) ||
-            !(rtk_json_accept(scanner, '[') ? scan_outer_list(parser, json, key)
-                                            : rtk_json_scan_value(scanner, key, 1))) {
-            return false;
+    *text = rtk_span_is(*text, "None") ? rtk_span_of("null") : *text;
+    return is_known || fail(scan, "a value is missing");
+}
+
+static bool is_quote(uint8_t byte)
+{
+    return byte == '"' || byte == '\'';
+}
+
+/* An export's manifest is one value, which a JSON library reads later. */
+static bool scan_manifest(scanner *scan)
+{
+    const rtk_span start = scan->rest;
+    for (size_t depth = 0; peek(scan) != 0;) {
+        rtk_span ignored;
+        if (scan->rest.data[0] == '"') {
+            if (!scan_string(scan, &ignored)) {
+                return false;
+            }
+            continue;
         }
-        if (json->in_list) {
-            return true;
-        }
-        if (!rtk_json_scan_separator(scanner, '}')) {
-            return false;
+        const uint8_t byte = take(scan, 1).data[0];
+        depth = depth + (byte == '{') - (byte == '}');
+        if (depth == 0) {
+            break;
         }
     }
-    add_wrapper(parser, scanner, (uint32_t)scanner->node_count,
-                was_wrapper ? "footer" : RTK_TEXT_ROWS);
+    rtk_document_scalar(scan->document, RTK_NODE_STRING,
+                        rtk_span_part(start, 0, start.size - scan->rest.size), scan->line);
     return true;
 }
 
-static bool scan_item(rtk_parser *parser, json_state *json)
+static bool scan_key(scanner *scan, bool *is_manifest)
 {
-    rtk_json_scanner *scanner = &json->scanner;
-    if (json->in_list && rtk_json_accept(scanner, ']')) {
-        json->in_list = false;
-        return !json->in_wrapper || rtk_json_scan_separator(scanner, '}');
+    rtk_span key;
+    if (!(is_quote(peek(scan)) ? scan_string : scan_word)(scan, &key)) {
+        return fail(scan, "a name in quotes is missing");
     }
-    if (!rtk_json_scan_value(scanner, rtk_span_of(""), 1)) {
-        return false;
+    *is_manifest = scan->parser == NULL && rtk_span_is(key, RTK_TEXT_MANIFEST);
+    rtk_document_key(scan->document, key);
+    if (peek(scan) != ':') {
+        return fail(scan, "a colon is missing");
     }
-    const rtk_span table = json->in_wrapper && json->list_name.size > 0
-                               ? rtk_buffer_span(&json->list_name)
-                               : rtk_span_of(RTK_TEXT_ROWS);
-    rtk_json_flatten(&parser->batch, scanner->nodes, 0, table);
-    return !json->in_list || rtk_json_scan_separator(scanner, ']');
+    take(scan, 1);
+    return true;
 }
 
-static rtk_found read_document(rtk_parser *parser, json_state *json)
+static uint8_t closer(const rtk_document *document)
 {
-    rtk_json_scanner *scanner = &json->scanner;
-    const bool is_first = !json->past_first;
-    bool ok = true;
-    json->past_first = true;
-    parser->lines.give_pieces = true;
-    if (!json->in_list && (json->in_wrapper || (is_first && rtk_json_accept(scanner, '{')))) {
-        ok = scan_members(parser, json);
-    } else if (json->in_list || rtk_json_peek(scanner) == '{') {
-        ok = scan_item(parser, json);
-    } else if (rtk_json_accept(scanner, '[')) {
-        json->in_list = true;
-    } else if (rtk_json_peek(scanner) == 0) {
-        return scanner->failed ? RTK_FAILED : RTK_NONE;
+    return rtk_document_within(document) == RTK_NODE_LIST ? ']' : '}';
+}
+
+/* Reads a bracket, or a value with its key; and the comma after. */
+static bool step(scanner *scan)
+{
+    rtk_document *document = scan->document;
+    bool is_manifest = false;
+    rtk_span text;
+    if (document->depth > 0 && peek(scan) == closer(document)) {
+        take(scan, 1);
+        rtk_document_close(document);
+    } else if (document->depth > 0 && closer(document) == '}' && !scan_key(scan, &is_manifest)) {
+        return false;
+    } else if (peek(scan) == '{' && is_manifest) {
+        if (!scan_manifest(scan)) {
+            return false;
+        }
+    } else if (peek(scan) == '{' || peek(scan) == '[') {
+        rtk_document_open(document, take(scan, 1).data[0] == '[' ? RTK_NODE_LIST : RTK_NODE_OBJECT,
+                          scan->line);
+        return !document->batch->failed;
     } else {
-        ok = rtk_json_accept(scanner, ',') || rtk_json_expected(scanner, "an object or a list");
+        const bool is_string = is_quote(peek(scan));
+        if (document->depth == 0 || !(is_string ? scan_string : scan_word)(scan, &text)) {
+            return fail(scan, scan->fault != NULL ? scan->fault : "an object or a list is missing");
+        }
+        rtk_document_scalar(document, is_string ? RTK_NODE_STRING : RTK_NODE_WORD, text,
+                            scan->line);
     }
-    return ok ? RTK_FOUND : RTK_FAILED;
+    if (document->batch->failed || (document->depth == 0 && scan->parser == NULL)) {
+        return !document->batch->failed;
+    }
+    const uint8_t next = peek(scan);
+    take(scan, next == ',');
+    return next == ',' || document->depth == 0 || next == closer(document) ||
+           fail(scan, "a comma is missing");
+}
+
+size_t rtk_json_read_value(rtk_document *document, rtk_span text, uint64_t line)
+{
+    scanner scan = {.document = document, .rest = text, .line = line};
+    bool ok = step(&scan);
+    while (ok && document->depth > 0) {
+        ok = step(&scan);
+    }
+    rtk_document_clear(document);
+    rtk_buffer_free(&scan.string);
+    return ok ? text.size - scan.rest.size : 0;
+}
+
+/* Gives what follows the line's values; all of it if it starts with none. */
+static rtk_span read_values(rtk_document *document, rtk_span line, uint64_t number)
+{
+    line = rtk_span_trim(line);
+    for (size_t size = 1; size > 0 && line.size > 0;) {
+        size = rtk_json_read_value(document, line, number);
+        line = rtk_span_trim(
+            rtk_span_from(line, size + (size > 0 && size < line.size && line.data[size] == ',')));
+    }
+    return line;
 }
 
 static rtk_found read_json(rtk_parser *parser, rtk_error *error)
 {
     json_state *json = parser->state;
-    json->scanner.parser = parser;
-    json->scanner.error = error;
-    json->scanner.node_count = 0;
-    return parser->layout->by_line ? read_line(parser, &json->scanner, error)
-                                   : read_document(parser, json);
+    scanner *scan = &json->scan;
+    json->document.batch = &parser->batch;
+    json->document.layout = parser->layout;
+    if (parser->layout->by_line) {
+        rtk_span line;
+        const rtk_found found = rtk_parser_line(parser, &line, error);
+        line = found == RTK_FOUND ? read_values(&json->document, line, parser->lines.number)
+                                  : rtk_span_of("");
+        if (rtk_line_is_comment(line)) {
+            rtk_parser_set_aside(parser, RTK_RECORD_COMMENT, line);
+        } else if (line.size > 0) {
+            rtk_batch_add_line(&parser->batch, RTK_RECORD_UNREAD, line, parser->lines.number);
+        }
+        return found;
+    }
+    if (scan->parser == NULL) {
+        *scan = (scanner){
+            .document = &json->document, .parser = parser, .rest = rtk_span_of(""), .line = 1};
+    }
+    scan->error = error;
+    const bool is_over = peek(scan) == 0 && json->document.depth == 0;
+    if (!is_over && !step(scan) && !scan->read_failed && !parser->batch.failed) {
+        return rtk_parser_reject(parser, scan->line,
+                                 peek(scan) == 0 ? "it ends too early" : scan->fault, error);
+    }
+    if (scan->read_failed) {
+        return RTK_FAILED;
+    }
+    return is_over ? RTK_NONE : RTK_FOUND;
+}
+
+/* JSON Lines, if most lines are a value each. */
+static bool has_value_lines(rtk_head *head)
+{
+    rtk_batch batch = {0};
+    rtk_document document = {.batch = &batch, .prefix = rtk_span_of("")};
+    size_t values = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < head->count; i++) {
+        rtk_batch_clear(&batch);
+        rtk_batch_begin(&batch, RTK_RECORD_ROW, rtk_span_of(""), 0);
+        const rtk_span line = rtk_span_trim(head->lines[i]);
+        const bool is_value = read_values(&document, line, 0).size == 0;
+        values += is_value;
+        others += !is_value && !rtk_line_is_comment(line);
+    }
+    head->out_of_memory |= batch.failed && !batch.too_large && !batch.too_deep;
+    rtk_document_free(&document);
+    rtk_batch_free(&batch);
+    return values > others;
+}
+
+static bool recognise_json(rtk_head *head, rtk_layout *layout)
+{
+    size_t first = 0;
+    while (first + 1 < head->count && rtk_line_is_comment(head->lines[first])) {
+        first++;
+    }
+    const rtk_span line = rtk_span_trim(head->lines[first]);
+    const bool starts_well = rtk_is_one_of(line.data[0], "{[");
+    const bool goes_on = rtk_is_one_of(line.data[line.size - 1], "{[,");
+    layout->description = "JSON";
+    layout->root_is_record = true;
+    layout->by_line = !(starts_well && goes_on) && has_value_lines(head);
+    const bool is_alone = first + 1 == head->count;
+    if (layout->by_line &&
+        (!is_alone || (rtk_document_probe(head, layout) && layout->root_is_record))) {
+        layout->description = "JSON Lines";
+        return true;
+    }
+    layout->by_line = false;
+    return starts_well && rtk_document_probe(head, layout);
 }
 
 static void free_json(void *state)
 {
     json_state *json = state;
-    rtk_buffer_free(&json->list_name);
-    rtk_buffer_free(&json->scanner.string);
-    rtk_release(NULL, json->scanner.nodes);
+    rtk_document_free(&json->document);
+    rtk_buffer_free(&json->scan.string);
 }
 
-const rtk_form rtk_form_json = {"json", sizeof(json_state), recognise_json, read_json, free_json};
+const rtk_form rtk_form_json = {"json",         sizeof(json_state), true,
+                                recognise_json, read_json,          free_json};

@@ -1,26 +1,51 @@
-/* Finds a table's separator, its header, and where its rows start. */
+/* Finds a table's separator, its header, and where its rows start. Text is a table only if most of
+ * its lines are rows of one width; what merely has words in columns is left to the form of lines.
+ */
 #include "diff/text/forms/table.h"
 
-#include "diff/text/names.h"
+#include "diff/text/forms/tokens.h"
+#include "record/base/limits.h"
 #include "support/text/number.h"
 
-enum { MAX_HEAD = 400, MAX_HEADER_ROWS = 3, THOUSANDS_DIGITS = 3 };
+enum { MAX_UNIT_ROWS = 2, THOUSANDS_DIGITS = 3 };
 
-static void count_cell(rtk_shape *shape, rtk_span cell, const char *frame_column)
+/* Whether a cell is such as hp=3, "hp: 3" or "unit 4 moves". */
+static bool holds_pair(rtk_span cell)
+{
+    rtk_span rest = cell;
+    size_t words = 0;
+    bool has_number = false;
+    for (rtk_span word = rtk_span_word(&rest); word.size > 0;
+         word = rtk_span_word(&rest), words++) {
+        has_number |= rtk_is_value(word);
+    }
+    if (words > 2 && has_number && rtk_is_letter(cell.data[0])) {
+        return true;
+    }
+    const size_t colon = rtk_span_find(cell, 0, ':');
+    const bool is_path = colon + 1 < cell.size && rtk_is_one_of(cell.data[colon + 1], "/\\:");
+    return rtk_span_find(cell, 0, '=') < cell.size ||
+           (colon < cell.size && !is_path && (colon == 0 || rtk_is_letter(cell.data[colon - 1])));
+}
+
+static void count_cell(rtk_shape *shape, rtk_span cell, uint8_t separator, const char *frame_column)
 {
     const rtk_number number = rtk_number_parse(cell);
     const bool comma = number.kind == RTK_NOT_A_NUMBER && rtk_cell_has_decimal_comma(cell);
+    const bool may_be_thousands = cell.size - rtk_span_find(cell, 0, ',') == THOUSANDS_DIGITS + 1;
+    /* a1 and e2 are names. */
+    const bool is_hex =
+        rtk_is_value(cell) && (cell.size > 3 || rtk_span_starts(cell, "0x")) &&
+        rtk_span_skip(cell, rtk_span_starts(cell, "0x") ? 2 : 0, rtk_is_hex) == cell.size;
     shape->cells++;
     shape->used = cell.size > 0 ? shape->cells : shape->used;
     shape->filled += cell.size > 0;
-    shape->numbers += number.kind == RTK_NUMBER_WHOLE || number.kind == RTK_NUMBER_REAL || comma;
     shape->has_point |= number.kind == RTK_NUMBER_REAL && rtk_span_find(cell, 0, '.') < cell.size;
-    shape->has_comma |= comma;
-    shape->has_sure_comma |=
-        comma && cell.size - rtk_span_find(cell, 0, ',') != THOUSANDS_DIGITS + 1;
-    if (number.kind == RTK_NOT_A_NUMBER) {
-        shape->names_frame |= frame_column != NULL ? rtk_span_alike(cell, rtk_span_of(frame_column))
-                                                   : rtk_name_frame_rank(cell) != RTK_NOT_A_FRAME;
+    shape->has_comma |= comma && !(separator == ',' && may_be_thousands);
+    if (number.kind == RTK_NUMBER_WHOLE || number.kind == RTK_NUMBER_REAL || comma || is_hex) {
+        shape->values++;
+    } else {
+        shape->names_frame |= rtk_is_frame_name(cell, frame_column);
         shape->names_key |= rtk_name_key_rank(cell) != RTK_NOT_A_KEY;
     }
 }
@@ -37,248 +62,200 @@ rtk_span rtk_table_uncomment(rtk_span line)
 
 rtk_shape rtk_table_shape(rtk_span line, uint8_t separator, const char *frame_column)
 {
-    rtk_shape shape = {.is_comment = rtk_line_is_comment(line)};
+    rtk_shape shape = {.is_comment = rtk_line_is_comment(line) || rtk_span_starts(line, "%"),
+                       .is_heading = rtk_line_is_heading(line, frame_column)};
     rtk_splitter splitter = rtk_split(rtk_table_uncomment(line), separator);
-    rtk_pair pair;
     for (rtk_span cell; shape.cells <= RTK_MAX_FIELDS && rtk_split_cell(&splitter, &cell);) {
-        if (!splitter.was_quoted && (shape.filled == 0 || separator == ' ')) {
-            shape.has_pair |= rtk_pair_find(cell, 0, false, &pair) || rtk_span_is(cell, "=") ||
-                              rtk_span_is(cell, ":");
-        }
-        count_cell(&shape, cell, frame_column);
+        shape.has_pair |=
+            !splitter.was_quoted && (shape.filled == 0 || separator == ' ') && holds_pair(cell);
+        count_cell(&shape, cell, separator, frame_column);
     }
     shape.open_quote = splitter.open_quote;
     return shape;
 }
 
-/* The place after the quote that ends a cell begun on an earlier line; or zero. */
-static size_t after_closing_quote(rtk_span line)
-{
-    size_t at = rtk_span_find(line, 0, '"');
-    while (at + 1 < line.size && line.data[at + 1] == '"') {
-        at = rtk_span_find(line, at + 2, '"');
-    }
-    return at < line.size ? at + 1 : 0;
-}
-
-/* "time 0 1 2" may be a header, but not if the lines around it start like that too. */
-static bool names_repeat(const rtk_head *head, size_t index, const char *chosen)
-{
-    rtk_marker marker;
-    return (index > 0 && rtk_marker_parse(head->lines[index - 1], chosen, &marker)) ||
-           (index + 1 < head->count && rtk_marker_parse(head->lines[index + 1], chosen, &marker));
-}
-
-/* A row that goes on over several lines has its shape at the first. Its other lines, and those that
- * mark a frame, count as comments. */
-static void shape_lines(const rtk_head *head, size_t count, const rtk_layout *layout,
-                        rtk_shape *shapes)
+/* A row that goes on over several lines has its shape at the first; the others count as comments.
+ */
+static void shape_lines(const rtk_head *head, const rtk_layout *layout, rtk_shape *shapes)
 {
     const char *chosen = layout->options->frame_column;
-    rtk_shape *row = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const rtk_span line = head->lines[i];
-        rtk_marker marker;
+    for (size_t i = 0, row = 0; i < head->count; i++) {
+        rtk_span text = head->lines[i];
         shapes[i] = (rtk_shape){.is_comment = true};
-        if (row != NULL && row->open_quote && layout->separator != ' ') {
-            const size_t rest = after_closing_quote(line);
-            const rtk_shape more =
-                rtk_table_shape(rtk_span_from(line, rest), layout->separator, chosen);
-            if (rest > 0) {
-                row->used = more.used > 0 ? row->cells + more.used - 1 : row->used;
-                row->cells += more.cells - 1;
-                row->filled += more.filled;
-                row->numbers += more.numbers;
-                row->open_quote = more.open_quote;
+        if (i > 0 && shapes[row].open_quote && layout->separator != ' ') {
+            if (rtk_span_find(text, 0, '"') == text.size) {
+                continue;
             }
-        } else if (!rtk_marker_parse(line, chosen, &marker) ||
-                   (marker.rest.size > 0 && !names_repeat(head, i, chosen))) {
-            row = &shapes[i];
-            *row = rtk_table_shape(line, layout->separator, chosen);
+            text.size += (size_t)(text.data - head->lines[row].data);
+            text.data = head->lines[row].data;
+        } else {
+            row = i;
         }
+        shapes[row] = rtk_table_shape(text, layout->separator, chosen);
     }
+}
+
+static bool is_body(const rtk_shape *shape)
+{
+    return !shape->is_comment && !shape->is_heading && shape->filled > 0;
 }
 
 static bool looks_like_row(const rtk_shape *shape)
 {
-    return shape->numbers > 0 && !shape->is_comment && !shape->has_pair;
+    return is_body(shape) && shape->values > 0 &&
+           (!shape->has_pair || shape->values > 2 * (shape->cells - shape->values));
 }
 
-/* The commonest width of the lines that look like rows, and how many have it. */
-static size_t common_width(const rtk_shape *shapes, size_t count, size_t *rows)
+/* The commonest width of the lines that look like rows, or zero. */
+static size_t common_width(const rtk_shape *shapes, size_t count)
 {
     size_t width = 0;
-    *rows = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, most = 0; i < count; i++) {
         size_t same = 0;
         for (size_t j = i; j < count && looks_like_row(&shapes[i]); j++) {
             same += looks_like_row(&shapes[j]) && shapes[j].cells == shapes[i].cells;
         }
-        if (same > *rows || (same == *rows && same > 0 && shapes[i].cells > width)) {
-            *rows = same;
+        if (same > most || (same == most && same > 0 && shapes[i].cells > width)) {
+            most = same;
             width = shapes[i].cells;
         }
     }
     return width;
 }
 
-/* Either the header or the rows may end in a spare separator. */
-static bool fits(const rtk_shape *shape, size_t width)
+/* Zero for a line that is no header. Either it or the rows may end in a spare separator. */
+static size_t header_score(const rtk_shape *shape, const rtk_shape *next, size_t width)
 {
-    return shape->used <= width && shape->cells + 1 >= width && shape->filled > 0;
-}
-
-static size_t header_score(const rtk_shape *shape, size_t width)
-{
-    if (!fits(shape, width) || (shape->numbers > 0 && !(shape->names_frame && shape->filled > 2))) {
+    /* "time,0,1,2" is one, unless the next line is like it. */
+    const bool may_hold_numbers = shape->names_frame && shape->filled > 2 && !next->names_frame;
+    if (shape->used > width || shape->cells + 1 < width || shape->filled == 0 ||
+        shape->is_heading || (shape->values > 0 && !may_hold_numbers) ||
+        (shape->is_comment && shape->filled != width)) {
         return 0;
     }
-    if (shape->is_comment && shape->filled != width) {
-        return 0;
-    }
-    const size_t named = shape->names_frame ? 2U : shape->names_key ? 1U : 0U;
+    const size_t named = shape->names_frame ? 2U : (size_t)shape->names_key;
     return (named * (width + 1) + shape->filled) * 2 + !shape->is_comment;
 }
 
-/* Without a header, false. Rows start at the first line that is mostly like the later ones. */
-static bool find_header(const rtk_head *head, const rtk_shape *shapes, rtk_layout *layout)
+/* Gives the header's index, or the count of lines if there is none. */
+static size_t find_header(const rtk_head *head, const rtk_shape *shapes, rtk_layout *layout)
 {
-    size_t best = 0;
-    size_t header = 0;
+    size_t header = head->count;
     size_t first = 0;
-    for (; first < head->count; first++) {
+    for (size_t best = 0; first + 1 < head->count; first++) {
         const rtk_shape *shape = &shapes[first];
-        /* Rows such as "frame,1,x,5" all look like a header, and none is one. */
-        const bool is_like_next = shape->numbers > 0 && first + 1 < head->count &&
-                                  shapes[first + 1].names_frame && shapes[first + 1].numbers > 0;
-        const size_t score = is_like_next ? 0 : header_score(shape, layout->width);
-        const bool is_row = looks_like_row(shape) && shape->cells == layout->width &&
-                            (best > 0 || (score == 0 && shape->filled * 2 > layout->width + 1) ||
-                             shape->numbers == shape->filled);
-        if (is_row && (score <= best || shape->numbers * 2 > shape->filled)) {
-            break;
-        }
+        const size_t score = header_score(shape, shape + 1, layout->width);
+        /* "Run 3, on Monday,," is a title that a spreadsheet has padded. */
+        const bool is_full =
+            shape->filled * 2 > layout->width + 1 || shape->values == shape->filled;
         if (score > best) {
             best = score;
             header = first;
+        } else if (looks_like_row(shape) && shape->cells == layout->width &&
+                   (best > 0 || is_full)) {
+            break;
         }
-    }
-    if (best == 0) {
-        layout->header_line = 0;
-        layout->data_line = head->numbers[first < head->count ? first : 0];
-        return false;
     }
     size_t data = header + 1;
-    while (data < first && data < header + MAX_HEADER_ROWS && shapes[data].numbers == 0 &&
-           (shapes[data].cells > 1 || layout->width == 1 || shapes[data].is_comment)) {
+    while (data < first && data <= header + MAX_UNIT_ROWS && shapes[data].values == 0 &&
+           shapes[data].cells > 1) {
         data++;
     }
-    layout->header_line = head->numbers[header];
-    layout->data_line = head->numbers[data - 1] + 1;
-    return true;
-}
-
-static bool uses_decimal_comma(const rtk_shape *shapes, size_t count, uint8_t separator)
-{
-    bool point = false;
-    bool comma = separator == ';';
-    for (size_t i = 0; i < count; i++) {
-        if (looks_like_row(&shapes[i])) {
-            point |= shapes[i].has_point;
-            comma |= separator == ',' ? shapes[i].has_sure_comma : shapes[i].has_comma;
-        }
-    }
-    return comma && !point;
+    layout->header_line = header < head->count ? head->numbers[header] : 0;
+    layout->data_line = header < head->count ? head->numbers[data - 1] + 1 : 0;
+    layout->has_headings = header == head->count || !shapes[header].names_frame;
+    return header;
 }
 
 /* Zero if the separator does not fit; otherwise higher for a better fit. */
 static size_t try_separator(const rtk_head *head, rtk_layout *layout)
 {
-    rtk_shape shapes[MAX_HEAD];
-    const size_t count = head->count < MAX_HEAD ? head->count : MAX_HEAD;
-    size_t others = 0;
-    shape_lines(head, count, layout, shapes);
-    for (size_t i = 0; i < count; i++) {
-        others += !shapes[i].is_comment && shapes[i].filled > 0 &&
-                  (shapes[i].numbers > 0 || shapes[i].has_pair);
-    }
+    rtk_shape shapes[RTK_HEAD_LINES];
+    shape_lines(head, layout, shapes);
+    layout->width = common_width(shapes, head->count);
+    const size_t header = layout->width > 0 ? find_header(head, shapes, layout) : head->count;
+    const bool has_header = header < head->count;
+    rtk_shape all = {0};
     size_t rows = 0;
-    layout->width = common_width(shapes, count, &rows);
-    if (rows == 0) {
+    size_t body = 0;
+    size_t titles = 0;
+    for (size_t i = 0; i < head->count; i++) {
+        const rtk_shape *shape = &shapes[i];
+        const bool is_title = head->numbers[i] < layout->data_line;
+        const bool repeats_header =
+            has_header && shape->values == 0 && shape->cells == layout->width;
+        titles += is_title && is_body(shape) && shape->values + shape->has_pair > 0;
+        body += !is_title && is_body(shape) && !repeats_header;
+        if (!is_title && looks_like_row(shape) && shape->cells == layout->width) {
+            rows++;
+            all.values += shape->values;
+            all.filled += shape->filled;
+            all.has_point |= shape->has_point;
+            all.has_comma |= shape->has_comma;
+            all.names_frame |= shape->names_frame;
+        }
+    }
+    const bool is_named = has_header && (shapes[header].names_frame || shapes[header].names_key);
+    const bool is_sure = is_named || (has_header && layout->separator != ' ' && layout->width > 1);
+    const bool is_regular = is_named ? rows * 4 >= body : rows * 4 >= body * 3;
+    if (rows == 0 || !is_regular || titles > rows * 4 + 4 ||
+        (!is_sure &&
+         (all.values * 2 < all.filled + (layout->separator == ' ') || all.names_frame))) {
         return 0;
     }
-    const rtk_head seen = {head->lines, head->numbers, count, {0}};
-    const bool has_header = find_header(&seen, shapes, layout);
-    layout->decimal_comma = uses_decimal_comma(shapes, count, layout->separator);
-
-    size_t numbers = 0;
-    size_t after_titles = 0;
-    size_t pairs = 0;
-    bool named = false;
-    for (size_t i = 0; i < count; i++) {
-        numbers += shapes[i].cells == layout->width ? shapes[i].numbers : 0;
-        after_titles += head->numbers[i] >= layout->data_line && !shapes[i].is_comment;
-        pairs +=
-            head->numbers[i] >= layout->data_line && !shapes[i].is_comment && shapes[i].has_pair;
-        named |= head->numbers[i] == layout->header_line && shapes[i].names_frame;
-    }
-    const bool wordy = numbers * 2 < rows * layout->width + (has_header ? 0 : rows / 2);
-    if ((rows * 2 < others && !named) || rows * 4 < after_titles || pairs >= rows ||
-        (layout->separator == ' ' && wordy && !named && (rows < after_titles || rows < 2))) {
-        return 0;
-    }
+    layout->decimal_comma = !all.has_point && (layout->separator == ';' || all.has_comma);
     return (size_t)(layout->width > 1) * 4 + (size_t)has_header * 2 + 1;
 }
 
-static bool is_export_header(rtk_span line, uint8_t separator)
+/* An export, or a header whose rows hold no number. */
+static bool starts_with_header(const rtk_head *head, uint8_t separator, bool must_be_export)
 {
-    rtk_splitter splitter = rtk_split(line, separator);
-    for (rtk_span cell; separator != ' ' && rtk_split_cell(&splitter, &cell);) {
+    rtk_splitter splitter = rtk_split(head->lines[0], separator);
+    for (rtk_span cell; rtk_split_cell(&splitter, &cell);) {
         if (rtk_span_is(cell, RTK_TEXT_MANIFEST)) {
             return true;
         }
     }
-    return false;
+    const rtk_shape first = rtk_table_shape(head->lines[0], separator, NULL);
+    const rtk_shape last = rtk_table_shape(head->lines[head->count - 1], separator, NULL);
+    return !must_be_export && first.filled > 1 && first.values == 0 && last.cells == first.cells &&
+           !first.has_pair && (first.names_frame || first.names_key);
 }
 
-bool rtk_table_recognise(const rtk_head *head, rtk_layout *layout)
+bool rtk_table_recognise(rtk_head *head, rtk_layout *layout)
 {
-    static const uint8_t separators[] = {'\t', ';', '|', ',', ' '};
-    size_t best = 0;
+    enum { SCORE_OF_EXPORT = 100 };
+    static const struct {
+        uint8_t separator;
+        const char *description;
+    } kinds[] = {{'\t', "a table with tabs"},
+                 {';', "a table with semicolons"},
+                 {'|', "a table with bars"},
+                 {',', "CSV"},
+                 {' ', "a table with blanks"}};
+    layout->description = "CSV";
     layout->separator = ',';
     layout->header_line = head->numbers[0];
     layout->data_line = head->numbers[0] + 1;
-    for (size_t i = 0; i < sizeof separators; i++) {
-        if (is_export_header(head->lines[0], separators[i])) {
-            layout->separator = separators[i];
-            layout->decimal_comma = separators[i] == ';';
-            return true;
+    layout->by_line = true;
+    const rtk_layout plain = *layout;
+    size_t best = 0;
+    for (size_t i = 0; i < RETICK_COUNT(kinds); i++) {
+        const uint8_t separator = kinds[i].separator;
+        rtk_layout trial = plain;
+        trial.separator = separator;
+        size_t score = try_separator(head, &trial) * 2;
+        if (separator != ' ' && starts_with_header(head, separator, score > 0)) {
+            score = starts_with_header(head, separator, true) ? SCORE_OF_EXPORT : 1;
+            trial = plain;
+            trial.separator = separator;
+            trial.decimal_comma = separator == ';';
         }
-    }
-    for (size_t i = 0; i < sizeof separators; i++) {
-        rtk_layout trial = *layout;
-        trial.separator = separators[i];
-        const size_t score = try_separator(head, &trial);
         if (score > best) {
             best = score;
             *layout = trial;
+            layout->description = trial.width == 1 ? "a table of one column" : kinds[i].description;
         }
     }
-    if (best > 0 && layout->width == 1) {
-        layout->separator = layout->decimal_comma ? ';' : ',';
-    }
-    if (best > 0) {
-        return true;
-    }
-    /* A header whose rows hold no number, or that has no rows. */
-    for (size_t i = 0; i + 1 < sizeof separators; i++) {
-        const rtk_shape shape = rtk_table_shape(head->lines[0], separators[i], NULL);
-        const rtk_shape last = rtk_table_shape(head->lines[head->count - 1], separators[i], NULL);
-        if (shape.filled > 1 && last.cells == shape.cells && !shape.has_pair &&
-            (shape.names_frame || shape.names_key)) {
-            layout->separator = separators[i];
-            return true;
-        }
-    }
-    return false;
+    return best > 0;
 }

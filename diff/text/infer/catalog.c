@@ -1,212 +1,204 @@
-/* Names are looked up by hash: as one side spells them, then as any side does, then in any case. */
 #include "diff/text/infer/catalog.h"
-
-#include "record/base/hash.h"
 
 #include <inttypes.h>
 
-enum { ANY_SIDE = RTK_SIDES, ANY_CASE, NAME_ROOM = RTK_MAX_NAME - 24 };
+enum {
+    MOST_TABLES = 256,
+    MOST_COLUMNS = 40000,
+    OWN_FIELDS = 5,
+    LONGEST_NAME = 231,
+    CUT_NAME = 200
+};
 
-/* A name, and which of a directory's name spaces it lies in. */
-typedef struct query {
-    rtk_span name;
-    uint64_t space;
-    size_t side;
-} query;
+#define OTHER_TABLES "_other"
 
-static uint64_t name_hash(const query *asked, uint64_t variety)
+/* A copy that a log can hold: where the name is long or has a NUL, a hash stands for all of it. */
+static rtk_span keep_name(rtk_catalog *catalog, rtk_span name)
 {
-    uint64_t hash = 0;
-    if (variety != ANY_CASE) {
-        hash = rtk_hash_bytes(asked->name.data, asked->name.size);
+    static const char *const own[] = {RTK_LINE_FIELD,
+                                      RTK_TEXT_REPEAT,
+                                      RTK_TEXT_FILE,
+                                      RTK_TEXT_TIME,
+                                      RTK_TEXT_VALUE_LINES,
+                                      RTK_TEXT_ORDER,
+                                      ""};
+    char text[RTK_MAX_NAME + 1];
+    const size_t whole = rtk_span_find(name, 0, 0);
+    bool is_own = false;
+    for (size_t i = 0; i < RETICK_COUNT(own); i++) {
+        is_own |= rtk_span_is(name, own[i]);
     }
-    for (size_t i = 0; variety == ANY_CASE && i < asked->name.size; i++) {
-        hash = rtk_hash_pair(hash, rtk_lower(asked->name.data[i]));
+    if (whole == name.size && whole <= LONGEST_NAME) {
+        snprintf(text, sizeof text, "%.*s%s", (int)whole, (const char *)name.data,
+                 is_own ? "_before" : "");
+    } else {
+        snprintf(text, sizeof text, "%.*s~%016" PRIx64, (int)(whole < CUT_NAME ? whole : CUT_NAME),
+                 (const char *)name.data, rtk_name_hash(name));
     }
-    return rtk_hash_pair(hash, asked->space * (ANY_CASE + 1) + variety);
+    return (rtk_span){(const uint8_t *)rtk_arena_copy(&catalog->arena, text, strlen(text)),
+                      strlen(text)};
 }
 
-static void *get(const rtk_directory *directory, const query *asked, uint64_t variety)
+static bool add_to_index(rtk_catalog *catalog, uint64_t hash, size_t index)
 {
-    const uint64_t place = rtk_hash_index_get(&directory->index, name_hash(asked, variety));
-    return place > 0 ? directory->items[place - 1] : NULL;
+    uint64_t *place = rtk_hash_index_edit(&catalog->index, hash);
+    if (place != NULL) {
+        *place = index + 1;
+    }
+    return place != NULL;
 }
 
-static bool enter(rtk_directory *directory, const query *asked, uint64_t variety, uint64_t place)
+static rtk_text_table *find_table(rtk_catalog *catalog, rtk_span name, bool is_setup)
 {
-    uint64_t *kept = rtk_hash_index_edit(&directory->index, name_hash(asked, variety));
-    if (kept != NULL && *kept == 0) {
-        *kept = place;
+    const uint64_t hash = rtk_name_hash(name) + is_setup;
+    const uint64_t known = rtk_hash_index_get(&catalog->index, hash);
+    if (known > 0) {
+        return catalog->tables[known - 1];
     }
-    return kept != NULL;
+    rtk_text_table *table = rtk_arena_allocate(&catalog->arena, sizeof *table);
+    const rtk_span kept = keep_name(catalog, name);
+    if (table == NULL || kept.data == NULL ||
+        !rtk_reserve(NULL, (void *)&catalog->tables, &catalog->table_capacity,
+                     catalog->table_count + 1, sizeof table) ||
+        !add_to_index(catalog, hash, catalog->table_count)) {
+        return NULL;
+    }
+    *table = (rtk_text_table){.name = kept, .is_setup = is_setup, .unlisted.is_sparse = true};
+    return catalog->tables[catalog->table_count++] = table;
 }
 
-/* A log's names are short and hold no NUL; the end of a long one gives way to its hash. */
-static bool keep_name(rtk_catalog *catalog, rtk_span name, rtk_span *kept)
+/* A column of the left dump that differs only in letter case, and that the right has not used. */
+static size_t twin_in_other_case(const rtk_text_table *table, rtk_span name)
 {
-    char text[RTK_MAX_NAME + 1] = "_";
-    size_t size = name.size < NAME_ROOM ? name.size : NAME_ROOM;
-    while (size < name.size && size > 0 && (name.data[size] & 0xc0) == 0x80) {
-        size--;
+    size_t index = 0;
+    while (index < table->column_count && !(table->columns[index]->values[RTK_RIGHT].count == 0 &&
+                                            rtk_span_alike(table->columns[index]->name, name))) {
+        index++;
     }
-    for (size_t i = 0; i < size; i++) {
-        text[i] = (char)(name.data[i] != 0 ? name.data[i] : '?');
-    }
-    if (size < name.size) {
-        snprintf(text + size, sizeof text - size, "~%016" PRIx64,
-                 rtk_hash_bytes(name.data, name.size));
-    }
-    *kept = rtk_span_of(text);
-    kept->data = (const uint8_t *)rtk_arena_copy(&catalog->arena, text, kept->size);
-    return kept->data != NULL;
+    return index;
 }
 
-/* An item that the other side named and this side has not, or else a new zeroed one. `claims` is
- * the offset of the item's flags, and its name comes first. */
-static void *claim(rtk_catalog *catalog, rtk_directory *directory, const query *asked, size_t size,
-                   size_t claims)
+static rtk_column *find_column(rtk_catalog *catalog, size_t side, rtk_span name, uint64_t name_hash)
 {
-    uint64_t place = 0;
-    for (uint64_t variety = ANY_SIDE; variety <= ANY_CASE && place == 0; variety++) {
-        place = rtk_hash_index_get(&directory->index, name_hash(asked, variety));
-        if (place > 0 && ((bool *)((char *)directory->items[place - 1] + claims))[asked->side]) {
-            place = 0;
-        }
+    enum { MOST_TWINS = 1024 };
+    rtk_text_table *table = catalog->table;
+    const uint64_t hash = name_hash ^ (uint64_t)(uintptr_t)table * 0x9e3779b97f4a7c15U;
+    const uint64_t known = rtk_hash_index_get(&catalog->index, hash);
+    if (known > 0) {
+        return table->columns[known - 1];
     }
-    if (place == 0) {
-        void *item = rtk_arena_allocate(&catalog->arena, size);
-        if (item == NULL || !keep_name(catalog, asked->name, item) ||
-            !rtk_reserve(NULL, &directory->items, &directory->capacity, directory->count + 1,
-                         sizeof item)) {
+    if (catalog->column_count == MOST_COLUMNS ||
+        table->column_count == RTK_MAX_FIELDS - OWN_FIELDS) {
+        return &table->unlisted;
+    }
+    const bool may_have_twin =
+        catalog->ignores_case && side == RTK_RIGHT && table->column_count <= MOST_TWINS;
+    const size_t index = may_have_twin ? twin_in_other_case(table, name) : table->column_count;
+    if (index == table->column_count) {
+        rtk_column *column = rtk_arena_allocate(&catalog->arena, sizeof *column);
+        name = keep_name(catalog, name);
+        if (column == NULL || name.data == NULL ||
+            !rtk_reserve(NULL, (void *)&table->columns, &table->column_capacity, index + 1,
+                         sizeof column)) {
             return NULL;
         }
-        directory->items[directory->count++] = item;
-        place = directory->count;
+        column->name = name;
+        column->is_key = !table->is_setup && rtk_span_is(name, RTK_TEXT_PARENT);
+        table->columns[table->column_count++] = column;
+        catalog->column_count++;
     }
-    ((bool *)((char *)directory->items[place - 1] + claims))[asked->side] = true;
-    const bool entered = enter(directory, asked, asked->side, place) &&
-                         enter(directory, asked, ANY_SIDE, place) &&
-                         enter(directory, asked, ANY_CASE, place);
-    return entered ? directory->items[place - 1] : NULL;
+    return add_to_index(catalog, hash, index) ? table->columns[index] : NULL;
 }
 
-static bool find_sheet(rtk_catalog *catalog, size_t side, const rtk_entry *entry, rtk_error *error)
+static rtk_column *column_for(rtk_catalog *catalog, size_t side, const rtk_text_cell *cell,
+                              rtk_span prefix)
 {
-    const rtk_record *record = &entry->record;
-    const bool is_setup = !entry->stamp.known && record->kind != RTK_RECORD_UNREAD;
-    query asked = {record->table, is_setup, side};
-    if (is_setup &&
-        (rtk_span_is(asked.name, RTK_TEXT_ROWS) || rtk_span_is(asked.name, RTK_TEXT_STATE))) {
-        asked.name = rtk_span_of(RTK_TEXT_HEADER);
+    rtk_buffer *name = &catalog->scratch;
+    rtk_column *first = NULL;
+    for (rtk_column *column = NULL;;) {
+        if (first == NULL && prefix.size == 0) {
+            column = find_column(catalog, side, cell->name, cell->name_hash);
+        } else {
+            name->size = 0;
+            rtk_put_bytes(name, prefix.data, prefix.size);
+            rtk_put_string(name, prefix.size > 0 ? "." : "");
+            rtk_put_bytes(name, cell->name.data, cell->name.size);
+            if (first != NULL) {
+                rtk_put_format(name, "[%" PRIu64 "]", (uint64_t)++first->repeats);
+            }
+            column = name->failed ? NULL
+                                  : find_column(catalog, side, rtk_buffer_span(name),
+                                                rtk_name_hash(rtk_buffer_span(name)));
+        }
+        if (column == NULL || column == &catalog->table->unlisted) {
+            return column;
+        }
+        if (column->last_record != catalog->record_serial) {
+            column->last_record = catalog->record_serial;
+            column->repeats = 0;
+            return column;
+        }
+        first = first != NULL ? first : column;
     }
-    rtk_sheet *sheet = get(&catalog->sheets, &asked, side);
-    if (sheet == NULL) {
-        sheet =
-            claim(catalog, &catalog->sheets, &asked, sizeof *sheet, offsetof(rtk_sheet, claimed));
-    }
-    if (sheet == NULL) {
-        return RTK_FAIL_MEMORY(error);
-    }
-    sheet->is_setup = is_setup;
-    catalog->sheet = sheet;
-    return catalog->sheets.count <= RTK_MAX_TABLES ||
-           RTK_FAIL(error, RETICK_ERROR_LIMIT, "line %" PRIu64 ": more than %d tables",
-                    record->line, RTK_MAX_TABLES);
 }
 
-static rtk_column *find_column(rtk_catalog *catalog, size_t side, rtk_span name)
-{
-    rtk_directory *columns = &catalog->sheet->columns;
-    const query asked = {name, 0, side};
-    rtk_column *column = get(columns, &asked, side);
-    if (column == NULL) {
-        catalog->column_count -= columns->count;
-        column = claim(catalog, columns, &asked, sizeof *column, offsetof(rtk_column, claimed));
-        catalog->column_count += columns->count;
-    }
-    return column;
-}
-
-static rtk_column *place_cell(rtk_catalog *catalog, size_t side, rtk_span name, size_t position)
-{
-    const rtk_sheet *sheet = catalog->sheet;
-    rtk_column *first = position < sheet->columns.count ? rtk_sheet_column(sheet, position) : NULL;
-    if (first == NULL || !first->claimed[side] || !rtk_span_equal(first->name, name)) {
-        first = find_column(catalog, side, name);
-    }
-    rtk_column *column = first;
-    while (column != NULL && column->last_record == catalog->record_serial) {
-        catalog->scratch.size = 0;
-        rtk_put_format(&catalog->scratch, "%s[%" PRIu64 "]", (const char *)first->name.data,
-                       (uint64_t)++first->repeats);
-        column = catalog->scratch.failed
-                     ? NULL
-                     : find_column(catalog, side, rtk_buffer_span(&catalog->scratch));
-    }
-    if (column != NULL) {
-        column->last_record = catalog->record_serial;
-        column->repeats = 0;
-    }
-    return column;
-}
-
-bool rtk_catalog_look_up(rtk_catalog *catalog, size_t side, const rtk_entry *entry,
+bool rtk_catalog_look_up(rtk_catalog *catalog, size_t side, const rtk_record *record,
                          rtk_error *error)
 {
-    const rtk_record *record = &entry->record;
-    if (!find_sheet(catalog, side, entry, error)) {
-        return false;
-    }
-    if (!rtk_reserve(NULL, &catalog->columns, &catalog->column_capacity, record->cell_count,
-                     sizeof *catalog->columns)) {
+    const bool is_setup = record->kind == RTK_RECORD_SETUP;
+    const bool has_no_room =
+        catalog->table_count >= MOST_TABLES &&
+        rtk_hash_index_get(&catalog->index, rtk_name_hash(record->table) + is_setup) == 0;
+    catalog->table =
+        find_table(catalog, has_no_room ? rtk_span_of(OTHER_TABLES) : record->table, is_setup);
+    catalog->record_serial++;
+    if (catalog->table == NULL ||
+        !rtk_reserve(NULL, (void *)&catalog->columns, &catalog->column_capacity,
+                     record->cell_count + 1, sizeof *catalog->columns)) {
         return RTK_FAIL_MEMORY(error);
     }
-    catalog->record_serial++;
     for (size_t i = 0; i < record->cell_count; i++) {
-        catalog->columns[i] = place_cell(catalog, side, record->cells[i].name, i);
+        catalog->columns[i] = column_for(catalog, side, &record->cells[i],
+                                         has_no_room ? record->table : rtk_span_of(""));
         if (catalog->columns[i] == NULL) {
             return RTK_FAIL_MEMORY(error);
-        }
-        if (catalog->sheet->columns.count > RTK_MAX_FIELDS ||
-            catalog->column_count > RTK_MAX_TOTAL_FIELDS) {
-            return RTK_FAIL(error, RETICK_ERROR_LIMIT,
-                            "line %" PRIu64 ": more than %d fields in table %s, or %d in all",
-                            record->cells[i].line, RTK_MAX_FIELDS,
-                            (const char *)catalog->sheet->name.data, RTK_MAX_TOTAL_FIELDS);
         }
     }
     return true;
 }
 
-rtk_column *rtk_sheet_find(const rtk_sheet *sheet, rtk_span name)
+rtk_column *rtk_text_table_find(const rtk_text_table *table, rtk_span name)
 {
-    const query asked = {name, 0, 0};
-    rtk_column *column = get(&sheet->columns, &asked, ANY_SIDE);
-    return column != NULL ? column : get(&sheet->columns, &asked, ANY_CASE);
+    rtk_column *alike = NULL;
+    for (size_t i = table->column_count; i-- > 0;) {
+        if (rtk_span_equal(table->columns[i]->name, name)) {
+            return table->columns[i];
+        }
+        alike = rtk_span_alike(table->columns[i]->name, name) ? table->columns[i] : alike;
+    }
+    return alike;
 }
 
-static void free_directory(rtk_directory *directory)
+void rtk_catalog_reset(rtk_catalog *catalog)
 {
-    rtk_hash_index_free(&directory->index);
-    rtk_release(NULL, directory->items);
+    for (size_t i = 0; i < catalog->table_count; i++) {
+        rtk_text_table *table = catalog->tables[i];
+        memset(table->rows, 0, sizeof table->rows);
+        memset(table->unlisted.values, 0, sizeof table->unlisted.values);
+        for (size_t j = 0; j < table->column_count; j++) {
+            memset(table->columns[j]->values, 0, sizeof table->columns[j]->values);
+        }
+    }
 }
 
 void rtk_catalog_free(rtk_catalog *catalog)
 {
-    for (size_t i = 0; i < catalog->sheets.count; i++) {
-        rtk_sheet *sheet = rtk_catalog_sheet(catalog, i);
-        for (size_t side = 0; side < RTK_SIDES; side++) {
-            for (size_t j = 0; j < sheet->columns.count; j++) {
-                rtk_hash_index_free(&rtk_sheet_column(sheet, j)->key[side].now);
-                rtk_hash_index_free(&rtk_sheet_column(sheet, j)->key[side].before);
-            }
-            rtk_hash_index_free(&sheet->keys[side]);
-        }
-        free_directory(&sheet->columns);
+    for (size_t i = 0; i < catalog->table_count; i++) {
+        rtk_release(NULL, (void *)catalog->tables[i]->columns);
     }
-    free_directory(&catalog->sheets);
+    rtk_release(NULL, (void *)catalog->tables);
+    rtk_release(NULL, (void *)catalog->columns);
+    rtk_hash_index_free(&catalog->index);
     rtk_buffer_free(&catalog->scratch);
-    rtk_release(NULL, catalog->columns);
     rtk_arena_free(&catalog->arena);
-    *catalog = (rtk_catalog){0};
 }

@@ -1,116 +1,99 @@
-/* The tables and columns of up to two dumps, matched by name in any letter case; what a survey saw
- * in each; and the plan for its field in a log. */
+/* The tables and columns of up to two dumps, matched by name; what was seen in each; and the plan
+ * for its field in a log. */
 #ifndef RTK_TEXT_CATALOG_H
 #define RTK_TEXT_CATALOG_H
 
 #include "diff/finding/finding.h"
-#include "diff/text/index.h"
 #include "diff/text/infer/reader.h"
 #include "diff/text/infer/values.h"
 
-enum { RTK_TRACKED_KEYS = 12 };
+/* Names that few rows have share one table, with a row for each value, so that time and memory go
+ * by the values and not by rows times names. Its name is their table's with this after it. */
+#define RTK_TEXT_SPARSE "._sparse"
+enum { RTK_SPARSE_ROW, RTK_SPARSE_NAME, RTK_SPARSE_REPEAT, RTK_SPARSE_VALUE, RTK_SPARSE_LINE };
 
-/* Whether a column could name its rows. */
-typedef struct rtk_key_evidence {
-    bool tracked;
-    bool unfit;             /* a row lacks it, or holds a fraction */
-    uint64_t repeated_line; /* of a row whose value an earlier one of its frame has; or zero */
-    uint64_t earlier_line;
-    size_t repeated_file;
-    uint64_t returning; /* rows whose value the frame before had too */
-    uint64_t later_rows;
-    rtk_hash_index now;
-    rtk_hash_index before;
-} rtk_key_evidence;
+/* The order of a frame's records, where nothing else about their tables differs. */
+#define RTK_TEXT_ORDER "_order"
 
-typedef enum rtk_spelling {
-    RTK_SPELL_AS_WRITTEN,
-    RTK_SPELL_NUMBERS, /* text, in which numbers are written one way */
-    RTK_SPELL_CAPITALS /* hex digits, or true and false, in several letter cases */
-} rtk_spelling;
+/* Fields of retick's own. */
+#define RTK_TEXT_REPEAT "_repeat" /* tells apart rows with one key */
+#define RTK_TEXT_FILE "_file"
+#define RTK_TEXT_TIME "_time"
+/* Varints: the index of each field that is not on its row's line, and how many lines later it is.
+ */
+#define RTK_TEXT_VALUE_LINES "_lines"
 
 typedef struct rtk_column {
     rtk_span name; /* NUL-terminated */
     rtk_values values[RTK_SIDES];
-    rtk_key_evidence key[RTK_SIDES];
-    bool claimed[RTK_SIDES];
     uint64_t last_record; /* that had it, and how often */
     size_t repeats;
+    bool is_label;
 
-    rtk_field planned;
-    rtk_spelling spelling;
-    bool marks_quotes;                 /* it has both 1 and "1" */
-    bool marks_absence;                /* it has empty text too, so a missing value needs a word */
+    /* Whether it could name its rows, by the dumps' first records. */
+    bool repeats_in_frame;
+    uint64_t distinct;
+
+    bool is_key;
+    bool is_sparse;
+    rtk_column_type type;
     const rtk_field *field[RTK_SIDES]; /* null on a side that leaves it out */
 } rtk_column;
 
-/* Things with names; each side may spell a name its own way. */
-typedef struct rtk_directory {
-    rtk_hash_index index;
-    void **items;
-    size_t count;
-    size_t capacity;
-} rtk_directory;
-
-typedef struct rtk_sheet {
-    rtk_span name;
+typedef struct rtk_text_table {
+    rtk_span name; /* NUL-terminated */
     bool is_setup;
-    bool claimed[RTK_SIDES];
-    rtk_directory columns;
+    rtk_column **columns;
+    size_t column_count;
+    size_t column_capacity;
+    rtk_column unlisted; /* all the names that there was no more room for */
     uint64_t rows[RTK_SIDES];
-    uint64_t frames[RTK_SIDES]; /* that have rows of it */
-    uint64_t last_frame;        /* counted over both sides */
-    bool has_crowded_frame;     /* one with several rows */
+    bool has_loose_rows[RTK_SIDES]; /* without RTK_HAS_COLUMNS */
     bool spans_lines;
-    rtk_column *tracked[RTK_SIDES][RTK_TRACKED_KEYS];
-    size_t tracked_count[RTK_SIDES];
+    bool has_crowded_frame; /* one with several rows */
+    bool has_key_choice;
+    bool repeats_key;
 
-    bool counts_repeats; /* equal keys are told apart by RTK_TEXT_REPEAT */
-    rtk_hash_index keys[RTK_SIDES];
+    rtk_column **dense; /* the columns that are not sparse */
+    size_t dense_count;
+    rtk_column_type sparse_type;
     const rtk_table *table[RTK_SIDES];
-    const rtk_field *line[RTK_SIDES];
-    const rtk_field *value_lines[RTK_SIDES];
-    const rtk_field *file[RTK_SIDES];
-    const rtk_field *time[RTK_SIDES];
-    const rtk_field *repeat[RTK_SIDES];
-} rtk_sheet;
+    const rtk_table *sparse[RTK_SIDES];
+    struct {
+        const rtk_field *repeat;
+        const rtk_field *value_lines;
+        const rtk_field *time;
+        const rtk_field *file;
+        const rtk_field *line;
+    } own[RTK_SIDES];
+} rtk_text_table;
 
 typedef struct rtk_catalog {
+    bool ignores_case; /* set by the caller: the right dump's names may be in another */
     rtk_arena arena;
-    rtk_directory sheets;
+    rtk_hash_index index; /* of tables and of columns */
+    rtk_text_table **tables;
+    size_t table_count;
+    size_t table_capacity;
     size_t column_count;
     uint64_t record_serial;
     rtk_buffer scratch;
 
-    /* Of the entry last looked up. */
-    rtk_sheet *sheet;
+    /* Of the record last looked up. */
+    rtk_text_table *table;
     rtk_column **columns; /* for each of its cells */
     size_t column_capacity;
 } rtk_catalog;
 
-static inline rtk_sheet *rtk_catalog_sheet(const rtk_catalog *catalog, size_t index)
-{
-    return catalog->sheets.items[index];
-}
-
-static inline rtk_column *rtk_sheet_column(const rtk_sheet *sheet, size_t index)
-{
-    return sheet->columns.items[index];
-}
-
-/* Whether an entry becomes a row. */
-static inline bool rtk_entry_is_row(const rtk_entry *entry)
-{
-    return entry->record.cell_count > 0 && entry->record.kind != RTK_RECORD_EVENT &&
-           entry->record.kind != RTK_RECORD_CHECKSUM && entry->record.kind != RTK_RECORD_ASIDE;
-}
-
 /* Finds or adds a row's table and columns. A name that a record repeats becomes name[1]. */
-bool rtk_catalog_look_up(rtk_catalog *catalog, size_t side, const rtk_entry *entry,
+bool rtk_catalog_look_up(rtk_catalog *catalog, size_t side, const rtk_record *record,
                          rtk_error *error);
 
-/* A column by its name in any case, or null. */
-rtk_column *rtk_sheet_find(const rtk_sheet *sheet, rtk_span name);
+/* A column by its name in any letter case, or null. */
+rtk_column *rtk_text_table_find(const rtk_text_table *table, rtk_span name);
+
+/* Forgets the rows and values that were seen, but not the names or the keys. */
+void rtk_catalog_reset(rtk_catalog *catalog);
 
 void rtk_catalog_free(rtk_catalog *catalog);
 

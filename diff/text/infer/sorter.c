@@ -10,7 +10,7 @@ enum { RUN_BYTES = 24 << 20, READ_BLOCK = 32 << 10, SIZE_BYTES = 4 };
 
 /* An entry of the run that is being gathered. */
 typedef struct item {
-    rtk_stamp stamp;
+    rtk_frame_id frame;
     size_t offset;
 } item;
 
@@ -22,7 +22,7 @@ typedef struct run {
     rtk_buffer window;
     size_t at;
     rtk_span head; /* its next entry; empty at its end */
-    rtk_stamp stamp;
+    rtk_frame_id frame;
 } run;
 
 struct rtk_sorter {
@@ -47,9 +47,10 @@ static void encode(const rtk_entry *entry, rtk_buffer *out)
 {
     const size_t start = out->size;
     rtk_put_bytes(out, "size", SIZE_BYTES);
-    rtk_put_bytes(out, &entry->stamp, sizeof entry->stamp);
+    rtk_put_bytes(out, &entry->frame, sizeof entry->frame);
     rtk_put_varint(out, entry->file);
     rtk_put_u8(out, (uint8_t)entry->record.kind);
+    rtk_put_u8(out, (uint8_t)entry->record.traits);
     rtk_put_span(out, entry->record.table);
     rtk_put_varint(out, entry->record.line);
     rtk_put_varint(out, entry->record.cell_count);
@@ -57,7 +58,8 @@ static void encode(const rtk_entry *entry, rtk_buffer *out)
         const rtk_text_cell *cell = &entry->record.cells[i];
         rtk_put_span(out, cell->name);
         rtk_put_span(out, cell->value);
-        rtk_put_varint(out, (cell->line - entry->record.line) * 2 + cell->is_string);
+        rtk_put_signed(out, (int64_t)(cell->line - entry->record.line));
+        rtk_put_u8(out, (uint8_t)(cell->is_string | cell->is_label << 1));
     }
     if (!out->failed) {
         rtk_store32(out->data + start, (uint32_t)(out->size - start));
@@ -67,11 +69,12 @@ static void encode(const rtk_entry *entry, rtk_buffer *out)
 static bool decode(rtk_sorter *sorter, const run *from, rtk_entry *entry, rtk_error *error)
 {
     rtk_cursor cursor =
-        rtk_cursor_over(rtk_span_from(from->head, SIZE_BYTES + sizeof entry->stamp));
+        rtk_cursor_over(rtk_span_from(from->head, SIZE_BYTES + sizeof entry->frame));
     rtk_record *record = &entry->record;
-    entry->stamp = from->stamp;
+    *entry = (rtk_entry){.frame = from->frame, .own_frame = from->frame.real};
     entry->file = (size_t)rtk_get_varint(&cursor);
     record->kind = (rtk_record_kind)rtk_get_u8(&cursor);
+    record->traits = rtk_get_u8(&cursor);
     record->table = rtk_get_span(&cursor);
     record->line = rtk_get_varint(&cursor);
     record->cell_count = rtk_get_count(&cursor, cursor.left);
@@ -84,25 +87,20 @@ static bool decode(rtk_sorter *sorter, const run *from, rtk_entry *entry, rtk_er
         rtk_text_cell *cell = &record->cells[i];
         cell->name = rtk_get_span(&cursor);
         cell->value = rtk_get_span(&cursor);
-        const uint64_t packed = rtk_get_varint(&cursor);
-        cell->line = record->line + (uint64_t)((int64_t)(packed & ~(uint64_t)1) / 2);
-        cell->is_string = (packed & 1) != 0;
+        cell->line = record->line + (uint64_t)rtk_get_signed(&cursor);
+        cell->name_hash = rtk_name_hash(cell->name);
+        const uint8_t flags = rtk_get_u8(&cursor);
+        cell->is_string = (flags & 1) != 0;
+        cell->is_label = (flags & 2) != 0;
     }
     return !cursor.failed || RTK_FAIL(error, RETICK_ERROR_IO, "a temporary file was changed");
-}
-
-/* What comes before the first frame stays there. */
-static int compare_stamps(const rtk_stamp *left, const rtk_stamp *right)
-{
-    return left->known && right->known ? rtk_stamp_compare(left, right)
-                                       : left->known - right->known;
 }
 
 static int by_frame(const void *left, const void *right)
 {
     const item *one = left;
     const item *other = right;
-    const int order = compare_stamps(&one->stamp, &other->stamp);
+    const int order = rtk_frame_id_compare(&one->frame, &other->frame);
     return order != 0 ? order : (one->offset > other->offset) - (one->offset < other->offset);
 }
 
@@ -146,7 +144,7 @@ static bool gather(rtk_sorter *sorter, const rtk_entry *entry, rtk_error *error)
                      sizeof *sorter->items)) {
         return RTK_FAIL_MEMORY(error);
     }
-    sorter->items[sorter->item_count++] = (item){entry->stamp, sorter->gathered.size};
+    sorter->items[sorter->item_count++] = (item){entry->frame, sorter->gathered.size};
     encode(entry, &sorter->gathered);
     if (sorter->gathered.failed) {
         return RTK_FAIL_MEMORY(error);
@@ -162,7 +160,7 @@ static bool finish_writing(rtk_sorter *sorter, rtk_error *error)
            (sink.close(&sink, error) && rtk_source_open_file(&sorter->file, sorter->path, error));
 }
 
-rtk_sorter *rtk_sorter_open(const rtk_dump *dump, rtk_error *error)
+rtk_sorter *rtk_sorter_open(rtk_dump *dump, rtk_error *error)
 {
     rtk_sorter *sorter = calloc(1, sizeof *sorter);
     rtk_text_reader reader;
@@ -222,13 +220,13 @@ static bool advance(rtk_sorter *sorter, run *from, rtk_error *error)
     if (from->at == from->window.size && from->offset == from->end) {
         return true;
     }
-    if (!load(sorter, from, SIZE_BYTES + sizeof from->stamp, error) ||
+    if (!load(sorter, from, SIZE_BYTES + sizeof from->frame, error) ||
         !load(sorter, from, rtk_load32(from->window.data + from->at), error)) {
         return false;
     }
     const uint8_t *bytes = from->window.data + from->at;
     from->head = (rtk_span){bytes, rtk_load32(bytes)};
-    memcpy(&from->stamp, bytes + SIZE_BYTES, sizeof from->stamp);
+    memcpy(&from->frame, bytes + SIZE_BYTES, sizeof from->frame);
     return true;
 }
 
@@ -254,7 +252,8 @@ static size_t earliest_run(const rtk_sorter *sorter)
     size_t best = 0;
     for (size_t i = 1; i < sorter->run_count; i++) {
         if (runs[i].head.size > 0 &&
-            (runs[best].head.size == 0 || compare_stamps(&runs[i].stamp, &runs[best].stamp) < 0)) {
+            (runs[best].head.size == 0 ||
+             rtk_frame_id_compare(&runs[i].frame, &runs[best].frame) < 0)) {
             best = i;
         }
     }
@@ -264,12 +263,12 @@ static size_t earliest_run(const rtk_sorter *sorter)
 rtk_found rtk_sorter_next(rtk_sorter *sorter, rtk_entry *entry, rtk_error *error)
 {
     run *current = &sorter->runs[sorter->current];
-    const rtk_stamp last = current->stamp;
+    const rtk_frame_id last = current->frame;
     if (!(sorter->started ? advance(sorter, current, error) : start(sorter, error))) {
         return RTK_FAILED;
     }
     if (!sorter->started || current->head.size == 0 ||
-        compare_stamps(&current->stamp, &last) != 0) {
+        rtk_frame_id_compare(&current->frame, &last) != 0) {
         sorter->current = earliest_run(sorter);
         current = &sorter->runs[sorter->current];
     }

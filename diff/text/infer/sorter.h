@@ -8,7 +8,7 @@
 typedef struct rtk_sorter rtk_sorter;
 
 /* Reads the whole dump. */
-rtk_sorter *rtk_sorter_open(const rtk_dump *dump, rtk_error *error);
+rtk_sorter *rtk_sorter_open(rtk_dump *dump, rtk_error *error);
 
 void rtk_sorter_rewind(rtk_sorter *sorter);
 

@@ -1,206 +1,194 @@
-/* Counts kinds of values, and their digits. */
 #include "diff/text/infer/values.h"
 
+#include "support/text/number.h"
+
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-enum { SINGLE_DIGITS = 9, SAFE_DIGITS = 6, SAMPLES_OF_A_LENGTH = 256 };
+enum { SINGLE_DIGITS = 9 };
 
-static uint8_t ways_ruled_out(const rtk_number *number, uint8_t already)
+static uint32_t look_at_letters(rtk_span text)
 {
-    const double size = fabs(number->real);
-    if (size == 0 || (number->kind == RTK_NUMBER_WHOLE && number->digits <= SAFE_DIGITS)) {
-        return already;
-    }
-    if (size > FLT_MAX || size < FLT_MIN) {
-        return RTK_SINGLE_ANY;
-    }
-    const double single = (float)number->real;
-    const double gap = fabs(single - number->real);
-    if (gap != 0) {
-        already |= RTK_SINGLE_EXACT;
-    }
-    if (number->digits > SINGLE_DIGITS) {
-        return already | RTK_SINGLE_NINE | RTK_SINGLE_SHORTEST;
-    }
-    if ((already & RTK_SINGLE_NINE) == 0 &&
-        gap > rtk_decimal_value(5, number->digits - number->decimals - SINGLE_DIGITS - 1)) {
-        already |= RTK_SINGLE_NINE;
-    }
-    char text[RTK_NUMBER_SIZE];
-    if ((already & RTK_SINGLE_SHORTEST) == 0 && number->digits > SAFE_DIGITS &&
-        rtk_number_parse(rtk_number_print(single, true, text)).real != number->real) {
-        already |= RTK_SINGLE_SHORTEST;
-    }
-    return already;
-}
-
-static void count_digits(rtk_digit_counts *digits, rtk_digit_kind kind, int32_t printed)
-{
-    const uint8_t count = (uint8_t)(printed < 0                  ? 0
-                                    : printed < RTK_DIGIT_COUNTS ? printed
-                                                                 : RTK_DIGIT_COUNTS - 1);
-    if (digits->count[kind][count]++ == 0) {
-        digits->came_after_longer[kind][count] = digits->longest[kind] > count;
-        digits->longest[kind] = count > digits->longest[kind] ? count : digits->longest[kind];
-    }
-}
-
-static void sample_digits(rtk_digit_counts *counts, const rtk_number *number, rtk_span text)
-{
-    char digits[RTK_DIGIT_COUNTS + 1];
-    memset(digits, '0', sizeof digits);
-    const size_t count = rtk_number_digits(text, digits, sizeof digits);
-    for (size_t kept = 1; kept < count && kept < RTK_DIGIT_COUNTS; kept++) {
-        const int32_t next = (digits[kept] - '0') * 10 + (digits[kept + 1] - '0');
-        const int32_t at[RTK_DIGIT_KINDS] = {(int32_t)kept,
-                                             (int32_t)kept - number->digits + number->decimals};
-        for (int kind = 0; kind < RTK_DIGIT_KINDS; kind++) {
-            if (at[kind] >= 0 && at[kind] < RTK_DIGIT_COUNTS) {
-                counts->sampled[kind][at[kind]]++;
-                counts->by_a_hair[kind][at[kind]] += (uint16_t)(next <= 1 || next >= 98);
-            }
+    uint32_t seen = 0;
+    for (size_t i = rtk_span_starts(text, "0x") ? 2 : 0; i < text.size; i++) {
+        const uint8_t byte = text.data[i];
+        if (!rtk_is_hex(byte)) {
+            return RTK_SAW_NOT_HEX;
         }
+        seen |= rtk_is_digit(byte) ? RTK_SAW_DIGIT : 0;
+        seen |= byte >= 'a' ? RTK_SAW_HEX_LOWER : 0;
+        seen |= byte >= 'A' && byte < 'a' ? RTK_SAW_HEX_UPPER : 0;
     }
+    return seen;
 }
 
-static void note_fraction(rtk_digit_counts *counts, const rtk_number *number, rtk_span text)
+static uint32_t look_at_real(rtk_values *values, const rtk_number *number, rtk_span text)
 {
-    const int32_t length =
-        number->digits < RTK_DIGIT_COUNTS ? number->digits : RTK_DIGIT_COUNTS - 1;
-    if (counts->count[RTK_SIGNIFICANT][length] > SAMPLES_OF_A_LENGTH) {
+    uint32_t seen = RTK_SAW_REAL;
+    values->decimals_vary |=
+        (values->seen & RTK_SAW_REAL) != 0 && number->decimals != values->most_decimals;
+    if ((values->seen & RTK_SAW_REAL) == 0 || number->decimals > values->most_decimals) {
+        values->most_decimals = number->decimals;
+    }
+    values->most_digits =
+        number->digits > values->most_digits ? number->digits : values->most_digits;
+    seen |= rtk_span_ends(text, '0') ? RTK_SAW_LAST_ZERO : 0;
+    seen |= rtk_number_exceeds_double(number, text) ? RTK_SAW_INEXACT : 0;
+    if ((values->seen & RTK_SAW_NOT_SINGLE) == 0 &&
+        (number->digits > SINGLE_DIGITS || fabs(number->real) > FLT_MAX ||
+         fabs((double)(float)number->real - number->real) >
+             rtk_decimal_value(5, -number->decimals - 1))) {
+        seen |= RTK_SAW_NOT_SINGLE;
+    }
+    return seen;
+}
+
+static uint32_t look_at_number(rtk_values *values, const rtk_number *number, rtk_span text)
+{
+    uint32_t seen = RTK_SAW_NOT_BOOLEAN | (number->negative ? RTK_SAW_NEGATIVE : 0);
+    if (number->kind == RTK_NUMBER_REAL) {
+        return seen | look_at_real(values, number, text);
+    }
+    if (number->kind == RTK_NUMBER_SPECIAL || (number->negative && number->magnitude == 0)) {
+        return seen | RTK_SAW_REAL | (isnan(number->real) ? RTK_SAW_NAN : 0);
+    }
+    seen |= RTK_SAW_WHOLE | (number->padded ? RTK_SAW_PADDED : 0);
+    seen |= number->magnitude > (uint64_t)INT64_MAX + number->negative ? RTK_SAW_HUGE : 0;
+    seen |= number->magnitude > (uint64_t)1 << FLT_MANT_DIG ? RTK_SAW_NOT_SINGLE : 0;
+    return seen | (number->magnitude > RTK_EXACT_IN_DOUBLE ? RTK_SAW_INEXACT : 0);
+}
+
+void rtk_values_add(rtk_values *values, const rtk_text_cell *cell)
+{
+    const rtk_span text = cell->value;
+    const rtk_number number = cell->is_string ? (rtk_number){0} : rtk_number_parse(text);
+    uint32_t seen = cell->is_string ? RTK_SAW_STRING : RTK_SAW_BARE;
+    values->count++;
+    if (text.size == 0 || (!cell->is_string && rtk_span_is(text, "null"))) {
+        values->seen |= seen | (text.size == 0 ? RTK_SAW_EMPTY : RTK_SAW_NULL);
         return;
     }
-    sample_digits(counts, number, text);
-    for (size_t most = counts->longest[RTK_SIGNIFICANT]; most < RTK_DIGIT_COUNTS; most++) {
-        counts->shorter_first[most]++;
+    seen |= (values->seen & RTK_SAW_NOT_HEX) == 0 ? look_at_letters(text) : 0;
+    if (number.kind != RTK_NOT_A_NUMBER) {
+        seen |= look_at_number(values, &number, text);
+    } else {
+        const bool is_boolean =
+            rtk_span_alike(text, rtk_span_of("true")) || rtk_span_alike(text, rtk_span_of("false"));
+        seen |= is_boolean ? 0 : RTK_SAW_NOT_BOOLEAN;
+        seen |= (values->seen & RTK_SAW_WORD) == 0 && rtk_is_displayed_number(text)
+                    ? RTK_SAW_DISPLAYED
+                    : RTK_SAW_WORD;
+        values->first_word_line =
+            values->first_word_line != 0 ? values->first_word_line : cell->line;
     }
+    values->seen |= seen;
 }
 
-static bool add_number(rtk_values *values, const rtk_number *number, rtk_span text,
-                       rtk_arena *arena)
+void rtk_values_merge(rtk_values *all, const rtk_values *more)
 {
-    int64_t integer = 0;
-    const bool is_whole = number->kind == RTK_NUMBER_WHOLE;
-    const bool is_integer = rtk_number_to_integer(number, &integer);
-    values->wholes += is_whole;
-    values->reals += !is_whole;
-    values->has_nan |= isnan(number->real) != 0;
-    values->has_negative |= number->negative;
-    values->has_negative_zero |= number->negative && number->real == 0;
-    values->has_padded |= number->padded;
-    values->has_huge |= is_whole && !is_integer;
-    values->has_inexact |= is_whole && number->magnitude > RTK_EXACT_IN_DOUBLE;
-    values->has_fraction |= !is_whole && !is_integer;
-    values->has_long = values->has_long || rtk_number_exceeds_double(number, text);
-    if (number->kind == RTK_NUMBER_SPECIAL) {
-        return true;
+    all->count += more->count;
+    all->seen |= more->seen;
+    all->most_digits = more->most_digits > all->most_digits ? more->most_digits : all->most_digits;
+}
+
+static retick_type number_type(const rtk_values *all, bool has_absent, retick_type like,
+                               bool rounds)
+{
+    const uint32_t seen = all->seen;
+    const int gaps = has_absent + ((seen & RTK_SAW_EMPTY) != 0) + ((seen & RTK_SAW_NULL) != 0);
+    if ((seen & RTK_SAW_REAL) == 0 && !rtk_type_is_float(like)) {
+        const bool fits =
+            gaps == 0 && ((seen & RTK_SAW_HUGE) == 0 || (seen & RTK_SAW_NEGATIVE) == 0);
+        const retick_type integer = (seen & RTK_SAW_HUGE) != 0 ? RETICK_U64 : RETICK_I64;
+        return fits ? integer : RETICK_STRING;
     }
-    if (!is_integer && number->magnitude % 10 != 0 && number->digits > values->most_digits) {
-        values->most_digits = number->digits;
+    /* One kind of gap can be shown as nan. */
+    if (gaps + ((seen & RTK_SAW_NAN) != 0) > 1 || ((seen & RTK_SAW_INEXACT) != 0 && !rounds)) {
+        return RETICK_STRING;
     }
-    if (values->not_single != RTK_SINGLE_ANY) {
-        values->not_single = ways_ruled_out(number, values->not_single);
+    return like == RETICK_F32 && !rounds ? RETICK_F32 : RETICK_F64;
+}
+
+rtk_column_type rtk_values_type(const rtk_values sides[2], bool has_absent, retick_type like,
+                                bool rounds)
+{
+    rtk_values all = sides[0];
+    rtk_values_merge(&all, &sides[1]);
+    const uint32_t seen = all.seen;
+    const uint32_t both_cases = RTK_SAW_HEX_LOWER | RTK_SAW_HEX_UPPER;
+    const bool has_words = (seen & (RTK_SAW_WORD | RTK_SAW_DISPLAYED | RTK_SAW_STRING)) != 0;
+    /* 1E02 is not 10E1. */
+    const bool is_hex = (seen & RTK_SAW_NOT_HEX) == 0 && (seen & RTK_SAW_DIGIT) != 0 &&
+                        (seen & both_cases) != 0 &&
+                        (has_words || (seen & (RTK_SAW_PADDED | RTK_SAW_HEX_UPPER)) != 0);
+    /* Leading zeros matter, unless only one dump has them, as after a spreadsheet saved the other.
+     */
+    const bool is_padded = (seen & RTK_SAW_PADDED) != 0 && (seen & RTK_SAW_REAL) == 0 &&
+                           (sides[0].count == 0 || (sides[0].seen & RTK_SAW_PADDED) != 0) &&
+                           (sides[1].count == 0 || (sides[1].seen & RTK_SAW_PADDED) != 0);
+    rtk_column_type type = {
+        .type = RETICK_STRING,
+        .folds_case =
+            (seen & RTK_SAW_STRING) == 0 &&
+            ((is_hex && (seen & both_cases) == both_cases) || (seen & RTK_SAW_NOT_BOOLEAN) == 0),
+        .keeps_numbers = is_hex || is_padded,
+        .quotes_strings = (seen & RTK_SAW_STRING) != 0 && (seen & RTK_SAW_BARE) != 0,
+        .marks_absence = has_absent && (seen & RTK_SAW_EMPTY) != 0};
+    if (!has_words && !type.keeps_numbers && (seen & (RTK_SAW_WHOLE | RTK_SAW_REAL)) != 0) {
+        type.type = number_type(&all, has_absent, like, rounds);
     }
-    if (values->digits == NULL) {
-        values->digits = rtk_arena_allocate(arena, sizeof *values->digits);
+    return type;
+}
+
+/* Text has no tolerance, so a number among words is rounded here. */
+static double round_to(const rtk_precision *precision, double value)
+{
+    char text[RTK_MESSAGE_SIZE / 4];
+    if (precision->after_point) {
+        snprintf(text, sizeof text, "%.*f", (int)precision->digits, value);
+    } else {
+        snprintf(text, sizeof text, "%.*g", (int)precision->digits, value);
     }
-    if (values->digits != NULL) {
-        count_digits(values->digits, RTK_SIGNIFICANT, number->digits);
-        count_digits(values->digits, RTK_DECIMALS, number->decimals);
-        values->digits->has_fixed_width |= number->decimals > 1 && number->magnitude % 10 == 0 &&
-                                           number->digits < RTK_DIGIT_COUNTS;
-        if (!is_whole && !is_integer) {
-            note_fraction(values->digits, number, text);
+    return strtod(text, NULL);
+}
+
+/* Whether a string could be taken for something else without its quotes. */
+static bool needs_quotes(rtk_span text)
+{
+    return rtk_is_number(text) || (text.size > 0 && rtk_is_one_of(text.data[0], "\"[{(")) ||
+           rtk_span_is(text, "null") || rtk_span_alike(text, rtk_span_of("true")) ||
+           rtk_span_alike(text, rtk_span_of("false"));
+}
+
+rtk_span rtk_values_text(const rtk_column_type *type, const rtk_text_cell *cell,
+                         const rtk_precision *precision, rtk_buffer *scratch)
+{
+    const rtk_span text = cell->value;
+    const rtk_number number =
+        type->keeps_numbers || cell->is_string ? (rtk_number){0} : rtk_number_parse(text);
+    char digits[RTK_NUMBER_SIZE];
+    scratch->size = 0;
+    if (type->quotes_strings && cell->is_string && needs_quotes(text)) {
+        rtk_put_u8(scratch, '"');
+        rtk_put_bytes(scratch, text.data, text.size);
+        rtk_put_u8(scratch, '"');
+    } else if (type->folds_case) {
+        for (size_t i = 0; i < text.size; i++) {
+            rtk_put_u8(scratch, rtk_lower(text.data[i]));
         }
+    } else if (number.kind == RTK_NUMBER_WHOLE && (number.padded || text.data[0] == '+')) {
+        rtk_put_format(scratch, "%s%" PRIu64, number.negative ? "-" : "", number.magnitude);
+    } else if (number.kind > RTK_NUMBER_WHOLE &&
+               (precision != NULL || !rtk_number_exceeds_double(&number, text))) {
+        const bool rounds = precision != NULL && number.kind == RTK_NUMBER_REAL;
+        const rtk_span printed = rtk_number_print(
+            rounds ? round_to(precision, number.real) : number.real, false, digits);
+        rtk_put_bytes(scratch, printed.data, printed.size);
+    } else {
+        return text;
     }
-    return values->digits != NULL;
-}
-
-static void note_hex(rtk_values *values, const rtk_text_cell *cell)
-{
-    const rtk_span text = cell->value;
-    const bool has_prefix = text.size > 2 && text.data[0] == '0' && rtk_lower(text.data[1]) == 'x';
-    values->has_non_hex = cell->is_string;
-    for (size_t i = has_prefix ? 2 : text.data[0] == '$'; i < text.size && !values->has_non_hex;
-         i++) {
-        values->has_non_hex = !rtk_is_hex(text.data[i]);
-        values->has_lower |= text.data[i] >= 'a';
-        values->has_upper |= text.data[i] >= 'A' && text.data[i] < 'a';
-    }
-}
-
-static void note_boolean(rtk_values *values, rtk_span text)
-{
-    values->has_non_boolean =
-        !rtk_span_alike(text, rtk_span_of("true")) && !rtk_span_alike(text, rtk_span_of("false"));
-    if (!values->has_non_boolean) {
-        values->boolean_cases |= (uint8_t)(1U << ((text.data[0] < 'a') + (text.data[1] < 'a')));
-    }
-}
-
-bool rtk_cell_is_quoted_value(const rtk_text_cell *cell)
-{
-    const rtk_span text = cell->value;
-    const rtk_number_kind kind = cell->is_string ? rtk_number_parse(text).kind : RTK_NOT_A_NUMBER;
-    return kind == RTK_NUMBER_WHOLE || kind == RTK_NUMBER_REAL ||
-           (cell->is_string &&
-            (rtk_span_is(text, "null") || rtk_span_is(text, "true") || rtk_span_is(text, "false")));
-}
-
-bool rtk_values_add(rtk_values *values, const rtk_text_cell *cell, const rtk_number *number,
-                    rtk_arena *arena)
-{
-    const bool is_null =
-        number->kind == RTK_NOT_A_NUMBER && !cell->is_string && rtk_span_is(cell->value, "null");
-    values->present++;
-    values->has_bare |= !cell->is_string;
-    values->has_quoted = values->has_quoted || rtk_cell_is_quoted_value(cell);
-    if (cell->value.size == 0 || is_null) {
-        values->first_blank_line = values->blanks++ == 0 ? cell->line : values->first_blank_line;
-        values->has_null |= is_null;
-        values->has_empty |= !is_null;
-        return true;
-    }
-    if (!values->has_non_boolean) {
-        note_boolean(values, cell->value);
-    }
-    if (!values->has_non_hex) {
-        note_hex(values, cell);
-    }
-    if (number->kind != RTK_NOT_A_NUMBER) {
-        return add_number(values, number, cell->value, arena);
-    }
-    values->displayed += values->displayed == values->words && rtk_is_displayed_number(cell->value);
-    values->first_word_line = values->words++ == 0 ? cell->line : values->first_word_line;
-    return true;
-}
-
-void rtk_values_merge(rtk_values *values, const rtk_values *from)
-{
-    values->present += from->present;
-    values->blanks += from->blanks;
-    values->wholes += from->wholes;
-    values->reals += from->reals;
-    values->words += from->words;
-    values->has_empty |= from->has_empty;
-    values->has_null |= from->has_null;
-    values->has_nan |= from->has_nan;
-    values->has_negative |= from->has_negative;
-    values->has_negative_zero |= from->has_negative_zero;
-    values->has_huge |= from->has_huge;
-    values->has_inexact |= from->has_inexact;
-    values->has_fraction |= from->has_fraction;
-    values->has_long |= from->has_long;
-    values->has_padded |= from->has_padded;
-    values->has_quoted |= from->has_quoted;
-    values->has_bare |= from->has_bare;
-    values->has_non_hex |= from->has_non_hex;
-    values->has_lower |= from->has_lower;
-    values->has_upper |= from->has_upper;
-    values->has_non_boolean |= from->has_non_boolean;
-    values->boolean_cases |= from->boolean_cases;
-    values->not_single |= from->not_single;
-    values->most_digits =
-        from->most_digits > values->most_digits ? from->most_digits : values->most_digits;
+    return scratch->size > 0 ? rtk_buffer_span(scratch) : rtk_span_of("");
 }

@@ -4,59 +4,66 @@
 
 #include "record/log/writer.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-/* Times match within a 32-bit float's rounding, but never across a noticeable part of a step. */
-#define SINGLE_ROUNDING 0x1p-22
+/* Times match within six printed digits, but never across a noticeable part of a step. */
+#define PRINTED_ROUNDING 5e-6
 #define PART_OF_STEP 0.01
-
-/* A frame costs time for each field, however short its text. */
-#define FREE_WORK ((uint64_t)1 << 26)
-enum { WORK_PER_VALUE = 4096 };
 
 typedef struct output {
     rtk_text_reader reader;
     rtk_row_builder builder;
     rtk_writer *writer;
     rtk_digest digest;
-    rtk_entry next;
+    rtk_entry next; /* the next that lies in a frame */
     bool has_next;
+    bool is_due; /* it has the frame being written */
     uint64_t frames;
-    uint64_t work;
-    uint64_t work_allowed;
 } output;
 
 static bool advance(output *out, rtk_error *error)
 {
-    const rtk_found found = rtk_text_reader_next(&out->reader, &out->next, error);
+    rtk_found found = RTK_FOUND;
+    do {
+        found = rtk_text_reader_next(&out->reader, &out->next, error);
+    } while (found == RTK_FOUND && !rtk_entry_is_in_frame(&out->next));
     out->has_next = found == RTK_FOUND;
-    out->work_allowed += out->has_next ? (out->next.record.cell_count + 1) * WORK_PER_VALUE : 0;
     return found != RTK_FAILED;
+}
+
+/* Adds the set-up or the footer, which the survey kept. */
+static bool add_kept(output *out, rtk_record_kind kind, rtk_error *error)
+{
+    const rtk_survey *survey = &out->builder.job->surveys[out->builder.side];
+    for (size_t i = 0; i < survey->kept.record_count; i++) {
+        const rtk_entry entry = {.record = survey->kept.records[i], .own_frame = survey->last.real};
+        if (entry.record.kind == kind && !rtk_row_builder_add(&out->builder, &entry, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool start_log(output *out, const rtk_schema *schema, rtk_error *error)
 {
-    for (uint32_t i = 0; i < schema->table_count; i++) {
-        if (!rtk_writer_table(out->writer, schema->tables[i], error)) {
-            return false;
-        }
-    }
-    bool ok = advance(out, error);
-    while (ok && out->has_next && !out->next.stamp.known) {
-        ok = rtk_row_builder_add(&out->builder, &out->next, error) && advance(out, error);
-    }
     rtk_buffer setup = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < schema->table_count; i++) {
+        ok = rtk_writer_table(out->writer, schema->tables[i], error);
+    }
+    ok = ok && add_kept(out, RTK_RECORD_SETUP, error);
     rtk_inputs_encode(&out->builder.setup, &setup);
     ok = ok && (!setup.failed || RTK_FAIL_MEMORY(error)) &&
          rtk_writer_setup(out->writer, rtk_buffer_span(&setup), error);
     rtk_buffer_free(&setup);
-    return ok;
+    return ok && advance(out, error);
 }
 
 static bool fill_frame(output *out, rtk_error *error)
 {
-    const rtk_stamp stamp = out->next.stamp;
-    while (out->has_next && rtk_stamp_compare(&out->next.stamp, &stamp) <= 0) {
+    const rtk_frame_id frame = out->next.frame;
+    while (out->has_next && rtk_frame_id_compare(&out->next.frame, &frame) <= 0) {
         if (!rtk_row_builder_add(&out->builder, &out->next, error) || !advance(out, error)) {
             return false;
         }
@@ -64,106 +71,114 @@ static bool fill_frame(output *out, rtk_error *error)
     return true;
 }
 
-static bool write_frame(output *out, const rtk_schema *schema, int64_t number, rtk_error *error)
+static bool write_frame(output *out, int64_t number, bool has_state, rtk_error *error)
 {
+    const rtk_schema *schema = out->builder.job->schemas[out->builder.side];
     rtk_state *state = &out->builder.state;
-    const rtk_frame frame = {
-        .number = number, .serial = ++out->frames, .captured = true, .digest = &out->digest};
-    out->work += schema->field_count;
-    for (uint32_t i = 0; i < state->tables.count; i++) {
-        const rtk_rows *rows = &state->tables.rows[i];
-        out->work += rows->count > 0 ? (uint64_t)rows->count * rows->table->field_count : 0;
-    }
-    if (out->work > out->work_allowed) {
-        return RTK_FAIL(error, RETICK_ERROR_LIMIT,
-                        "%s: its records fill less than one in %d of their fields; keep ids in "
-                        "values, not in names",
-                        out->reader.dump->name, WORK_PER_VALUE);
-    }
-    const bool ok = rtk_tables_check_size(&state->tables, error) &&
-                    rtk_digest_compute(&out->digest, schema, state, error) &&
-                    rtk_writer_frame(out->writer, &frame, error) &&
-                    rtk_writer_dump(out->writer, number, frame.serial, state, error);
-    rtk_state_clear(state);
+    const rtk_frame frame = {.number = number,
+                             .serial = ++out->frames,
+                             .captured = has_state,
+                             .digest = has_state ? &out->digest : NULL};
+    const bool ok =
+        rtk_tables_check_size(&state->tables, error) &&
+        (!has_state || rtk_digest_compute(&out->digest, schema, state, error)) &&
+        rtk_writer_frame(out->writer, &frame, error) &&
+        (!has_state || rtk_writer_dump(out->writer, number, frame.serial, state, error));
+    rtk_row_builder_clear(&out->builder);
     return ok;
 }
 
-static double time_tolerance(const rtk_study *study, double time)
+static double time_tolerance(const rtk_import_job *job, double time)
 {
-    double step = INFINITY;
-    for (size_t side = 0; side < study->count; side++) {
-        const rtk_survey *survey = &study->surveys[side];
-        step = survey->frames > 1 && survey->shortest_step < step ? survey->shortest_step : step;
-    }
-    const double tolerance = fmin(fabs(time) * SINGLE_ROUNDING, step * PART_OF_STEP);
-    if (!study->has_precision || time == 0) {
+    const double step =
+        fmin(job->surveys[0].shortest_step, job->surveys[job->count - 1].shortest_step);
+    const double tolerance = fmin(fabs(time) * PRINTED_ROUNDING, step * PART_OF_STEP);
+    if (!job->has_precision || time == 0) {
         return tolerance;
     }
-    const double first_digit = study->precision.after_point ? 0 : floor(log10(fabs(time))) + 1;
-    const double rounding = pow(10, first_digit - study->precision.digits) * (0.5 + PART_OF_STEP);
+    const double first_digit = job->precision.after_point ? 0 : floor(log10(fabs(time))) + 1;
+    const double rounding = pow(10, first_digit - job->precision.digits) * (0.5 + PART_OF_STEP);
     return fmax(tolerance, fmin(rounding, step / 2));
 }
 
-static bool is_due(const rtk_study *study, const output *out, const rtk_stamp *now)
+static bool is_due(const rtk_import_job *job, const output *out, const rtk_frame_id *now)
 {
-    return out->has_next && (rtk_stamp_compare(&out->next.stamp, now) == 0 ||
-                             (study->fractional && out->next.stamp.real - now->real <=
-                                                       time_tolerance(study, now->real)));
+    if (!out->has_next || rtk_frame_id_compare(&out->next.frame, now) == 0) {
+        return out->has_next;
+    }
+    const bool is_near =
+        job->has_times && out->next.frame.real - now->real <= time_tolerance(job, now->real);
+    if (is_near && !job->has_precision) {
+        rtk_finding_add_gap(job->remarks, RTK_GAP_ROUNDING,
+                            "add --precision 6 if one dump prints fewer digits",
+                            "some times of frames agree only when rounded");
+    }
+    return is_near;
 }
 
-/* A dump that has every frame but this one lost the frame's rows. One that keeps a longer step
- * throughout was sampled, and says nothing about the frames between. */
-static bool lost_frame(const rtk_study *study, size_t side, const output *out)
+static bool keeps_step(const rtk_survey *survey)
 {
-    const rtk_survey *own = &study->surveys[side];
-    const rtk_survey *other = &study->surveys[1 - side];
-    const bool is_sampled = own->frames > 2 && own->shortest_step > other->shortest_step * 1.5;
-    return out->frames > 0 && out->has_next && !is_sampled;
+    return survey->frames > 2 && survey->longest_step <= survey->shortest_step * (1 + PART_OF_STEP);
 }
 
-static bool write_sides(rtk_study *study, output *outs, const rtk_stamp *now, int64_t number,
+/* A dump that keeps a longer step throughout says nothing about the frames between. Any other that
+ * lacks a frame has lost its rows. */
+static bool is_sampled(const rtk_import_job *job, size_t side)
+{
+    const rtk_survey *own = &job->surveys[side];
+    const rtk_survey *other = &job->surveys[1 - side];
+    return keeps_step(own) && keeps_step(other) && own->shortest_step > other->shortest_step * 1.5;
+}
+
+static bool write_sides(rtk_import_job *job, output *outs, const rtk_frame_id *now, int64_t number,
                         rtk_error *error)
 {
-    bool due[RTK_SIDES] = {false, false};
-    for (size_t side = 0; side < study->count; side++) {
-        due[side] = is_due(study, &outs[side], now);
-        if (due[side] && !fill_frame(&outs[side], error)) {
+    bool all_end = true;
+    for (size_t side = 0; side < job->count; side++) {
+        output *out = &outs[side];
+        out->is_due = is_due(job, out, now);
+        if (out->is_due && !fill_frame(out, error)) {
             return false;
         }
+        all_end &= out->is_due && !out->has_next;
     }
-    if (study->count == RTK_SIDES &&
-        !rtk_row_builders_check(&outs[0].builder, &outs[1].builder, error)) {
+    if (job->mixes_tables &&
+        !rtk_row_builders_add_order(&outs[0].builder, &outs[1].builder, error)) {
         return false;
     }
-    for (size_t side = 0; side < study->count; side++) {
-        if ((due[side] || lost_frame(study, side, &outs[side])) &&
-            !write_frame(&outs[side], study->schemas[side], number, error)) {
+    for (size_t side = 0; side < job->count; side++) {
+        output *out = &outs[side];
+        const bool is_within = out->is_due || (out->frames > 0 && out->has_next);
+        if ((all_end && !add_kept(out, RTK_RECORD_FOOTER, error)) ||
+            (is_within &&
+             !write_frame(out, number, out->is_due || !is_sampled(job, side), error))) {
             return false;
         }
     }
     return true;
 }
 
-static bool write_frames(rtk_study *study, output *outs, rtk_error *error)
+static bool write_frames(rtk_import_job *job, output *outs, rtk_error *error)
 {
-    for (int64_t ordinal = study->first_ordinal;; ordinal++) {
-        rtk_stamp now = {0};
-        for (size_t side = 0; side < study->count; side++) {
+    const int64_t resumed = job->dumps[0]->resume.ordinal;
+    for (int64_t ordinal = 0;; ordinal = ordinal == 0 && resumed > 1 ? resumed : ordinal + 1) {
+        rtk_frame_id now = {0};
+        for (size_t side = 0; side < job->count; side++) {
             if (outs[side].has_next &&
-                (!now.known || rtk_stamp_compare(&outs[side].next.stamp, &now) < 0)) {
-                now = outs[side].next.stamp;
+                (!now.known || rtk_frame_id_compare(&outs[side].next.frame, &now) < 0)) {
+                now = outs[side].next.frame;
             }
         }
         if (!now.known) {
             return true;
         }
-        if (!write_sides(study, outs, &now, study->fractional ? ordinal : now.integer, error)) {
+        if (!write_sides(job, outs, &now, job->has_times ? ordinal : now.integer, error)) {
             return false;
         }
     }
 }
 
-bool rtk_study_write(rtk_study *study, const rtk_sink *sinks, rtk_error *error)
+bool rtk_import_job_write(rtk_import_job *job, const rtk_sink *sinks, rtk_error *error)
 {
     const rtk_header header = {.library = RETICK_VERSION,
                                .level = RETICK_LEVEL_DUMPS,
@@ -171,15 +186,16 @@ bool rtk_study_write(rtk_study *study, const rtk_sink *sinks, rtk_error *error)
                                .max_rollback = 1,
                                .full_hashes = true};
     output outs[RTK_SIDES];
+    rtk_error later;
     bool ok = true;
-    for (size_t side = 0; side < study->count; side++) {
-        outs[side] = (output){.builder = {.study = study, .side = side}, .work_allowed = FREE_WORK};
-        rtk_text_reader_init(&outs[side].reader, study->dumps[side], study->sorters[side]);
-        outs[side].writer = rtk_writer_open(sinks[side], &header, NULL, error);
-        ok = ok && outs[side].writer != NULL && start_log(&outs[side], study->schemas[side], error);
+    for (size_t side = 0; side < job->count; side++) {
+        outs[side] = (output){.builder = {.job = job, .side = side}};
+        rtk_text_reader_init(&outs[side].reader, job->dumps[side], job->sorters[side]);
+        outs[side].writer = rtk_writer_open(sinks[side], &header, NULL, ok ? error : &later);
+        ok = ok && outs[side].writer != NULL && start_log(&outs[side], job->schemas[side], error);
     }
-    ok = ok && write_frames(study, outs, error);
-    for (size_t side = 0; side < study->count; side++) {
+    ok = ok && write_frames(job, outs, error);
+    for (size_t side = 0; side < job->count; side++) {
         if (ok) {
             ok = rtk_writer_close(outs[side].writer, (rtk_writer_ending){RTK_ENDING_CLOSED, NULL},
                                   error);

@@ -6,13 +6,7 @@
 
 #include <inttypes.h>
 
-enum { BLOCK = 128 << 10, PIECE = 1 << 20 };
-
-bool rtk_lines_open(rtk_lines *lines, rtk_source source, rtk_error *error)
-{
-    *lines = (rtk_lines){.unpacker = rtk_unpacker_open(source, error)};
-    return lines->unpacker != NULL;
-}
+enum { BLOCK = 128 << 10 };
 
 static bool read_block(rtk_lines *lines, rtk_buffer *into, rtk_error *error)
 {
@@ -29,20 +23,28 @@ static bool read_block(rtk_lines *lines, rtk_buffer *into, rtk_error *error)
     return true;
 }
 
-static bool convert_utf16(rtk_lines *lines, rtk_span units, rtk_error *error)
+/* Moves all the whole characters of `stored` to the window. */
+static bool convert(rtk_lines *lines, rtk_error *error)
 {
-    const size_t low = lines->encoding == RTK_ENCODING_UTF16_BIG;
-    if (units.size % 2 != 0) {
-        return RTK_FAIL(error, RETICK_ERROR_DAMAGED, "its UTF-16 text ends in half a character");
+    rtk_buffer *stored = &lines->stored;
+    size_t used = 0;
+    const bool valid =
+        rtk_convert(lines->converter, rtk_buffer_span(stored), &used, &lines->window);
+    if (lines->window.failed) {
+        return RTK_FAIL_MEMORY(error);
     }
-    for (size_t i = 0; i < units.size; i += 2) {
-        const uint32_t unit = units.data[i + low] | (uint32_t)units.data[i + 1 - low] << 8;
-        rtk_utf8_put_unit(&lines->window, &lines->high_surrogate, unit);
+    if (!valid || (lines->ended && used < stored->size)) {
+        uint64_t number = lines->number + 1;
+        for (size_t i = lines->at; i < lines->window.size; i++) {
+            number += lines->window.data[i] == '\n';
+        }
+        return RTK_FAIL(error, RETICK_ERROR_DAMAGED,
+                        "line %" PRIu64 " is not valid %s; name its encoding with --encoding",
+                        number, lines->encoding);
     }
-    if (lines->ended && lines->high_surrogate != 0) {
-        rtk_utf8_put(&lines->window, lines->high_surrogate);
-    }
-    return !lines->window.failed || RTK_FAIL_MEMORY(error);
+    stored->size -= used;
+    memmove(stored->data, stored->data + used, stored->size);
+    return true;
 }
 
 /* Drops what was read from the window, and adds a block. */
@@ -56,27 +58,37 @@ static bool refill(rtk_lines *lines, rtk_error *error)
         lines->next_feed = lines->next_feed > lines->at ? lines->next_feed - lines->at : 0;
         lines->at = 0;
     }
-    if (lines->started && lines->encoding == RTK_ENCODING_BYTES) {
+    if (lines->converter == NULL) {
         return read_block(lines, window, error);
     }
-    lines->spare.size = 0;
-    if (!read_block(lines, &lines->spare, error)) {
+    return read_block(lines, &lines->stored, error) && convert(lines, error);
+}
+
+bool rtk_lines_open(rtk_lines *lines, const rtk_text_file *file, rtk_error *error)
+{
+    static const char utf8_mark[] = "\xef\xbb\xbf";
+    rtk_source source = rtk_source_from_memory(file->memory);
+    *lines = (rtk_lines){.encoding = file->encoding};
+    if (file->path != NULL && !rtk_source_open_file(&source, file->path, error)) {
         return false;
     }
-    rtk_span block = rtk_buffer_span(&lines->spare);
-    if (!lines->started) {
-        size_t mark_size = 0;
-        lines->encoding = rtk_encoding_detect(block, &mark_size);
-        lines->started = true;
-        block = rtk_span_from(block, mark_size);
+    lines->unpacker = rtk_unpacker_open(source, error);
+    if (lines->unpacker == NULL || !read_block(lines, &lines->window, error)) {
+        return false;
     }
-    if (rtk_buffer_room(window, BLOCK) == NULL) {
-        return RTK_FAIL_MEMORY(error);
+    const rtk_span start = rtk_buffer_span(&lines->window);
+    if (rtk_span_starts(start, "\xff\xfe") || rtk_span_starts(start, "\xfe\xff")) {
+        lines->encoding = start.data[0] == 0xff ? "UTF-16LE" : "UTF-16BE";
     }
-    if (lines->encoding != RTK_ENCODING_BYTES) {
-        return convert_utf16(lines, block, error);
+    if (lines->encoding[0] != 0 && !rtk_span_starts(start, utf8_mark)) {
+        lines->stored = lines->window;
+        lines->window = (rtk_buffer){0};
+        lines->converter = rtk_converter_open(lines->encoding, error);
+        if (lines->converter == NULL || !convert(lines, error)) {
+            return false;
+        }
     }
-    rtk_put_bytes(window, block.data, block.size);
+    lines->at = rtk_span_starts(rtk_buffer_span(&lines->window), utf8_mark) ? strlen(utf8_mark) : 0;
     return true;
 }
 
@@ -95,41 +107,14 @@ static bool find_end(rtk_lines *lines, size_t *end, size_t *next)
     return lines->ended;
 }
 
-/* Cuts after an ASCII byte, so that no character is split. */
-static size_t piece_end(const rtk_lines *lines, size_t end)
-{
-    size_t cut = end;
-    while (cut > lines->at + 1 && lines->window.data[cut - 1] >= 0x80) {
-        cut--;
-    }
-    return cut > lines->at + 1 ? cut : end;
-}
-
-static bool convert_line(rtk_lines *lines, rtk_span *line, rtk_error *error)
-{
-    if (lines->encoding == RTK_ENCODING_BYTES && !rtk_utf8_is_valid(*line)) {
-        lines->spare.size = 0;
-        rtk_utf8_from_windows_1252(*line, &lines->spare);
-        *line = rtk_buffer_span(&lines->spare);
-    }
-    return !lines->spare.failed || RTK_FAIL_MEMORY(error);
-}
-
 rtk_found rtk_lines_next(rtk_lines *lines, rtk_span *line, rtk_error *error)
 {
-    const uint64_t number = lines->number + (lines->is_piece ? 0 : 1);
     size_t end = 0;
     size_t next = 0;
-    lines->is_piece = false;
-    while (!lines->started || !find_end(lines, &end, &next)) {
-        if (lines->give_pieces && lines->window.size - lines->at > PIECE) {
-            end = next = piece_end(lines, end);
-            lines->is_piece = true;
-            break;
-        }
+    while (!find_end(lines, &end, &next)) {
         if (lines->window.size - lines->at > RTK_TEXT_MAX_LINE) {
             rtk_error_set(error, RETICK_ERROR_LIMIT, "line %" PRIu64 " is longer than %d MiB",
-                          number, RTK_TEXT_MAX_LINE >> 20);
+                          lines->number + 1, RTK_TEXT_MAX_LINE >> 20);
             return RTK_FAILED;
         }
         if (!refill(lines, error)) {
@@ -140,10 +125,9 @@ rtk_found rtk_lines_next(rtk_lines *lines, rtk_span *line, rtk_error *error)
         return RTK_NONE;
     }
     *line = rtk_span_part(rtk_buffer_span(&lines->window), lines->at, end);
-    lines->number = number;
-    lines->unended = end == next && !lines->is_piece;
+    lines->number++;
     lines->at = next;
-    return convert_line(lines, line, error) ? RTK_FOUND : RTK_FAILED;
+    return RTK_FOUND;
 }
 
 rtk_place rtk_lines_place(const rtk_lines *lines)
@@ -158,8 +142,7 @@ bool rtk_lines_jump(rtk_lines *lines, rtk_place place, rtk_error *error)
         if (lines->ended) {
             return RTK_FAIL(error, RETICK_ERROR_IO, "it changed while it was being read");
         }
-        if (lines->started && lines->encoding == RTK_ENCODING_BYTES &&
-            rtk_unpacker_jump(lines->unpacker, ahead)) {
+        if (lines->converter == NULL && rtk_unpacker_jump(lines->unpacker, ahead)) {
             lines->base += ahead;
         }
         lines->at = lines->window.size;
@@ -174,7 +157,7 @@ bool rtk_lines_jump(rtk_lines *lines, rtk_place place, rtk_error *error)
 
 bool rtk_lines_peek(rtk_lines *lines, size_t wanted, rtk_span *text, rtk_error *error)
 {
-    while (!lines->started || (!lines->ended && lines->window.size - lines->at < wanted)) {
+    while (!lines->ended && lines->window.size - lines->at < wanted) {
         if (!refill(lines, error)) {
             return false;
         }
@@ -193,6 +176,7 @@ void rtk_lines_close(rtk_lines *lines)
 {
     rtk_unpacker_close(lines->unpacker);
     rtk_buffer_free(&lines->window);
-    rtk_buffer_free(&lines->spare);
+    rtk_buffer_free(&lines->stored);
+    rtk_converter_close(lines->converter);
     *lines = (rtk_lines){0};
 }

@@ -1,5 +1,6 @@
 #include "tests/diff/text/fixture.h"
 
+#include "diff/compare/verdict.h"
 #include "diff/log/value.h"
 #include "diff/text/import.h"
 #include "record/model/inputs.h"
@@ -29,6 +30,10 @@ const char *remarks(void)
 static void keep_remarks(const rtk_finding *finding)
 {
     said.size = 0;
+    for (size_t i = 0; i < finding->gaps.count; i++) {
+        rtk_put_format(&said, "%s; %s\n", finding->gaps.items[i].what,
+                       finding->gaps.items[i].remedy);
+    }
     for (size_t i = 0; i < finding->notes.count; i++) {
         rtk_put_format(&said, "%s\n", finding->notes.items[i]);
     }
@@ -151,18 +156,19 @@ static void put_finding(const rtk_finding *finding)
 {
     result.size = 0;
     if (finding->result != RTK_DIVERGED) {
-        rtk_put_format(&result, "identical %" PRIu64, finding->frames_compared);
+        rtk_put_format(&result, "%s %" PRIu64, rtk_result_name(finding), finding->frames_compared);
+        for (size_t i = 0; i < finding->gaps.count; i++) {
+            rtk_put_format(&result, " %s", rtk_gap_name(finding->gaps.items[i].kind));
+        }
         return;
     }
-    rtk_put_format(&result, "frame %" PRId64, finding->first.frame);
+    rtk_put_format(&result, "%s %" PRId64, finding->counts_records ? "record" : "frame",
+                   finding->first.frame);
+    if (finding->first.position != NULL) {
+        rtk_put_format(&result, " (%s)", finding->first.position);
+    }
     put_differences(&finding->first.setup);
     put_differences(&finding->first.state);
-    for (size_t i = 0; i < finding->first.trace_count; i++) {
-        const rtk_trace *traces = finding->first.traces[i].trace;
-        rtk_put_format(&result, " trace @%" PRId32 ",%" PRId32,
-                       traces[0].label != NULL ? traces[0].line : 0,
-                       traces[1].label != NULL ? traces[1].line : 0);
-    }
     rtk_put_format(&result, " %s", rtk_symptom_name(finding->symptom));
 }
 
@@ -171,7 +177,7 @@ const char *compared_with(const char *left, const char *right, const rtk_open_op
     const char *const texts[] = {left, right};
     const char *paths[RTK_SIDES];
     const rtk_compare_options plain = {0};
-    rtk_opened_log operands[RTK_SIDES];
+    rtk_opened_log logs[RTK_SIDES];
     rtk_finding finding;
     rtk_error error;
     for (size_t side = 0; side < RTK_SIDES; side++) {
@@ -180,10 +186,10 @@ const char *compared_with(const char *left, const char *right, const rtk_open_op
                   rtk_output_write(paths[side], rtk_span_of(texts[side]), &error));
     }
     rtk_finding_init(&finding);
-    if (rtk_opened_logs_open(operands, paths, RTK_SIDES, options, &error) &&
+    if (rtk_opened_logs_open(logs, paths, RTK_SIDES, options, &error) &&
         rtk_opened_logs_compare(
-            operands, options->first_difference != NULL ? options->first_difference : &plain,
-            &finding, &error)) {
+            logs, options->first_difference != NULL ? options->first_difference : &plain, &finding,
+            &error)) {
         put_finding(&finding);
     } else {
         failure(&error);
@@ -191,7 +197,7 @@ const char *compared_with(const char *left, const char *right, const rtk_open_op
     keep_remarks(&finding);
     rtk_finding_free(&finding);
     for (size_t side = 0; side < RTK_SIDES; side++) {
-        rtk_opened_log_close(&operands[side]);
+        rtk_opened_log_close(&logs[side]);
         rtk_temporary_remove(paths[side]);
     }
     return rtk_buffer_string(&result);
@@ -201,4 +207,33 @@ const char *compared(const char *left, const char *right)
 {
     return compared_with(left, right,
                          &(rtk_open_options){.first_difference = &(rtk_compare_options){0}});
+}
+
+const char *compared_as(const char *left, const char *right, rtk_text_options options)
+{
+    const rtk_compare_options comparison = {.ignore = options.ignore,
+                                            .ignore_count = options.ignore_count};
+    return compared_with(left, right,
+                         &(rtk_open_options){.text = options, .first_difference = &comparison});
+}
+
+const char *compared_after_change(const char *text, const char *old, const char *new)
+{
+    const char *at = strstr(text, old);
+    rtk_buffer changed = {0};
+    cr_assert(at != NULL, "%s", old);
+    rtk_put_format(&changed, "%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
+    const char *found = compared(text, rtk_buffer_string(&changed));
+    rtk_buffer_free(&changed);
+    return found;
+}
+
+const char *without_marks(const char *sample)
+{
+    static rtk_buffer text;
+    text.size = 0;
+    for (; *sample != 0; sample++) {
+        rtk_put_bytes(&text, sample, *sample != '`');
+    }
+    return rtk_buffer_string(&text);
 }

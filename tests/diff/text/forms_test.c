@@ -1,5 +1,6 @@
-/* JSON, pairs, patterns, trees and event traces. */
+/* Documents, blocks, patterns and lines. */
 #include "tests/diff/text/fixture.h"
+#include "tests/diff/text/samples.h"
 
 Test(json, nested_objects_are_dotted_and_lists_of_objects_are_tables)
 {
@@ -8,7 +9,7 @@ Test(json, nested_objects_are_dotted_and_lists_of_objects_are_tables)
             "{\"tick\":4,\"cam\":{\"at\":[1,2]},\"units\":[{\"id\":7,\"guns\":[{\"heat\":3}]}]}\n"
             "{\"units\":[],\"cam\":{\"at\":[1,3]},\"tick\":5}\n"),
         "4 rows 1: cam.at[0]=1 cam.at[1]=2\n4 units 1: *id=7\n"
-        "4 units.guns 1: *_parent=7 heat=3 *_repeat=0\n5 rows 2: cam.at[0]=1 cam.at[1]=3\n");
+        "4 units.guns 1: *_parent=7 heat=3\n5 rows 2: cam.at[0]=1 cam.at[1]=3\n");
 }
 
 Test(json, a_document_gives_each_row_its_own_line)
@@ -35,8 +36,7 @@ Test(json, records_of_each_type_make_a_table_and_a_header_is_the_setup)
                 "start[0].seed 5 6 @1,1 setup-differs");
     expect_text(compared("{\"type\":\"start\",\"host\":\"a\"}\n" BODY,
                          "{\"type\":\"start\",\"host\":\"b\"}\n" BODY),
-                "identical 1");
-    expect_part(remarks(), "start.host says who wrote the file");
+                "inconclusive 1 comments");
 }
 
 Test(json, integers_keep_all_64_bits)
@@ -67,43 +67,95 @@ Test(json, null_empty_and_absent_all_differ)
     }
 }
 
-Test(json, a_broken_line_is_kept_but_a_broken_document_is_refused)
+Test(json, a_broken_line_is_kept_and_a_broken_document_is_compared_as_lines)
 {
+    const char *const whole = "[\n{\"frame\":1,\"x\":2},\n{\"frame\":2,\"x\":3}\n]";
+    const char *const broken = "[\n{\"frame\":1,\"x\":2},\n{\"frame\":2 \"x\":4}\n]";
+    char deep[200];
     expect_text(imported("{\"frame\":1,\"x\":2}\n{\"frame\":2,\"x\":3}\n{\"frame\":3,\"x"),
                 "1 rows 1: x=2\n2 rows 2: x=3\n2 _unread 3: text={\"frame\":3,\"x\n");
-    expect_part(imported("[\n{\"frame\":1,\"x\":2},\n{\"frame\":2 \"x\":3}\n]"),
-                "line 3: the JSON needs a comma");
-    expect_part(imported("[\n{\"frame\":1,\"x\":2},\n"), "but ends there");
-    char deep[200];
+    expect_part(imported_bytes(rtk_span_of(broken), &(rtk_text_options){.form = "json"}),
+                "line 3 is not valid JSON: a comma is missing");
+    expect_part(compared(whole, broken), "frame 2");
+    expect_part(remarks(), "a comma is missing; so both are compared as lines");
     memset(deep, '[', sizeof deep);
     expect_part(imported_bytes((rtk_span){(const uint8_t *)deep, sizeof deep}, NULL),
                 "levels of nesting");
+}
+
+Test(json, another_length_key_or_kind_in_every_frame_is_a_difference)
+{
+    static const char *const pairs[][2] = {{"[1]", "[1,2,3]"},
+                                           {"[]", "[7]"},
+                                           {"[]", "{}"},
+                                           {"null", "{\"id\":4}"},
+                                           {"{\"a\":{}}", "{\"b\":{}}"},
+                                           {"{\"a\":1}", "{\"A\":1}"},
+                                           {"\"1.10\"", "\"1.1\""}};
+    for (size_t i = 0; i < RETICK_COUNT(pairs); i++) {
+        char texts[RTK_SIDES][128];
+        for (size_t side = 0; side < RTK_SIDES; side++) {
+            snprintf(texts[side], sizeof texts[side],
+                     "{\"tick\":0,\"v\":%s}\n{\"tick\":1,\"v\":%s}\n", pairs[i][side],
+                     pairs[i][side]);
+        }
+        expect_part(compared(texts[0], texts[1]), "frame 0");
+    }
+    expect_part(
+        compared(
+            "{\"t\":0,\"u\":[{\"x\":1},{\"x\":2}],\"n\":1}\n{\"t\":0,\"u\":[{\"x\":3}],\"n\":1}\n",
+            "{\"t\":0,\"u\":[{\"x\":1}],\"n\":1}\n{\"t\":0,\"u\":[{\"x\":2},{\"x\":3}],\"n\":1}\n"),
+        "frame 0");
+}
+
+Test(json, the_order_of_keys_means_nothing_and_that_of_records_does)
+{
+    expect_text(compared(SAMPLE_DOCUMENT,
+                         "{\"winner\": \"red\", // end\n\"frames\": [{\"units\": [{\"hp\": 8, "
+                         "\"id\": 1}], \"frame\": 1},"
+                         "{\"units\": [{\"hp\": 6, \"id\": 1}], \"frame\": 2}], \"seed\": 7}"),
+                "identical 2");
+    expect_part(compared_after_change(SAMPLE_DOCUMENT, "7", "8"), "header[0].seed 7 8");
+    expect_part(compared_after_change(SAMPLE_DOCUMENT, "red", "tan"),
+                "frame 2 footer[0].winner red tan @3,3");
+    expect_part(
+        compared("{\"t\":0,\"type\":\"heal\",\"by\":1}\n{\"t\":0,\"type\":\"hit\",\"at\":1}\n",
+                 "{\"t\":0,\"type\":\"hit\",\"at\":1}\n{\"t\":0,\"type\":\"heal\",\"by\":1}\n"),
+        "_order[0].tables heal hit hit heal");
+}
+
+Test(json, ever_new_keys_are_named_in_the_finding)
+{
+    rtk_buffer text = {0};
+    for (int i = 0; i < 2000; i++) {
+        rtk_put_format(&text, "{\"frame\":%d,\"bag\":{\"item_%d\":1}}\n", i, i);
+    }
+    expect_part(compared_after_change(rtk_buffer_string(&text), "1500\":1", "1500\":2"),
+                "frame 1500 rows[0].bag.item_1500 1 2 @1501,1501");
+    rtk_buffer_free(&text);
 }
 
 Test(json, python_dictionaries_are_read_too)
 {
     expect_text(
         imported("{'tick': 1, 'say': 'a\"b\\'c', 'also': \"it's\", 'ok': True, 'foe': None}\n"),
-        "1 rows 1: say=a\"b'c also=it's ok=True foe=null\n");
+        "1 rows 1: say=a\"b'c also=it's ok=true foe=null\n");
 }
 
-Test(pairs, words_after_a_frame_or_an_id_are_no_part_of_it)
+Test(pairs, words_between_pairs_are_kept)
 {
     expect_text(imported("tick=5 moved id=7 slowly x=1\ntick=6 moved id=7 fast x=2\n"),
-                "5 rows 1: tick.text=moved *id=7 id.text=slowly x=1\n"
-                "6 rows 2: tick.text=moved *id=7 id.text=fast x=2\n");
+                "5 rows 1: *id=7 x=1 text=moved slowly\n6 rows 2: *id=7 x=2 text=moved fast\n");
 }
 
-Test(pairs, an_emulator_trace_has_a_frame_a_line_and_keeps_hex_as_written)
+Test(pairs, a_trace_keeps_hex_as_written_and_its_disassembly_is_a_comment)
 {
-    expect_text(
-        imported("8000  LDA $FF = 00   A:00 X:1E5 CYC:7\n8002  INX            A:10 X:10E4 CYC:9\n"),
-        "0 rows 1: text=8000  LDA $FF = 00 A=00 X=1E5 CYC=7\n1 rows 2: text=8002  INX A=10 X=10E4 "
-        "CYC=9\n");
     expect_text(compared("A:0a PC:c000\nA:ff PC:c001\n", "A:0A PC:C000\nA:FF PC:C001\n"),
                 "identical 2");
     expect_part(compared("A:00 PC:1E02\nA:01 PC:1E03\n", "A:00 PC:1E02\nA:01 PC:10E2\n"),
-                "frame 1 rows[0].PC 1E03 10E2");
+                "record 1 (line 2) rows[0].PC 1E03 10E2");
+    expect_text(compared_after_change(SAMPLE_CPU_TRACE, "= 1200", "= C200"),
+                "inconclusive 3 comments");
 }
 
 Test(pairs, markers_give_frames_and_a_leading_word_names_the_table)
@@ -112,21 +164,6 @@ Test(pairs, markers_give_frames_and_a_leading_word_names_the_table)
                 "3 unit 2: *id=4 pos[0]=1 pos[1]=2 say=a b=c\n3 shot 3: by=4 at=2\n");
     expect_text(imported("[frame 3] id=4 hp=2\n[frame 4] id=4 hp=1\n"),
                 "3 rows 1: *id=4 hp=2\n4 rows 2: *id=4 hp=1\n");
-}
-
-Test(pairs, no_word_of_a_line_that_names_a_frame_is_dropped)
-{
-    expect_text(imported("frame 1 sum 0xab mood calm\nframe 2 sum 0xcd mood calm\n"),
-                "1 state 1: sum=0xab mood=calm\n2 state 2: sum=0xcd mood=calm\n");
-    expect_part(compared("frame 1 idle\nframe 2 idle\n", "frame 1 dead\nframe 2 idle\n"),
-                "frame 1 state[0].text idle dead");
-    expect_part(compared("good frame 1\nx=1 y=2\n", "bad frame 1\nx=1 y=2\n"),
-                "state[0].title good bad");
-    expect_part(compared("frame,1,x,5\nframe,2,x,3\nframe,3,x,4\n",
-                         "frame,1,x,6\nframe,2,x,3\nframe,3,x,4\n"),
-                "frame 1 ");
-    expect_text(imported("A:01 M:10,20\nA:0B M:00,C3\n"),
-                "0 rows 1: A=01 M=10,20\n1 rows 2: A=0B M=00,C3\n");
 }
 
 Test(pattern, named_groups_are_fields)
@@ -139,90 +176,53 @@ Test(pattern, named_groups_are_fields)
         "5 rows 1: *id=2 hp=90\n5 _unread 2: text=noise\n6 rows 3: *id=2 hp=80\n");
     expect_part(imported_bytes(text, &(rtk_text_options){.pattern = "(\\d+)"}), "no named group");
     expect_part(imported_bytes(text, &(rtk_text_options){.pattern = "(?<a>"}),
-                "--pattern, at character 5");
+                "--pattern: at character 5");
     expect_part(imported_bytes(text, &(rtk_text_options){.pattern = "(?<a>zzz)"}),
                 "none of it was understood");
 }
 
-Test(tree, entities_are_rows_and_components_are_dotted_fields)
+Test(yaml, entities_are_rows_and_components_are_dotted_fields)
 {
     expect_text(imported("rng: \"77\"\nentities:\n- id: 1\n  Health:\n    # full\n    hp: 10\n  "
                          "Name:\n    text: \"a: b\"\n\n"
-                         "- id: 2\n  Health:\n    hp: 4\n  Name:\n    text: \"c\"\n"),
-                "0 state 1: rng=77\n0 entities 3: *id=1 Health.hp=10 Name.text=a: b\n"
-                "0 entities 10: *id=2 Health.hp=4 Name.text=c\n");
+                         "- id: 2\n  Health: {hp: 4}\n  Name:\n    text: c\n"),
+                "0 rows 1: rng=77\n0 entities 3: *id=1 Health.hp=10 Name.text=a: b\n0 entities 10: "
+                "*id=2 Health.hp=4 Name.text=c\n");
 }
 
-Test(tree, frames_of_tab_nested_units_with_floats_as_bits)
+Test(forms, each_shape_gives_its_own_frame_and_names_the_value_and_its_line)
 {
-    expect_text(
-        imported("  mapName: Dry Lake\n randSeed: 9\nframe: 30, seed: 41\n\tunits: 1\n\t\tunitID: "
-                 "5 (name: tank)\n"
-                 "\t\t\tpos: 77 <1.5, 2, 3>\n\t\t\thealth: 1069547520 <1.5>\n"
-                 "\t\t\tactive: 1, inBuildStance 0\n\t\t\tscales: 1\n\t\t\tscales: 2\n"
-                 "frame: 31, seed: 42\n\tunits: 0\n"),
-        "- header 1: mapName=Dry Lake randSeed=9\n30 state 3: seed=41 units=1\n"
-        "30 units 5: *id=5 name=tank pos=77 pos[0]=1.5 pos[1]=2 pos[2]=3 health=1.5 active=1 "
-        "inBuildStance=0 scales=1 scales[1]=2\n31 state 11: seed=42 units=0\n");
-}
-
-#define REPORT(player, facing)                                                                     \
-    "Player: " player "\nGame ID: g1 (Mod: dune)\nSync for net frame 88 -------------\n"           \
-    "SharedRandom: 1234 (#56)\nSynced Traits:\n\t 12 tank Big Bob Mobile (-5)\n\t\t "              \
-    "Facing: " facing "\n"                                                                         \
-    "\t 12 tank Big Bob Health (9)\n\t\t HP: 400\nSynced Effects:\n\t Bullet (3)\n\t\t Armed: "    \
-    "True\n"                                                                                       \
-    "Orders Issued:\nRecorded frames: 88\n"
-
-Test(tree, a_sync_report_names_the_actor_and_the_trait)
-{
-    expect_text(imported(REPORT("ann", "128")),
-                "- header 1: Player=ann Game ID=g1 Mod=dune\n"
-                "88 state 3: title=Sync for net SharedRandom=1234 SharedRandom.count=56 Recorded "
-                "frames=88\n"
-                "88 Synced Traits 6: *id=12 text=tank Big Bob Mobile.hash=-5 Mobile.Facing=128 "
-                "Health.hash=9 Health.HP=400\n"
-                "88 Synced Effects 11: text=Bullet hash=3 Armed=True\n");
-    expect_part(compared(REPORT("ann", "128"), REPORT("bob (Linux)\nPlayer is host.", "130")),
-                "frame 88 Synced Traits[12].Mobile.Facing 128 130 @7,8");
-}
-
-Test(tree, numbered_lines_are_rows)
-{
-    expect_text(imported("World object.\n  count: 2.\n  ship 0 position:  1.5000, 2.0000\n  ship 0 "
-                         "health: 100.\n"
-                         "  ship 1 position:  3.0000, 4.0000\n  ship 1 health: 90.\n"),
-                "0 state 2: World object.count=2\n0 ship 3: *id=0 position[0]=1.5 position[1]=2 "
-                "health=100\n"
-                "0 ship 5: *id=1 position[0]=3 position[1]=4 health=90\n");
-}
-
-#define TICK(crc, lines)                                                                           \
-    "===== BEGIN gameTime=200, 4 entries, CRC 0x" crc " =====\n" lines                             \
-    "===== END gameTime=200, 4 entries, CRC 0x" crc " =====\n"
-#define UNIT(body)                                                                                 \
-    "[update] < droid12 = p0;pos(1,2,3),order0(0,0)^0,secondaryOrder1A,body" body "\n"
-
-Test(events, one_extra_line_is_one_difference)
-{
-    expect_part(
-        compared(TICK("0000AAAA",
-                      "[move] step = 1\n[move] step = 2\n[BT] 0x11\n[move] step = 3\n[end] done\n"),
-                 TICK("0000BBBB", "[move] step = 1\n[fire] 7 shots = 1\n[move] step = 2\n[BT] "
-                                  "0x99\n[move] step = 3\n[end] done\n")),
-        "frame 200 trace @0,3 ");
-    expect_part(
-        compared("7:00001 draw 5\n7:00002 move\n8:00001 draw 6\n8:00002 move\n8:00003 stop\n",
-                 "7:00001 draw 5\n7:00002 move\n8:00001 draw 6\n8:00002 jump\n8:00003 "
-                 "move\n8:00004 stop\n"),
-        "frame 8 trace @0,4 ");
-}
-
-Test(events, a_unit_line_names_its_field)
-{
-    expect_part(compared(TICK("0000AAAA", "[a] x = 1\n" UNIT("90")),
-                         TICK("0000BBBB", "[a] x = 1\n" UNIT("85"))),
-                "frame 200 droid[12,[update] <].body 90 85 @3,3");
-    expect_part(imported(TICK("0000AAAA", UNIT("90"))),
-                "p=0 pos[0]=1 pos[1]=2 pos[2]=3 order=0(0,0)^0 secondaryOrder=1A body=90");
+    static const char *const cases[][4] = {
+        {SAMPLE_TABLE, "21.5", "22.5", "frame 1 rows[2].yield 21.5 22.5 @8,8"},
+        {SAMPLE_CLOCK_COLUMN, "3.5", "3.75", "frame 2 rows[0].field.depth 3.5 3.75 @4,4"},
+        {SAMPLE_COUNTED, "2.75", "2.5", "frame 2 rows[1].column2 2.75 2.5 @12,12"},
+        {SAMPLE_TIME_KEYS, "3.5", "4", "frame 1 rows[5].x 3.5 4 @3,3"},
+        {SAMPLE_XML, "2.25", "2.5", "frame 1 boat[b0].x 2.25 2.5 @5,5"},
+        {SAMPLE_YAML, "1.5", "2", "frame 1 rows[0].pose.x 1.5 2 @11,11"},
+        {SAMPLE_PREFIX, "43", "44", "frame 90 lines[Barge].cargo 43 44 @3,3"},
+        {SAMPLE_CLOCK_PREFIX, "75.0", "76.0", "frame 202 lines[Crab_1].Shell 75 76 @3,3"},
+        {SAMPLE_TIMES, "3.5e", "3.6e",
+         "frame 2 (Time 0.75) lines[relax].First error 3.5e-06 3.6e-06 @10,10"},
+        {SAMPLE_TURNS, "77", "78", "frame 6 lines[order].spot 77 78 @5,5"},
+        {SAMPLE_TURNS, "41", "42", "frame 5 header[0].rules.seed 41 42 @1,1"},
+        {SAMPLE_HEX_COUNTER, "2b", "2c", "frame 45328 (0x0000b110) "},
+        {SAMPLE_COMMITS, "x8 0x00000004", "x8 0x00000005",
+         "record 2 (line 3) lines[0].x8 0x00000004 0x00000005"},
+        {SAMPLE_CPU_TRACE, "C200", "C300", "record 2 (line 3) rows[0].address C200 C300"},
+        {SAMPLE_TREE, "90", "89", "record 0 (line 6) kart[1].grip 90 89"},
+        {SAMPLE_UNITS, "heat: 1", "heat: 2", "frame 30 units[0].gun.heat 1 2 @7,7"},
+        {SAMPLE_REPORT, "128", "130",
+         "frame 88 Synced Traits[12 tank Big Bob Mobile].Facing 128 130 @6,6"},
+        {SAMPLE_EVENTS, "body90", "body85", "droid12].body 90 85 @4,4"},
+        {SAMPLE_EVENTS, "[end]", "[fire] shots = 1\n[end]",
+         "frame 200 lines[fire shots] right only @5 row-missing"},
+        {SAMPLE_COUNTERS, "8:00002 move\n8:00003", "8:00002 jump\n8:00003 move\n8:00004",
+         "frame 8 lines[jump] right only @4 row-missing"},
+        {SAMPLE_PROSE, "broken", "fine", "record 1 (line 2)"},
+        {"frame,1,x,5\nframe,2,x,3\nframe,3,x,4\n", "x,3", "x,6", "frame 2 lines[x].x 3 6"},
+    };
+    for (size_t i = 0; i < RETICK_COUNT(cases); i++) {
+        expect_part(compared_after_change(without_marks(cases[i][0]), cases[i][1], cases[i][2]),
+                    cases[i][3]);
+    }
 }

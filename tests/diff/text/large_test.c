@@ -1,7 +1,7 @@
-/* The paths that only large dumps take: skimming, sorting through a file, and long lines. */
+/* The paths that only large dumps take: skipping what is equal, sorting through a file, and long
+ * lines. */
 #include "tests/diff/text/fixture.h"
 
-#include "diff/text/input/marks.h"
 #include "diff/text/limits.h"
 
 enum { FRAMES = 1100, IDS = 20, PADDING = 380 };
@@ -21,7 +21,7 @@ static rtk_buffer table(int frame, const char *x, int noisy_frame, const char *e
     return text;
 }
 
-static const char *skimmed(rtk_buffer left, rtk_buffer right)
+static const char *compared_large(rtk_buffer left, rtk_buffer right)
 {
     static const char *const ignored[] = {"rows.noise"};
     const rtk_compare_options comparison = {.ignore = ignored, .ignore_count = 1};
@@ -32,40 +32,55 @@ static const char *skimmed(rtk_buffer left, rtk_buffer right)
     return result;
 }
 
-Test(skim, equal_files_count_every_frame)
+Test(large, equal_files_count_every_frame)
 {
-    expect_text(skimmed(table(-1, "", -1, ""), table(-1, "", -1, "")), "identical 1100");
+    expect_text(compared_large(table(-1, "", -1, ""), table(-1, "", -1, "")), "identical 1100");
 }
 
-Test(skim, a_difference_keeps_its_frame_and_line_and_ends_the_reading)
+Test(large, a_difference_keeps_its_frame_and_line_and_ends_the_reading)
 {
-    expect_part(skimmed(table(-1, "", -1, ""), table(500, "7", -1, "")),
+    expect_part(compared_large(table(-1, "", -1, ""), table(500, "7", -1, "")),
                 "frame 1000 rows[3].x 1 7 @10007,10007");
     expect_part(remarks(), "were read only up to frame");
 }
 
-Test(skim, bytes_that_differ_harmlessly_do_not_hide_a_later_difference)
+Test(large, bytes_that_differ_harmlessly_do_not_hide_a_later_difference)
 {
-    expect_part(skimmed(table(-1, "", -1, ""), table(1090, "7", 700, "")),
+    expect_part(compared_large(table(-1, "", -1, ""), table(1090, "7", 700, "")),
                 "frame 2180 rows[3].x 1 7");
 }
 
-Test(skim, a_late_row_of_an_early_frame_is_found)
+Test(large, a_late_row_of_an_early_frame_is_found)
 {
-    expect_part(skimmed(table(-1, "", -1, ""), table(900, "7", -1, "99,4,c,0,1\r\n")),
+    expect_part(compared_large(table(-1, "", -1, ""), table(900, "7", -1, "99,4,c,0,1\r\n")),
                 "frame 4 rows[99] right only @22004");
 }
 
-Test(skim, marks_are_the_same_with_and_without_simd)
+/* The same rows with their keys in either order. From frame 900 the right has two in each other's
+ * place, and in frame 3 both have one name twice. */
+static rtk_buffer json_lines(bool is_right)
 {
-    uint8_t bytes[RTK_MARKED_BYTES];
-    for (uint32_t seed = 1; seed < 500; seed++) {
-        for (uint32_t i = 0; i < RTK_MARKED_BYTES; i++) {
-            bytes[i] = (uint8_t)((seed * 2654435761U >> i % 29) % 3 * 0x7f);
+    rtk_buffer text = {0};
+    for (int i = 0; i < FRAMES * IDS; i++) {
+        const int frame = i / IDS;
+        const int place = is_right && frame >= 900 && i % IDS < 2 ? 1 - i % IDS : i % IDS;
+        const int name = frame == 3 && place == 1 ? 0 : place;
+        if (is_right) {
+            rtk_put_format(&text, "{\"note\":\"%*s\",\"name\":\"u%d\",\"t\":%d.5}\r\n", PADDING,
+                           "b", name, frame);
+        } else {
+            rtk_put_format(&text, "{\"t\":%d.5,\"name\":\"u%d\",\"note\":\"%*s\"}\n", frame, name,
+                           PADDING, "b");
         }
-        cr_assert(rtk_marks(bytes, 0xfe) == rtk_marks_plain(bytes, 0xfe));
     }
-    cr_expect(rtk_marks_between(0x122) == (UINT64_MAX << 8 | 0x1e));
+    return text;
+}
+
+Test(large, files_that_share_no_bytes_are_read_only_around_the_difference_with_the_whole_files_key)
+{
+    expect_part(compared_large(json_lines(false), json_lines(true)),
+                "frame 900 (t 900.5) rows[0].name u0 u1 @18001,18001");
+    expect_part(remarks(), "were read only up to frame 912");
 }
 
 Test(sort, more_rows_than_one_run_holds_are_merged_in_frame_order)

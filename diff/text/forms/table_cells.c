@@ -1,5 +1,5 @@
 /* Cells between separators, quoted as RFC 4180 has it. */
-#include "diff/text/forms/split.h"
+#include "diff/text/forms/table.h"
 
 #include "support/text/number.h"
 
