@@ -57,7 +57,7 @@ static void add_trace(rtk_root_query *query, const rtk_trace_change *trace)
             .table = "",
             .field = "",
             .key = "",
-            .row = start->is_on_side[side] ? (uint32_t)trace->index[side] : RTK_MAX_ROWS};
+            .row = (uint32_t)trace->index[start->is_on_side[side] ? side : !side]};
     }
 }
 

@@ -23,16 +23,19 @@ typedef struct describing {
     bool is_legacy;
 } describing;
 
+/* `prefixes` are separated by spaces. */
 static bool starts_with_any(const char *name, const char *prefixes)
 {
-    while (*prefixes != '\0') {
-        const size_t size = strcspn(prefixes, " ");
-        if (strncmp(name, prefixes, size) == 0) {
+    for (const char *at = name;; prefixes++) {
+        if (*prefixes <= ' ' && at != NULL) {
             return true;
         }
-        prefixes += size + (prefixes[size] == ' ');
+        if (*prefixes == '\0') {
+            return false;
+        }
+        at = at != NULL && *at == *prefixes ? at + 1 : NULL;
+        at = *prefixes == ' ' ? name : at;
     }
-    return false;
 }
 
 uint8_t x86_general_number(ZydisRegister reg)

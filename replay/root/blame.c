@@ -529,8 +529,9 @@ static void blame_evidence(blaming *work, const rtk_lead *lead, bool is_one_comp
     root->form = ((best->kinds[0] | best->kinds[1]) & 1U << LAST_BRANCH) != 0
                      ? RTK_FORM_OTHER_BRANCH
                      : RTK_FORM_PLAIN;
-    root->is_sure = !lead->is_doubtful && !goes_out && sources != RTK_SOURCES_DIFFER &&
-                    next_weight <= 2 && weight_of(best) >= next_weight + CLEAR_LEAD &&
+    root->is_sure = !lead->is_doubtful && !work->slice->is_cut_short && !goes_out &&
+                    sources != RTK_SOURCES_DIFFER && next_weight <= 2 &&
+                    weight_of(best) >= next_weight + CLEAR_LEAD &&
                     (is_one_compiler ? is_other_code : sources == RTK_SOURCES_SAME);
     for (uint32_t each = 0; each < 2 && !goes_out; each++) {
         root->instructions[each] = instructions_of(work, best, each);

@@ -35,8 +35,30 @@ static uint64_t describe_target(rtk_site *site, const rtk_instruction *instructi
     return site->import != NULL ? site->import->name_hash : 0;
 }
 
-void rtk_block_describe(rtk_step_log *log, rtk_block *block)
+static bool list_accesses(rtk_step_log *log, rtk_block *block)
 {
+    rtk_block_access accesses[RTK_MAX_BLOCK_LENGTH * RTK_MAX_OPERANDS];
+    for (uint32_t i = 0; i < block->length; i++) {
+        for (uint32_t k = 0; k < block->instructions[i].operand_count && k < RTK_MAX_OPERANDS;
+             k++) {
+            if ((block->instructions[i].operands[k].flags & RTK_OPERAND_MEMORY) != 0) {
+                accesses[block->access_count++] =
+                    (rtk_block_access){block->instructions[i].operands[k], (uint8_t)i, (uint8_t)k};
+            }
+        }
+    }
+    block->accesses =
+        (void *)rtk_arena_allocate(&log->arena, (block->access_count + 1) * sizeof *accesses);
+    return block->accesses != NULL &&
+           memcpy(block->accesses, accesses, block->access_count * sizeof *accesses) != NULL;
+}
+
+bool rtk_block_describe(rtk_step_log *log, rtk_block *block)
+{
+    block->sites = rtk_arena_allocate(&log->arena, block->length * sizeof *block->sites);
+    if (block->sites == NULL) {
+        return false;
+    }
     const rtk_loaded_file *module = rtk_module_at(log, block->instructions[0].address);
     const rtk_symbol *function = symbol_at(module, block->instructions[0].address);
     const uint64_t rotating = (((uint64_t)1 << log->machine->rotating_count) - 1)
@@ -65,6 +87,7 @@ void rtk_block_describe(rtk_step_log *log, rtk_block *block)
             }
         }
     }
+    return list_accesses(log, block);
 }
 
 typedef struct call_reading {

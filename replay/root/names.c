@@ -113,6 +113,11 @@ static bool name_from_pointer(thread_at at, uint64_t address, uint32_t depth,
             rtk_variable_follow(variable, address - pointer)) {
             return true;
         }
+        /* Further back lies whatever held the pointer before, such as an allocator's free list. */
+        if (input.part.is_memory &&
+            rtk_object_at(at.pair, at.side, load.step, input.part.start).owner == NULL) {
+            continue;
+        }
         const rtk_step_access write = rtk_last_write(log, input.part, input.access.step);
         if (write.step != RTK_NO_STEP) {
             rtk_inputs_of(log, write, rtk_location_overlap(write.whole, input.part), &inputs);

@@ -187,9 +187,13 @@ static rtk_step cell_event(const rtk_step_log *log)
 /* A trace is made by a call of the game's own. A row may be one of many in a call. */
 static void start_from_lone(rtk_search *search, rtk_difference difference, uint32_t side)
 {
-    if (search->start->cells[side].table[0] == '\0') {
-        difference.before[side] =
-            rtk_step_in_game(&difference.pair->logs[side], difference.before[side]);
+    rtk_step_log *log = &difference.pair->logs[side];
+    const rtk_step call = rtk_step_in_game(log, difference.before[side]);
+    const rtk_paired_call *paired =
+        rtk_position_of(difference.pair, side, difference.before[side]).call;
+    if (search->start->cells[side].table[0] == '\0' &&
+        (paired == NULL || paired->first[side] <= call)) {
+        difference.before[side] = call;
     }
     difference.before[!side] = RTK_NO_STEP;
     if (difference.before[side] != RTK_NO_STEP) {

@@ -4,9 +4,7 @@
  * sides must have in common whatever their compilers did. That is the cells of globals and of the
  * heap, and the arguments and results of paired calls. One of those that differs is the next lead.
  * If none does, equal inputs gave different results, and the root is within the slices.
- *
- * Where a step lies among the other side's is known only to within the paired calls around it. So a
- * cell counts as equal if the other side had that value in it at any time in that gap. */
+ */
 #include "replay/root/slice.h"
 
 enum {
@@ -15,9 +13,9 @@ enum {
     MAX_BRANCHES_OF_VALUE = 24,
     MAX_BRANCHES_OF_SEED = 160,
     MAX_STEPS_TO_BRANCHES = 4000,
+    MAX_EFFORT = 20 << 20, /* about a quarter of a second */
+    LONG_GAP = 1 << 20,
     MAX_LEADS = 8,
-    MAX_VERSIONS = 256,
-    MAX_ACCESSES = 4096,
     MAX_GAP_RUNS = 1 << 16,
     MAX_ORPHANS = 64,
     SMALLEST_LANE = 4
@@ -49,20 +47,13 @@ typedef struct slicing {
     rtk_slice_role role; /* of what is being followed */
     RTK_LIST(need) needs[RTK_SLICE_ROLES];
     rtk_number_map seen;
+    rtk_number_map verdicts;   /* on cells, plus one */
     rtk_number_map gap_values; /* by side and value, of the gaps that `seen` has */
     found_lead leads[MAX_LEADS];
     uint32_t lead_count;
     orphan orphans[2][MAX_ORPHANS];
     uint32_t orphan_counts[2];
 } slicing;
-
-/* Whether the other side is unlikely to have the value by chance. */
-static bool is_rare(uint64_t value, uint64_t size)
-{
-    const uint32_t word = (uint32_t)(value ^ value >> 32);
-    return size >= SMALLEST_LANE && word + 4096 > 8192 && (word & 0x3fff) != 0 &&
-           __builtin_popcount(word) > 3 && __builtin_popcount(word) < 28;
-}
 
 static void add_values_of_run(slicing *work, uint32_t side, uint32_t run, uint64_t gap)
 {
@@ -87,7 +78,7 @@ static void add_values_of_run(slicing *work, uint32_t side, uint32_t run, uint64
 static bool other_side_had(slicing *work, uint32_t side, rtk_step step, uint64_t value,
                            uint64_t size)
 {
-    if (!is_rare(value, size)) {
+    if (!rtk_is_rare(value, size)) {
         return false;
     }
     const rtk_step_position position = rtk_position_of(work->pair, side, step);
@@ -324,112 +315,6 @@ static bool add_writes(slicing *work, const need *wanted, rtk_location where)
     return true;
 }
 
-/* The values that a cell had during a gap, each with a step before which it had it. */
-typedef struct cell_history {
-    uint64_t values[MAX_VERSIONS];
-    rtk_step steps[MAX_VERSIONS];
-    uint32_t count;
-    bool was_read;
-    bool was_written;
-} cell_history;
-
-static void add_version(cell_history *history, uint64_t value, rtk_step step)
-{
-    if (history->count == MAX_VERSIONS) {
-        memmove(history->values, history->values + 1, (MAX_VERSIONS - 1) * sizeof *history->values);
-        memmove(history->steps, history->steps + 1, (MAX_VERSIONS - 1) * sizeof *history->steps);
-        history->count--;
-    }
-    if (history->count == 0 || history->values[history->count - 1] != value) {
-        history->values[history->count] = value;
-        history->steps[history->count++] = step;
-    }
-}
-
-static void read_history(rtk_step_log *log, rtk_location where, rtk_step first, rtk_step last,
-                         cell_history *history)
-{
-    uint64_t value = 0;
-    const rtk_step end = rtk_step_thread_of(log, last)->last;
-    history->count = 0;
-    history->was_read = history->was_written = false;
-    first = first < end ? first : end;
-    if (rtk_value_before(log, first, where, &value)) {
-        add_version(history, value, first);
-    }
-    rtk_step_access access = {.step = first > 0 ? rtk_step_previous(log, first) : first};
-    for (uint32_t i = 0; i < MAX_ACCESSES && first <= last; i++) {
-        access = rtk_access_after(log, where, access.step, RTK_OPERAND_READ | RTK_OPERAND_WRITTEN,
-                                  rtk_step_time(log, last));
-        if (access.step == RTK_NO_STEP ||
-            access.step == rtk_step_thread_of(log, access.step)->last) {
-            break;
-        }
-        const rtk_step after = rtk_step_next(log, access.step);
-        history->was_read |= (access.operand->flags & RTK_OPERAND_READ) != 0;
-        history->was_written |= (access.operand->flags & RTK_OPERAND_WRITTEN) != 0;
-        if ((access.operand->flags & RTK_OPERAND_WRITTEN) != 0 &&
-            rtk_value_before(log, after, where, &value)) {
-            add_version(history, value, after);
-        }
-    }
-}
-
-/* The latest of the other side's versions that a value may be equal to, or the count of them. */
-static uint32_t find_version(const slicing *work, uint32_t side, rtk_step step, uint64_t value,
-                             uint64_t size, const cell_history *other)
-{
-    for (uint32_t i = other->count; i-- > 0;) {
-        rtk_step steps[2];
-        uint64_t values[2];
-        steps[side] = step;
-        steps[!side] = other->steps[i];
-        values[side] = value;
-        values[!side] = other->values[i];
-        if (rtk_compare_words(work->pair, steps, values, size) <= RTK_LIKENESS_UNKNOWN) {
-            return i;
-        }
-    }
-    return other->count;
-}
-
-/* The lead is the first version after the last that both sides had, which passes over cycles. */
-static void add_cell_lead(slicing *work, uint32_t side, const rtk_location where[2],
-                          const cell_history histories[2], rtk_step other_end, bool is_sure)
-{
-    const cell_history *own = &histories[side];
-    const cell_history *other = &histories[!side];
-    uint32_t versions[2] = {0, 0};
-    for (uint32_t i = own->count - 1; i-- > 0;) {
-        const uint32_t common =
-            find_version(work, side, own->steps[i], own->values[i], where[0].size, other);
-        if (common < other->count) {
-            versions[side] = i + 1;
-            versions[!side] = common + 1 < other->count ? common + 1 : common;
-            break;
-        }
-    }
-    rtk_difference difference = {
-        .pair = work->pair, .where = {where[0], where[1]}, .has_values = true};
-    for (uint32_t each = 0; each < 2; each++) {
-        difference.before[each] = histories[each].steps[versions[each]];
-        difference.values[each] = histories[each].values[versions[each]];
-    }
-    if (versions[side] > 0 && versions[!side] + 1 == other->count) {
-        difference.before[!side] =
-            other_end > difference.before[!side] ? other_end : difference.before[!side];
-    }
-    add_lead(work, difference, !is_sure);
-}
-
-static bool is_pointer(const slicing *work, uint32_t side, rtk_step read, uint64_t value,
-                       const cell_history *other)
-{
-    return rtk_object_at(work->pair, side, read, value).kind != RTK_OBJECT_NONE ||
-           rtk_object_at(work->pair, !side, other->steps[0], other->values[0]).kind !=
-               RTK_OBJECT_NONE;
-}
-
 typedef enum load_verdict {
     LOAD_IS_SHARED,
     LOAD_IS_A_LEAD,
@@ -438,41 +323,31 @@ typedef enum load_verdict {
 } load_verdict;
 
 static load_verdict judge_cell(slicing *work, uint32_t side, rtk_step read,
-                               const rtk_location where[2], uint64_t value,
-                               const rtk_step_position *position)
+                               const rtk_location where[2], uint64_t value)
 {
-    rtk_step_log *logs = work->pair->logs;
-    cell_history histories[2];
-    const rtk_step other_end = position->last[!side];
-    read_history(&logs[!side], where[!side], position->first[!side], other_end, &histories[!side]);
-    const cell_history *other = &histories[!side];
-    if (other->count == 0) {
-        return LOAD_IS_LONE;
-    }
-    read_history(&logs[side], where[side],
-                 position->first[side] < read &&
-                         rtk_step_thread_of(&logs[side], read) ==
-                             rtk_step_thread_of(&logs[side], position->first[side])
-                     ? position->first[side]
-                     : read,
-                 rtk_step_previous(&logs[side], read), &histories[side]);
-    add_version(&histories[side], value, read);
-    if (find_version(work, side, read, value, where[0].size, other) < other->count) {
-        if (!is_rare(value, where[0].size) && (other->count > 1 || histories[side].count > 1)) {
-            return LOAD_IS_OPEN;
-        }
-        return other->was_read || other->was_written ? LOAD_IS_SHARED : LOAD_IS_LONE;
-    }
-    if (histories[side].count > 1 && other_side_had(work, side, read, value, where[0].size)) {
+    rtk_difference lead;
+    switch (rtk_judge_cell(work->pair, side, read, where, value, &lead)) {
+    case RTK_CELL_EQUAL:
         return LOAD_IS_SHARED;
+    case RTK_CELL_UNTOUCHED:
+        return LOAD_IS_LONE;
+    case RTK_CELL_UNDECIDED:
+        return LOAD_IS_OPEN;
+    case RTK_CELL_DIFFERS:
+        if (lead.values[side] == value &&
+            lead.before[side] > rtk_position_of(work->pair, side, read).first[side] &&
+            other_side_had(work, side, read, value, where[0].size)) {
+            return LOAD_IS_SHARED;
+        }
+        add_lead(work, lead, false);
+        return LOAD_IS_A_LEAD;
+    default:
+        if (other_side_had(work, side, read, value, where[0].size)) {
+            return LOAD_IS_SHARED;
+        }
+        add_lead(work, lead, true);
+        return LOAD_IS_OPEN;
     }
-    /* Two standard libraries may keep different things in containers of one size. */
-    const bool is_sure =
-        other->was_read &&
-        (rtk_step_calls(&logs[side], read).calls == rtk_step_source(&logs[side], read) ||
-         where[0].size < RTK_WORD_SIZE || !is_pointer(work, side, read, value, other));
-    add_cell_lead(work, side, where, histories, other_end, is_sure);
-    return is_sure ? LOAD_IS_A_LEAD : LOAD_IS_OPEN;
 }
 
 static load_verdict judge_load(slicing *work, const need *wanted, uint64_t value)
@@ -494,7 +369,15 @@ static load_verdict judge_load(slicing *work, const need *wanted, uint64_t value
             rtk_step_previous(&work->pair->logs[side], position.call->first[side]);
     if (!is_in_this_call &&
         rtk_address_counterpart(work->pair, side, steps, where[side].start, &where[!side].start)) {
-        return judge_cell(work, side, read, where, value, &position);
+        const uint64_t key =
+            rtk_mix(rtk_mix(rtk_mix(where[side].start, value), position.first[side]),
+                    where[side].size << 1 | side);
+        uint32_t verdict = rtk_number_map_get(&work->verdicts, key);
+        if (verdict == 0) {
+            verdict = *rtk_number_map_at(&work->verdicts, key) =
+                1 + judge_cell(work, side, read, where, value);
+        }
+        return (load_verdict)(verdict - 1);
     }
     if (other_side_had(work, side, read, value, where[side].size)) {
         return LOAD_IS_SHARED;
@@ -560,11 +443,21 @@ static void follow_need(slicing *work, const need *wanted)
     }
 }
 
+static uint64_t effort_of(const slicing *work)
+{
+    return work->pair->logs[0].effort + work->pair->logs[1].effort;
+}
+
+/* The nearest steps come first, so a slice that is cut short has the likeliest. */
 static void follow_needs(slicing *work, size_t most_steps)
 {
-    for (size_t i = 0; i < work->needs[work->role].count &&
-                       work->slice.steps[0].count + work->slice.steps[1].count < most_steps;
-         i++) {
+    const uint64_t last_effort = effort_of(work) + MAX_EFFORT;
+    for (size_t i = 0; i < work->needs[work->role].count; i++) {
+        if (work->slice.steps[0].count + work->slice.steps[1].count >= most_steps ||
+            effort_of(work) > last_effort) {
+            work->slice.is_cut_short = true;
+            break;
+        }
         const need wanted = work->needs[work->role].items[i];
         follow_need(work, &wanted);
     }
@@ -709,8 +602,34 @@ static bool blame_outside(slicing *work, const rtk_lead *lead)
            steps.values[0] != steps.values[1] && rtk_blame_outside(work->search, lead, &steps);
 }
 
+/* A write late in a long gap may be far from where its cell began to differ. */
+static bool add_earlier_version(rtk_search *search, const rtk_lead *lead)
+{
+    const rtk_difference *seeds = &lead->difference;
+    const uint32_t side = seeds->before[0] == RTK_NO_STEP ||
+                          (seeds->before[1] != RTK_NO_STEP && seeds->before[1] > seeds->before[0]);
+    const rtk_step write = seeds->before[side];
+    rtk_difference earlier;
+    if (lead->is_thorough || !seeds->where[side].is_memory || !seeds->has_values ||
+        write == rtk_step_thread_of(&seeds->pair->logs[side], write)->last ||
+        write - rtk_position_of(seeds->pair, side, write).first[side] < LONG_GAP ||
+        rtk_judge_cell(seeds->pair, side, rtk_step_next(&seeds->pair->logs[side], write),
+                       seeds->where, seeds->values[side], &earlier) < RTK_CELL_MAY_DIFFER ||
+        earlier.before[side] > write) {
+        return false;
+    }
+    rtk_lead again = *lead;
+    again.is_thorough = true;
+    rtk_search_add(search, again);
+    rtk_search_add(search, rtk_lead_from(lead, RTK_LEAD_VALUE, earlier));
+    return true;
+}
+
 void rtk_follow_slice(rtk_search *search, rtk_lead lead)
 {
+    if (add_earlier_version(search, &lead)) {
+        return;
+    }
     slicing work = {
         .search = search, .pair = lead.difference.pair, .slice = {.seeds = lead.difference}};
     const bool is_lone =
@@ -750,4 +669,5 @@ void rtk_follow_slice(rtk_search *search, rtk_lead lead)
     }
     rtk_number_map_free(&work.seen);
     rtk_number_map_free(&work.gap_values);
+    rtk_number_map_free(&work.verdicts);
 }

@@ -24,7 +24,28 @@ typedef struct rtk_slice {
     rtk_difference seeds; /* whose `before` are the steps that it starts from */
     RTK_LIST(rtk_slice_step) steps[2];
     bool has_leads;
+    bool is_cut_short;
 } rtk_slice;
+
+/* ---- cells.c ---- */
+
+/* Whether the other side is unlikely to have a value by chance. */
+bool rtk_is_rare(uint64_t value, uint64_t size);
+
+typedef enum rtk_cell_verdict {
+    RTK_CELL_EQUAL,
+    RTK_CELL_UNTOUCHED, /* by the other side, which may have read another one */
+    RTK_CELL_UNDECIDED,
+    RTK_CELL_MAY_DIFFER,
+    RTK_CELL_DIFFERS
+} rtk_cell_verdict;
+
+/* Judges the value that a step with no partner read from a cell. If that differs or may, `lead` is
+ * where the cell first did. */
+rtk_cell_verdict rtk_judge_cell(rtk_log_pair *pair, uint32_t side, rtk_step read,
+                                const rtk_location where[2], uint64_t value, rtk_difference *lead);
+
+/* ---- blame.c ---- */
 
 /* Proposes the line of the slice at which the code is likeliest to differ. With leads that go
  * further back, only a line whose source differs is proposed, to fall back on. */

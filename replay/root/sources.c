@@ -9,36 +9,43 @@
 
 enum { MAX_SOURCE_BYTES = 64 << 20 };
 
-static void list_file(rtk_sources *sources, uint32_t side, const rtk_call *call,
-                      const rtk_code_file *program)
+static bool is_listed(const rtk_sources *sources, uint32_t side, const char *path)
 {
-    for (size_t i = sources->files[side].count; i-- > 0;) {
-        if (strcmp(sources->files[side].items[i].path, call->file) == 0) {
-            return;
+    for (size_t i = 0; i < sources->files[side].count; i++) {
+        if (strcmp(sources->files[side].items[i].path, path) == 0) {
+            return true;
         }
     }
-    sources->out_of_memory |=
-        !RTK_LIST_ADD(&sources->files[side], (rtk_source_file){call->file, program});
+    return false;
 }
 
-static void list_files(rtk_sources *sources, rtk_step_log logs[2])
+static void list_block(rtk_sources *sources, uint32_t side, const rtk_block *block)
 {
-    for (uint32_t side = 0; side < 2 && sources->listed != logs; side++) {
-        for (size_t i = 0; i < logs[side].blocks.count; i++) {
-            const rtk_block *block = &logs[side].blocks.items[i];
-            for (uint32_t k = 0; k < block->length && block->sites[0].module != NULL &&
-                                 !block->sites[0].module->file->is_system;
-                 k++) {
-                const rtk_stack calls = rtk_site_calls(&logs[side], block, k);
-                for (uint32_t depth = 0; depth < calls.depth; depth++) {
-                    if (rtk_call_is_games(&calls.calls[depth])) {
-                        list_file(sources, side, &calls.calls[depth], block->sites[0].module->file);
-                    }
-                }
-            }
+    const rtk_loaded_file *module = block->sites[0].module;
+    for (uint32_t i = 0; i < block->length && module != NULL && !module->file->is_system; i++) {
+        const rtk_call call = {
+            .file = rtk_debug_info_file(rtk_code_file_info(module->file),
+                                        block->instructions[i].address - module->place.bias),
+            .line = 1,
+            .module = rtk_base_name(module->file->path)};
+        if (call.file != NULL &&
+            rtk_number_map_add(&sources->seen, rtk_mix((uintptr_t)call.file, side)) &&
+            rtk_call_is_games(&call) && !is_listed(sources, side, call.file)) {
+            sources->out_of_memory |=
+                !RTK_LIST_ADD(&sources->files[side], (rtk_source_file){call.file, module->file});
         }
     }
-    sources->listed = logs;
+}
+
+static void list_files(rtk_sources *sources, const rtk_step_log logs[2])
+{
+    const bool is_new =
+        rtk_number_map_add(&sources->seen, rtk_mix((uintptr_t)logs->bytes.data, logs->bytes.size));
+    for (uint32_t side = 0; side < 2 && is_new; side++) {
+        for (size_t i = 0; i < logs[side].blocks.count; i++) {
+            list_block(sources, side, &logs[side].blocks.items[i]);
+        }
+    }
 }
 
 /* How many bytes the paths share at their ends. */
@@ -51,16 +58,6 @@ static size_t shared_ending(const char *one, const char *other)
         shared++;
     }
     return shared;
-}
-
-static bool is_listed(const rtk_sources *sources, uint32_t side, const char *path)
-{
-    for (size_t i = 0; i < sources->files[side].count; i++) {
-        if (strcmp(sources->files[side].items[i].path, path) == 0) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* The side's file of the same name, in the likest folder. A file that was copied under another name
@@ -292,5 +289,6 @@ void rtk_sources_free(rtk_sources *sources)
     rtk_release(NULL, sources->pairs.items);
     rtk_release(NULL, sources->files[0].items);
     rtk_release(NULL, sources->files[1].items);
+    rtk_number_map_free(&sources->seen);
     rtk_arena_free(&sources->arena);
 }

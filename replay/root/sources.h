@@ -4,6 +4,7 @@
 #define RTK_ROOT_SOURCES_H
 
 #include "replay/root/step_log.h"
+#include "support/number_map.h"
 
 /* Lines that differ in more than spaces and comments. On a side that lacks them, `first` is the
  * line that follows and `count` is zero. */
@@ -40,7 +41,7 @@ typedef struct rtk_source_file {
 typedef struct rtk_sources {
     RTK_LIST(rtk_source_pair *) pairs;
     RTK_LIST(rtk_source_file) files[2]; /* whose code ran */
-    const rtk_step_log *listed;         /* the last log whose files were added */
+    rtk_number_map seen;                /* logs and paths */
     rtk_arena arena;
     bool out_of_memory;
 } rtk_sources;

@@ -312,12 +312,9 @@ static bool index_steps(log_reading *reading)
 {
     rtk_step_log *log = reading->log;
     for (size_t i = 0; i < log->blocks.count; i++) {
-        rtk_block *block = &log->blocks.items[i];
-        block->sites = rtk_arena_allocate(&log->arena, block->length * sizeof *block->sites);
-        if (block->sites == NULL) {
+        if (!rtk_block_describe(log, &log->blocks.items[i])) {
             return false;
         }
-        rtk_block_describe(log, block);
     }
     if (!read_threads(reading) || !rank_groups(log)) {
         return false;

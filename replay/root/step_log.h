@@ -45,9 +45,18 @@ typedef struct rtk_site {
     const rtk_call *source;   /* the innermost of those that is the game's own code, or null */
 } rtk_site;
 
+/* A memory operand, and which instruction of its block has it. */
+typedef struct rtk_block_access {
+    rtk_step_operand operand;
+    uint8_t instruction;
+    uint8_t index; /* among the instruction's operands */
+} rtk_block_access;
+
 typedef struct rtk_block {
     const rtk_instruction *instructions;
     rtk_site *sites;
+    rtk_block_access *accesses;
+    uint32_t access_count;
     uint32_t length;
     uint32_t data_size;
     uint64_t written; /* registers */
@@ -113,6 +122,7 @@ typedef struct rtk_step_log {
     RTK_LIST(const rtk_text_record *) texts;
     RTK_LIST(rtk_loaded_file) modules;
     RTK_LIST(rtk_mapping_record) mappings;
+    uint64_t effort; /* groups and runs that searches of memory have looked at */
     rtk_arena arena;
     bool out_of_memory;
 } rtk_step_log;
@@ -205,8 +215,8 @@ const rtk_mapping_record *rtk_mapping_at(const rtk_step_log *log, uint64_t addre
 
 /* ---- call_tree.c ---- */
 
-/* Fills in the sites of a block, once the modules are known. */
-void rtk_block_describe(rtk_step_log *log, rtk_block *block);
+/* Fills in a block, once the modules are known. False without memory. */
+bool rtk_block_describe(rtk_step_log *log, rtk_block *block);
 
 /* Adds the calls of a thread, whose runs are the last ones so far. */
 bool rtk_thread_read_calls(rtk_step_log *log, const rtk_step_thread *thread);

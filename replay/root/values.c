@@ -34,8 +34,8 @@ uint64_t rtk_mode_mask(const rtk_step_log *log, rtk_location location)
     return 0;
 }
 
-static rtk_location location_of(const rtk_step_log *log, rtk_step step, const uint8_t *data,
-                                const rtk_step_operand *operand)
+static inline rtk_location location_of(const rtk_step_log *log, rtk_step step, const uint8_t *data,
+                                       const rtk_step_operand *operand)
 {
     const rtk_machine_record *machine = log->machine;
     if ((operand->flags & RTK_OPERAND_MEMORY) != 0) {
@@ -117,9 +117,12 @@ static rtk_step_access last_register_write(const rtk_step_log *log, rtk_location
     return no_access;
 }
 
-static uint32_t filter_bit(uint64_t word)
+/* Two bits a word, in one word of the filter. */
+static uint64_t filter_bits(uint64_t word, uint32_t *index)
 {
-    return (uint32_t)(word * 0x9e3779b97f4a7c15U >> 40) % FILTER_BITS;
+    const uint64_t hash = word * 0x9e3779b97f4a7c15U;
+    *index = (uint32_t)(hash >> 52) % (FILTER_BITS / 64);
+    return (uint64_t)1 << (hash >> 58) | (uint64_t)1 << (hash >> 46) % 64;
 }
 
 static void add_to_filter(address_filter *filter, rtk_location memory)
@@ -133,7 +136,9 @@ static void add_to_filter(address_filter *filter, rtk_location memory)
         return;
     }
     for (uint64_t word = memory.start / RTK_WORD_SIZE; word * RTK_WORD_SIZE < end; word++) {
-        filter->bits[filter_bit(word) / 64] |= (uint64_t)1 << filter_bit(word) % 64;
+        uint32_t index = 0;
+        const uint64_t bits = filter_bits(word, &index);
+        filter->bits[index] |= bits;
     }
 }
 
@@ -143,14 +148,9 @@ static void make_filter(rtk_step_log *log, rtk_step_group *group)
     for (uint32_t run = group->first_run; group->filter != NULL && run < group->end_run; run++) {
         const rtk_step step = run * RTK_MAX_BLOCK_LENGTH;
         const rtk_block *block = rtk_step_block(log, step);
-        for (const rtk_instruction *each = block->instructions;
-             each < block->instructions + block->length; each++) {
-            for (uint32_t i = 0; i < each->operand_count; i++) {
-                if ((each->operands[i].flags & RTK_OPERAND_MEMORY) != 0) {
-                    add_to_filter(group->filter, location_of(log, step, rtk_step_data(log, step),
-                                                             &each->operands[i]));
-                }
-            }
+        for (uint32_t i = 0; i < block->access_count; i++) {
+            add_to_filter(group->filter, location_of(log, step, rtk_step_data(log, step),
+                                                     &block->accesses[i].operand));
         }
     }
 }
@@ -158,6 +158,7 @@ static void make_filter(rtk_step_log *log, rtk_step_group *group)
 static bool may_touch(rtk_step_log *log, rtk_step_group *group, rtk_location memory)
 {
     const uint64_t end = memory.start + memory.size;
+    log->effort++;
     if (group->filter == NULL) {
         make_filter(log, group);
     }
@@ -167,11 +168,37 @@ static bool may_touch(rtk_step_log *log, rtk_step_group *group, rtk_location mem
         return true;
     }
     for (uint64_t word = memory.start / RTK_WORD_SIZE; word * RTK_WORD_SIZE < end; word++) {
-        if ((filter->bits[filter_bit(word) / 64] >> filter_bit(word) % 64 & 1) != 0) {
+        uint32_t index = 0;
+        const uint64_t bits = filter_bits(word, &index);
+        if ((filter->bits[index] & bits) == bits) {
             return true;
         }
     }
     return false;
+}
+
+/* The first or the last access of a run to some memory, among its steps from `first` to `last`. */
+static rtk_step_access access_in_run(rtk_step_log *log, uint32_t run, rtk_location memory,
+                                     uint32_t kinds, const rtk_step range[2], bool wants_last)
+{
+    const rtk_step start = run * RTK_MAX_BLOCK_LENGTH;
+    const uint8_t *data = rtk_step_data(log, start);
+    const rtk_block *block = rtk_step_block(log, start);
+    const rtk_block_access *found = NULL;
+    log->effort++;
+    for (const rtk_block_access *each = block->accesses;
+         each < block->accesses + block->access_count; each++) {
+        const rtk_location touched = location_of(log, start, data, &each->operand);
+        if (touched.start < memory.start + memory.size &&
+            memory.start < touched.start + touched.size && touched.size > 0 &&
+            (each->operand.flags & kinds) != 0 && start + each->instruction >= range[0] &&
+            start + each->instruction <= range[1] &&
+            (found == NULL || (wants_last && each->instruction > found->instruction))) {
+            found = each;
+        }
+    }
+    return found != NULL ? rtk_operand_access(log, start + found->instruction, found->index)
+                         : no_access;
 }
 
 rtk_step_access rtk_access_before(rtk_step_log *log, rtk_location location, rtk_step step,
@@ -180,13 +207,13 @@ rtk_step_access rtk_access_before(rtk_step_log *log, rtk_location location, rtk_
     const uint32_t own_rank = rtk_step_group_of(log, step)->rank;
     for (uint32_t rank = own_rank + 1; rank-- > 0;) {
         rtk_step_group *group = &log->groups.items[log->groups_by_rank[rank]];
-        rtk_step at = rank == own_rank ? step : group->end_run * RTK_MAX_BLOCK_LENGTH;
-        if (!may_touch(log, group, location)) {
+        const rtk_step range[2] = {0, rank == own_rank ? step - 1 : RTK_NO_STEP};
+        if ((rank == own_rank && step == 0) || !may_touch(log, group, location)) {
             continue;
         }
-        while (at > group->first_run * RTK_MAX_BLOCK_LENGTH) {
-            at = rtk_step_previous(log, at);
-            const rtk_step_access access = access_in_step(log, at, location, kinds);
+        for (uint32_t run = rank == own_rank ? rtk_step_run(step) + 1 : group->end_run;
+             run-- > group->first_run;) {
+            const rtk_step_access access = access_in_run(log, run, location, kinds, range, true);
             if (access.step != RTK_NO_STEP) {
                 return access;
             }
@@ -201,18 +228,18 @@ rtk_step_access rtk_access_after(rtk_step_log *log, rtk_location location, rtk_s
     const uint32_t own_rank = rtk_step_group_of(log, step)->rank;
     for (uint32_t rank = own_rank; rank < log->groups.count; rank++) {
         rtk_step_group *group = &log->groups.items[log->groups_by_rank[rank]];
-        rtk_step at =
-            rank == own_rank ? rtk_step_next(log, step) : group->first_run * RTK_MAX_BLOCK_LENGTH;
+        const rtk_step range[2] = {rank == own_rank ? step + 1 : 0, RTK_NO_STEP};
         if (rtk_step_time(log, group->first_run * RTK_MAX_BLOCK_LENGTH) > until) {
             break;
         }
         if (!may_touch(log, group, location)) {
             continue;
         }
-        for (; rtk_step_run(at) < group->end_run; at = rtk_step_next(log, at)) {
-            const rtk_step_access access = access_in_step(log, at, location, kinds);
+        for (uint32_t run = rank == own_rank ? rtk_step_run(step) : group->first_run;
+             run < group->end_run; run++) {
+            const rtk_step_access access = access_in_run(log, run, location, kinds, range, false);
             if (access.step != RTK_NO_STEP) {
-                return rtk_step_time(log, at) <= until ? access : no_access;
+                return rtk_step_time(log, access.step) <= until ? access : no_access;
             }
         }
     }

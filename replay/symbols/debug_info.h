@@ -34,6 +34,9 @@ const char *rtk_debug_info_obstacle(rtk_debug_info *info);
 uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t offset,
                               rtk_call calls[RTK_MAX_INLINED]);
 
+/* The source file of the code at an offset, or null. It is quicker to find than its functions. */
+const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset);
+
 /* Whether the unit at an offset has a call's function, and no code for the line as far into it. */
 bool rtk_debug_info_lacks_line(rtk_debug_info *info, uint64_t offset, const rtk_call *call);
 

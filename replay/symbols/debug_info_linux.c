@@ -129,10 +129,10 @@ bool rtk_dwarf_is_dropped(uint64_t address)
     return address <= 1 || address >= UINT64_MAX - 1;
 }
 
-void rtk_code_ranges_add(rtk_code_ranges *ranges, Dwarf_Die *die)
+void rtk_code_ranges_add(rtk_code_ranges *ranges, Dwarf_Die *die, size_t owner)
 {
     Dwarf_Addr base = 0;
-    rtk_code_range range = {.die = *die};
+    rtk_code_range range = {.owner = owner};
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
         if (!rtk_dwarf_is_dropped(range.start) && range.start < range.end &&
             RTK_LIST_GROW(ranges)) {
@@ -148,8 +148,7 @@ static int by_start(const void *one, const void *other)
     if (ranges[0]->start != ranges[1]->start) {
         return ranges[0]->start < ranges[1]->start ? -1 : 1;
     }
-    return (ranges[0]->die.addr < ranges[1]->die.addr) -
-           (ranges[0]->die.addr > ranges[1]->die.addr);
+    return (ranges[0]->owner < ranges[1]->owner) - (ranges[0]->owner > ranges[1]->owner);
 }
 
 void rtk_code_ranges_sort(rtk_code_ranges *ranges)
@@ -179,7 +178,7 @@ void rtk_dwarf_read_units(rtk_debug_info *info)
            dwarf_get_units(info->dwarf, next, &next, NULL, &type, &unit.skeleton, NULL) == 0) {
         if (type != DW_UT_type && type != DW_UT_split_type && RTK_LIST_GROW(&info->units)) {
             info->units.items[info->units.count++] = unit;
-            rtk_code_ranges_add(&info->unit_ranges, &unit.skeleton);
+            rtk_code_ranges_add(&info->unit_ranges, &unit.skeleton, info->units.count - 1);
         }
     }
     rtk_code_ranges_sort(&info->unit_ranges);
@@ -202,8 +201,8 @@ rtk_unit *rtk_dwarf_unit_at(rtk_debug_info *info, uint64_t offset)
         return NULL;
     }
     rtk_dwarf_read_units(info);
-    rtk_code_range *range = rtk_code_ranges_find(&info->unit_ranges, offset - info->bias);
-    return range ? rtk_dwarf_unit_of(info, &range->die) : NULL;
+    const rtk_code_range *range = rtk_code_ranges_find(&info->unit_ranges, offset - info->bias);
+    return range ? &info->units.items[range->owner] : NULL;
 }
 
 const char *rtk_debug_info_producer(rtk_debug_info *info, uint64_t offset)

@@ -27,6 +27,11 @@ uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t offset,
     return 1;
 }
 
+const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset)
+{
+    return NULL;
+}
+
 bool rtk_debug_info_lacks_line(rtk_debug_info *info, uint64_t offset, const rtk_call *call)
 {
     return false;

@@ -29,7 +29,7 @@ typedef struct rtk_line_row {
 typedef struct rtk_code_range {
     uint64_t start;
     uint64_t end;
-    Dwarf_Die die; /* a function or a unit */
+    size_t owner; /* the index of a unit, or of a function among its scopes */
 } rtk_code_range;
 
 /* A function, or a class or namespace that may hold one. */
@@ -84,7 +84,7 @@ rtk_unit *rtk_dwarf_unit_at(rtk_debug_info *info, uint64_t offset);
 rtk_unit *rtk_dwarf_unit_of(rtk_debug_info *info, Dwarf_Die *die);
 
 /* Adds an entry's ranges, but not those of code that the linker dropped. */
-void rtk_code_ranges_add(rtk_code_ranges *ranges, Dwarf_Die *die);
+void rtk_code_ranges_add(rtk_code_ranges *ranges, Dwarf_Die *die, size_t owner);
 void rtk_code_ranges_sort(rtk_code_ranges *ranges);
 rtk_code_range *rtk_code_ranges_find(const rtk_code_ranges *ranges, uint64_t offset);
 

@@ -227,4 +227,11 @@ const char *rtk_unit_file(rtk_debug_info *info, rtk_unit *unit, uint64_t index)
     return *path;
 }
 
+const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset)
+{
+    rtk_unit *unit = rtk_dwarf_unit_at(info, offset);
+    const rtk_line_row *row = unit ? rtk_unit_line(info, unit, offset - info->bias) : NULL;
+    return row ? rtk_unit_file(info, unit, row->file) : NULL;
+}
+
 #endif

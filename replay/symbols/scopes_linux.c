@@ -28,11 +28,12 @@ static void index_children(rtk_unit *unit, Dwarf_Die *parent, uint32_t scope, bo
     int status = depth < RTK_MAX_SCOPE_DEPTH ? dwarf_child(parent, &child) : 1;
     for (; status == 0; status = dwarf_siblingof(&child, &child)) {
         const int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram) {
-            rtk_code_ranges_add(&unit->functions, &child);
-        }
+
         if (can_name_functions(tag) &&
             RTK_LIST_ADD(&unit->scopes, (rtk_named_scope){child, scope, NULL})) {
+            if (tag == DW_TAG_subprogram) {
+                rtk_code_ranges_add(&unit->functions, &child, unit->scopes.count - 1);
+            }
             index_children(unit, &child, (uint32_t)unit->scopes.count,
                            in_function || tag == DW_TAG_subprogram, depth + 1);
         } else if (tag == DW_TAG_lexical_block) {
@@ -82,7 +83,7 @@ uint32_t rtk_unit_scopes_at(rtk_unit *unit, uint64_t offset, Dwarf_Die scopes[RT
         return 0;
     }
     uint32_t count = 1;
-    scopes[0] = function->die;
+    scopes[0] = unit->scopes.items[function->owner].die;
     while (count < RTK_MAX_SCOPE_DEPTH &&
            find_inner_scope(&scopes[count - 1], offset, &scopes[count])) {
         count++;

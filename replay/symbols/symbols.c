@@ -27,7 +27,10 @@ static bool look_up(rtk_symbols *symbols, uint64_t address, rtk_stack *found)
     }
     if (index < symbols->modules.count) {
         if (!symbols->opened[index]) {
-            symbols->infos[index] = rtk_debug_info_open(modules[index].path, false);
+            /* The C library's lines tell nothing, and take longer to unpack than all the rest. */
+            const rtk_call within = {.module = rtk_base_name(modules[index].path)};
+            symbols->infos[index] =
+                rtk_debug_info_open(modules[index].path, rtk_call_is_in_c_library(&within));
             symbols->opened[index] = true;
         }
         count = rtk_debug_info_calls(symbols->infos[index], address - modules[index].bias, calls);
