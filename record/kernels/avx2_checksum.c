@@ -32,7 +32,7 @@ RTK_AVX2 static inline void transpose_half(const uint8_t *rows, size_t stride,
     rtk_store_lanes(columns[3] + row, _mm256_unpackhi_epi64(high01, high23));
 }
 
-RTK_AVX2 void rtk_avx2_transpose(const uint8_t *rows, size_t stride, uint32_t count,
+RTK_AVX2 void rtk_avx2_transpose(const uint8_t *rows, size_t stride, uint32_t count, uint32_t lanes,
                                  uint32_t *const columns[RTK_LANES])
 {
     uint32_t *local[RTK_LANES];
@@ -40,13 +40,83 @@ RTK_AVX2 void rtk_avx2_transpose(const uint8_t *rows, size_t stride, uint32_t co
     uint32_t row = 0;
     for (; row + RTK_LANES <= count; row += RTK_LANES) {
         transpose_half(rows + row * stride, stride, local, row);
-        transpose_half(rows + row * stride + 16, stride, local + 4, row);
-    }
-    for (; row < count; row++) {
-        for (size_t lane = 0; lane < RTK_LANES; lane++) {
-            memcpy(&local[lane][row], rows + row * stride + lane * 4, 4);
+        if (lanes == RTK_LANES) {
+            transpose_half(rows + row * stride + 16, stride, local + 4, row);
         }
     }
+    for (; row < count; row++) {
+        for (size_t lane = 0; lane < lanes; lane++) {
+            memcpy(&columns[lane][row], rows + row * stride + lane * 4, 4);
+        }
+    }
+}
+
+RTK_AVX2 static inline uint64_t zero_bytes(__m128i bytes)
+{
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128()));
+}
+
+/* Two loads, which may overlap, cover the array. No branch depends on a length. */
+RTK_AVX2 void rtk_avx2_measure_strings(const uint8_t *rows, size_t stride, uint32_t count,
+                                       uint32_t size, uint32_t *lengths)
+{
+    if (size < 8 || size > 32) {
+        rtk_kernels_plain()->measure_strings(rows, stride, count, size, lengths);
+        return;
+    }
+    const uint64_t end = (uint64_t)1 << size;
+    for (uint32_t row = 0; row < count; row++) {
+        const uint8_t *text = rows + row * stride;
+        uint64_t zeros = 0;
+        if (size >= 16) {
+            zeros = zero_bytes(load_half(text)) | zero_bytes(load_half(text + size - 16))
+                                                      << (size - 16);
+        } else {
+            const uint64_t both = zero_bytes(
+                _mm_set_epi64x((int64_t)rtk_load64(text + size - 8), (int64_t)rtk_load64(text)));
+            zeros = (both & 0xff) | both >> 8 << (size - 8);
+        }
+        lengths[row] = rtk_lowest_bit(zeros | end);
+    }
+}
+
+RTK_AVX2 static inline __m256i differing_bits(const uint8_t *left, const uint8_t *right,
+                                              const uint8_t *mask, size_t at)
+{
+    const __m256i bits = _mm256_xor_si256(rtk_load_lanes(left + at), rtk_load_lanes(right + at));
+    return mask != NULL ? _mm256_and_si256(bits, rtk_load_lanes(mask + at)) : bits;
+}
+
+/* Passes over equal bytes, 128 at a time. */
+RTK_AVX2 static inline size_t skip_equal(const uint8_t *left, const uint8_t *right,
+                                         const uint8_t *mask, size_t size)
+{
+    enum { STEP = 4 * sizeof(__m256i) };
+    size_t at = 0;
+    for (; at + STEP <= size; at += STEP) {
+        const __m256i any =
+            _mm256_or_si256(_mm256_or_si256(differing_bits(left, right, mask, at),
+                                            differing_bits(left, right, mask, at + 32)),
+                            _mm256_or_si256(differing_bits(left, right, mask, at + 64),
+                                            differing_bits(left, right, mask, at + 96)));
+        if (!_mm256_testz_si256(any, any)) {
+            break;
+        }
+    }
+    return at;
+}
+
+RTK_AVX2 size_t rtk_avx2_find_difference(const uint8_t *left, const uint8_t *right,
+                                         const uint8_t *mask, size_t size)
+{
+    /* Two calls, so that the loop without a mask is compiled apart. */
+    const size_t at =
+        mask != NULL ? skip_equal(left, right, mask, size) : skip_equal(left, right, NULL, size);
+    if (at == size) {
+        return size;
+    }
+    return at + rtk_kernels_plain()->find_difference(left + at, right + at,
+                                                     mask != NULL ? mask + at : NULL, size - at);
 }
 
 /* XXH3 adds each product to its own lane and each input to the neighbouring one. The inputs are
@@ -77,10 +147,50 @@ RTK_AVX2 static inline __m256i finish_half(hash_half half)
                             _mm256_shuffle_epi32(half.inputs, _MM_SHUFFLE(1, 0, 3, 2)));
 }
 
+RTK_AVX2 static inline hash_half scramble_half(hash_half half, const uint8_t *key)
+{
+    const __m256i prime = _mm256_set1_epi64x(XXH_PRIME32_1);
+    const __m256i sums = finish_half(half);
+    const __m256i keyed =
+        _mm256_xor_si256(_mm256_xor_si256(sums, _mm256_srli_epi64(sums, 47)), rtk_load_lanes(key));
+    const __m256i high = _mm256_mul_epu32(_mm256_srli_epi64(keyed, 32), prime);
+    return (hash_half){
+        _mm256_add_epi64(_mm256_mul_epu32(keyed, prime), _mm256_slli_epi64(high, 32)),
+        _mm256_setzero_si256()};
+}
+
+RTK_AVX2 uint64_t rtk_avx2_hash_bytes(const void *bytes, size_t size)
+{
+    if (size <= RTK_XXH3_LONGEST_SHORT) {
+        return rtk_hash_bytes(bytes, size);
+    }
+    static const uint64_t start[8] = XXH3_INIT_ACC;
+    hash_half low = {rtk_load_lanes(start), _mm256_setzero_si256()};
+    hash_half high = {rtk_load_lanes(start + 4), _mm256_setzero_si256()};
+    const uint8_t *data = bytes;
+    for (size_t left = (size - 1) / RTK_XXH3_STRIPE; left > 0;) {
+        const size_t stripes = left < RTK_XXH3_STRIPES ? left : RTK_XXH3_STRIPES;
+        for (size_t stripe = 0; stripe < stripes; stripe++, data += RTK_XXH3_STRIPE) {
+            hash_stripe(&low, &high, data, XXH3_kSecret + stripe * RTK_XXH3_KEY_STEP);
+        }
+        if (stripes == RTK_XXH3_STRIPES) {
+            low = scramble_half(low, XXH3_kSecret + RTK_XXH3_SCRAMBLE_KEY);
+            high = scramble_half(high, XXH3_kSecret + RTK_XXH3_SCRAMBLE_KEY + 32);
+        }
+        left -= stripes;
+    }
+    hash_stripe(&low, &high, (const uint8_t *)bytes + size - RTK_XXH3_STRIPE,
+                XXH3_kSecret + RTK_XXH3_LAST_KEY);
+    uint64_t sums[8];
+    rtk_store_lanes(sums, finish_half(low));
+    rtk_store_lanes(sums + 4, finish_half(high));
+    return rtk_xxh3_merge(sums, size);
+}
+
 RTK_AVX2 uint64_t rtk_avx2_hash_column(const uint32_t *column, uint32_t count)
 {
     if (count < RTK_TILE_ROWS) {
-        return rtk_hash_bytes(column, count * sizeof *column);
+        return rtk_avx2_hash_bytes(column, count * sizeof *column);
     }
     static const uint64_t start[8] = XXH3_INIT_ACC;
     hash_half low = {rtk_load_lanes(start), _mm256_setzero_si256()};
@@ -98,7 +208,7 @@ RTK_AVX2 uint64_t rtk_avx2_hash_column(const uint32_t *column, uint32_t count)
     uint64_t sums[8];
     rtk_store_lanes(sums, finish_half(low));
     rtk_store_lanes(sums + 4, finish_half(high));
-    return rtk_xxh3_merge(sums);
+    return rtk_xxh3_merge(sums, RTK_XXH3_BLOCK);
 }
 
 /* The weighed values of eight rows, as four even and four odd ones. */
@@ -151,10 +261,8 @@ RTK_AVX2 static inline void add_rows(weighted_sum sums[3], eight_rows rows,
 
 RTK_AVX2 static inline uint64_t total_of(weighted_sum sum)
 {
-    uint64_t lanes[4];
     const __m256i highs = _mm256_add_epi32(sum.high, _mm256_srli_epi64(sum.high, 32));
-    rtk_store_lanes(lanes, _mm256_add_epi64(sum.low, _mm256_slli_epi64(highs, 32)));
-    return lanes[0] + lanes[1] + lanes[2] + lanes[3];
+    return rtk_sum_lanes(_mm256_add_epi64(sum.low, _mm256_slli_epi64(highs, 32)));
 }
 
 RTK_AVX2 void rtk_avx2_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,

@@ -3,12 +3,6 @@
 
 #if RTK_X86_KERNELS
 
-/* The address may be past the end of the data: a prefetch never faults. */
-RTK_AVX2 static inline void prefetch(const void *at, size_t ahead)
-{
-    _mm_prefetch((const char *)((uintptr_t)at + ahead), _MM_HINT_T1);
-}
-
 RTK_AVX2 uint32_t rtk_avx2_mark_wider(const uint32_t *values, uint32_t width,
                                       uint8_t mask[RTK_MASK_BYTES])
 {
@@ -130,8 +124,8 @@ RTK_AVX2 uint32_t rtk_avx2_residuals(const rtk_predictor *predictor, const uint3
     __m256i all = _mm256_setzero_si256();
     uint32_t row = 0;
     for (; row + RTK_LANES <= count; row += RTK_LANES) {
-        prefetch(column + row, ahead * sizeof *column);
-        prefetch(base + row, ahead * sizeof *base);
+        rtk_prefetch(column + row, ahead * sizeof *column);
+        rtk_prefetch(base + row, ahead * sizeof *base);
         const __m256i guess = predict_lanes(&wide, rtk_load_lanes(base + row), source + row);
         const __m256i difference = _mm256_sub_epi32(rtk_load_lanes(column + row), guess);
         const __m256i residual = _mm256_xor_si256(_mm256_add_epi32(difference, difference),

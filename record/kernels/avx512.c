@@ -42,12 +42,12 @@ RTK_AVX512 static inline void store_word_pair(__m512i upper, __m512i lower, uint
 }
 
 RTK_AVX512 void rtk_avx512_transpose(const uint8_t *rows, size_t stride, uint32_t count,
-                                     uint32_t *const columns[RTK_LANES])
+                                     uint32_t lanes, uint32_t *const columns[RTK_LANES])
 {
     uint32_t *to[RTK_LANES];
     memcpy(to, columns, sizeof to);
     uint32_t row = 0;
-    for (; row + WIDE_LANES <= count; row += WIDE_LANES) {
+    for (; lanes == RTK_LANES && row + WIDE_LANES <= count; row += WIDE_LANES) {
         const row_quartets upper = load_quartets(rows + row * stride, stride);
         const row_quartets lower = load_quartets(rows + (row + 4) * stride, stride);
         store_word_pair(upper.words[0], lower.words[0], to[0] + row, to[4] + row);
@@ -56,11 +56,11 @@ RTK_AVX512 void rtk_avx512_transpose(const uint8_t *rows, size_t stride, uint32_
         store_word_pair(upper.words[3], lower.words[3], to[3] + row, to[7] + row);
     }
     if (row < count) {
-        uint32_t *rest[RTK_LANES];
-        for (size_t lane = 0; lane < RTK_LANES; lane++) {
+        uint32_t *rest[RTK_LANES] = {NULL};
+        for (size_t lane = 0; lane < lanes; lane++) {
             rest[lane] = columns[lane] + row;
         }
-        rtk_avx2_transpose(rows + row * stride, stride, count - row, rest);
+        rtk_avx2_transpose(rows + row * stride, stride, count - row, lanes, rest);
     }
 }
 
@@ -82,7 +82,7 @@ RTK_AVX512 static inline void hash_wide_stripe(hash_lanes *lanes, const uint8_t 
 RTK_AVX512 uint64_t rtk_avx512_hash_column(const uint32_t *column, uint32_t count)
 {
     if (count < RTK_TILE_ROWS) {
-        return rtk_hash_bytes(column, count * sizeof *column);
+        return rtk_avx2_hash_bytes(column, count * sizeof *column);
     }
     static const uint64_t start[8] = XXH3_INIT_ACC;
     hash_lanes lanes = {_mm512_loadu_si512(start), _mm512_setzero_si512()};
@@ -99,7 +99,7 @@ RTK_AVX512 uint64_t rtk_avx512_hash_column(const uint32_t *column, uint32_t coun
     uint64_t sums[8];
     _mm512_storeu_si512(
         sums, _mm512_add_epi64(lanes.products, _mm512_shuffle_epi32(lanes.inputs, _MM_PERM_BADC)));
-    return rtk_xxh3_merge(sums);
+    return rtk_xxh3_merge(sums, RTK_XXH3_BLOCK);
 }
 
 /* The weighed values of sixteen rows, as eight even and eight odd ones. */
@@ -151,14 +151,16 @@ RTK_AVX512 static inline void add_sixteen(wide_sum sums[3], sixteen_rows rows,
 }
 
 /* Not _mm512_reduce_add_epi64, which some compilers sum in signed numbers. */
+RTK_AVX512 static inline uint64_t sum_wide_lanes(__m512i lanes)
+{
+    return rtk_sum_lanes(
+        _mm256_add_epi64(_mm512_castsi512_si256(lanes), _mm512_extracti64x4_epi64(lanes, 1)));
+}
+
 RTK_AVX512 static inline uint64_t wide_total(wide_sum sum)
 {
     const __m512i highs = _mm512_add_epi32(sum.high, _mm512_srli_epi64(sum.high, 32));
-    const __m512i all = _mm512_add_epi64(sum.low, _mm512_slli_epi64(highs, 32));
-    uint64_t lanes[4];
-    _mm256_storeu_si256((__m256i *)lanes, _mm256_add_epi64(_mm512_castsi512_si256(all),
-                                                           _mm512_extracti64x4_epi64(all, 1)));
-    return lanes[0] + lanes[1] + lanes[2] + lanes[3];
+    return sum_wide_lanes(_mm512_add_epi64(sum.low, _mm512_slli_epi64(highs, 32)));
 }
 
 RTK_AVX512 void rtk_avx512_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
@@ -197,6 +199,84 @@ RTK_AVX512 void rtk_avx512_sketch(const rtk_term *terms, uint32_t term_count, ui
     sums[0] += wide_total(totals[0]);
     sums[1] += wide_total(totals[1]);
     sums[2] += wide_total(totals[2]);
+}
+
+/* Eight of rtk_hash_pair. avx2_unordered.c explains the product. */
+RTK_AVX512 static inline __m512i hash_eight_pairs(__m512i first, __m512i second)
+{
+    const __m512i reversed =
+        _mm512_broadcast_i32x4(_mm_set_epi64x(0x08090a0b0c0d0e0f, 0x0001020304050607));
+    const __m512i left =
+        _mm512_xor_si512(first, _mm512_set1_epi64(rtk_pair_key(RTK_PAIR_FIRST_KEY)));
+    const __m512i right =
+        _mm512_xor_si512(second, _mm512_set1_epi64(rtk_pair_key(RTK_PAIR_SECOND_KEY)));
+    const __m512i left_high = _mm512_srli_epi64(left, 32);
+    const __m512i right_high = _mm512_srli_epi64(right, 32);
+    const __m512i lowest = _mm512_mul_epu32(left, right);
+    const __m512i inner =
+        _mm512_add_epi64(_mm512_mul_epu32(left_high, right), _mm512_srli_epi64(lowest, 32));
+    const __m512i outer = _mm512_add_epi64(_mm512_mul_epu32(left, right_high),
+                                           _mm512_and_si512(inner, _mm512_set1_epi64(UINT32_MAX)));
+    const __m512i high = _mm512_add_epi64(
+        _mm512_add_epi64(_mm512_mul_epu32(left_high, right_high), _mm512_srli_epi64(inner, 32)),
+        _mm512_srli_epi64(outer, 32));
+    const __m512i low = _mm512_mask_blend_epi32(ODD_LANES, lowest, _mm512_slli_epi64(outer, 32));
+    const __m512i added =
+        _mm512_add_epi64(_mm512_shuffle_epi8(left, reversed),
+                         _mm512_add_epi64(right, _mm512_set1_epi64(RTK_PAIR_BYTES)));
+    const __m512i sum = _mm512_add_epi64(added, _mm512_xor_si512(low, high));
+    const __m512i mixed =
+        _mm512_mullo_epi64(_mm512_xor_si512(sum, _mm512_srli_epi64(sum, RTK_PAIR_SHIFT)),
+                           _mm512_set1_epi64(RTK_PAIR_FACTOR));
+    return _mm512_xor_si512(mixed, _mm512_srli_epi64(mixed, 32));
+}
+
+RTK_AVX512 uint64_t rtk_avx512_mix_field(const rtk_term *term, uint32_t count,
+                                         rtk_row_hashes *hashes)
+{
+    const rtk_term local = *term;
+    const __m512i factor = _mm512_set1_epi64(local.factor);
+    __m512i sums = _mm512_setzero_si512();
+    uint32_t row = 0;
+    for (; row + RTK_LANES <= count; row += RTK_LANES) {
+        __m512i bits = _mm512_cvtepu32_epi64(rtk_load_lanes(local.low + row));
+        __m512i weighed = _mm512_mul_epu32(bits, factor);
+        if (local.high != NULL) {
+            const __m512i high = _mm512_cvtepu32_epi64(rtk_load_lanes(local.high + row));
+            bits = _mm512_or_si512(bits, _mm512_slli_epi64(high, 32));
+            weighed = _mm512_mullo_epi64(_mm512_xor_si512(bits, high), factor);
+        }
+        _mm512_storeu_si512(hashes->weighed + row,
+                            _mm512_add_epi64(_mm512_loadu_si512(hashes->weighed + row), weighed));
+        _mm512_storeu_si512(hashes->chains + row,
+                            hash_eight_pairs(_mm512_loadu_si512(hashes->chains + row), bits));
+        sums =
+            _mm512_add_epi64(sums, hash_eight_pairs(_mm512_loadu_si512(hashes->keys + row), bits));
+    }
+    uint64_t sum = sum_wide_lanes(sums);
+    for (; row < count; row++) {
+        sum += rtk_mix_row(&local, row, hashes);
+    }
+    return sum;
+}
+
+RTK_AVX512 uint64_t rtk_avx512_weigh_by_keys(uint64_t seed, uint32_t count,
+                                             const rtk_row_hashes *hashes)
+{
+    __m512i sums = _mm512_setzero_si512();
+    uint32_t row = 0;
+    for (; row + RTK_LANES <= count; row += RTK_LANES) {
+        const __m512i hash = hash_eight_pairs(_mm512_set1_epi64((int64_t)seed),
+                                              _mm512_loadu_si512(hashes->keys + row));
+        sums =
+            _mm512_add_epi64(sums, _mm512_mullo_epi64(_mm512_or_si512(hash, _mm512_set1_epi64(1)),
+                                                      _mm512_loadu_si512(hashes->weighed + row)));
+    }
+    uint64_t sum = sum_wide_lanes(sums);
+    for (; row < count; row++) {
+        sum += rtk_weigh_row(seed, row, hashes);
+    }
+    return sum;
 }
 
 RTK_AVX512 uint32_t rtk_avx512_mark_wider(const uint32_t *values, uint32_t width,

@@ -6,11 +6,15 @@
 typedef enum vector_support { VECTORS_NONE, VECTORS_AVX2, VECTORS_AVX512 } vector_support;
 
 /* VBMI2 is not used. It marks the processors that run AVX-512 without lowering their clock, which
- * would slow the whole game. */
+ * would slow the whole game. All of them have the BW and DQ instructions too. */
 #if defined(_MSC_VER)
 #include <intrin.h>
 
-static vector_support processor_vectors(void)
+#if defined(__clang__)
+__attribute__((target("xsave")))
+#endif
+static vector_support
+processor_vectors(void)
 {
     enum { SAVES_STATE = 1 << 27, HAS_AVX2 = 1 << 5, HAS_AVX512 = 1 << 16, HAS_VBMI2 = 1 << 6 };
     enum { AVX2_STATE = 0x06, AVX512_STATE = 0xe6 };
@@ -40,18 +44,42 @@ static vector_support processor_vectors(void)
 const rtk_kernels *rtk_kernels_avx2(void)
 {
     static const rtk_kernels kernels = {
-        rtk_avx2_transpose,    rtk_avx2_hash_column, rtk_avx2_sketch,
-        rtk_avx2_mark_changed, rtk_avx2_residuals,   rtk_avx2_mark_wider,
-        rtk_avx2_pack,         rtk_avx2_unpack,      rtk_avx2_restore};
+        .transpose = rtk_avx2_transpose,
+        .measure_strings = rtk_avx2_measure_strings,
+        .find_difference = rtk_avx2_find_difference,
+        .hash_bytes = rtk_avx2_hash_bytes,
+        .hash_column = rtk_avx2_hash_column,
+        .mix_field = rtk_avx2_mix_field,
+        .weigh_by_keys = rtk_avx2_weigh_by_keys,
+        .sketch = rtk_avx2_sketch,
+        .mark_changed = rtk_avx2_mark_changed,
+        .residuals = rtk_avx2_residuals,
+        .mark_wider = rtk_avx2_mark_wider,
+        .pack = rtk_avx2_pack,
+        .unpack = rtk_avx2_unpack,
+        .restore = rtk_avx2_restore,
+    };
     return processor_vectors() >= VECTORS_AVX2 ? &kernels : NULL;
 }
 
 const rtk_kernels *rtk_kernels_avx512(void)
 {
     static const rtk_kernels kernels = {
-        rtk_avx512_transpose,  rtk_avx512_hash_column, rtk_avx512_sketch,
-        rtk_avx2_mark_changed, rtk_avx2_residuals,     rtk_avx512_mark_wider,
-        rtk_avx2_pack,         rtk_avx2_unpack,        rtk_avx2_restore};
+        .transpose = rtk_avx512_transpose,
+        .measure_strings = rtk_avx2_measure_strings,
+        .find_difference = rtk_avx2_find_difference,
+        .hash_bytes = rtk_avx2_hash_bytes,
+        .hash_column = rtk_avx512_hash_column,
+        .mix_field = rtk_avx512_mix_field,
+        .weigh_by_keys = rtk_avx512_weigh_by_keys,
+        .sketch = rtk_avx512_sketch,
+        .mark_changed = rtk_avx2_mark_changed,
+        .residuals = rtk_avx2_residuals,
+        .mark_wider = rtk_avx512_mark_wider,
+        .pack = rtk_avx2_pack,
+        .unpack = rtk_avx2_unpack,
+        .restore = rtk_avx2_restore,
+    };
     return processor_vectors() >= VECTORS_AVX512 ? &kernels : NULL;
 }
 
@@ -74,6 +102,9 @@ const rtk_kernels *rtk_kernels_choose(bool simd)
     const rtk_kernels *tuned = simd ? rtk_kernels_avx512() : NULL;
     if (simd && tuned == NULL) {
         tuned = rtk_kernels_avx2();
+    }
+    if (simd && tuned == NULL) {
+        tuned = rtk_kernels_neon();
     }
     return tuned != NULL ? tuned : rtk_kernels_plain();
 }

@@ -3,10 +3,11 @@
 #ifndef RTK_KERNELS_H
 #define RTK_KERNELS_H
 
+#include "record/base/hash.h"
 #include "record/kernels/predictor.h"
 #include "record/model/digest.h"
 
-enum { RTK_LANES = 8, RTK_MASK_BYTES = RTK_TILE_ROWS / 8 };
+enum { RTK_LANES = 8, RTK_HALF_LANES = 4, RTK_MASK_BYTES = RTK_TILE_ROWS / 8 };
 
 /* One field of a tile, as the sketch weighs it. */
 typedef struct rtk_term {
@@ -37,13 +38,51 @@ static inline void rtk_sketch_row(const rtk_term *terms, uint32_t term_count, ui
     sums[2] += value * weights->second[row];
 }
 
+/* What the rows of an unordered tile have come to, over the fields so far. */
+typedef struct rtk_row_hashes {
+    uint64_t keys[RTK_TILE_ROWS]; /* the hash of each row's key */
+    uint64_t chains[RTK_TILE_ROWS];
+    uint64_t weighed[RTK_TILE_ROWS];
+} rtk_row_hashes;
+
+static inline uint64_t rtk_mix_row(const rtk_term *term, uint32_t row, rtk_row_hashes *hashes)
+{
+    const uint64_t bits = rtk_term_bits(term, row);
+    hashes->chains[row] = rtk_hash_pair(hashes->chains[row], bits);
+    hashes->weighed[row] += rtk_sketch_fold(bits) * term->factor;
+    return rtk_hash_pair(hashes->keys[row], bits);
+}
+
+static inline uint64_t rtk_weigh_row(uint64_t seed, uint32_t row, const rtk_row_hashes *hashes)
+{
+    return hashes->weighed[row] * (rtk_hash_pair(seed, hashes->keys[row]) | 1);
+}
+
 typedef struct rtk_kernels {
-    /* Copies eight adjacent native words of each row into eight columns. */
-    void (*transpose)(const uint8_t *rows, size_t stride, uint32_t count,
+    /* Copies `lanes` adjacent native words of each row, four or eight, into as many columns. */
+    void (*transpose)(const uint8_t *rows, size_t stride, uint32_t count, uint32_t lanes,
                       uint32_t *const columns[RTK_LANES]);
+
+    /* The length of the string in an array of `size` bytes in each row, which may have no NUL. */
+    void (*measure_strings)(const uint8_t *rows, size_t stride, uint32_t count, uint32_t size,
+                            uint32_t *lengths);
+
+    /* The offset of the first byte that differs in a bit of `mask`, or else `size`. A null mask is
+     * all ones. No branch depends on the other bits, which may be uninitialised. */
+    size_t (*find_difference)(const uint8_t *left, const uint8_t *right, const uint8_t *mask,
+                              size_t size);
+
+    /* XXH3. */
+    uint64_t (*hash_bytes)(const void *bytes, size_t size);
 
     /* XXH3 of the words in little-endian order. */
     uint64_t (*hash_column)(const uint32_t *column, uint32_t count);
+
+    /* The sum of rtk_mix_row over the rows. */
+    uint64_t (*mix_field)(const rtk_term *term, uint32_t count, rtk_row_hashes *hashes);
+
+    /* The sum of rtk_weigh_row over the rows. */
+    uint64_t (*weigh_by_keys)(uint64_t seed, uint32_t count, const rtk_row_hashes *hashes);
 
     /* Adds the rows' weighed values to sums[0], and those times each row's two weights to sums[1]
      * and sums[2], modulo 2^64. */
@@ -77,9 +116,14 @@ typedef struct rtk_kernels {
 
 const rtk_kernels *rtk_kernels_plain(void);
 
+/* Two of those, for a set that has nothing faster. */
+uint64_t rtk_plain_mix_field(const rtk_term *term, uint32_t count, rtk_row_hashes *hashes);
+uint64_t rtk_plain_weigh_by_keys(uint64_t seed, uint32_t count, const rtk_row_hashes *hashes);
+
 /* Null unless this build and this processor have them. */
 const rtk_kernels *rtk_kernels_avx2(void);
 const rtk_kernels *rtk_kernels_avx512(void);
+const rtk_kernels *rtk_kernels_neon(void);
 
 /* The fastest that may be used. */
 const rtk_kernels *rtk_kernels_choose(bool simd);
@@ -97,14 +141,40 @@ static inline uint32_t rtk_bit_length(uint32_t value)
 #endif
 }
 
+/* Asks for a cache line, which need not exist. */
+static inline void rtk_prefetch(const void *at, size_t ahead)
+{
+#if defined(__GNUC__) && !defined(__TINYC__)
+    __builtin_prefetch((const void *)((uintptr_t)at + ahead), 0, 2);
+#else
+    (void)at;
+    (void)ahead;
+#endif
+}
+
+/* The index of the lowest set bit, of which there must be one. */
+static inline uint32_t rtk_lowest_bit(uint64_t bits)
+{
+#if defined(__GNUC__) && !defined(__TINYC__)
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    /* Multiplying by a de Bruijn sequence leaves a different top six bits for each power of 2. */
+    static const uint8_t index_of[64] = {
+        0,  1,  2,  7,  3,  13, 8,  19, 4,  25, 14, 28, 9,  34, 20, 40, 5,  17, 26, 38, 15, 46,
+        29, 48, 10, 31, 35, 54, 21, 50, 41, 57, 63, 6,  12, 18, 24, 27, 33, 39, 16, 37, 45, 47,
+        30, 53, 49, 56, 62, 11, 23, 32, 36, 44, 52, 55, 61, 22, 43, 51, 60, 42, 59, 58};
+    return index_of[(bits & (0 - bits)) * UINT64_C(0x0218a392cd3d5dbf) >> 58];
+#endif
+}
+
 /* Lists the set bits of a mask, rising, and returns how many there are. */
 static inline uint32_t rtk_mask_rows(const uint8_t mask[RTK_MASK_BYTES],
                                      uint8_t rows[RTK_TILE_ROWS])
 {
     uint32_t count = 0;
-    for (uint32_t first = 0; first < RTK_TILE_ROWS; first += 32) {
-        for (uint32_t bits = rtk_load32(mask + first / 8); bits != 0; bits &= bits - 1) {
-            rows[count++] = (uint8_t)(first + rtk_bit_length(bits & (0 - bits)) - 1);
+    for (uint32_t first = 0; first < RTK_TILE_ROWS; first += 64) {
+        for (uint64_t bits = rtk_load64(mask + first / 8); bits != 0; bits &= bits - 1) {
+            rows[count++] = (uint8_t)(first + rtk_lowest_bit(bits));
         }
     }
     return count;

@@ -1,16 +1,49 @@
 /* The kernels in plain C. These define the results. */
-#include "record/base/hash.h"
 #include "record/kernels/kernels.h"
 
-static void plain_transpose(const uint8_t *rows, size_t stride, uint32_t count,
+static void plain_transpose(const uint8_t *rows, size_t stride, uint32_t count, uint32_t lanes,
                             uint32_t *const columns[RTK_LANES])
 {
-    for (uint32_t lane = 0; lane < RTK_LANES; lane++) {
+    for (uint32_t lane = 0; lane < lanes; lane++) {
         uint32_t *column = columns[lane];
         for (uint32_t row = 0; row < count; row++) {
             memcpy(&column[row], rows + row * stride + lane * sizeof(uint32_t), sizeof(uint32_t));
         }
     }
+}
+
+static void plain_measure_strings(const uint8_t *rows, size_t stride, uint32_t count, uint32_t size,
+                                  uint32_t *lengths)
+{
+    for (uint32_t row = 0; row < count; row++) {
+        lengths[row] = (uint32_t)rtk_text_size((const char *)rows + row * stride, size);
+    }
+}
+
+static uint64_t native_word(const uint8_t *at)
+{
+    uint64_t word = 0;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+static size_t plain_find_difference(const uint8_t *left, const uint8_t *right, const uint8_t *mask,
+                                    size_t size)
+{
+    if (mask == NULL && memcmp(left, right, size) == 0) {
+        return size;
+    }
+    size_t at = 0;
+    for (; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+        const uint64_t counted = mask != NULL ? native_word(mask + at) : UINT64_MAX;
+        if (((native_word(left + at) ^ native_word(right + at)) & counted) != 0) {
+            break;
+        }
+    }
+    while (at < size && ((left[at] ^ right[at]) & (mask != NULL ? mask[at] : UINT8_MAX)) == 0) {
+        at++;
+    }
+    return at;
 }
 
 static uint64_t plain_hash_column(const uint32_t *column, uint32_t count)
@@ -23,6 +56,25 @@ static uint64_t plain_hash_column(const uint32_t *column, uint32_t count)
         rtk_store32(bytes + row * sizeof *column, column[row]);
     }
     return rtk_hash_bytes(bytes, count * sizeof *column);
+}
+
+uint64_t rtk_plain_mix_field(const rtk_term *term, uint32_t count, rtk_row_hashes *hashes)
+{
+    const rtk_term local = *term;
+    uint64_t sum = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        sum += rtk_mix_row(&local, row, hashes);
+    }
+    return sum;
+}
+
+uint64_t rtk_plain_weigh_by_keys(uint64_t seed, uint32_t count, const rtk_row_hashes *hashes)
+{
+    uint64_t sum = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        sum += rtk_weigh_row(seed, row, hashes);
+    }
+    return sum;
 }
 
 static void plain_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
@@ -123,8 +175,21 @@ static void plain_restore(const rtk_predictor *predictor, const uint32_t *residu
 
 const rtk_kernels *rtk_kernels_plain(void)
 {
-    static const rtk_kernels kernels = {plain_transpose,    plain_hash_column, plain_sketch,
-                                        plain_mark_changed, plain_residuals,   plain_mark_wider,
-                                        plain_pack,         plain_unpack,      plain_restore};
+    static const rtk_kernels kernels = {
+        .transpose = plain_transpose,
+        .measure_strings = plain_measure_strings,
+        .find_difference = plain_find_difference,
+        .hash_bytes = rtk_hash_bytes,
+        .hash_column = plain_hash_column,
+        .mix_field = rtk_plain_mix_field,
+        .weigh_by_keys = rtk_plain_weigh_by_keys,
+        .sketch = plain_sketch,
+        .mark_changed = plain_mark_changed,
+        .residuals = plain_residuals,
+        .mark_wider = plain_mark_wider,
+        .pack = plain_pack,
+        .unpack = plain_unpack,
+        .restore = plain_restore,
+    };
     return &kernels;
 }

@@ -4,6 +4,7 @@
  * named. The checksum then combines the fields in name order. docs/format.md defines each value. */
 #include "record/model/hasher.h"
 
+#include "record/base/assert.h"
 #include "record/base/hash.h"
 
 void rtk_hasher_init(rtk_hasher *hasher, const rtk_kernels *kernels, rtk_digest *digest)
@@ -11,6 +12,7 @@ void rtk_hasher_init(rtk_hasher *hasher, const rtk_kernels *kernels, rtk_digest 
     hasher->kernels = kernels;
     hasher->digest = digest;
     hasher->weights_ready = 0;
+    hasher->upcoming = (rtk_span){NULL, 0};
 }
 
 uint32_t rtk_sketch_factor(const rtk_field *field)
@@ -50,116 +52,272 @@ typedef struct text_hashes {
     uint32_t high[RTK_TILE_ROWS];
 } text_hashes;
 
-static void hash_texts(text_hashes *hashes, const rtk_rows *rows, uint32_t tile, uint32_t count,
-                       const rtk_field *field)
+/* XXH3 has other code for up to 8 bytes than for up to 16, and names fall on both sides at random.
+ * Taking the shorter ones first spares the processor a wrong guess in every other row. */
+static void hash_texts(const rtk_kernels *kernels, const rtk_rows *rows, const uint32_t *offsets,
+                       uint32_t count, text_hashes *hashes)
 {
-    for (uint32_t row = 0; row < count; row++) {
-        const rtk_span text = rtk_rows_text(rows, tile * RTK_TILE_ROWS + row, field);
-        const uint64_t hash = rtk_hash_bytes(text.data, text.size);
+    enum { SHORTER = 8, SHORT = 16 };
+    const uint32_t *sizes = offsets + RTK_TILE_ROWS;
+    const uint8_t *text = rows->text.size > 0 ? rows->text.data : (const uint8_t *)"";
+    uint8_t order[RTK_TILE_ROWS];
+    for (size_t row = 0, front = 0; row < count; row++) {
+        order[front] = (uint8_t)row;
+        order[count - 1 - (row - front)] = (uint8_t)row;
+        front += sizes[row] <= SHORTER;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t row = order[i];
+        const uint32_t size = sizes[row];
+        const uint8_t *bytes = size > 0 ? text + offsets[row] : text;
+        const uint64_t hash = size <= SHORT ? XXH3_len_0to16_64b(bytes, size, XXH3_kSecret, 0)
+                                            : kernels->hash_bytes(bytes, size);
         hashes->low[row] = (uint32_t)hash;
         hashes->high[row] = (uint32_t)(hash >> 32);
     }
 }
 
-static inline rtk_term term_of(const rtk_rows *rows, uint32_t tile, uint32_t count,
+/* The rows being hashed, and where what they add is also kept, if anywhere. */
+typedef struct hashed_tile {
+    const rtk_rows *rows;
+    uint32_t tile;
+    uint32_t count;
+    rtk_tile_summary *summary;
+} hashed_tile;
+
+static inline rtk_term term_of(const rtk_hasher *hasher, const hashed_tile *at,
                                const rtk_field *field, text_hashes *scratch)
 {
+    const uint32_t *low = rtk_rows_column(at->rows, at->tile, field->word);
     if (rtk_type_is_text(field->type)) {
-        hash_texts(scratch, rows, tile, count, field);
+        hash_texts(hasher->kernels, at->rows, low, at->count, scratch);
         return (rtk_term){scratch->low, scratch->high, rtk_sketch_factor(field)};
     }
-    const uint32_t *low = rtk_rows_column(rows, tile, field->word);
     return (rtk_term){low, rtk_type_is_wide(field->type) ? low + RTK_TILE_ROWS : NULL,
                       rtk_sketch_factor(field)};
 }
 
-static void hash_ordered(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count)
+/* Has the next `size` of the upcoming bytes fetched while a field is hashed. */
+static void fetch_upcoming(rtk_hasher *hasher, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    const rtk_span upcoming = hasher->upcoming;
+    if (upcoming.size > 0) {
+        size = size < upcoming.size ? size : upcoming.size;
+        for (size_t at = 0; at < size; at += CACHE_LINE) {
+            rtk_prefetch(upcoming.data, at);
+        }
+        hasher->upcoming = (rtk_span){upcoming.data + size, upcoming.size - size};
+    }
+}
+
+static size_t upcoming_share(const rtk_hasher *hasher, const rtk_table *table)
+{
+    return hasher->upcoming.size / table->hashed_count + 1;
+}
+
+/* Turns sums under the weights of places into what the table's next tile adds to the sketch. */
+static void weigh_tile(const rtk_hasher *hasher, const rtk_table *table,
+                       uint64_t sums[RTK_SKETCH_SUMS])
+{
+    const uint32_t tile_number = hasher->digest->rows[table->index] / RTK_TILE_ROWS;
+    sums[1] *= tile_weight(table, tile_number, 0);
+    sums[2] *= tile_weight(table, tile_number, 1);
+}
+
+static inline void chain_column(rtk_hasher *hasher, const hashed_tile *at, const rtk_field *field,
+                                uint32_t part, const uint32_t *column)
+{
+    const uint64_t hash = hasher->kernels->hash_column(column, at->count);
+    uint64_t *chain = &hasher->digest->fields[field->slot];
+    *chain = rtk_hash_pair(*chain, hash);
+    if (at->summary != NULL) {
+        at->summary->words[field->word + part] = hash;
+    }
+}
+
+static void hash_ordered(rtk_hasher *hasher, const hashed_tile *at, uint64_t sums[RTK_SKETCH_SUMS])
 {
     enum { BATCH = 32 };
-    const rtk_table *table = rows->table;
-    const rtk_kernels *kernels = hasher->kernels;
-    rtk_digest *digest = hasher->digest;
-    for (; hasher->weights_ready < count; hasher->weights_ready++) {
+    const rtk_table *table = at->rows->table;
+    const size_t share = upcoming_share(hasher, table);
+    for (; hasher->weights_ready < at->count; hasher->weights_ready++) {
         hasher->weights.first[hasher->weights_ready] = place_weight(hasher->weights_ready, 0);
         hasher->weights.second[hasher->weights_ready] = place_weight(hasher->weights_ready, 1);
     }
     text_hashes scratch;
+    bool scratch_taken = false;
     rtk_term terms[BATCH];
     uint32_t term_count = 0;
-    uint64_t sums[RTK_SKETCH_SUMS] = {0};
-    for (uint32_t i = 0; i < table->field_count; i++) {
-        const rtk_field *field = &table->fields[i];
-        if (field->slot != RTK_NO_SLOT) {
-            const rtk_term term = terms[term_count++] = term_of(rows, tile, count, field, &scratch);
-            uint64_t *hash = &digest->fields[field->slot];
-            *hash = rtk_hash_pair(*hash, kernels->hash_column(term.low, count));
-            if (term.high != NULL) {
-                *hash = rtk_hash_pair(*hash, kernels->hash_column(term.high, count));
-            }
+    for (const rtk_field *field = table->fields; field < table->fields + table->field_count;
+         field++) {
+        if (field->slot == RTK_NO_SLOT) {
+            continue;
         }
-        if (term_count == BATCH || rtk_type_is_text(field->type) || i + 1 == table->field_count) {
-            kernels->sketch(terms, term_count, count, &hasher->weights, sums);
+        const bool is_text = rtk_type_is_text(field->type);
+        if (term_count == BATCH || (is_text && scratch_taken)) {
+            hasher->kernels->sketch(terms, term_count, at->count, &hasher->weights, sums);
             term_count = 0;
+            scratch_taken = false;
+        }
+        scratch_taken |= is_text;
+        fetch_upcoming(hasher, share);
+        const rtk_term term = terms[term_count++] = term_of(hasher, at, field, &scratch);
+        chain_column(hasher, at, field, 0, term.low);
+        if (term.high != NULL) {
+            chain_column(hasher, at, field, 1, term.high);
         }
     }
-    const uint32_t tile_number = digest->rows[table->index] / RTK_TILE_ROWS;
-    digest->sketch[0] += sums[0];
-    digest->sketch[1] += sums[1] * tile_weight(table, tile_number, 0);
-    digest->sketch[2] += sums[2] * tile_weight(table, tile_number, 1);
+    hasher->kernels->sketch(terms, term_count, at->count, &hasher->weights, sums);
+    weigh_tile(hasher, table, sums);
 }
 
-static void hash_unordered(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count)
+/* rtk_rows_key_hash of each row, a key field at a time. */
+static void hash_keys(const rtk_hasher *hasher, const hashed_tile *at, text_hashes *scratch,
+                      uint64_t *keys)
 {
-    const rtk_table *table = rows->table;
-    rtk_digest *digest = hasher->digest;
-    struct {
-        uint64_t key;
-        uint64_t hash;
-        uint64_t weighed;
-    } each[RTK_TILE_ROWS];
-    for (uint32_t row = 0; row < count; row++) {
-        each[row].key = rtk_rows_key_hash(rows, tile * RTK_TILE_ROWS + row);
-        each[row].hash = 0;
-        each[row].weighed = 0;
+    const rtk_table *table = at->rows->table;
+    memset(keys, 0, at->count * sizeof *keys);
+    for (uint32_t i = 0; i < table->key_count; i++) {
+        const rtk_field *field = &table->fields[table->keys[i]];
+        const rtk_term term = term_of(hasher, at, field, scratch);
+        const uint64_t sign =
+            term.high == NULL && rtk_type_is_signed(field->type) ? 0x80000000U : 0;
+        for (uint32_t row = 0, count = at->count; row < count; row++) {
+            keys[row] = rtk_hash_pair(keys[row], (rtk_term_bits(&term, row) ^ sign) - sign);
+        }
     }
+}
+
+static void add_row_hashes(rtk_hasher *hasher, const rtk_table *table, uint64_t sum)
+{
+    const bool is_first = hasher->digest->rows[table->index] == 0;
+    hasher->row_hashes[table->index] = sum + (is_first ? 0 : hasher->row_hashes[table->index]);
+}
+
+static void hash_unordered(rtk_hasher *hasher, const hashed_tile *at,
+                           uint64_t sums[RTK_SKETCH_SUMS])
+{
+    const rtk_table *table = at->rows->table;
+    const size_t share = upcoming_share(hasher, table);
+    _Alignas(64) rtk_row_hashes each;
     text_hashes scratch;
+    hash_keys(hasher, at, &scratch, each.keys);
+    memset(each.chains, 0, at->count * sizeof *each.chains);
+    memset(each.weighed, 0, at->count * sizeof *each.weighed);
     for (uint32_t i = 0; i < table->field_count; i++) {
         const rtk_field *field = &table->fields[table->by_name[i]];
         if (field->slot == RTK_NO_SLOT) {
             continue;
         }
-        const rtk_term term = term_of(rows, tile, count, field, &scratch);
-        uint64_t sum = 0;
-        for (uint32_t row = 0; row < count; row++) {
-            const uint64_t bits = rtk_term_bits(&term, row);
-            sum += rtk_hash_pair(each[row].key, bits);
-            each[row].hash = rtk_hash_pair(each[row].hash, bits);
-            each[row].weighed += rtk_sketch_fold(bits) * term.factor;
+        fetch_upcoming(hasher, share);
+        const rtk_term term = term_of(hasher, at, field, &scratch);
+        const uint64_t sum = hasher->kernels->mix_field(&term, at->count, &each);
+        hasher->digest->fields[field->slot] += sum;
+        if (at->summary != NULL) {
+            at->summary->words[field->word] = sum;
         }
-        digest->fields[field->slot] += sum;
     }
-    if (digest->rows[table->index] == 0) {
-        hasher->row_hashes[table->index] = 0;
+    uint64_t chains = 0;
+    uint64_t weighed = 0;
+    for (uint32_t row = 0; row < at->count; row++) {
+        chains += each.chains[row];
+        weighed += each.weighed[row];
     }
-    for (uint32_t row = 0; row < count; row++) {
-        hasher->row_hashes[table->index] += each[row].hash;
-        digest->sketch[0] += each[row].weighed;
-        digest->sketch[1] += each[row].weighed * key_weight(table, each[row].key, 0);
-        digest->sketch[2] += each[row].weighed * key_weight(table, each[row].key, 1);
+    sums[0] = weighed;
+    for (uint32_t which = 0; which < 2 && table->key_count > 0; which++) {
+        sums[1 + which] =
+            hasher->kernels->weigh_by_keys(table->name_hash + which, at->count, &each);
     }
+    add_row_hashes(hasher, table, chains);
+    if (at->summary != NULL) {
+        at->summary->row_hashes = chains;
+    }
+}
+
+static bool is_unordered(const rtk_table *table)
+{
+    return (table->flags & RETICK_UNORDERED) != 0;
+}
+
+static void count_tile(rtk_digest *digest, const rtk_table *table, uint32_t count,
+                       const uint64_t sums[RTK_SKETCH_SUMS])
+{
+    digest->sketch[0] += sums[0];
+    digest->sketch[1] += sums[1];
+    digest->sketch[2] += sums[2];
+    digest->rows[table->index] += count;
+}
+
+void rtk_hasher_summarise(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count,
+                          rtk_tile_summary *summary)
+{
+    if (count > 0 && rows->table->hashed_count > 0) {
+        const hashed_tile at = {rows, tile, count, summary};
+        uint64_t sums[RTK_SKETCH_SUMS] = {0};
+        if (is_unordered(rows->table)) {
+            hash_unordered(hasher, &at, sums);
+        } else {
+            hash_ordered(hasher, &at, sums);
+        }
+        count_tile(hasher->digest, rows->table, count, sums);
+        if (summary != NULL) {
+            memcpy(summary->sketch, sums, sizeof sums);
+        }
+    }
+    hasher->upcoming.size = 0;
 }
 
 void rtk_hasher_tile(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count)
 {
-    if (count == 0 || rows->table->hashed_count == 0) {
-        return;
+    rtk_hasher_summarise(hasher, rows, tile, count, NULL);
+}
+
+void rtk_hasher_repeat(rtk_hasher *hasher, const rtk_table *table, const rtk_tile_summary *summary)
+{
+    uint64_t *hashes = hasher->digest->fields;
+    const bool unordered = is_unordered(table);
+    for (const rtk_field *field = table->fields; field < table->fields + table->field_count;
+         field++) {
+        const uint64_t *words = summary->words + field->word;
+        if (field->slot == RTK_NO_SLOT) {
+            continue;
+        }
+        if (unordered) {
+            hashes[field->slot] += words[0];
+            continue;
+        }
+        const uint64_t hash = rtk_hash_pair(hashes[field->slot], words[0]);
+        hashes[field->slot] =
+            rtk_type_words(field->type) == 2 ? rtk_hash_pair(hash, words[1]) : hash;
     }
-    if ((rows->table->flags & RETICK_UNORDERED) != 0) {
-        hash_unordered(hasher, rows, tile, count);
-    } else {
-        hash_ordered(hasher, rows, tile, count);
+    if (unordered) {
+        add_row_hashes(hasher, table, summary->row_hashes);
     }
-    hasher->digest->rows[rows->table->index] += count;
+    count_tile(hasher->digest, table, RTK_TILE_ROWS, summary->sketch);
+}
+
+/* The sketch is linear, so subtracting what a field added takes it out again. */
+void rtk_hasher_revise(const rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile,
+                       const rtk_field *field, rtk_revision revision, rtk_tile_summary *summary)
+{
+    RTK_ASSERT(!is_unordered(rows->table) && hasher->weights_ready == RTK_TILE_ROWS);
+    const hashed_tile at = {rows, tile, RTK_TILE_ROWS, summary};
+    text_hashes scratch;
+    const rtk_term term = term_of(hasher, &at, field, &scratch);
+    uint64_t sums[RTK_SKETCH_SUMS] = {0};
+    hasher->kernels->sketch(&term, 1, RTK_TILE_ROWS, &hasher->weights, sums);
+    weigh_tile(hasher, rows->table, sums);
+    for (uint32_t i = 0; i < RTK_SKETCH_SUMS; i++) {
+        summary->sketch[i] += revision == RTK_PUT_IN ? sums[i] : 0 - sums[i];
+    }
+    if (revision == RTK_PUT_IN) {
+        summary->words[field->word] = hasher->kernels->hash_column(term.low, RTK_TILE_ROWS);
+        if (term.high != NULL) {
+            summary->words[field->word + 1] =
+                hasher->kernels->hash_column(term.high, RTK_TILE_ROWS);
+        }
+    }
 }
 
 void rtk_hasher_finish(rtk_hasher *hasher, const rtk_schema *schema)
@@ -172,7 +330,7 @@ void rtk_hasher_finish(rtk_hasher *hasher, const rtk_schema *schema)
         if (row_count == 0) {
             continue;
         }
-        const bool unordered = (table->flags & RETICK_UNORDERED) != 0;
+        const bool unordered = is_unordered(table);
         hash = rtk_hash_pair(hash, rtk_hash_pair(table->name_hash, row_count));
         for (uint32_t j = 0; j < table->field_count; j++) {
             const rtk_field *field = &table->fields[table->by_name[j]];

@@ -11,13 +11,35 @@ typedef struct rtk_hasher {
     uint32_t weights_ready;
     rtk_row_weights weights;
     uint64_t row_hashes[RTK_MAX_TABLES]; /* summed, for unordered tables */
+    rtk_span upcoming; /* a hint: bytes to fetch into the cache while the next tile is hashed */
 } rtk_hasher;
+
+/* What a tile added to a digest. It holds for the same rows at the same place in any frame. */
+typedef struct rtk_tile_summary {
+    uint64_t sketch[RTK_SKETCH_SUMS];
+    uint64_t row_hashes;
+    uint64_t words[]; /* one for each word of the table */
+} rtk_tile_summary;
+
+typedef enum rtk_revision { RTK_TAKE_OUT, RTK_PUT_IN } rtk_revision;
 
 void rtk_hasher_init(rtk_hasher *hasher, const rtk_kernels *kernels, rtk_digest *digest);
 
 /* Takes a table's next `count` rows from a tile of `rows`. Only its last tile may be short. The
  * digest has been reset, and covers the table. */
 void rtk_hasher_tile(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count);
+
+/* The same, and fills in `summary` unless it is null. */
+void rtk_hasher_summarise(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count,
+                          rtk_tile_summary *summary);
+
+/* Takes a table's next 256 rows from their summary. */
+void rtk_hasher_repeat(rtk_hasher *hasher, const rtk_table *table, const rtk_tile_summary *summary);
+
+/* Changes one field in the summary of an ordered table's next 256 rows: call it to take the old
+ * values out, then to put the new ones in. Only that field of the tile is read. */
+void rtk_hasher_revise(const rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile,
+                       const rtk_field *field, rtk_revision revision, rtk_tile_summary *summary);
 
 /* Sets the checksum, from the tiles and from the digest's traces. */
 void rtk_hasher_finish(rtk_hasher *hasher, const rtk_schema *schema);

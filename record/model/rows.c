@@ -41,6 +41,15 @@ bool rtk_rows_set_text(rtk_rows *rows, uint32_t row, const rtk_field *field, rtk
     return !rows->text.failed || RTK_FAIL_MEMORY(error);
 }
 
+bool rtk_rows_extend_text(rtk_rows *rows, size_t size, rtk_error *error)
+{
+    if (size > RTK_MAX_STATE_BYTES - rows->text.size) {
+        return fail_too_large(rows->table, error);
+    }
+    rows->text.size += size;
+    return true;
+}
+
 bool rtk_rows_append(rtk_rows *rows, rtk_error *error)
 {
     if (rows->count % RTK_TILE_ROWS == 0 && !rtk_rows_reserve(rows, rows->count + 1, error)) {

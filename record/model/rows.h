@@ -68,6 +68,9 @@ static inline rtk_span rtk_rows_text(const rtk_rows *rows, uint32_t row, const r
 bool rtk_rows_set_text(rtk_rows *rows, uint32_t row, const rtk_field *field, rtk_span text,
                        rtk_error *error);
 
+/* Counts `size` more bytes, which the caller has put in the room at the end of `text`. */
+bool rtk_rows_extend_text(rtk_rows *rows, size_t size, rtk_error *error);
+
 /* Makes room for `count` rows, without changing how many there are. */
 bool rtk_rows_reserve(rtk_rows *rows, size_t count, rtk_error *error);
 

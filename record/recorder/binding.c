@@ -1,15 +1,16 @@
 /* The game's fields are checked and spelled out, so that each element of an array and each
  * member of a nested struct is a field of its own. Then the copying is planned: numbers that lie
- * within the same 32 bytes of a row form a lane group, which one kernel call turns into columns.
- * The other fields are read one by one. */
+ * within the same 16 or 32 bytes of a row form a lane group, which one kernel call turns into
+ * columns of words. Members narrower than a word are then cut out of those columns. The other
+ * fields are read one by one. */
 #include "record/recorder/binding.h"
 
 #include <stdio.h>
 
 enum {
     INHERITED_FLAGS = RETICK_KEY | RETICK_COSMETIC | RETICK_RNG,
-    LANE_GROUP_BYTES = RTK_LANES * 4,
-    FEWEST_LANES = 3, /* below this, one word at a time is as fast */
+    LANE_BYTES = 4,
+    FEWEST_WORDS = 2, /* that four lanes must give; below this, one word at a time is as fast */
     LARGEST_ROW = 1 << 30
 };
 
@@ -179,80 +180,141 @@ static bool add_field(flattener *flat, const retick_field *field, nesting outer)
     return true;
 }
 
-/* Whether a member's native words are its canonical ones. */
-static bool is_plain_words(const rtk_binding *binding, uint32_t i)
+static bool is_ungrouped_number(const rtk_binding *binding, uint32_t i)
 {
-    const retick_type type = binding->table->fields[i].type;
-    return binding->readings[i].access == RTK_ACCESS_NUMBER &&
-           !binding->readings[i].in_lane_group && type != RETICK_BOOL &&
-           binding->members[i].size == 4 * rtk_type_words(type);
+    return binding->readings[i].access == RTK_ACCESS_NUMBER && !binding->readings[i].in_lane_group;
 }
 
-/* Fills a group with the next fields that fall on its lanes; `take` marks them as copied. */
-static uint32_t fill_lane_group(rtk_binding *binding, uint32_t first, rtk_lane_group *group,
-                                bool take)
+/* Gives a field its place in a group, and returns how many words it reads there, if it fits. */
+static uint32_t join_lane_group(const rtk_binding *binding, uint32_t i, rtk_lane_group *group)
+{
+    const rtk_field *field = &binding->table->fields[i];
+    const rtk_member *member = &binding->members[i];
+    const uint32_t at = member->offset - group->offset;
+    const uint32_t lane = at / LANE_BYTES;
+    const uint32_t byte = at % LANE_BYTES;
+    if (member->offset < group->offset || at + member->size > group->lane_count * LANE_BYTES) {
+        return 0;
+    }
+    const uint32_t words = rtk_type_words(field->type);
+    if (byte == 0 && member->size == words * LANE_BYTES && field->type != RETICK_BOOL &&
+        group->words[lane] == RTK_UNUSED_LANE &&
+        group->words[lane + words - 1] == RTK_UNUSED_LANE) {
+        for (uint32_t part = 0; part < words; part++) {
+            group->words[lane + part] =
+                field->word + (rtk_little_endian() ? part : words - 1 - part);
+        }
+        return words;
+    }
+    if (byte + member->size > LANE_BYTES) {
+        return 0;
+    }
+    const uint32_t shift = 8 * (rtk_little_endian() ? byte : LANE_BYTES - byte - member->size);
+    group->parts[group->part_count++] = (rtk_lane_part){i, (uint16_t)lane, (uint16_t)shift};
+    return 1;
+}
+
+/* Makes a group of field `first` and the next ones that fall on its lanes, and returns how many
+ * words it gives. `take` marks them as copied. A group reads no byte outside the span. */
+static uint32_t fill_lane_group(rtk_binding *binding, uint32_t first, uint32_t lane_count,
+                                rtk_lane_group *group, bool take)
 {
     enum { REACH = 32 };
-    uint32_t lanes = 0;
-    memset(group->words, 0xff, sizeof group->words);
-    for (uint32_t i = first; i < binding->table->field_count && i - first < REACH; i++) {
-        const rtk_member *member = &binding->members[i];
-        const uint32_t at = member->offset - group->offset;
-        if (!is_plain_words(binding, i) || member->offset < group->offset || at % 4 != 0 ||
-            at + member->size > LANE_GROUP_BYTES || group->words[at / 4] != RTK_UNUSED_LANE ||
-            group->words[(at + member->size) / 4 - 1] != RTK_UNUSED_LANE) {
-            continue;
-        }
-        const uint32_t words = member->size / 4;
-        for (uint32_t part = 0; part < words; part++) {
-            const uint32_t word = rtk_little_endian() ? part : words - 1 - part;
-            group->words[at / 4 + part] = binding->table->fields[i].word + word;
-        }
-        lanes += words;
-        binding->readings[i].in_lane_group = take;
+    const rtk_member *leader = &binding->members[first];
+    const uint32_t before = leader->offset - binding->span_start;
+    const uint32_t misfit = leader->size < LANE_BYTES ? leader->offset % LANE_BYTES : 0;
+    uint32_t back = misfit <= before ? misfit : 0;
+    while (binding->span_size - before + back < lane_count * LANE_BYTES) {
+        back += LANE_BYTES;
     }
-    return lanes;
+    if (back > before) {
+        return 0;
+    }
+    group->offset = leader->offset - back;
+    group->lane_count = lane_count;
+    group->part_count = 0;
+    memset(group->words, 0xff, sizeof group->words);
+    uint32_t total = 0;
+    for (uint32_t i = first; i < binding->table->field_count && i - first < REACH; i++) {
+        const uint32_t words =
+            is_ungrouped_number(binding, i) ? join_lane_group(binding, i, group) : 0;
+        binding->readings[i].in_lane_group |= take && words > 0;
+        total += words;
+    }
+    return total;
 }
 
-static void plan_reading(rtk_binding *binding)
+/* `parts` is room for those of the group. Returns the room that is left. */
+static rtk_lane_part *plan_lane_group(rtk_binding *binding, uint32_t first, rtk_lane_part *parts)
+{
+    rtk_lane_group *group = &binding->lane_groups[binding->lane_group_count];
+    group->parts = parts;
+    const uint32_t in_half = fill_lane_group(binding, first, RTK_HALF_LANES, group, false);
+    const uint32_t in_whole = fill_lane_group(binding, first, RTK_LANES, group, false);
+    const bool whole = in_whole >= in_half + FEWEST_WORDS;
+    if (!whole && in_half < FEWEST_WORDS) {
+        return parts;
+    }
+    fill_lane_group(binding, first, whole ? RTK_LANES : RTK_HALF_LANES, group, true);
+    binding->lane_group_count++;
+    return parts + group->part_count;
+}
+
+static bool is_in_span(const rtk_binding *binding, uint32_t i)
+{
+    const rtk_access access = binding->readings[i].access;
+    return access == RTK_ACCESS_NUMBER ||
+           (access == RTK_ACCESS_TEXT && binding->members[i].size <= RTK_LONGEST_SHORT_TEXT);
+}
+
+static void plan_reading(rtk_binding *binding, rtk_lane_part *parts)
 {
     for (uint32_t i = 0; i < binding->table->field_count; i++) {
-        /* A group reads no byte outside those that hold the numbers. */
-        const uint32_t offset = binding->members[i].offset;
-        const uint32_t room = binding->numbers_end - offset;
-        const uint32_t back = room < LANE_GROUP_BYTES ? (LANE_GROUP_BYTES - room + 3) / 4 * 4 : 0;
-        rtk_lane_group *group = &binding->lane_groups[binding->lane_group_count];
-        group->offset = offset - back;
-        if (is_plain_words(binding, i) && back <= offset - binding->numbers_start &&
-            fill_lane_group(binding, i, group, false) >= FEWEST_LANES) {
-            fill_lane_group(binding, i, group, true);
-            binding->lane_group_count++;
+        if (is_ungrouped_number(binding, i)) {
+            parts = plan_lane_group(binding, i, parts);
         }
-        if (binding->readings[i].access != RTK_ACCESS_NUMBER) {
-            binding->others[binding->other_count++] = i;
+        if (!is_in_span(binding, i)) {
+            binding->others[binding->other_count++] = rtk_binding_other(binding, i);
         } else if (!binding->readings[i].in_lane_group) {
-            binding->numbers[binding->number_count++] = i;
+            binding->loose[binding->loose_count++] = i;
         }
     }
+}
+
+rtk_other rtk_binding_other(const rtk_binding *binding, uint32_t index)
+{
+    const rtk_field *field = &binding->table->fields[index];
+    const rtk_reading *reading = &binding->readings[index];
+    const bool is_integer = reading->access == RTK_ACCESS_READ &&
+                            rtk_type_words(field->type) == 1 && field->type != RETICK_F32 &&
+                            field->type != RETICK_BOOL;
+    return (rtk_other){
+        reading->read, reading->access, field->type, index, binding->members[index].offset,
+        field->word,   is_integer};
 }
 
 static void measure_row(rtk_binding *binding)
 {
-    binding->numbers_start = UINT32_MAX;
+    uint32_t span_start = UINT32_MAX;
+    uint32_t span_end = 0;
+    uint32_t alignment = 1;
     for (uint32_t i = 0; i < binding->table->field_count; i++) {
         const rtk_member *member = &binding->members[i];
         const uint32_t end = member->offset + member->size;
         binding->row_size = end > binding->row_size ? end : binding->row_size;
         binding->has_given_key |= binding->readings[i].access == RTK_ACCESS_GIVEN;
-        if (binding->readings[i].access == RTK_ACCESS_NUMBER) {
-            binding->numbers_end = end > binding->numbers_end ? end : binding->numbers_end;
-            if (member->offset < binding->numbers_start) {
-                binding->numbers_start = member->offset;
-            }
+        if (is_in_span(binding, i)) {
+            span_start = member->offset < span_start ? member->offset : span_start;
+            span_end = end > span_end ? end : span_end;
+        }
+        if (binding->readings[i].access == RTK_ACCESS_NUMBER && member->size > alignment) {
+            alignment = member->size;
         }
     }
-    if (binding->numbers_end == 0) {
-        binding->numbers_start = 0;
+    if (span_end > 0) {
+        binding->span_start = span_start;
+        binding->span_size = span_end - span_start;
+        binding->span_pitch = (binding->span_size + alignment - 1) / alignment * alignment;
     }
 }
 
@@ -266,9 +328,11 @@ static rtk_binding *make_binding(rtk_schema *schema, const char *name, uint32_t 
     rtk_member *members = rtk_arena_allocate(arena, count * sizeof *members);
     rtk_reading *readings = rtk_arena_allocate(arena, count * sizeof *readings);
     rtk_lane_group *lane_groups = rtk_arena_allocate(arena, (count + 1) * sizeof *lane_groups);
-    uint32_t *lists = rtk_arena_allocate(arena, 2 * count * sizeof *lists);
+    rtk_lane_part *parts = rtk_arena_allocate(arena, count * sizeof *parts);
+    uint32_t *loose = rtk_arena_allocate(arena, count * sizeof *loose);
+    rtk_other *others = rtk_arena_allocate(arena, count * sizeof *others);
     if (fields == NULL || binding == NULL || members == NULL || readings == NULL ||
-        lane_groups == NULL || lists == NULL) {
+        lane_groups == NULL || parts == NULL || loose == NULL || others == NULL) {
         (void)RTK_FAIL_MEMORY(flat->error);
         return NULL;
     }
@@ -283,13 +347,13 @@ static rtk_binding *make_binding(rtk_schema *schema, const char *name, uint32_t 
                       .readings = readings,
                       .column_count = flat->column_index,
                       .lane_groups = lane_groups,
-                      .numbers = lists,
-                      .others = lists + count};
+                      .loose = loose,
+                      .others = others};
     if (binding->table == NULL) {
         return NULL;
     }
     measure_row(binding);
-    plan_reading(binding);
+    plan_reading(binding, parts);
     return binding;
 }
 

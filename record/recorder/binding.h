@@ -21,12 +21,38 @@ typedef struct rtk_reading {
 
 #define RTK_UNUSED_LANE UINT32_MAX
 
-/* 32 adjacent bytes of a row that are copied at once, and the word that each lane is. */
+/* A longer char array or blob is not part of the span. */
+enum { RTK_LONGEST_SHORT_TEXT = 64 };
+
+/* A member that is only part of a lane, or that must be widened or turned into 0 or 1. */
+typedef struct rtk_lane_part {
+    uint32_t field;
+    uint16_t lane;
+    uint16_t shift; /* of its lowest bit in the lane's word */
+} rtk_lane_part;
+
+/* 16 or 32 adjacent bytes of a row that are copied at once, and the word that each lane is. */
 typedef struct rtk_lane_group {
     uint32_t offset;
+    uint32_t lane_count;
     uint32_t words[RTK_LANES];
+    uint32_t part_count;
+    rtk_lane_part *parts;
 } rtk_lane_group;
 
+/* A field that must be read while the game's call lasts, with all that reading it needs. */
+typedef struct rtk_other {
+    retick_read_fn read;
+    rtk_access access;
+    retick_type type;
+    uint32_t field;
+    uint32_t offset;
+    uint32_t word;
+    bool is_integer; /* a function gives it, and it is an integer of one word */
+} rtk_other;
+
+/* A row's span is the bytes that hold its numbers and its short texts. A copy of those is as good
+ * as the row itself, so they can be read later. */
 typedef struct rtk_binding {
     const rtk_table *table;
     rtk_member *members;   /* by field */
@@ -35,37 +61,22 @@ typedef struct rtk_binding {
     uint32_t row_size;     /* the end of the last member */
     bool has_given_key;
 
+    uint32_t span_start;
+    uint32_t span_size;
+    uint32_t span_pitch; /* its size, padded as a struct of those members would be */
     rtk_lane_group *lane_groups;
     uint32_t lane_group_count;
-    uint32_t *numbers; /* members that no group copies */
-    uint32_t number_count;
-    uint32_t *others; /* fields that are not numbers in the row */
+    uint32_t *loose; /* fields of the span that no group copies */
+    uint32_t loose_count;
+    rtk_other *others; /* fields outside the span */
     uint32_t other_count;
-    uint32_t numbers_start; /* the bytes of a row that hold all its numbers */
-    uint32_t numbers_end;
 } rtk_binding;
 
 /* Adds a table to the schema, in whose arena the binding then lives. */
 rtk_binding *rtk_bind(rtk_schema *schema, const char *name, uint32_t flags,
                       const retick_field *fields, size_t count, rtk_error *error);
 
-/* ---- Reading the game's rows (gather.c). Rows are counted from `row`, within one tile. ---- */
-
-typedef struct rtk_gather {
-    const rtk_binding *binding;
-    const rtk_kernels *kernels;
-    void *user;
-    uint64_t given_key;
-    rtk_rows *rows;
-} rtk_gather;
-
-/* `from` is the byte at `numbers_start` of the first row. */
-void rtk_gather_numbers(const rtk_gather *gather, const uint8_t *from, size_t stride, uint32_t row,
-                        uint32_t count);
-bool rtk_gather_others(const rtk_gather *gather, const uint8_t *from, size_t stride, uint32_t row,
-                       uint32_t count, rtk_error *error);
-/* Starts at element `first` of each array. */
-bool rtk_gather_columns(const rtk_gather *gather, const void *const *columns, size_t first,
-                        uint32_t row, uint32_t count, rtk_error *error);
+/* How to read a field that is not a number in the row. */
+rtk_other rtk_binding_other(const rtk_binding *binding, uint32_t index);
 
 #endif

@@ -1,14 +1,19 @@
 /* Rows are copied into columns a tile of 256 at a time, and each tile is hashed as soon as it is
  * full, while it is still in the cache. Unless the frame is dumped, the next tile then takes its
- * place. Rows that the game hands over one by one first collect in a small staging area, because
- * turning rows into columns pays only for several at once. */
+ * place. Rows that the game hands over one by one first collect in a staging area, because turning
+ * rows into columns pays only for several at once. A tile that the table's cache knows is neither
+ * hashed nor, unless its values are wanted, turned into columns. */
 #include "record/recorder/capture.h"
 
 #include "record/base/assert.h"
 
 enum {
     FEWEST_ROWS_UNSTAGED = 8,
-    LARGEST_STAGED_ROW = 1024,
+    /* A span up to the first size is staged. One up to the second is if its fields fill half of it.
+     */
+    SMALL_SPAN = 1024,
+    LARGEST_STAGED_SPAN = 8192,
+    LARGEST_FETCHED_AHEAD = 128 << 10,
     /* A larger table has its keys checked in every so many captures, and whenever it is dumped. */
     MOST_ROWS_ALWAYS_CHECKED = 4096,
     KEY_CHECK_INTERVAL = 64
@@ -31,6 +36,7 @@ void rtk_capture_free(rtk_capture *capture)
         if (capture->intakes[i] != NULL) {
             rtk_release(allocator, capture->intakes[i]->keys.keys);
             rtk_release(allocator, capture->intakes[i]->stage);
+            rtk_tile_cache_free(&capture->intakes[i]->cache);
         }
     }
     rtk_release(allocator, capture->key_slots.slots);
@@ -44,8 +50,8 @@ static void start_intake(const rtk_capture *capture, rtk_intake *intake)
     intake->count = 0;
     intake->staged = 0;
     intake->stage_room = 0;
-    intake->keys.count = 0;
-    intake->keys.unsorted = false;
+    rtk_keys_begin(&intake->keys);
+    rtk_tile_cache_begin(&intake->cache, intake->last_count);
     intake->checks_keys = intake->binding->table->key_count > 0 &&
                           capture->key_check != RTK_CHECK_NO_KEYS &&
                           (capture->key_check == RTK_CHECK_ALL_KEYS ||
@@ -60,9 +66,13 @@ bool rtk_capture_add_table(rtk_capture *capture, const rtk_binding *binding, rtk
     if (intake == NULL) {
         return RTK_FAIL_MEMORY(error);
     }
-    const uint32_t size = binding->numbers_end - binding->numbers_start;
     intake->binding = binding;
-    intake->stage_size = size <= LARGEST_STAGED_ROW ? size : 0;
+    intake->row_kind = binding->other_count > 0 ? RTK_ROW_OTHERS : RTK_ROW_SPAN_ONLY;
+    if (binding->other_count == 1 && binding->has_given_key) {
+        intake->row_kind = RTK_ROW_GIVEN_KEY;
+        intake->key_word = binding->others[0].word;
+    }
+    rtk_tile_cache_init(&intake->cache, binding, capture->digest.allocator);
     capture->intakes[binding->table->index] = intake;
     start_intake(capture, intake);
     return rtk_digest_extend(&capture->digest, capture->schema, capture->schema->table_count,
@@ -83,64 +93,121 @@ bool rtk_capture_begin(rtk_capture *capture, bool keep, rtk_key_check key_check,
     return rtk_digest_reset(&capture->digest, capture->schema, capture->schema->table_count, error);
 }
 
-/* Where the table's row of this number is stored. */
-static uint32_t stored_row(const rtk_capture *capture, uint32_t row)
-{
-    return capture->keeps ? row : row % RTK_TILE_ROWS;
-}
-
-static void flush_stage(const rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather)
-{
-    RTK_ASSERT(intake->staged <= RTK_STAGE_ROWS && intake->staged <= intake->count);
-    if (intake->staged > 0) {
-        rtk_gather_numbers(gather, intake->stage, intake->stage_size,
-                           stored_row(capture, intake->count - intake->staged), intake->staged);
-        intake->staged = 0;
-    }
-}
-
-/* For the tile that holds the table's last row. */
-static bool finish_tile(rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather,
+static bool flush_stage(const rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather,
                         rtk_error *error)
 {
-    RTK_ASSERT(intake->count > 0);
-    const uint32_t last = stored_row(capture, intake->count - 1);
-    const uint32_t tile = last / RTK_TILE_ROWS;
-    const uint32_t count = last % RTK_TILE_ROWS + 1;
-    flush_stage(capture, intake, gather);
-    rtk_hasher_tile(&capture->hasher, gather->rows, tile, count);
-    if (intake->checks_keys && !rtk_keys_add(&intake->keys, gather->rows, tile, count, error)) {
+    const uint32_t staged = intake->staged;
+    RTK_ASSERT(staged <= RTK_TILE_ROWS && staged <= intake->count);
+    intake->staged = 0;
+    return staged == 0 ||
+           rtk_gather_span(gather, intake->stage, intake->binding->span_pitch,
+                           rtk_capture_stored_row(capture, intake->count - staged), staged, error);
+}
+
+/* Once the tile that holds the table's last row has been hashed. */
+static bool close_tile(const rtk_capture *capture, rtk_intake *intake, rtk_rows *rows,
+                       rtk_error *error)
+{
+    const uint32_t last = rtk_capture_stored_row(capture, intake->count - 1);
+    if (intake->checks_keys &&
+        !rtk_keys_add(&intake->keys, rows, last / RTK_TILE_ROWS, last % RTK_TILE_ROWS + 1, error)) {
         return false;
     }
     if (capture->keeps) {
-        gather->rows->count = intake->count;
+        rows->count = intake->count;
     } else {
-        rtk_rows_clear(gather->rows);
+        rtk_rows_clear(rows);
     }
     return true;
 }
 
-static bool take_numbers(rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather,
-                         const uint8_t *from, size_t stride, uint32_t count)
+/* For the table's last 256 rows, of which only the fields outside the span have been read. */
+static bool take_whole_tile(rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather,
+                            const rtk_tile_bytes *bytes, rtk_error *error)
 {
-    from += intake->binding->numbers_start;
-    if (count >= FEWEST_ROWS_UNSTAGED || intake->stage_size == 0) {
-        flush_stage(capture, intake, gather);
-        rtk_gather_numbers(gather, from, stride, stored_row(capture, intake->count), count);
-        return true;
+    const uint32_t first = intake->count - RTK_TILE_ROWS;
+    const uint32_t row = rtk_capture_stored_row(capture, first);
+    rtk_tile_summary *summary = NULL;
+    const bool known = rtk_tile_cache_watches(&intake->cache, first / RTK_TILE_ROWS) &&
+                       rtk_tile_cache_recall(&intake->cache, first / RTK_TILE_ROWS, bytes,
+                                             &capture->hasher, gather, row, &summary);
+    if (!known || capture->keeps || intake->checks_keys) {
+        const bool gathered =
+            bytes->columns != NULL
+                ? rtk_gather_columns(gather, bytes->columns, bytes->first, row, RTK_TILE_ROWS,
+                                     error)
+                : rtk_gather_span(gather, bytes->spans, bytes->stride, row, RTK_TILE_ROWS, error);
+        if (!gathered) {
+            return false;
+        }
+    }
+    if (known) {
+        rtk_hasher_repeat(&capture->hasher, intake->binding->table, summary);
+    } else {
+        capture->hasher.upcoming = bytes->upcoming;
+        rtk_hasher_summarise(&capture->hasher, gather->rows, row / RTK_TILE_ROWS, RTK_TILE_ROWS,
+                             summary);
+    }
+    return close_tile(capture, intake, gather->rows, error);
+}
+
+/* For the tile that holds the table's last row, if it came in parts. */
+static bool finish_tile(rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather,
+                        rtk_error *error)
+{
+    RTK_ASSERT(intake->count > 0);
+    if (intake->staged == RTK_TILE_ROWS) {
+        const rtk_tile_bytes bytes = {.spans = intake->stage,
+                                      .stride = intake->binding->span_pitch};
+        intake->staged = 0;
+        return take_whole_tile(capture, intake, gather, &bytes, error);
+    }
+    if (!flush_stage(capture, intake, gather, error)) {
+        return false;
+    }
+    const uint32_t last = rtk_capture_stored_row(capture, intake->count - 1);
+    rtk_hasher_tile(&capture->hasher, gather->rows, last / RTK_TILE_ROWS, last % RTK_TILE_ROWS + 1);
+    return close_tile(capture, intake, gather->rows, error);
+}
+
+/* Whether the table's next `count` rows are better copied to the stage than read where they are. */
+static bool wants_stage(const rtk_intake *intake, size_t stride, uint32_t count)
+{
+    enum { SHORTEST_COPIED = 16 };
+    const rtk_binding *binding = intake->binding;
+    const uint32_t size = binding->span_size;
+    if (size > SMALL_SPAN &&
+        (size > LARGEST_STAGED_SPAN || size > 8 * binding->table->word_count)) {
+        return false;
+    }
+    if (count < FEWEST_ROWS_UNSTAGED) {
+        return intake->last_count >= FEWEST_ROWS_UNSTAGED || intake->count >= FEWEST_ROWS_UNSTAGED;
+    }
+    /* The cache compares whole tiles, at the binding's pitch. */
+    return rtk_tile_cache_watches(&intake->cache, intake->count / RTK_TILE_ROWS) &&
+           (stride == binding->span_pitch ? count < RTK_TILE_ROWS : size >= SHORTEST_COPIED);
+}
+
+static bool stage_spans(const rtk_capture *capture, rtk_intake *intake, const uint8_t *spans,
+                        size_t stride, uint32_t count)
+{
+    const size_t pitch = intake->binding->span_pitch;
+    const size_t size = intake->binding->span_size;
+    if (intake->stage == NULL) {
+        intake->stage = rtk_allocate_raw(capture->digest.allocator, RTK_TILE_ROWS * pitch);
     }
     if (intake->stage == NULL) {
-        intake->stage =
-            rtk_allocate(capture->digest.allocator, (size_t)RTK_STAGE_ROWS * intake->stage_size);
+        return false;
     }
-    if (intake->staged + count > RTK_STAGE_ROWS) {
-        flush_stage(capture, intake, gather);
+    uint8_t *slots = intake->stage + intake->staged * pitch;
+    if (stride == pitch) {
+        memcpy(slots, spans, (count - 1) * pitch + size);
     }
-    for (uint32_t i = 0; i < count && intake->stage != NULL; i++) {
-        memcpy(intake->stage + (size_t)intake->staged++ * intake->stage_size, from + i * stride,
-               intake->stage_size);
+    for (size_t i = 0; stride != pitch && i < count; i++) {
+        rtk_copy_short(slots + i * pitch, spans + i * stride, size);
     }
-    return intake->stage != NULL;
+    intake->staged += count;
+    return true;
 }
 
 static bool start_gather(rtk_capture *capture, const rtk_intake *intake, rtk_gather *gather,
@@ -151,44 +218,81 @@ static bool start_gather(rtk_capture *capture, const rtk_intake *intake, rtk_gat
     return gather->rows != NULL;
 }
 
+/* The tile of a handover that starts at its row `first`. */
+static rtk_tile_bytes tile_bytes(const rtk_binding *binding, const rtk_handover *rows,
+                                 uint32_t first)
+{
+    rtk_tile_bytes bytes = {.stride = rows->stride, .columns = rows->columns, .first = first};
+    if (rows->columns == NULL) {
+        const size_t size = RTK_TILE_ROWS * rows->stride;
+        bytes.spans = rows->rows + first * rows->stride + binding->span_start;
+        if (rows->count - first > 2 * RTK_TILE_ROWS && size <= LARGEST_FETCHED_AHEAD &&
+            rows->stride <= 2 * (size_t)binding->span_size) {
+            bytes.upcoming = (rtk_span){bytes.spans + size, size};
+        }
+    }
+    return bytes;
+}
+
 /* Rows that all fall in one tile. */
 static bool take_part(rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather,
                       const rtk_handover *rows, uint32_t first, uint32_t count, rtk_error *error)
 {
-    const uint32_t row = stored_row(capture, intake->count);
+    const uint32_t row = rtk_capture_stored_row(capture, intake->count);
+    const rtk_tile_bytes bytes = tile_bytes(intake->binding, rows, first);
+    const bool by_row = rows->columns == NULL;
+    const bool stages = by_row && wants_stage(intake, rows->stride, count);
     RTK_ASSERT(row % RTK_TILE_ROWS + count <= RTK_TILE_ROWS);
-    if (row % RTK_TILE_ROWS == 0) {
-        const size_t needed = capture->keeps ? (size_t)row + rows->count - first : RTK_TILE_ROWS;
-        if (!rtk_rows_reserve(gather->rows, needed, error)) {
-            return false;
-        }
+    if (by_row && intake->row_kind != RTK_ROW_SPAN_ONLY &&
+        !rtk_gather_others(gather, rows->rows + first * rows->stride, rows->stride, row, count,
+                           error)) {
+        return false;
     }
-    if (rows->columns != NULL) {
-        flush_stage(capture, intake, gather);
-        return rtk_gather_columns(gather, rows->columns, first, row, count, error);
+    if (count == RTK_TILE_ROWS && !stages) {
+        intake->count += count;
+        return take_whole_tile(capture, intake, gather, &bytes, error);
     }
-    const uint8_t *from = rows->rows + first * rows->stride;
-    return (take_numbers(capture, intake, gather, from, rows->stride, count) ||
-            RTK_FAIL_MEMORY(error)) &&
-           rtk_gather_others(gather, from, rows->stride, row, count, error);
+    bool taken = false;
+    if (stages) {
+        taken = stage_spans(capture, intake, bytes.spans, bytes.stride, count) ||
+                RTK_FAIL_MEMORY(error);
+    } else if (flush_stage(capture, intake, gather, error)) {
+        taken = by_row ? rtk_gather_span(gather, bytes.spans, bytes.stride, row, count, error)
+                       : rtk_gather_columns(gather, rows->columns, first, row, count, error);
+    }
+    intake->count += count;
+    return taken &&
+           (intake->count % RTK_TILE_ROWS != 0 || finish_tile(capture, intake, gather, error));
+}
+
+/* Returns how many rows from `first` on lay in whole tiles that needed nothing but their summary.
+ */
+static uint32_t pass_unchanged(rtk_capture *capture, rtk_intake *intake, const rtk_handover *rows,
+                               uint32_t first)
+{
+    const rtk_binding *binding = intake->binding;
+    if (intake->cache.slot_count == 0 || capture->keeps || intake->checks_keys ||
+        rows->columns != NULL || rows->stride != binding->span_pitch ||
+        intake->count % RTK_TILE_ROWS != 0) {
+        return 0;
+    }
+    const uint32_t count =
+        RTK_TILE_ROWS *
+        rtk_tile_cache_repeat(
+            &intake->cache, intake->count / RTK_TILE_ROWS, (rows->count - first) / RTK_TILE_ROWS,
+            rows->rows + first * rows->stride + binding->span_start, &capture->hasher);
+    intake->count += count;
+    return count;
 }
 
 /* Lets the next rows take the quick way, but for one that starts or completes a tile. */
-static void allow_staging(const rtk_capture *capture, rtk_intake *intake, const rtk_gather *gather)
+static void allow_staging(const rtk_capture *capture, rtk_intake *intake, const rtk_rows *rows)
 {
-    const rtk_binding *binding = intake->binding;
     const uint32_t in_tile = intake->count % RTK_TILE_ROWS;
-    const bool only_numbers = binding->other_count == (binding->has_given_key ? 1U : 0U);
-    intake->stage_room = 0;
-    if (in_tile == 0 || intake->stage == NULL || !only_numbers) {
-        return;
-    }
-    const uint32_t tile_room = RTK_TILE_ROWS - 1 - in_tile;
-    const uint32_t stage_room = RTK_STAGE_ROWS - intake->staged;
-    intake->stage_room = stage_room < tile_room ? stage_room : tile_room;
-    if (binding->has_given_key) {
-        intake->next_key = rtk_rows_word(gather->rows, stored_row(capture, intake->count),
-                                         binding->table->fields[binding->others[0]].word);
+    if (in_tile > 0 && intake->stage != NULL) {
+        intake->stage_room = RTK_TILE_ROWS - 1 - in_tile;
+        intake->tile_words =
+            rtk_rows_word(rows, rtk_capture_stored_row(capture, intake->count) - in_tile, 0);
     }
 }
 
@@ -196,23 +300,25 @@ bool rtk_capture_rows(rtk_capture *capture, rtk_intake *intake, const rtk_handov
                       uint64_t given_key, rtk_error *error)
 {
     rtk_gather gather;
+    intake->stage_room = 0;
     if (!start_gather(capture, intake, &gather, error)) {
         return false;
     }
     gather.given_key = given_key;
+    const size_t needed = capture->keeps ? (size_t)intake->count + rows->count : RTK_TILE_ROWS;
+    if (rows->count > 0 && !rtk_rows_reserve(gather.rows, needed, error)) {
+        return false;
+    }
     for (uint32_t done = 0; done < rows->count;) {
+        done += pass_unchanged(capture, intake, rows, done);
         const uint32_t room = RTK_TILE_ROWS - intake->count % RTK_TILE_ROWS;
         const uint32_t count = rows->count - done < room ? rows->count - done : room;
-        if (!take_part(capture, intake, &gather, rows, done, count, error)) {
+        if (count > 0 && !take_part(capture, intake, &gather, rows, done, count, error)) {
             return false;
         }
         done += count;
-        intake->count += count;
-        if (count == room && !finish_tile(capture, intake, &gather, error)) {
-            return false;
-        }
     }
-    allow_staging(capture, intake, &gather);
+    allow_staging(capture, intake, gather.rows);
     return true;
 }
 

@@ -145,14 +145,28 @@ static inline rtk_intake *staging_intake(const retick_recorder *recorder, retick
     return intake != NULL && intake->stage_room > 0 ? intake : NULL;
 }
 
+RTK_OUT_OF_LINE static void stage_with_others(retick_recorder *recorder, rtk_intake *intake,
+                                              uint64_t key, const void *row)
+{
+    rtk_error error;
+    recorder
+        ->calls++; /* the table's first row of this capture has been through rtk_recorder_enter */
+    if (!rtk_capture_stage_others(&recorder->capture, intake, key, row, &error)) {
+        rtk_recorder_fail(recorder, &error);
+    }
+    rtk_recorder_exit(recorder);
+}
+
 void retick_rows(retick_recorder *recorder, retick_table table, const void *rows, size_t count,
                  size_t stride)
 {
     rtk_intake *intake = count == 1 ? staging_intake(recorder, table, rows) : NULL;
-    if (intake != NULL && intake->next_key == NULL) {
+    if (intake == NULL || intake->binding->has_given_key) {
+        hand_over_rows(recorder, table, rows, count, stride);
+    } else if (intake->row_kind == RTK_ROW_SPAN_ONLY) {
         rtk_capture_stage(intake, rows);
     } else {
-        hand_over_rows(recorder, table, rows, count, stride);
+        stage_with_others(recorder, intake, 0, rows);
     }
 }
 
@@ -170,10 +184,12 @@ RTK_OUT_OF_LINE static void hand_over_keyed(retick_recorder *recorder, retick_ta
 void retick_row(retick_recorder *recorder, retick_table table, uint64_t key, const void *row)
 {
     rtk_intake *intake = staging_intake(recorder, table, row);
-    if (intake != NULL && intake->next_key != NULL) {
+    if (intake == NULL || !intake->binding->has_given_key) {
+        hand_over_keyed(recorder, table, key, row);
+    } else if (intake->row_kind == RTK_ROW_GIVEN_KEY) {
         rtk_capture_stage_keyed(intake, key, row);
     } else {
-        hand_over_keyed(recorder, table, key, row);
+        stage_with_others(recorder, intake, key, row);
     }
 }
 
@@ -240,8 +256,9 @@ static bool log_input(retick_recorder *recorder, const rtk_binding *binding, uin
     }
     const rtk_input_call *call = &inputs->calls[inputs->call_count - 1];
     for (uint32_t i = 0; i < call->row_count; i++, rows += stride) {
-        rtk_gather_numbers(&gather, rows + binding->numbers_start, stride, call->first_row + i, 1);
-        if (!rtk_gather_others(&gather, rows, stride, call->first_row + i, 1, error)) {
+        const uint32_t row = call->first_row + i;
+        if (!rtk_gather_span(&gather, rows + binding->span_start, stride, row, 1, error) ||
+            !rtk_gather_others(&gather, rows, stride, row, 1, error)) {
             return false;
         }
     }

@@ -1,8 +1,8 @@
 /* What recording costs, in time and bytes, each against its baseline in the same run. */
-#include "record/kernels/kernels.h"
 #include "record/log/reader.h"
 #include "record/log/writer.h"
 #include "tests/bench/measure.h"
+#include "tests/bench/record/shapes.h"
 #include "tests/bench/record/workloads.h"
 
 #include <stdatomic.h>
@@ -41,34 +41,6 @@ static const char *label(char text[LABEL_SIZE], const char *work, const char *wh
 {
     snprintf(text, LABEL_SIZE, "%s: %s", work, what);
     return text;
-}
-
-static void bench_checksums(workload_kind kind, size_t count, const char *name)
-{
-    uint64_t (*const xxh3)(const void *, size_t) =
-        rtk_kernels_avx512() != NULL ? baseline_xxh3_avx512 : baseline_xxh3;
-    double times[3][FRAMES];
-    atomic_size_t bytes = 0;
-    workload work;
-    workload_init(&work, kind, count);
-    workload_record(&work, (retick_desc){.io = {.write = count_bytes, .user = &bytes}});
-    for (int64_t frame = 0; frame < FRAMES; frame++) {
-        workload_step(&work);
-        const double start = bench_wall_seconds();
-        sink_for_results = xxh3(work.rows, work.count * work.stride);
-        times[2][frame] = (bench_wall_seconds() - start) * milli;
-        for (work.singly = 0; work.singly < 2; work.singly++) {
-            workload_step(&work);
-            times[work.singly][frame] = timed_frame(&work, 2 * frame + work.singly);
-        }
-    }
-    workload_free(&work);
-    char text[LABEL_SIZE];
-    const double whole = bench_percentile(times[0], FRAMES, 0.5);
-    bench_ratio(label(text, name, "checksums, against XXH3"), whole,
-                bench_percentile(times[2], FRAMES, 0.5), "ms", BENCH_AT_MOST, 3);
-    bench_ratio(label(text, name, "a row at a time, against all at once"),
-                bench_percentile(times[1], FRAMES, 0.5), whole, "ms", BENCH_AT_MOST, 3);
 }
 
 typedef struct cost {
@@ -252,19 +224,27 @@ static void bench_log_size(void)
     bench_figure("longest time between writes", longest_wait, "s", BENCH_AT_MOST, 1);
 }
 
-int main(void)
+/* A second argument picks one part: "codec", "history", or some words of a shape's name. */
+int main(int argc, char **argv)
 {
-    bench_heading("Checksums, a frame");
-    bench_checksums(WORKLOAD_DENSE, BOIDS, "100,000 boids");
-    bench_checksums(WORKLOAD_SPARSE, UNITS, "20,000 units");
-    bench_heading("The codec, a frame");
-    bench_codec(WORKLOAD_DENSE, BOIDS, "100,000 boids", 3, 8);
-    bench_codec(WORKLOAD_SPARSE, UNITS, "20,000 units", 2, 2.5);
-    bench_codec(WORKLOAD_FLOATS, BOIDS, "float32 boids", 2, 0);
-    bench_heading("The game's thread, with checksums and history");
-    bench_game_thread(WORKLOAD_DENSE, BOIDS, "100,000 boids");
-    bench_game_thread(WORKLOAD_SPARSE, UNITS, "20,000 units");
-    bench_heading("A checksums log");
-    bench_log_size();
+    const char *part = argc > 2 ? argv[2] : NULL;
+    const bool codec = part == NULL || strcmp(part, "codec") == 0;
+    const bool history = part == NULL || strcmp(part, "history") == 0;
+    if (part == NULL || !(codec || history)) {
+        bench_shapes(part);
+    }
+    if (codec) {
+        bench_heading("The codec, a frame");
+        bench_codec(WORKLOAD_DENSE, BOIDS, "100,000 boids", 3, 8);
+        bench_codec(WORKLOAD_SPARSE, UNITS, "20,000 units", 2, 2.5);
+        bench_codec(WORKLOAD_FLOATS, BOIDS, "float32 boids", 2, 0);
+    }
+    if (history) {
+        bench_heading("The game's thread, with checksums and history");
+        bench_game_thread(WORKLOAD_DENSE, BOIDS, "100,000 boids");
+        bench_game_thread(WORKLOAD_SPARSE, UNITS, "20,000 units");
+        bench_heading("A checksums log");
+        bench_log_size();
+    }
     return 0;
 }

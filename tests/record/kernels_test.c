@@ -23,14 +23,93 @@ static void fill(uint32_t *words, size_t count, uint32_t *seed)
     }
 }
 
-Test(kernels, a_column_hashes_as_xxh3_of_its_bytes)
+Test(kernels, columns_and_bytes_hash_as_xxh3)
 {
+    enum { MOST_BYTES = 3200 };
     uint32_t seed = 1;
-    uint32_t column[RTK_TILE_ROWS];
-    for (uint32_t count = 1; count <= RTK_TILE_ROWS; count++) {
-        fill(column, RTK_TILE_ROWS, &seed);
-        cr_assert_eq(tuned(0)->hash_column(column, count), XXH3_64bits(column, (size_t)count * 4));
-        cr_assert_eq(tuned(4)->hash_column(column, count), XXH3_64bits(column, (size_t)count * 4));
+    uint32_t words[MOST_BYTES / 4 + 2];
+    uint32_t wrong = 0;
+    for (uint32_t size = 0; size <= MOST_BYTES; size++) {
+        const uint8_t *bytes = (const uint8_t *)words + size % 4;
+        fill(words, size / 4 + 2, &seed);
+        for (uint32_t set = 0; set <= 4; set += 4) {
+            wrong += tuned(set)->hash_bytes(bytes, size) != XXH3_64bits(bytes, size);
+            wrong += size % 4 == 0 && size <= 4 * RTK_TILE_ROWS &&
+                     tuned(set)->hash_column(words, size / 4) !=
+                         rtk_kernels_plain()->hash_column(words, size / 4);
+        }
+    }
+    cr_assert_eq(wrong, 0);
+}
+
+Test(kernels, strings_end_at_their_nul_or_their_array)
+{
+    enum { ROWS = 50, STRIDE = 67 };
+    uint32_t seed = 4;
+    for (uint32_t round = 0; round < 8 * 64; round++) {
+        const uint32_t size = 1 + round / 8;
+        uint8_t rows[ROWS * STRIDE];
+        uint32_t expected[ROWS];
+        uint32_t lengths[ROWS];
+        for (size_t row = 0; row < ROWS; row++) {
+            expected[row] = next_random(&seed) % (size + 1);
+            for (uint32_t i = 0; i < STRIDE; i++) {
+                rows[row * STRIDE + i] = (uint8_t)(i < expected[row] ? 1 + next_random(&seed) % 255
+                                                                     : next_random(&seed) % 2);
+            }
+            rows[row * STRIDE + expected[row]] = expected[row] == size;
+        }
+        (round % 2 == 0 ? tuned(round) : rtk_kernels_plain())
+            ->measure_strings(rows, STRIDE, ROWS, size, lengths);
+        cr_assert_eq(memcmp(lengths, expected, sizeof lengths), 0, "size %u", size);
+    }
+}
+
+Test(kernels, the_first_difference_under_the_mask_is_found)
+{
+    enum { MOST_BYTES = 700 };
+    uint32_t seed = 5;
+    for (uint32_t round = 0; round < 4 * ROUNDS; round++) {
+        uint8_t bytes[3][MOST_BYTES];
+        const bool masked = round % 3 == 0;
+        const size_t size = round % 7 == 0 ? 512 : next_random(&seed) % MOST_BYTES;
+        const size_t first = next_random(&seed) % MOST_BYTES;
+        for (size_t i = 0; i < MOST_BYTES; i++) {
+            const uint32_t noise = next_random(&seed);
+            bytes[2][i] = masked && i != first && noise % 3 == 0 ? 0 : UINT8_MAX;
+            bytes[0][i] = (uint8_t)(noise >> 8);
+            bytes[1][i] = (uint8_t)(bytes[2][i] == 0 || i > first ? noise >> 16 : noise >> 8);
+        }
+        bytes[1][first] ^= (uint8_t)(1U << round % 8);
+        const rtk_kernels *kernels = round % 2 == 0 ? tuned(round) : rtk_kernels_plain();
+        cr_assert_eq(kernels->find_difference(bytes[0], bytes[1], masked ? bytes[2] : NULL, size),
+                     first < size ? first : size);
+    }
+}
+
+Test(kernels, mixing_unordered_rows_matches_the_plain_path)
+{
+    uint32_t seed = 6;
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        const rtk_kernels *const both[] = {rtk_kernels_plain(), tuned(round)};
+        uint32_t words[2 * RTK_TILE_ROWS];
+        uint32_t start[sizeof(rtk_row_hashes) / sizeof(uint32_t)];
+        for (size_t i = 0; i < RETICK_COUNT(start); i++) {
+            start[i] = next_random(&seed);
+        }
+        fill(words, RETICK_COUNT(words), &seed);
+        const rtk_term term = {words, round % 2 == 0 ? words + RTK_TILE_ROWS : NULL,
+                               next_random(&seed)};
+        const uint32_t count = 1 + next_random(&seed) % RTK_TILE_ROWS;
+        rtk_row_hashes hashes[2];
+        uint64_t sums[2][2];
+        for (size_t side = 0; side < 2; side++) {
+            memcpy(&hashes[side], start, sizeof start);
+            sums[side][0] = both[side]->mix_field(&term, count, &hashes[side]);
+            sums[side][1] = both[side]->weigh_by_keys(sums[0][0], count, &hashes[side]);
+        }
+        cr_assert_eq(memcmp(&hashes[0], &hashes[1], sizeof hashes[0]), 0);
+        cr_assert_eq(memcmp(sums[0], sums[1], sizeof sums[0]), 0);
     }
 }
 
@@ -55,7 +134,8 @@ Test(kernels, transposing_and_weighing_match_the_plain_path)
             for (size_t lane = 0; lane < RTK_LANES; lane++) {
                 lanes[lane] = columns[side][lane];
             }
-            both[side]->transpose((const uint8_t *)rows + 1, stride, count, lanes);
+            both[side]->transpose((const uint8_t *)rows + 1, stride, count,
+                                  round % 5 == 0 ? RTK_HALF_LANES : RTK_LANES, lanes);
             both[side]->sketch(terms, 2, count, &weights, sums[side]);
         }
         cr_assert_eq(memcmp(columns[0], columns[1], sizeof columns[0]), 0);

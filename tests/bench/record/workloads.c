@@ -208,11 +208,7 @@ void workload_step(workload *work)
 static void capture(retick_recorder *recorder, void *user)
 {
     const workload *work = user;
-    const size_t step = work->singly ? 1 : work->count;
-    for (size_t row = 0; row < work->count; row += step) {
-        retick_rows(recorder, work->table, (const char *)work->rows + row * work->stride, step,
-                    work->stride);
-    }
+    retick_rows(recorder, work->table, work->rows, work->count, work->stride);
 }
 
 void workload_record(workload *work, retick_desc desc)

@@ -24,7 +24,6 @@ typedef struct workload {
     /* For workload_record. */
     retick_recorder *recorder;
     retick_table table;
-    int singly; /* push a row at a time */
 } workload;
 
 void workload_init(workload *work, workload_kind kind, size_t count);
