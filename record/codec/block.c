@@ -84,7 +84,8 @@ static uint32_t choose_width(const rtk_kernels *kernels, const rtk_block *block,
     const uint32_t needed = rtk_bit_length(block->all);
     const uint32_t worth_a_bit = BYTES_PER_WIDTH / EXCEPTION_BYTES;
     width = width < needed ? width : needed;
-    uint32_t exceptions = kernels->mark_wider(block->values, width, mask);
+    memset(mask, 0, RTK_MASK_BYTES);
+    uint32_t exceptions = width < needed ? kernels->mark_wider(block->values, width, mask) : 0;
     uint8_t other_mask[RTK_MASK_BYTES];
     bool widened = false;
     while (exceptions > worth_a_bit) {
@@ -109,13 +110,24 @@ static uint32_t choose_width(const rtk_kernels *kernels, const rtk_block *block,
     return width;
 }
 
+/* The zeros are counted only if a sample has one. */
+static bool is_half_zeros(const rtk_kernels *kernels, const rtk_block *block)
+{
+    enum { SAMPLE_STEP = 17 }; /* odd, so that it meets zeros that come at a regular interval */
+    uint32_t zeros = 0;
+    for (size_t row = 0; row < RTK_TILE_ROWS; row += SAMPLE_STEP) {
+        zeros += block->values[row] == 0;
+    }
+    uint8_t mask[RTK_MASK_BYTES];
+    return zeros != 0 && kernels->mark_wider(block->values, 0, mask) <= RTK_TILE_ROWS / 2;
+}
+
 uint8_t *rtk_block_put_packed(const rtk_kernels *kernels, rtk_block *block, uint8_t *width,
                               uint8_t *out)
 {
     enum { WIDE = 8 };
     uint8_t mask[RTK_MASK_BYTES];
-    if (block->all == 0 ||
-        (*width >= WIDE && kernels->mark_wider(block->values, 0, mask) <= RTK_TILE_ROWS / 2)) {
+    if (block->all == 0 || (*width >= WIDE && is_half_zeros(kernels, block))) {
         return rtk_block_put_loose(kernels, block, out);
     }
     *width = (uint8_t)choose_width(kernels, block, *width, mask);

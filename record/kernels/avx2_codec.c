@@ -3,6 +3,14 @@
 
 #if RTK_X86_KERNELS
 
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define RTK_ALWAYS_INLINE inline __attribute__((always_inline))
+#define RTK_UNROLLED _Pragma("GCC unroll 32")
+#else
+#define RTK_ALWAYS_INLINE inline
+#define RTK_UNROLLED
+#endif
+
 RTK_AVX2 uint32_t rtk_avx2_mark_wider(const uint32_t *values, uint32_t width,
                                       uint8_t mask[RTK_MASK_BYTES])
 {
@@ -101,8 +109,8 @@ RTK_AVX2 static inline wide_predictor widen_predictor(const rtk_predictor *predi
                             _mm256_set1_epi64x(predictor->bias)};
 }
 
-RTK_AVX2 static inline __m256i predict_lanes(const wide_predictor *wide, __m256i base,
-                                             const uint32_t *source)
+RTK_AVX2 static RTK_ALWAYS_INLINE __m256i predict_lanes(const wide_predictor *wide, __m256i base,
+                                                        const uint32_t *source)
 {
     switch (wide->kind) {
     case RTK_PREDICT_AFFINE:
@@ -116,22 +124,39 @@ RTK_AVX2 static inline __m256i predict_lanes(const wide_predictor *wide, __m256i
     }
 }
 
-RTK_AVX2 uint32_t rtk_avx2_residuals(const rtk_predictor *predictor, const uint32_t *column,
-                                     const uint32_t *base, const uint32_t *source, uint32_t count,
-                                     size_t ahead, uint32_t *residuals)
+/* Returns the residuals of eight rows, which it also stores. */
+RTK_AVX2 static RTK_ALWAYS_INLINE __m256i eight_residuals(const wide_predictor *wide,
+                                                          const uint32_t *column,
+                                                          const uint32_t *base,
+                                                          const uint32_t *source,
+                                                          uint32_t *residuals)
 {
-    const wide_predictor wide = widen_predictor(predictor);
+    const __m256i difference =
+        _mm256_sub_epi32(rtk_load_lanes(column), predict_lanes(wide, rtk_load_lanes(base), source));
+    const __m256i residual = _mm256_xor_si256(_mm256_add_epi32(difference, difference),
+                                              _mm256_srai_epi32(difference, 31));
+    rtk_store_lanes(residuals, residual);
+    return residual;
+}
+
+/* Inlined with a constant `kind`, so that each has a loop of its own. */
+RTK_AVX2 static RTK_ALWAYS_INLINE uint32_t residuals_of_kind(
+    rtk_predictor_kind kind, const rtk_predictor *predictor, const uint32_t *column,
+    const uint32_t *base, const uint32_t *source, size_t count, size_t ahead, uint32_t *residuals)
+{
+    enum { CACHE_LINE_WORDS = 2 * RTK_LANES };
+    wide_predictor wide = widen_predictor(predictor);
+    wide.kind = kind;
     __m256i all = _mm256_setzero_si256();
-    uint32_t row = 0;
-    for (; row + RTK_LANES <= count; row += RTK_LANES) {
+    size_t row = 0;
+    for (; row + CACHE_LINE_WORDS <= count; row += CACHE_LINE_WORDS) {
+        const size_t next = row + RTK_LANES;
         rtk_prefetch(column + row, ahead * sizeof *column);
         rtk_prefetch(base + row, ahead * sizeof *base);
-        const __m256i guess = predict_lanes(&wide, rtk_load_lanes(base + row), source + row);
-        const __m256i difference = _mm256_sub_epi32(rtk_load_lanes(column + row), guess);
-        const __m256i residual = _mm256_xor_si256(_mm256_add_epi32(difference, difference),
-                                                  _mm256_srai_epi32(difference, 31));
-        rtk_store_lanes(residuals + row, residual);
-        all = _mm256_or_si256(all, residual);
+        all = _mm256_or_si256(
+            all, eight_residuals(&wide, column + row, base + row, source + row, residuals + row));
+        all = _mm256_or_si256(all, eight_residuals(&wide, column + next, base + next, source + next,
+                                                   residuals + next));
     }
     __m128i half = _mm_or_si128(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
     half = _mm_or_si128(half, _mm_srli_si128(half, 8));
@@ -141,6 +166,27 @@ RTK_AVX2 uint32_t rtk_avx2_residuals(const rtk_predictor *predictor, const uint3
         result |= residuals[row];
     }
     return result;
+}
+
+RTK_AVX2 uint32_t rtk_avx2_residuals(const rtk_predictor *predictor, const uint32_t *column,
+                                     const uint32_t *base, const uint32_t *source, uint32_t count,
+                                     size_t ahead, uint32_t *residuals)
+{
+    if (predictor->kind == RTK_PREDICT_SCALED) {
+        return residuals_of_kind(RTK_PREDICT_SCALED, predictor, column, base, source, count, ahead,
+                                 residuals);
+    }
+    if (predictor->kind == RTK_PREDICT_FLOAT) {
+        return residuals_of_kind(RTK_PREDICT_FLOAT, predictor, column, base, source, count, ahead,
+                                 residuals);
+    }
+    if (predictor->kind == RTK_PREDICT_AFFINE && (predictor->factor != 1 || predictor->bias != 0)) {
+        return residuals_of_kind(RTK_PREDICT_AFFINE, predictor, column, base, source, count, ahead,
+                                 residuals);
+    }
+    /* The guess is the base itself. */
+    return residuals_of_kind(RTK_PREDICT_ABOVE, predictor, column, base, source, count, ahead,
+                             residuals);
 }
 
 RTK_AVX2 void rtk_avx2_restore(const rtk_predictor *predictor, const uint32_t *residuals,
@@ -161,21 +207,41 @@ RTK_AVX2 void rtk_avx2_restore(const rtk_predictor *predictor, const uint32_t *r
     }
 }
 
-RTK_AVX2 void rtk_avx2_pack(const uint32_t *values, uint32_t width, uint8_t *out)
+RTK_AVX2 static RTK_ALWAYS_INLINE void pack_at_width(const uint32_t *values, uint32_t width,
+                                                     uint8_t *out)
 {
     const __m256i low_bits = _mm256_set1_epi32((int)(uint32_t)(((uint64_t)1 << width) - 1));
     __m256i pending = _mm256_setzero_si256();
-    uint32_t filled = 0;
-    for (size_t row = 0; row < RTK_TILE_ROWS; row += RTK_LANES) {
-        const __m256i lanes = _mm256_and_si256(rtk_load_lanes(values + row), low_bits);
-        pending = _mm256_or_si256(pending, _mm256_sll_epi32(lanes, _mm_cvtsi32_si128((int)filled)));
-        filled += width;
-        if (filled >= 32) {
-            rtk_store_lanes(out, pending);
-            out += sizeof pending;
-            filled -= 32;
-            pending = _mm256_srl_epi32(lanes, _mm_cvtsi32_si128((int)(width - filled)));
+    RTK_UNROLLED
+    for (uint32_t step = 0; step < RTK_TILE_ROWS / RTK_LANES; step++) {
+        const uint32_t filled = step * width % 32;
+        const __m256i lanes = _mm256_and_si256(rtk_load_lanes(values + step * RTK_LANES), low_bits);
+        pending = _mm256_or_si256(pending, _mm256_slli_epi32(lanes, (int)filled));
+        if (filled + width >= 32) {
+            rtk_store_lanes(out + step * width / 32 * sizeof pending, pending);
+            pending = _mm256_srli_epi32(lanes, (int)(32 - filled));
         }
+    }
+}
+
+/* The usual widths have code of their own, with constant shifts and no branch. */
+#define PACK_AT(constant)                                                                          \
+    case constant:                                                                                 \
+        pack_at_width(values, constant, out);                                                      \
+        break;
+#define PACK_AT_FOUR(first)                                                                        \
+    PACK_AT(first) PACK_AT((first) + 1) PACK_AT((first) + 2) PACK_AT((first) + 3)
+
+RTK_AVX2 void rtk_avx2_pack(const uint32_t *values, uint32_t width, uint8_t *out)
+{
+    switch (width) {
+        PACK_AT_FOUR(0)
+        PACK_AT_FOUR(4)
+        PACK_AT_FOUR(8)
+        PACK_AT_FOUR(12)
+        PACK_AT_FOUR(16)
+    default:
+        pack_at_width(values, width, out);
     }
 }
 
