@@ -26,6 +26,7 @@ static bool start_worker(retick_recorder *recorder, const char *path, const char
         .io = settings->writes_to_host ? &recorder->desc.io : NULL,
         .file = {path, leftover, settings->keeps_previous},
         .threaded = settings->threads,
+        .flushes_often = settings->flushes_often,
         .lossless = recorder->status_file.is_open || recorder->replaying};
     recorder->worker = rtk_worker_open(&options, error);
     if (recorder->worker == NULL) {

@@ -123,6 +123,7 @@ static void take_variables(environment *from, rtk_settings *settings)
         take_number(from, "RETICK_FULL_HASHES", 0, 1, settings->full_hashes) != 0;
     settings->threads = take_number(from, "RETICK_THREADS", 0, 1, settings->threads) != 0;
     settings->simd = take_number(from, "RETICK_SIMD", 0, 1, settings->simd) != 0;
+    settings->flushes_often = take_number(from, "RETICK_FLUSH_OFTEN", 0, 1, 0) != 0;
     settings->start_at = take_frame(from, "RETICK_START_AT", RTK_NO_FRAME);
     settings->stop_after = take_frame(from, "RETICK_STOP_AFTER", RTK_MAX_FRAME);
     settings->probe_frame = take_frame(from, "RETICK_PROBE_FRAME", RTK_NO_FRAME);

@@ -28,6 +28,7 @@ typedef struct rtk_settings {
     bool full_hashes;
     bool threads;
     bool simd;
+    bool flushes_often;
     bool live;
     rtk_snapshot_experiment experiment;
     int64_t start_at; /* RTK_NO_FRAME for none, as is the probe's frame */

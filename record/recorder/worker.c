@@ -26,6 +26,7 @@ struct rtk_worker {
     uint32_t process;   /* a forked child has no thread, and must not write */
     rtk_thread *thread; /* null if there is none */
     bool holds_signals;
+    bool flushes_often;
     bool synced_in_vain;
     rtk_buffer bytes; /* of the job being done */
     rtk_error error;
@@ -154,11 +155,23 @@ static void take_job(rtk_worker *worker)
     rtk_atomic_store(&worker->busy, 0);
 }
 
+/* Flushing often means after a small share of the time so far, so that the game runs only that much
+ * longer than the tool needs it to. A game that is over in a moment may as well finish. */
+static uint32_t flush_interval(const rtk_worker *worker, uint64_t started_at)
+{
+    enum { SHARES = 64 };
+    const uint64_t age = worker->flushes_often ? rtk_clock_milliseconds() - started_at : 0;
+    return age >= FLUSH_MILLISECONDS && age / SHARES < FLUSH_MILLISECONDS ? (uint32_t)(age / SHARES)
+                                                                          : FLUSH_MILLISECONDS;
+}
+
 static void run_worker(rtk_thread *thread, void *argument)
 {
     rtk_worker *worker = argument;
     bool unflushed = false;
     uint64_t unflushed_since = 0;
+    const uint64_t started_at = rtk_clock_milliseconds();
+    uint32_t interval = FLUSH_MILLISECONDS;
     rtk_spool_expect_bytes(worker->spool, true);
     for (;;) {
         const bool leaving = is_stopping(worker) || rtk_thread_demand(thread) != RTK_THREAD_WANTED;
@@ -169,10 +182,11 @@ static void run_worker(rtk_thread *thread, void *argument)
         } else if (leaving) {
             break;
         } else {
-            rtk_thread_wait(thread, LOOK_MILLISECONDS);
+            rtk_thread_wait(thread, interval < LOOK_MILLISECONDS ? interval : LOOK_MILLISECONDS);
         }
-        if (unflushed && rtk_clock_milliseconds() - unflushed_since >= FLUSH_MILLISECONDS) {
+        if (unflushed && rtk_clock_milliseconds() - unflushed_since >= interval) {
             flush_jobs(worker);
+            interval = flush_interval(worker, started_at);
             unflushed = false;
         }
     }
@@ -198,6 +212,7 @@ rtk_worker *rtk_worker_open(const rtk_worker_options *options, rtk_error *error)
     }
     worker->allocator = allocator;
     worker->process = rtk_process_id();
+    worker->flushes_often = options->flushes_often;
     worker->holds_signals = options->io == NULL;
     worker->bytes.allocator = allocator;
     for (uint32_t i = 0; i < DUMP_SLOTS; i++) {

@@ -14,7 +14,8 @@ typedef struct rtk_worker_options {
     const retick_io *io; /* null for `file` */
     rtk_log_file_options file;
     bool threaded;
-    bool lossless; /* the game waits for the disk, and nothing is dropped */
+    bool flushes_often; /* a tool is waiting to stop the game at a certain frame */
+    bool lossless;      /* the game waits for the disk, and nothing is dropped */
 } rtk_worker_options;
 
 rtk_worker *rtk_worker_open(const rtk_worker_options *options, rtk_error *error);

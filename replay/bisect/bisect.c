@@ -26,11 +26,14 @@ static uint32_t snapshot_interval(const rtk_bisection *bisection)
 
 static bool run_sides(rtk_bisection *bisection, rtk_runner *runner, rtk_error *error)
 {
+    /* Whatever the sides play past the difference is wasted, so they must show it soon. */
+    static const char *const flush_often[] = {"RETICK_FLUSH_OFTEN=1", NULL};
     const rtk_bisect_options *options = &bisection->options;
     const rtk_log_range *range = &bisection->range;
     rtk_recorder_env env = rtk_log_range_env(range, options->log, &options->compare);
     env.start_at = options->no_snapshots ? RTK_NO_FRAME : env.start_at;
     env.snapshot_every = snapshot_interval(bisection);
+    env.environment = flush_often;
     *runner = (rtk_runner){.sides = {options->sides[RTK_LEFT], options->sides[RTK_RIGHT]},
                            .env = {env, env},
                            .log = {options->log, options->log_name},
@@ -52,6 +55,7 @@ static bool run_sides(rtk_bisection *bisection, rtk_runner *runner, rtk_error *e
                         .snapshot_log = env.snapshot_every > 0 ? own_log : NULL,
                         .unrepeated_frame = RTK_NO_FRAME};
         bisection->reruns[side].first_env.snapshot_every = 0;
+        bisection->reruns[side].first_env.environment = NULL;
     }
     return ran;
 }

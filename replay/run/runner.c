@@ -16,6 +16,9 @@ static const double shortest_pause = 0.002;
 static const double longest_pause = 0.1;
 static const double pause_share = 0.01;
 
+/* How long the sides get, once they differ, to reach the frames that show a symptom. */
+static const double symptom_seconds = 0.4;
+
 typedef struct follower {
     rtk_runner *runner;
     rtk_named_log names[RTK_SIDES];
@@ -74,20 +77,31 @@ static bool failure_is_settled(const follower *state, size_t side)
             (!state->runner->to_the_end && state->progress.last_equal_frame >= report->last_frame));
 }
 
+/* For sides that have been seen to differ since this time. */
+static bool has_seen_enough(const follower *state, double since)
+{
+    const int64_t wanted = state->progress.first_bad_frame + RTK_SYMPTOM_FRAMES_AFTER;
+    return (state->progress.reached[RTK_LEFT] >= wanted &&
+            state->progress.reached[RTK_RIGHT] >= wanted) ||
+           rtk_clock_seconds() - since > symptom_seconds;
+}
+
 static void follow(follower *state)
 {
     rtk_runner *runner = state->runner;
     const rtk_control *control = runner->control;
     const bool reports = control != NULL && control->progress != NULL;
     const double started_at = rtk_clock_seconds();
+    double agreed_at = started_at;
     double pause = 0;
     while (!rtk_runs_wait(runner->runs, RTK_SIDES, pause)) {
         const bool differ = (reports || state->compares) && advance(state);
         if (reports) {
             control->progress(&state->progress, control->user);
         }
-        if ((differ && !runner->to_the_end) || failure_is_settled(state, RTK_LEFT) ||
-            failure_is_settled(state, RTK_RIGHT)) {
+        agreed_at = differ ? agreed_at : rtk_clock_seconds();
+        if ((differ && !runner->to_the_end && has_seen_enough(state, agreed_at)) ||
+            failure_is_settled(state, RTK_LEFT) || failure_is_settled(state, RTK_RIGHT)) {
             rtk_run_stop(&runner->runs[RTK_LEFT]);
             rtk_run_stop(&runner->runs[RTK_RIGHT]);
         }

@@ -1,11 +1,12 @@
-/* What a whole bisect costs, down to the line, in plain runs up to the bad frame. Both are wall
- * times, and the sides run at once, so it needs two idle cores. */
+/* What a bisect costs, to the field and to the line, in plain runs up to the bad frame. The sides
+ * run at once, so wall times need two idle cores. CPU times do not. */
 #include "replay/bisect/bisect.h"
 #include "tests/bench/bisect/game.h"
 #include "tests/bench/measure.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #define LOG_FRAMES "100000"
 #define BAD_FRAME "60000"
@@ -13,12 +14,20 @@
 
 enum { ROUNDS = 3, GAME_ARGUMENTS = 5 };
 
-static double time_plain_run(const char *self)
+/* Of this process and the games that it has waited for. */
+static double cpu_seconds(void)
+{
+    struct rusage games = {0};
+    getrusage(RUSAGE_CHILDREN, &games);
+    return bench_process_seconds() + (double)(games.ru_utime.tv_sec + games.ru_stime.tv_sec) +
+           (double)(games.ru_utime.tv_usec + games.ru_stime.tv_usec) * 1e-6;
+}
+
+static void run_plainly(const char *self)
 {
     const char *const words[] = {self, "--game", BAD_FRAME, NEVER, "plain", NULL};
     rtk_error error;
     rtk_exit_status exit;
-    const double start = bench_wall_seconds();
     rtk_process *process = rtk_process_start(&(rtk_process_spec){.arguments = words}, &error);
     if (process == NULL) {
         bench_fail(error.message);
@@ -30,15 +39,14 @@ static double time_plain_run(const char *self)
     if (exit.status != 0 || exit.signal != 0) {
         bench_fail("the plain run failed");
     }
-    return bench_wall_seconds() - start;
 }
 
-static double time_bisect(const char *log, const rtk_launch *good, const rtk_launch *bad)
+static void run_bisect(const char *log, const rtk_launch *good, const rtk_launch *bad,
+                       rtk_bisect_depth depth)
 {
-    const rtk_bisect_options options = {.log = log, .sides = {good, bad}};
+    const rtk_bisect_options options = {.log = log, .sides = {good, bad}, .depth = depth};
     rtk_bisection bisection;
     rtk_error error;
-    const double start = bench_wall_seconds();
     if (!rtk_bisect(&options, &bisection, &error)) {
         bench_fail(error.message);
     }
@@ -46,34 +54,43 @@ static double time_bisect(const char *log, const rtk_launch *good, const rtk_lau
     if (first->frame != strtol(BAD_FRAME, NULL, 10) || first->phase == NULL) {
         bench_fail("bisect missed the bad frame or its phase");
     }
-    if (first->stack_count == 0) {
+    if (depth == RTK_BISECT_TO_LINE && first->stack_count == 0) {
         printf("no line was found, so this is less than a whole bisect: %s\n",
                first->no_line_reason);
     }
     rtk_bisection_free(&bisection);
-    return bench_wall_seconds() - start;
 }
 
-static void measure(const char *self, const char *saving, const char *work, double target)
+static void measure(const char *self, const char *saving, rtk_bisect_depth depth, const char *work,
+                    double target)
 {
     const char *const good_words[] = {self, "--game", LOG_FRAMES, NEVER, saving, NULL};
     const char *const bad_words[] = {self, "--game", LOG_FRAMES, BAD_FRAME, saving, NULL};
     const rtk_launch good = {.arguments = good_words};
     const rtk_launch bad = {.arguments = bad_words};
-    const rtk_recorder_env steering = rtk_recorder_env_default();
+    const rtk_recorder_env env = rtk_recorder_env_default();
     rtk_scratch scratch = {0};
     rtk_run recording;
-    if (!rtk_run_once(&recording, &good, &steering, NULL, &scratch)) {
+    if (!rtk_run_once(&recording, &good, &env, NULL, &scratch)) {
         bench_fail(recording.report.error.message);
     }
-    double plain[ROUNDS];
-    double bisect[ROUNDS];
-    for (size_t round = 0; round < ROUNDS; round++) {
-        plain[round] = time_plain_run(self);
-        bisect[round] = time_bisect(recording.log.text, &good, &bad);
+    double wall[2][ROUNDS];
+    double cpu[2][ROUNDS];
+    for (size_t turn = 0; turn < 2 * ROUNDS; turn++) {
+        const double started_at = bench_wall_seconds();
+        const double cpu_before = cpu_seconds();
+        if (turn % 2 == 0) {
+            run_bisect(recording.log.text, &good, &bad, depth);
+        } else {
+            run_plainly(self);
+        }
+        wall[turn % 2][turn / 2] = bench_wall_seconds() - started_at;
+        cpu[turn % 2][turn / 2] = cpu_seconds() - cpu_before;
     }
-    bench_ratio(work, bench_percentile(bisect, ROUNDS, 0.5), bench_percentile(plain, ROUNDS, 0.5),
-                "s", BENCH_AT_MOST, target);
+    bench_ratio(work, bench_percentile(wall[0], ROUNDS, 0.5),
+                bench_percentile(wall[1], ROUNDS, 0.5), "s", BENCH_AT_MOST, target);
+    bench_ratio("  CPU time for each of the two cores", bench_percentile(cpu[0], ROUNDS, 0.5) / 2,
+                bench_percentile(cpu[1], ROUNDS, 0.5), "s", BENCH_AT_MOST, target);
     rtk_scratch_close(&scratch);
 }
 
@@ -85,7 +102,10 @@ int main(int argc, char **argv)
                                                       .can_save = strcmp(argv[4], "saves") == 0});
     }
     bench_heading("bisect of " LOG_FRAMES " frames, against one plain run to frame " BAD_FRAME);
-    measure(argv[0], "plain", "a game that cannot save", 4.0);
-    measure(argv[0], "saves", "with snapshots", 1.5);
+    measure(argv[0], "plain", RTK_BISECT_TO_FIELD,
+            "to the frame and field, a game that cannot save", 2.0);
+    measure(argv[0], "saves", RTK_BISECT_TO_FIELD, "to the frame and field, with snapshots", 2.0);
+    measure(argv[0], "plain", RTK_BISECT_TO_LINE, "to the line, a game that cannot save", 4.0);
+    measure(argv[0], "saves", RTK_BISECT_TO_LINE, "to the line, with snapshots", 1.5);
     return 0;
 }
