@@ -51,7 +51,7 @@ TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 -lexpat -lyaml -lutf8proc $(if $(f
 # sim/ but for its two programs.
 SIMULATION := $(BUILD)/libsim.a
 SIM_LIBS := -llibfixmath $(if $(HEADLESS),,-lncursesw) $(LIBRARY_LIBS)
-WORLD_LIBS := -lpng -lsqlite3 -lutf8proc $(SIM_LIBS)
+WORLD_LIBS := -lpng -ltiff -lzip -lz -lsqlite3 -lutf8proc $(SIM_LIBS)
 
 # `$(call game,PROGRAM,SOURCES[,LIBRARIES])` is the rule for a program that links libretick.
 define game_rule

@@ -34,7 +34,8 @@ $(BUILD)/retick$(EXE): | $(TRACER)
 
 HAVE_FIXMATH := $(call has_header,libfixmath/fix16.h)
 HAVE_WORLD := $(if $(HEADLESS),,$(and $(HAVE_FIXMATH),$(call has_header,png.h),$(call \
-	has_header,sqlite3.h),$(call has_header,utf8proc.h)))
+	has_header,sqlite3.h),$(call has_header,tiffio.h),$(call has_header,zip.h), \
+	$(call has_header,utf8proc.h)))
 
 SIM_LEFT_OUT := %/main.c $(if $(HEADLESS),sim/view/%) $(if $(HAVE_WORLD),,sim/world/%)
 
@@ -55,7 +56,7 @@ $(BUILD)/retick-world: $(call objects,sim/world/main.c) $(SIMULATION) $(LIBRARY)
 	$(call link,$(WORLD_LIBS))
 
 world-skipped:
-	@echo "retick-world needs libfixmath, libpng, SQLite and utf8proc, so it is not built; see 'make deps'"
+	@echo "retick-world needs libfixmath, libpng, libtiff, libzip, SQLite and utf8proc, so it is not built; see 'make deps'"
 
 all: $(if $(HAVE_WORLD),$(BUILD)/retick-world,$(if $(HEADLESS),,world-skipped))
 

@@ -14,7 +14,7 @@ enum {
     LAND_MIN_SIDE = 8,
     LAND_MAX_SIDE = 32768,
     LAND_MAX_CELLS = 160000000,
-    LAND_MIN_CELL_MM = 1000,
+    LAND_MIN_CELL_MM = 100,
     LAND_MAX_CELL_MM = 20000000,
     LAND_MAX_HEIGHT_CM = 7000000,   /* in a map */
     LAND_MAX_ALTITUDE_CM = 7100000, /* once detail is added */

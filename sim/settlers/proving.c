@@ -44,7 +44,8 @@ static void settle_defaults(proving *state)
     const uint32_t spacing =
         sim_isqrt(land_m2 / settings->settlers * PEOPLE_A_SITE +
                   land_m2 % settings->settlers * PEOPLE_A_SITE / settings->settlers);
-    const uint32_t closest = land_cell_mm(land) / 1000 * CLOSEST_CELLS;
+    const uint32_t closest =
+        (uint32_t)sim_max((int32_t)land_cell_mm(land) / 1000, 1) * CLOSEST_CELLS;
     state->spacing_metres = spacing > closest ? spacing : closest;
 }
 

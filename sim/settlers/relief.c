@@ -40,8 +40,8 @@ bool relief_check(const world_relief *relief, sim_error *error)
         return false;
     }
     if (!is_cell_size(relief->cell_width_mm) || !is_cell_size(relief->cell_height_mm)) {
-        return sim_fail(error, "a cell must measure from %d to %d metres; set it with --cell",
-                        LAND_MIN_CELL_MM / 1000, LAND_MAX_CELL_MM / 1000);
+        return sim_fail(error, "a cell must measure from %g to %d metres; set it with --cell",
+                        LAND_MIN_CELL_MM / 1000.0, LAND_MAX_CELL_MM / 1000);
     }
     int32_t lowest = INT32_MAX;
     int32_t highest = INT32_MIN;

@@ -40,7 +40,7 @@ static const sim_flag options[] = {
     [CELL] = {"--cell", "METRES", "the side of a cell; default: the map's own, or 1000"},
     [SEED] = {"--seed", "N", "default 1"},
     [SIZE] = {"--size", "WIDTHxHEIGHT",
-              "cells of the fractal, if there is no map; default 320x240"},
+              "cells of a RAW map that is not square; without a map, of the fractal, 320x240"},
     [SEA_LEVEL] = {"--sea-level", "VALUE", "the map's value at the shore; default 0"},
     [VERTICAL_SCALE] = {"--vertical-scale", "METRES",
                         "of height to a unit of the map; default 1, or 4 for 8 bits"},
@@ -71,6 +71,7 @@ typedef struct prove_request {
     const char *rainfall;
     map_reading reading;
     uint32_t size[2];
+    bool has_size;
     uint32_t resample_mm;
     uint32_t rainfall_scale_um;
     uint32_t threads;
@@ -114,9 +115,6 @@ static bool check_combinations(const sim_arguments *arguments, sim_error *error)
                             options[option].name);
         }
     }
-    if (given[SIZE] != NULL && arguments->operand_count > 0) {
-        return sim_fail(error, "--size is for a fractal; to change a map's cells, use --resample");
-    }
     if (given[RAINFALL] != NULL && (given[MEAN_RAIN] != NULL || given[WIND] != NULL)) {
         return sim_fail(error,
                         "--mean-rain and --wind make rain, so they cannot go with --rainfall");
@@ -137,6 +135,7 @@ static bool parse_request(const sim_arguments *arguments, prove_request *request
         .reading = {.invert = arguments->values[INVERT] != NULL,
                     .has_sea_level = arguments->values[SEA_LEVEL] != NULL},
         .size = {320, 240},
+        .has_size = arguments->values[SIZE] != NULL,
         .temperature = NAN,
         .settings = {.generations = PROVE_GENERATIONS},
         .folder = {.path = arguments->values[OUTPUT], .force = arguments->values[FORCE] != NULL}};
@@ -210,9 +209,10 @@ static bool read_heights(prove_request *request, world_relief *relief, sim_error
     }
     map_grid grid;
     map_findings findings = {0};
-    const bool read = grid_read(&grid, request->map, error) &&
-                      (map_to_relief(&grid, &request->reading, relief, &findings, error) ||
-                       sim_fail(error, "%s: %s", request->map, error->message));
+    const bool read =
+        grid_read_shaped(&grid, request->map, request->has_size ? request->size : NULL, error) &&
+        (map_to_relief(&grid, &request->reading, relief, &findings, error) ||
+         sim_fail(error, "%s: %s", request->map, error->message));
     grid_free(&grid);
     tell_findings(request->map, &findings, request->reading.invert);
     if (read && findings.cell_guessed) {

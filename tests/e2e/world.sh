@@ -72,6 +72,18 @@ test_a_grid_in_degrees_gives_longitudes_and_latitudes_and_counts_its_voids() {
     json 'length > 0 and all(.[0] > -3 and .[0] < -2.68 and .[1] > 55 and .[1] < 55.32)' true
 }
 
+test_a_raw_map_that_is_not_square_needs_its_size_and_lidar_cells_prove() {
+    local value
+    for value in $(values hill | sed -n 3,30p); do
+        printf '%b' "\\x$(printf %02x "$value")\\x00"
+    done >hill.r16
+    expect 2 retick-world prove hill.r16 -o w
+    has err 'hill.r16: .*--size'
+    gzip hill.r16
+    expect 0 retick-world prove hill.r16.gz --size 32x28 --cell 0.5 --picture 400 --json -o w
+    json '[.width, .height]' '[32,28]'
+}
+
 test_an_inverted_map_gets_a_warning_that_names_the_flag() {
     pgm '255 - hill' >upside-down.pgm
     pgm hill >hill.pgm

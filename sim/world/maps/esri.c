@@ -102,41 +102,17 @@ static double either(double first, double second)
     return isnan(first) ? second : first;
 }
 
-/* The format does not name its unit. No cell may be under a metre, so a smaller one is in degrees.
- */
 static bool place_grid(map_grid *grid, const double header[KEY_COUNT], sim_error *error)
 {
     const double across = either(header[KEY_CELL_WIDTH], header[KEY_CELL]);
     const double down = either(header[KEY_CELL_HEIGHT], header[KEY_CELL]);
-    if (isnan(across) && isnan(down)) {
-        return true;
-    }
-    if (!(across > 0 && down > 0 && across < 1e6 && down < 1e6)) {
-        return sim_fail(error,
-                        "the grid's cellsize must be a positive number of metres or degrees");
-    }
     const double west = either(header[KEY_WEST_CORNER], header[KEY_WEST_CENTRE] - across / 2);
     const double south = either(header[KEY_SOUTH_CORNER], header[KEY_SOUTH_CENTRE] - down / 2);
-    const double north = south + down * grid->height;
-    if (across < 1 && down < 1 && fabs(west) <= 361 && south >= -91 && north <= 91) {
-        grid_place_in_degrees(grid, (world_place){llround(west * 1e9), llround(north * 1e9),
-                                                  llround(across * 1e9), llround(down * 1e9)});
-    } else {
-        grid->cell_width_mm = (uint32_t)ceil(across * 1000);
-        grid->cell_height_mm = (uint32_t)ceil(down * 1000);
-    }
-    return true;
-}
-
-/* The header often spells the greatest float with other digits than the values do. A grid that
- * names no void may still have the format's usual one, or SRTM's. */
-static bool is_void(double value, double no_data)
-{
-    enum { USUAL_NO_DATA = -9999 };
-    if (isnan(no_data)) {
-        return isnan(value) || value == USUAL_NO_DATA || value == INT16_MIN;
-    }
-    return isnan(value) || value == no_data || (fabs(no_data) > 1e30 && fabs(value) > 1e30);
+    return (isnan(across) && isnan(down)) ||
+           grid_place(
+               grid,
+               (grid_extent){west, south + down * grid->height, across, down, GRID_UNIT_UNKNOWN},
+               error);
 }
 
 static bool read_values(map_grid *grid, word_reader *reader, double no_data, sim_error *error)
@@ -152,18 +128,14 @@ static bool read_values(map_grid *grid, word_reader *reader, double no_data, sim
             return false;
         }
         note_comma(&commas, reader);
-        if (is_void(value, no_data)) {
+        if (grid_is_void(value, no_data)) {
             grid->values[cell] = GRID_VOID;
             continue;
         }
-        if (fabs(value) > GRID_LARGEST) {
+        if (!grid_store(grid, cell, value)) {
             return sim_fail(
                 error, "line %zu: %s is out of range; if it marks a void, name it as NODATA_value",
                 reader->line, reader->word);
-        }
-        grid->values[cell] = (int32_t)lround(value * GRID_ONE);
-        while (grid->values[cell] % grid->step != 0) {
-            grid->step /= 10;
         }
     }
     if (commas.doubtful.line != 0 && !commas.decimal) {

@@ -1,6 +1,7 @@
-/* Chooses a map's reader. */
+/* Chooses a map's reader, and holds what the readers share. */
 #include "sim/world/maps/grid.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -39,27 +40,88 @@ void grid_place_in_degrees(map_grid *grid, world_place place)
         place.step_x * METRES_A_DEGREE / MILLION * narrowing / SIM_ONE, 1, INT32_MAX);
 }
 
+/* A header often writes the greatest float with other digits than the values do. A grid that
+ * names no void may still have the format's usual one, or SRTM's. */
+bool grid_is_void(double value, double no_data)
+{
+    enum { USUAL_NO_DATA = -9999 };
+    if (isnan(no_data)) {
+        return isnan(value) || value == USUAL_NO_DATA || value == INT16_MIN;
+    }
+    return isnan(value) || value == no_data || (fabs(no_data) > 1e30 && fabs(value) > 1e30);
+}
+
+bool grid_store(map_grid *grid, size_t cell, double value)
+{
+    if (fabs(value) > GRID_LARGEST) {
+        return false;
+    }
+    grid->values[cell] = (int32_t)lround(value * GRID_ONE);
+    while (grid->values[cell] % grid->step != 0) {
+        grid->step /= 10;
+    }
+    return true;
+}
+
+/* Where the unit is not named, a map that could lie on the globe is in degrees if its cells are
+ * finer than any survey's in metres. Otherwise it could be either, unless it starts at 0, 0. */
+bool grid_place(map_grid *grid, grid_extent extent, sim_error *error)
+{
+    const double finest_metres = 0.05;
+    if (!(extent.across > 0 && extent.down > 0 && extent.across < 1e6 && extent.down < 1e6)) {
+        return sim_fail(error,
+                        "the grid's cellsize must be a positive number of metres or degrees");
+    }
+    const double south = extent.north - extent.down * grid->height;
+    const bool is_on_globe = fabs(extent.west) <= 361 && extent.across * grid->width <= 361 &&
+                             south >= -91 && extent.north <= 91;
+    const bool is_unknown = extent.unit == GRID_UNIT_UNKNOWN && is_on_globe;
+    const bool is_local = (fabs(extent.west) <= extent.across && fabs(south) <= extent.down) ||
+                          (extent.west == 0 && extent.north == 0);
+    if (is_on_globe &&
+        (extent.unit == GRID_DEGREES || (is_unknown && extent.across < finest_metres))) {
+        grid_place_in_degrees(
+            grid, (world_place){llround(extent.west * 1e9), llround(extent.north * 1e9),
+                                llround(extent.across * 1e9), llround(extent.down * 1e9)});
+        return true;
+    }
+    grid->cell_may_be_degrees = extent.unit == GRID_DEGREES || (is_unknown && !is_local);
+    grid->cell_width_mm = (uint32_t)ceil(extent.across * 1000);
+    grid->cell_height_mm = (uint32_t)ceil(extent.down * 1000);
+    return true;
+}
+
+static bool is_named(const char *name, const char *extension)
+{
+    const char *dot = strrchr(name, '.');
+    return dot != NULL && strcasecmp(dot, extension) == 0;
+}
+
 static bool starts_with(const uint8_t *bytes, size_t size, const char *magic)
 {
     return size >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
 }
 
-bool grid_parse(map_grid *grid, const uint8_t *bytes, size_t size, const char *name,
-                sim_error *error)
+static bool parse_plain(map_grid *grid, const uint8_t *bytes, size_t size, const char *name,
+                        const uint32_t shape[2], sim_error *error)
 {
-    const char *extension = strrchr(name, '.');
-    memset(grid, 0, sizeof *grid);
-    if (starts_with(bytes, size, "PK\3\4") || starts_with(bytes, size, "\x1f\x8b\x08")) {
-        return sim_fail(error, "it is compressed; unpack it first");
-    }
-    if (extension != NULL && strcasecmp(extension, ".hgt") == 0) {
+    if (is_named(name, ".hgt") && shape == NULL) {
         return grid_parse_hgt(grid, bytes, size, name, error);
+    }
+    if (is_named(name, ".raw") || is_named(name, ".r16") || is_named(name, ".r8")) {
+        return grid_parse_raw(grid, bytes, size, shape, error);
+    }
+    if (shape != NULL) {
+        return sim_fail(
+            error,
+            "--size is for a fractal or a RAW file; to change a map's cells, use --resample");
     }
     if (starts_with(bytes, size, "\x89PNG")) {
         return grid_parse_png(grid, bytes, size, false, error);
     }
-    if (starts_with(bytes, size, "II*") || (size >= 4 && memcmp(bytes, "MM\0*", 4) == 0)) {
-        return sim_fail(error, "it is a TIFF; convert it, as with gdal_translate -of AAIGrid");
+    if (starts_with(bytes, size, "II*") || starts_with(bytes, size, "II+") ||
+        (size >= 4 && memcmp(bytes, "MM\0", 3) == 0 && (bytes[3] == '*' || bytes[3] == '+'))) {
+        return grid_parse_tiff(grid, bytes, size, error);
     }
     if (starts_with(bytes, size, "P2") || starts_with(bytes, size, "P5")) {
         return grid_parse_pgm(grid, bytes, size, error);
@@ -74,11 +136,36 @@ bool grid_parse(map_grid *grid, const uint8_t *bytes, size_t size, const char *n
     if (starts_with(bytes + mark, size - mark, "P2")) {
         return grid_parse_pgm(grid, bytes + mark, size - mark, error);
     }
-    return sim_fail(error,
-                    "it is not a map in a known format: PNG, PGM, SRTM .hgt or ESRI ASCII grid");
+    return sim_fail(error, "it is not a map in a known format: PNG, PGM, TIFF, SRTM .hgt, .raw, "
+                           ".r16 or ESRI ASCII grid");
+}
+
+static bool parse(map_grid *grid, const uint8_t *bytes, size_t size, const char *name,
+                  const uint32_t shape[2], sim_error *error)
+{
+    grid_unpacked map;
+    memset(grid, 0, sizeof *grid);
+    if (!starts_with(bytes, size, "PK\3\4") && !starts_with(bytes, size, "\x1f\x8b\x08")) {
+        return parse_plain(grid, bytes, size, name, shape, error);
+    }
+    const bool parsed = grid_unpack(bytes, size, name, &map, error) &&
+                        parse_plain(grid, map.bytes, map.size, map.name, shape, error);
+    free(map.bytes);
+    return parsed;
+}
+
+bool grid_parse(map_grid *grid, const uint8_t *bytes, size_t size, const char *name,
+                sim_error *error)
+{
+    return parse(grid, bytes, size, name, NULL, error);
 }
 
 bool grid_read(map_grid *grid, const char *path, sim_error *error)
+{
+    return grid_read_shaped(grid, path, NULL, error);
+}
+
+bool grid_read_shaped(map_grid *grid, const char *path, const uint32_t shape[2], sim_error *error)
 {
     file_bytes file;
     memset(grid, 0, sizeof *grid);
@@ -87,7 +174,7 @@ bool grid_read(map_grid *grid, const char *path, sim_error *error)
     }
     const char *slash = strrchr(path, '/');
     const bool parsed =
-        grid_parse(grid, file.bytes, file.size, slash != NULL ? slash + 1 : path, error);
+        parse(grid, file.bytes, file.size, slash != NULL ? slash + 1 : path, shape, error);
     file_close_bytes(&file);
     return parsed || sim_fail(error, "%s: %s", path, error->message);
 }

@@ -6,7 +6,13 @@
 
 #include "sim/core/fixed.h"
 
-enum { METRE_UM = 1000000, MILLIMETRE_UM = 1000, GUESSED_CELL_MM = 1000000 };
+enum {
+    METRE_UM = 1000000,
+    MILLIMETRE_UM = 1000,
+    GUESSED_CELL_MM = 1000000,
+    HIGHEST_LAND = 9000 * GRID_ONE, /* on Earth */
+    DEEPEST_SEA = 11000 * GRID_ONE
+};
 
 typedef struct value_range {
     int32_t lowest;
@@ -60,10 +66,101 @@ static uint32_t usual_scale_um(const map_grid *grid)
     return (uint32_t)((uint64_t)METRES_A_GREY * METRE_UM * UINT8_MAX / grid->white);
 }
 
+/* In 16 bits that have no sign, depths wrap round to the top and leave the middle empty. */
+static void restore_signs(map_grid *grid)
+{
+    const int32_t wrap = (UINT16_MAX + 1) * GRID_ONE;
+    bool has_land = false;
+    for (size_t cell = 0; cell < grid_cells(grid) && grid->white == UINT16_MAX; cell++) {
+        const int32_t value = grid->values[cell];
+        if (value > HIGHEST_LAND && value < wrap - DEEPEST_SEA && value != wrap / 2) {
+            return;
+        }
+        has_land |= value > 0 && value <= HIGHEST_LAND;
+    }
+    for (size_t cell = 0; cell < grid_cells(grid) && has_land; cell++) {
+        if (grid->values[cell] >= wrap / 2) {
+            grid->values[cell] =
+                grid->values[cell] == wrap / 2 ? GRID_VOID : grid->values[cell] - wrap;
+        }
+    }
+}
+
+/* The value at the middle of an image's range, if a level plain of it reaches the edge; or zero. */
+static int32_t plain_at_half(const map_grid *grid)
+{
+    enum { SHARE_OF_MAP = 20, SHARE_OF_EDGE = 10 };
+    const int32_t step =
+        grid->white == UINT16_MAX ? UINT8_MAX + 2 : 1; /* of 8 bits widened to 16 */
+    const int32_t half = (int32_t)(grid->white / 2);
+    const int32_t candidates[] = {half + 1, half, half + 1 + step / 2, half - step / 2};
+    for (size_t index = 0; index < sizeof candidates / sizeof *candidates && half > 1; index++) {
+        size_t level = 0;
+        size_t on_edge = 0;
+        for (size_t cell = 0; cell < grid_cells(grid); cell++) {
+            if (grid->values[cell] == candidates[index] * GRID_ONE) {
+                level++;
+                on_edge += cell < grid->width || cell + grid->width >= grid_cells(grid) ||
+                           (cell + 1) % grid->width < 2;
+            }
+        }
+        if (level >= grid_cells(grid) / SHARE_OF_MAP && level < grid_cells(grid) &&
+            on_edge >= 2 * (grid->width + grid->height) / SHARE_OF_EDGE) {
+            return candidates[index] * GRID_ONE;
+        }
+    }
+    return 0;
+}
+
+/* Refuses a map whose defaults would give a world that nobody meant, and names the flag to give. */
+static bool check_defaults(const map_grid *grid, const map_reading *reading, value_range range,
+                           int32_t sea, sim_error *error)
+{
+    const bool is_wide = grid->white > UINT8_MAX;
+    if (grid->is_tinted && reading->scale_um == 0) {
+        return sim_fail(error, "it is a picture in colour, which holds no heights; use the grey "
+                               "map that it was made from, or add "
+                               "--vertical-scale METRES to take its brightness for height");
+    }
+    if (grid->cell_may_be_degrees && reading->cell_mm == 0) {
+        return sim_fail(
+            error, "its cells of %g could be degrees or metres; give their side with --cell METRES",
+            grid->cell_width_mm / 1000.0);
+    }
+    const bool needs_scale = is_wide && reading->scale_um == 0;
+    if (!reading->has_sea_level && !reading->invert) {
+        const int32_t plain = plain_at_half(grid);
+        if (plain > 0 || (is_wide && range.lowest > HIGHEST_LAND && range.lowest < range.highest)) {
+            const int32_t likely = plain > 0 ? plain : (int32_t)(grid->white / 2 + 1) * GRID_ONE;
+            return sim_fail(error,
+                            "its values run from %d to %d, and the sea seems to lie at half their "
+                            "range; give its value, as in --sea-level %d%s",
+                            range.lowest / GRID_ONE, range.highest / GRID_ONE, likely / GRID_ONE,
+                            needs_scale && range.highest - likely > HIGHEST_LAND
+                                ? ", and a unit's height with --vertical-scale"
+                                : "");
+        }
+    }
+    const int64_t summit =
+        reading->invert ? (int64_t)sea - range.lowest : (int64_t)range.highest - sea;
+    if (needs_scale && summit > HIGHEST_LAND && range.lowest < range.highest) {
+        return sim_fail(
+            error,
+            "its values reach %" PRId64
+            " above the sea, so they seem stretched over 16 bits; give the metres to a unit with "
+            "--vertical-scale, such as %.3g for a summit of 1000 m",
+            summit / GRID_ONE, 1000.0 * GRID_ONE / (double)summit);
+    }
+    return true;
+}
+
 bool map_to_relief(map_grid *grid, const map_reading *reading, world_relief *relief,
                    map_findings *findings, sim_error *error)
 {
     const int64_t per_centimetre = (int64_t)GRID_ONE * METRE_UM / 100;
+    if (!reading->invert) {
+        restore_signs(grid);
+    }
     const value_range range = range_of(grid);
     const int64_t scale = reading->scale_um != 0 ? reading->scale_um : usual_scale_um(grid);
     const int32_t usual_sea = reading->invert ? range.highest : 0;
@@ -71,7 +168,8 @@ bool map_to_relief(map_grid *grid, const map_reading *reading, world_relief *rel
     *relief = (world_relief){.width = grid->width, .height = grid->height, .place = grid->place};
     *findings = (map_findings){.looks_inverted = has_sea_on_top(grid, range, reading->invert),
                                .cell_guessed = reading->cell_mm == 0 && grid->cell_width_mm == 0};
-    if (!map_fill_voids(grid, sea, findings, error)) {
+    if (!check_defaults(grid, reading, range, sea, error) ||
+        !map_fill_voids(grid, sea, findings, error)) {
         return false;
     }
     for (size_t cell = 0; cell < grid_cells(grid); cell++) {

@@ -13,6 +13,7 @@ typedef struct png_source {
     size_t left;
     bool as_colours;
     bool wide; /* 16 bits a sample */
+    size_t tinted;
     uint8_t *row;
     sim_error *error;
 } png_source;
@@ -41,9 +42,9 @@ static void on_read(png_structp png, png_bytep bytes, size_t size)
     source->left -= size;
 }
 
-static int32_t value_of(const png_source *source, size_t column)
+/* Of 8 bits a sample, the colour; of 16, the brightness. */
+static int32_t value_of(png_source *source, size_t column)
 {
-    enum { RED_WEIGHT = 299, GREEN_WEIGHT = 587, BLUE_WEIGHT = 114 }; /* they add up to GRID_ONE */
     int32_t samples[CHANNELS];
     for (size_t channel = 0; channel < CHANNELS; channel++) {
         const size_t at = column * CHANNELS + channel;
@@ -53,10 +54,11 @@ static int32_t value_of(const png_source *source, size_t column)
     if (samples[3] == 0) {
         return GRID_VOID;
     }
-    if (source->as_colours) {
+    if (!source->wide) {
         return samples[0] << 16 | samples[1] << 8 | samples[2];
     }
-    return samples[0] * RED_WEIGHT + samples[1] * GREEN_WEIGHT + samples[2] * BLUE_WEIGHT;
+    source->tinted += grid_is_tinted(samples[0] >> 8, samples[1] >> 8, samples[2] >> 8);
+    return grid_brightness(samples[0], samples[1], samples[2]);
 }
 
 /* An interlaced image comes as seven small ones. */
@@ -113,6 +115,10 @@ static bool read_image(png_structp png, png_infop info, png_source *source, map_
         }
     }
     png_read_end(png, NULL);
+    grid_note_tint(grid, source->tinted);
+    if (!source->wide && !source->as_colours) {
+        grid_decode_colours(grid);
+    }
     return true;
 }
 

@@ -1,9 +1,13 @@
 /* The map readers, and what is made of their grids. */
 #include <criterion/criterion.h>
+#include <math.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tiffio.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include "sim/core/random.h"
 #include "sim/world/maps/interpret.h"
@@ -274,4 +278,196 @@ Test(maps, a_void_is_filled_from_its_rim_but_a_wide_one_at_the_edge_is_sea)
     cr_assert_leq(abs(grid.values[40] - 40 * GRID_ONE), 10);
     cr_assert_eq(grid.values[CELLS - 1], 0);
     grid_free(&grid);
+}
+
+enum { ISLAND = 48, ISLAND_CELLS = ISLAND * ISLAND };
+
+/* In metres: a summit of 720, and a sea that falls away from the shore. */
+static int32_t island(uint32_t cell)
+{
+    const int32_t x = (int32_t)(cell % ISLAND) - 24;
+    const int32_t y = (int32_t)(cell / ISLAND) - 22;
+    const int32_t height = 720 - 2 * (x * x + y * y);
+    return height > 0 ? height : height / 8;
+}
+
+static int32_t above_sea(uint32_t cell)
+{
+    return island(cell) > 0 ? island(cell) : 0;
+}
+
+/* Takes the file. Gives the refusal, or "" if every height is the island's. */
+static const char *read_island(sim_writer file, const char *name, map_reading reading,
+                               uint32_t cell_mm)
+{
+    static sim_error error;
+    map_grid grid;
+    map_findings findings;
+    world_relief relief = {0};
+    const bool read = grid_parse(&grid, file.bytes, file.size, name, &error) &&
+                      map_to_relief(&grid, &reading, &relief, &findings, &error);
+    for (uint32_t cell = 0; read && cell < ISLAND_CELLS; cell++) {
+        if (abs(relief.altitude[cell] - above_sea(cell) * 100) > 50 ||
+            (relief.altitude[cell] > 0) != (island(cell) > 0)) {
+            cr_assert_fail("%s: cell %u is %d cm", name, cell, relief.altitude[cell]);
+        }
+    }
+    cr_expect(!read || relief.cell_height_mm == cell_mm, "%s: cells of %u mm", name,
+              relief.cell_height_mm);
+    relief_free(&relief);
+    grid_free(&grid);
+    sim_writer_free(&file);
+    return read ? "" : error.message;
+}
+
+/* Each value is `offset` plus the height times `scale`; depths are left out unless that is 1. */
+static sim_writer island_of_16_bits(const char *header, bool high_first, int32_t offset,
+                                    int32_t scale)
+{
+    sim_writer file = {0};
+    write_text(&file, header);
+    for (uint32_t cell = 0; cell < ISLAND_CELLS; cell++) {
+        const uint16_t value =
+            (uint16_t)(offset + (scale == 1 ? island(cell) : above_sea(cell) * scale));
+        sim_write_u8(&file, (uint8_t)(high_first ? value >> 8 : value));
+        sim_write_u8(&file, (uint8_t)(high_first ? value : value >> 8));
+    }
+    return file;
+}
+
+/* A pixel's 24 bits are `offset` plus the height times `scale`. */
+static sim_writer island_in_colour(int32_t offset, int32_t scale)
+{
+    uint8_t pixels[ISLAND_CELLS][3];
+    uint8_t packed[sizeof pixels * 2];
+    png_alloc_size_t size = sizeof packed;
+    png_image image = {
+        .version = PNG_IMAGE_VERSION, .width = ISLAND, .height = ISLAND, .format = PNG_FORMAT_RGB};
+    sim_writer file = {0};
+    for (uint32_t at = 0; at < sizeof pixels; at++) {
+        pixels[at / 3][at % 3] = (uint8_t)((offset + island(at / 3) * scale) >> (16 - at % 3 * 8));
+    }
+    cr_assert(png_image_write_to_memory(&image, packed, &size, 0, pixels, 0, NULL));
+    sim_write_bytes(&file, packed, size);
+    return file;
+}
+
+static sim_writer gzipped(sim_writer plain)
+{
+    uint8_t packed[ISLAND_CELLS * 4];
+    sim_writer file = {0};
+    z_stream stream = {.next_in = plain.bytes,
+                       .avail_in = (uInt)plain.size,
+                       .next_out = packed,
+                       .avail_out = sizeof packed};
+    deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + 16, 1, Z_DEFAULT_STRATEGY);
+    cr_assert(deflate(&stream, Z_FINISH) == Z_STREAM_END);
+    sim_write_bytes(&file, packed, stream.total_out);
+    deflateEnd(&stream);
+    sim_writer_free(&plain);
+    return file;
+}
+
+/* Floats in tiles, projected, with cells of 0.5 m; or else signed rows in degrees. */
+static sim_writer island_geotiff(bool as_floats)
+{
+    enum { TILE = 32 };
+    static char name[] = "geo";
+    static const TIFFFieldInfo tags[] = {{33550, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, 1, 1, name},
+                                         {33922, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, 1, 1, name},
+                                         {34735, -1, -1, TIFF_SHORT, FIELD_CUSTOM, 1, 1, name}};
+    const double cell = as_floats ? 0.5 : 0.01;
+    FILE *stream = tmpfile();
+    TIFF *tiff = TIFFFdOpen(dup(fileno(stream)), "island", as_floats ? "wl" : "wb");
+    TIFFMergeFieldInfo(tiff, tags, 3);
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, ISLAND);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, ISLAND);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, as_floats ? 32 : 16);
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, as_floats ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_INT);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
+    TIFFSetField(tiff, 33550, 3, (double[]){cell, cell, 0});
+    TIFFSetField(tiff, 33922, 6, (double[]){0, 0, 0, 10, 50, 0});
+    TIFFSetField(tiff, 34735, 8, (uint16_t[]){1, 1, 0, 1, 1024, 0, 1, as_floats ? 1 : 2});
+    if (as_floats) {
+        TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TILE);
+        TIFFSetField(tiff, TIFFTAG_TILELENGTH, TILE);
+    }
+    for (uint32_t block = 0; block < (as_floats ? 4 : ISLAND); block++) {
+        float tile[TILE * TILE];
+        int16_t row[ISLAND];
+        for (uint32_t at = 0; at < TILE * TILE; at++) {
+            tile[at] = (float)island((block / 2 * TILE + at / TILE) * ISLAND + block % 2 * TILE +
+                                     at % TILE);
+            row[at % ISLAND] = (int16_t)island(block * ISLAND + at % ISLAND);
+        }
+        cr_assert(as_floats ? TIFFWriteEncodedTile(tiff, block, tile, sizeof tile) > 0
+                            : TIFFWriteScanline(tiff, row, block, 0) > 0);
+    }
+    TIFFClose(tiff);
+    sim_writer file = {0};
+    rewind(stream);
+    for (int byte = 0; (byte = fgetc(stream)) != EOF;) {
+        sim_write_u8(&file, (uint8_t)byte);
+    }
+    fclose(stream);
+    return file;
+}
+
+static sim_writer island_grid(const char *place)
+{
+    sim_writer file = {0};
+    write_text(&file, "ncols 48\nnrows 48\n");
+    write_text(&file, place);
+    for (uint32_t cell = 0; cell < ISLAND_CELLS; cell++) {
+        char word[16];
+        snprintf(word, sizeof word, " %d", island(cell));
+        write_text(&file, word);
+    }
+    return file;
+}
+
+#define PGM_16 "P5 48 48 65535\n"
+
+Test(maps, the_files_that_people_have_give_the_same_island)
+{
+    const map_reading plain = {0};
+    const uint32_t kilometre = 1000000;
+    cr_expect_str_empty(
+        read_island(island_of_16_bits(PGM_16, true, 0, 1), "signed.pgm", plain, kilometre));
+    cr_expect_str_empty(
+        read_island(island_of_16_bits("", false, 0, 1), "low-first.r16", plain, kilometre));
+    cr_expect_str_empty(
+        read_island(island_of_16_bits("", true, 0, 1), "high-first.RAW", plain, kilometre));
+    cr_expect_str_empty(read_island(gzipped(island_of_16_bits("", true, 0, 1)), "N00E000.hgt.gz",
+                                    plain, 111195000 / 47));
+    cr_expect_str_empty(
+        read_island(island_in_colour(128 << 16, 256), "terrarium.png", plain, kilometre));
+    cr_expect_str_empty(read_island(island_in_colour(100000, 10), "mapbox.png", plain, kilometre));
+    cr_expect_str_empty(read_island(island_geotiff(true), "lidar.tif", plain, 500));
+    cr_expect_str_empty(read_island(island_geotiff(false), "degrees.tif", plain, 1111950));
+    cr_expect_str_empty(
+        read_island(island_grid("xllcorner 400000\nyllcorner 600000\ncellsize 0.25\n"), "lidar.asc",
+                    plain, 250));
+}
+
+Test(maps, a_map_that_could_mean_two_things_is_refused_until_the_flag_says)
+{
+    const map_reading plain = {0};
+    const char *const degrees = "xllcorner -20\nyllcorner 20\ncellsize 1\n";
+    const uint32_t kilometre = 1000000;
+    cr_expect(strstr(read_island(island_of_16_bits(PGM_16, true, 0, 80), "a", plain, 0),
+                     "--vertical-scale") != NULL);
+    cr_expect_str_empty(read_island(island_of_16_bits(PGM_16, true, 0, 80), "stretched",
+                                    (map_reading){.scale_um = 12500}, kilometre));
+    cr_expect(strstr(read_island(island_of_16_bits(PGM_16, true, 32768, 1), "a", plain, 0),
+                     "--sea-level 32768") != NULL);
+    cr_expect_str_empty(read_island(
+        island_of_16_bits(PGM_16, true, 32768, 1), "raised",
+        (map_reading){.has_sea_level = true, .sea_level = 32768 * GRID_ONE}, kilometre));
+    cr_expect(strstr(read_island(island_grid(degrees), "a", plain, 0), "--cell") != NULL);
+    cr_expect_str_empty(read_island(island_grid(degrees), "degrees",
+                                    (map_reading){.cell_mm = kilometre}, kilometre));
+    cr_expect(strstr(read_island(island_in_colour(0x40a020, 0x3001), "a", plain, 0),
+                     "holds no heights") != NULL);
 }
