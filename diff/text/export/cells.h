@@ -9,7 +9,7 @@ typedef enum rtk_export_format { RTK_EXPORT_CSV, RTK_EXPORT_JSONL } rtk_export_f
 /* Appends text as one CSV cell or JSON string. A name is also kept on one line. */
 void rtk_format_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bool is_name);
 void rtk_format_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
-                    rtk_export_format format, rtk_buffer *scratch);
+                     rtk_export_format format, rtk_buffer *scratch);
 
 /* JSON readers hold numbers as doubles, so in JSON an integer beyond 2^53 is a string. So is a cell
  * of integers or fixed point. */
@@ -23,7 +23,7 @@ void rtk_format_hex(rtk_buffer *out, rtk_span bytes);
 rtk_span rtk_parse_text(rtk_span text, rtk_export_format format, rtk_buffer *scratch);
 
 /* Sets a field of the last row. The error says what is wrong with the value. */
-bool rtk_parse_cell(rtk_rows *rows, const rtk_field *field, rtk_span text,
-                      rtk_export_format format, rtk_buffer *scratch, rtk_error *error);
+bool rtk_parse_cell(rtk_rows *rows, const rtk_field *field, rtk_span text, rtk_export_format format,
+                    rtk_buffer *scratch, rtk_error *error);
 
 #endif

@@ -70,7 +70,8 @@ static uint8_t skip_layout(scanner *scan)
         const uint8_t byte = scan->rest.data[0];
         size_t size = 1;
         if (scan->parser != NULL &&
-            (byte == '#' || (byte == '/' && has_byte(scan, 1) && scan->rest.data[1] == '/'))) {
+            (byte == '#' || byte == '`' ||
+             (byte == '/' && has_byte(scan, 1) && scan->rest.data[1] == '/'))) {
             while (has_byte(scan, size) && !rtk_is_one_of(scan->rest.data[size], "\r\n")) {
                 size++;
             }
@@ -89,7 +90,7 @@ static uint8_t skip_layout(scanner *scan)
 static inline uint8_t peek(scanner *scan)
 {
     const uint8_t byte = scan->rest.size > 0 ? scan->rest.data[0] : 0;
-    return byte > '/' || byte == '"' || byte == ',' ? byte : skip_layout(scan);
+    return (byte > '/' && byte != '`') || byte == '"' || byte == ',' ? byte : skip_layout(scan);
 }
 
 static bool fail(scanner *scan, const char *fault)
@@ -357,7 +358,8 @@ static bool recognise_json(rtk_head *head, rtk_layout *layout)
     layout->description = "JSON";
     layout->root_is_record = true;
     layout->by_line = !(starts_well && goes_on) && has_value_lines(head);
-    const bool is_alone = first + 1 == head->count;
+    const bool is_alone = first + 1 == head->count ||
+                          (first + 2 == head->count && rtk_line_is_comment(head->lines[first + 1]));
     if (layout->by_line &&
         (!is_alone || (rtk_document_probe(head, layout) && layout->root_is_record))) {
         layout->description = "JSON Lines";

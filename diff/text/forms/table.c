@@ -244,8 +244,7 @@ static rtk_found read_body(rtk_parser *parser, rtk_span line, rtk_error *error)
     if (!is_plain && add_heading(parser, line)) {
         return RTK_FOUND;
     }
-    const bool is_odd =
-        !is_plain && (rtk_line_is_comment(line) || line.data[0] == '%' || is_rule(line));
+    const bool is_odd = !is_plain && (rtk_table_is_comment(line) || is_rule(line));
     if (!is_odd && ends_within_quotes(line, parser->layout->separator) &&
         join_lines(parser, &line, error) == RTK_FAILED) {
         return RTK_FAILED;
@@ -255,6 +254,20 @@ static rtk_found read_body(rtk_parser *parser, rtk_span line, rtk_error *error)
         return RTK_FOUND;
     }
     return read_odd_line(parser, line, number, error) ? RTK_FOUND : RTK_FAILED;
+}
+
+/* Each unit goes with its column's name, so that the columns may come in any order. */
+static void add_units(rtk_parser *parser, rtk_span line)
+{
+    const rtk_batch *header = &((table_state *)parser->state)->header;
+    rtk_batch *comments = &parser->comments;
+    rtk_splitter splitter = rtk_split(rtk_batch_keep(comments, line), parser->layout->separator);
+    size_t count = 0;
+    rtk_batch_begin(comments, RTK_RECORD_COMMENT, rtk_span_of(""), parser->lines.number);
+    for (rtk_span cell; rtk_split_cell(&splitter, &cell); count++) {
+        rtk_batch_add(comments, count < header->cell_count ? header->cells[count].name : cell,
+                      cell);
+    }
 }
 
 static rtk_found read_table(rtk_parser *parser, rtk_error *error)
@@ -274,9 +287,14 @@ static rtk_found read_table(rtk_parser *parser, rtk_error *error)
         return set_header(parser, line, error) ? RTK_FOUND : RTK_FAILED;
     }
     if (number < layout->data_line) {
-        if (!is_rule(line) && !add_heading(parser, line)) {
-            rtk_parser_set_aside(
-                parser, number < layout->header_line ? RTK_RECORD_TITLE : RTK_RECORD_COMMENT, line);
+        const bool is_title = number < layout->header_line;
+        if (is_rule(line) || add_heading(parser, line)) {
+            return RTK_FOUND;
+        }
+        if (is_title || rtk_table_is_comment(line)) {
+            rtk_parser_set_aside(parser, is_title ? RTK_RECORD_TITLE : RTK_RECORD_COMMENT, line);
+        } else {
+            add_units(parser, line);
         }
         return RTK_FOUND;
     }

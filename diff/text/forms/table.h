@@ -47,6 +47,9 @@ typedef struct rtk_shape {
 
 rtk_shape rtk_table_shape(rtk_span line, uint8_t separator, const char *frame_column);
 
+/* As any comment, or as MATLAB and Grace mark one. */
+bool rtk_table_is_comment(rtk_span line);
+
 /* A header without the # or % that makes it a comment. */
 rtk_span rtk_table_uncomment(rtk_span line);
 

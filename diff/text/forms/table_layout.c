@@ -50,6 +50,12 @@ static void count_cell(rtk_shape *shape, rtk_span cell, uint8_t separator, const
     }
 }
 
+bool rtk_table_is_comment(rtk_span line)
+{
+    return rtk_line_is_comment(line) || rtk_span_starts(line, "%") || rtk_span_starts(line, "@ ") ||
+           rtk_span_starts(line, "@TYPE");
+}
+
 rtk_span rtk_table_uncomment(rtk_span line)
 {
     size_t start = 0;
@@ -62,7 +68,7 @@ rtk_span rtk_table_uncomment(rtk_span line)
 
 rtk_shape rtk_table_shape(rtk_span line, uint8_t separator, const char *frame_column)
 {
-    rtk_shape shape = {.is_comment = rtk_line_is_comment(line) || rtk_span_starts(line, "%"),
+    rtk_shape shape = {.is_comment = rtk_table_is_comment(line),
                        .is_heading = rtk_line_is_heading(line, frame_column)};
     rtk_splitter splitter = rtk_split(rtk_table_uncomment(line), separator);
     for (rtk_span cell; shape.cells <= RTK_MAX_FIELDS && rtk_split_cell(&splitter, &cell);) {
@@ -71,6 +77,8 @@ rtk_shape rtk_table_shape(rtk_span line, uint8_t separator, const char *frame_co
         count_cell(&shape, cell, separator, frame_column);
     }
     shape.open_quote = splitter.open_quote;
+    /* Grace's commands are never a header. */
+    shape.filled = shape.is_comment && line.data[0] == '@' ? 0 : shape.filled;
     return shape;
 }
 
@@ -133,6 +141,10 @@ static size_t header_score(const rtk_shape *shape, const rtk_shape *next, size_t
         (shape->is_comment && shape->filled != width)) {
         return 0;
     }
+    /* A comment that names nothing known must stand right above the rows. */
+    if (shape->is_comment && next->is_comment && !shape->names_frame && !shape->names_key) {
+        return 0;
+    }
     const size_t named = shape->names_frame ? 2U : (size_t)shape->names_key;
     return (named * (width + 1) + shape->filled) * 2 + !shape->is_comment;
 }
@@ -142,6 +154,11 @@ static size_t find_header(const rtk_head *head, const rtk_shape *shapes, rtk_lay
 {
     size_t header = head->count;
     size_t first = 0;
+    size_t usual_values = 0;
+    for (size_t i = 0; i < head->count; i++) {
+        const bool is_row = looks_like_row(&shapes[i]) && shapes[i].cells == layout->width;
+        usual_values = is_row && shapes[i].values > usual_values ? shapes[i].values : usual_values;
+    }
     for (size_t best = 0; first + 1 < head->count; first++) {
         const rtk_shape *shape = &shapes[first];
         const size_t score = header_score(shape, shape + 1, layout->width);
@@ -152,7 +169,8 @@ static size_t find_header(const rtk_head *head, const rtk_shape *shapes, rtk_lay
             best = score;
             header = first;
         } else if (looks_like_row(shape) && shape->cells == layout->width &&
-                   (best > 0 || is_full)) {
+                   (best > 0 || is_full) &&
+                   (layout->separator != ' ' || shape->values * 2 > usual_values)) {
             break;
         }
     }

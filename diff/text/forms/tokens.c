@@ -5,7 +5,7 @@
 
 #include "support/text/number.h"
 
-enum { WORDS_BEFORE_FRAME = 4, LONGEST_GROUP = 4096 };
+enum { WORDS_BEFORE_FRAME = 4, LONGEST_GROUP = 4096, LONGEST_DATE = 64 };
 
 typedef struct splitter {
     rtk_tokenizer *tokenizer;
@@ -270,6 +270,16 @@ static void add_pair(splitter *self, size_t key_end, size_t sign)
             (!rtk_is_value(first) || sign_after(self, start, start + first.size) > 0)) {
             end = words_end(self, start);
         }
+        /* "Date: Jun 18 2031" is one value. */
+        const rtk_span rest = rtk_span_from(self->line, start);
+        const rtk_span date =
+            end == start && rtk_name_clock_rank(self->phrase) != RTK_NOT_A_CLOCK
+                ? rtk_clock_find(
+                      &self->parser->clocks,
+                      rtk_span_part(rest, 0, rest.size < LONGEST_DATE ? rest.size : LONGEST_DATE),
+                      0)
+                : (rtk_span){NULL, 0};
+        end += date.data == rest.data ? date.size : 0;
         if (end == start) {
             end_phrase(self);
             return;

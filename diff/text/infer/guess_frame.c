@@ -169,6 +169,7 @@ static int frame_score(const candidate *column, const sample *seen, const rtk_du
     /* Free text has many a `turn` or `t` that is only a value. */
     const bool is_text = dump->layout.form == &rtk_form_lines;
     if ((is_text && column->falls * RISES_PER_FALL > column->rises) ||
+        (is_text && column->rank == RTK_FRAME_BY_NAME && column->fractional) ||
         (!moves && (is_weak || column->fractional) &&
          (is_text || seen->records_are_frames || !is_common))) {
         return 0;

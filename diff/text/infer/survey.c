@@ -69,12 +69,31 @@ static uint64_t hash_words(surveyor *self, rtk_span text, uint64_t hash)
     return hash;
 }
 
+static uint64_t hash_in_any_case(rtk_span text)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        hash = hash * 131 + rtk_lower(text.data[i]);
+    }
+    return hash;
+}
+
 static void tally(surveyor *self, rtk_line_tally *lines, const rtk_entry *entry,
                   const rtk_text_cell *cells, size_t count)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {
-        hash = hash_words(self, cells[i].value, hash + cells[i].name_hash);
+        const rtk_number number = rtk_number_parse(cells[i].value);
+        const bool is_exact =
+            number.kind == RTK_NUMBER_REAL ||
+            (number.kind == RTK_NUMBER_WHOLE && number.magnitude <= RTK_EXACT_IN_DOUBLE);
+        const uint64_t name = hash_in_any_case(cells[i].name);
+        if (is_exact && !cells[i].is_string && (entry->record.traits & RTK_IS_LINE) == 0) {
+            hash += rtk_hash_pair(name, rtk_hash_bytes(&number.real, sizeof number.real));
+        } else if (cells[i].value.size > 0) {
+            hash += hash_words(self, cells[i].value,
+                               name + ((entry->record.traits & RTK_IS_LINE) != 0 ? i : 0));
+        }
     }
     if (lines->count == 0) {
         const bool is_text = rtk_span_is(cells[0].name, RTK_TEXT_WORDS);
@@ -150,10 +169,7 @@ static bool note_key(surveyor *self, const rtk_record *record, rtk_error *error)
         if (catalog->columns[i]->is_key) {
             const rtk_span text = record->cells[i].value;
             const rtk_number number = rtk_number_parse(text);
-            uint64_t value = 0;
-            for (size_t j = 0; j < text.size && number.kind == RTK_NOT_A_NUMBER; j++) {
-                value = value * 131 + rtk_lower(text.data[j]);
-            }
+            const uint64_t value = number.kind == RTK_NOT_A_NUMBER ? hash_in_any_case(text) : 0;
             hash += rtk_hash_pair(record->cells[i].name_hash + value,
                                   rtk_hash_bytes(&number.real, sizeof number.real));
         }
@@ -214,7 +230,7 @@ static bool note_entry(surveyor *self, rtk_entry *entry, rtk_error *error)
         note_clock(survey, rtk_span_of("the starts of lines"));
     } else if (record->kind >= RTK_RECORD_TITLE) {
         tally(self, record->kind == RTK_RECORD_TITLE ? &survey->titles : &survey->comments, entry,
-              record->cells, 1);
+              record->cells, record->cell_count);
     }
     if (rtk_entry_is_in_frame(entry)) {
         note_frame(self, &entry->frame);

@@ -202,7 +202,7 @@ Test(forms, each_shape_gives_its_own_frame_and_names_the_value_and_its_line)
         {SAMPLE_PREFIX, "43", "44", "frame 90 lines[Barge].cargo 43 44 @3,3"},
         {SAMPLE_CLOCK_PREFIX, "75.0", "76.0", "frame 202 lines[Crab_1].Shell 75 76 @3,3"},
         {SAMPLE_TIMES, "3.5e", "3.6e",
-         "frame 2 (Time 0.75) lines[relax].First error 3.5e-06 3.6e-06 @10,10"},
+         "frame 2 (Time 0.75) lines[relax].First error 3.5e-06 3.6e-06 @11,11"},
         {SAMPLE_TURNS, "77", "78", "frame 6 lines[order].spot 77 78 @5,5"},
         {SAMPLE_TURNS, "41", "42", "frame 5 header[0].rules.seed 41 42 @1,1"},
         {SAMPLE_HEX_COUNTER, "2b", "2c", "frame 45328 (0x0000b110) "},
@@ -218,6 +218,11 @@ Test(forms, each_shape_gives_its_own_frame_and_names_the_value_and_its_line)
          "frame 200 lines[fire shots] right only @5 row-missing"},
         {SAMPLE_COUNTERS, "8:00002 move\n8:00003", "8:00002 jump\n8:00003 move\n8:00004",
          "frame 8 lines[jump] right only @4 row-missing"},
+        {"timestep 0.005\nset all 2.5 up\ntimestep 0.01\nStep T E P\n0 2.5 1 1\n10 2.25 1 1\n20 2 "
+         "1 1\n",
+         "2.25", "3", "frame 10 rows[0].T 2.25 3 @6,6"},
+        {"@ view 0.15, 0.15\n@TYPE xy\n 0.0 299.5\n 1.0 301.5\n 2.0 298.5\n", "298", "297",
+         "frame 2 rows[0].column2 298.5 297.5 @5,5"},
         {SAMPLE_PROSE, "broken", "fine", "record 1 (line 2)"},
         {"frame,1,x,5\nframe,2,x,3\nframe,3,x,4\n", "x,3", "x,6", "frame 2 lines[x].x 3 6"},
     };

@@ -49,7 +49,8 @@
     "[`2031.03.04-09.10.11:107`][201]LogTemp: [Crab_1] Shell: 85.0\n"                              \
     "[`2031.03.04-09.10.12:114`][202]LogTemp: [Crab_1] Shell: 75.0\n"
 #define SAMPLE_TIMES                                                                               \
-    "Solver 9 of the north\nTime   : `09:10:11`\n\nTime = 0.25\nFlow mean: 0.21 max: 0.9\n"        \
+    "Solver 9 of the north\nDate   : `Jun 18 2031`\nTime   : `09:10:11`\n\nTime = 0.25\nFlow "     \
+    "mean: 0.21 max: 0.9\n"                                                                        \
     "relax:  Working on q, First error = 1.5e-06, Sweeps 2\nTime = 0.5\nFlow mean: 0.31 max: "     \
     "0.9\n"                                                                                        \
     "Time = 0.75\nrelax:  Working on q, First error = 3.5e-06, Sweeps 2\nExecutionTime = `0.5` "   \

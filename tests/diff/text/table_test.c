@@ -68,6 +68,7 @@ Test(table, comments_units_and_two_titles_that_differ_need_the_option)
                                 (rtk_text_options){.ignore = comments, .ignore_count = 1}),
                     "identical 2");
     }
+    expect_text(compared("frame,x,y\n-,m,s\n0,5,6\n", "Y,frame,x\ns,-,m\n6,0,5\n"), "identical 1");
     expect_text(compared(text, text + strlen("Run 1\n")), "identical 2");
 }
 
