@@ -86,7 +86,7 @@ $(LIB)/libexpat.a: | $(LIB) $(INCLUDE)
 	@cp $(EXPAT)/expat_external.h $(INCLUDE)
 	@{ echo '#define XML_STATIC' && cat $(EXPAT)/expat.h; } >$(INCLUDE)/expat.h
 	@mkdir -p $(PREFIX)/expat
-	@printf '#define %s\n' 'BYTEORDER 1234' 'XML_CONTEXT_BYTES 1024' XML_DTD 'XML_GE 1' XML_STATIC \
+	@printf '#define %s\n' 'BYTEORDER 1234' 'XML_CONTEXT_BYTES 1024' 'XML_DTD 1' 'XML_GE 1' \
 		>$(PREFIX)/expat/expat_config.h
 	$(call compile_each,-DXML_STATIC -I$(abspath $(PREFIX)/expat), \
 		$(addprefix $(EXPAT)/,xmlparse.c xmlrole.c xmltok.c))
