@@ -1,13 +1,11 @@
 /* Lays a finding's words out for a terminal. */
 #include "cli/finding.h"
 
-#include "cli/print.h"
-#include "diff/finding/finding_text.h"
 #include "diff/finding/markdown.h"
 #include "support/os/files.h"
 #include "support/text/escape.h"
 
-enum { BRIEF_LIST = 10, LABEL_WIDTH = 9, ITEM_INDENT = 2, WIDEST_COLUMN = 40 };
+enum { BRIEF_LIST = 10, LINE_WIDTH = 80, ITEM_INDENT = 2, WIDEST_COLUMN = 40 };
 
 static int padding(const char *text, size_t width)
 {
@@ -53,33 +51,43 @@ static void print_text_line(const rtk_finding_text_line *line, rtk_style verdict
 {
     if (line->kind == RTK_TEXT_LINE_ENTRY) {
         rtk_print(RTK_CYAN, "%s", line->label);
-        rtk_print(RTK_PLAIN, "%*s", padding(line->label, LABEL_WIDTH), "");
-        rtk_print_wrapped(LABEL_WIDTH, line->text[0]);
+        rtk_print(RTK_PLAIN, "%*s", padding(line->label, RTK_LABEL_WIDTH), "");
+        rtk_print_wrapped(RTK_LABEL_WIDTH, line->text[0]);
         return;
     }
     if (line->kind == RTK_TEXT_LINE_HEADLINE) {
         rtk_print(verdict, "%s", line->text[0]);
+    } else if (line->kind == RTK_TEXT_LINE_STEP) {
+        rtk_buffer text = {0};
+        rtk_put_step_line(&text, line, LINE_WIDTH - ITEM_INDENT);
+        rtk_print(RTK_PLAIN, "%*s%s", ITEM_INDENT, "", rtk_buffer_string(&text));
+        rtk_buffer_free(&text);
     } else {
-        rtk_print(RTK_PLAIN, "%*s", line->kind == RTK_TEXT_LINE_ITEM ? LABEL_WIDTH : ITEM_INDENT,
-                  "");
+        rtk_print(RTK_PLAIN, "%*s",
+                  line->kind == RTK_TEXT_LINE_ITEM ? RTK_LABEL_WIDTH : ITEM_INDENT, "");
         rtk_print(line->marked ? RTK_BOLD : RTK_PLAIN, "%s", line->text[0]);
     }
     rtk_end_line();
 }
 
-typedef enum finding_part { WHOLE_FINDING, BEFORE_ROOT, FROM_ROOT } finding_part;
-
-static void print_finding(const rtk_finding *finding, size_t most_listed, finding_part part)
+void rtk_print_finding(const rtk_arguments *arguments, const rtk_finding *finding, uint32_t parts)
 {
+    if (arguments->markdown) {
+        rtk_buffer markdown = {0};
+        rtk_put_finding_markdown(&markdown, finding, parts);
+        rtk_print_buffer(&markdown);
+        rtk_buffer_free(&markdown);
+        return;
+    }
     rtk_finding_text text;
-    if (!rtk_finding_text_init(&text, finding, most_listed)) {
+    if (!rtk_finding_text_init(&text, finding, parts,
+                               arguments->all ? RTK_MAX_LISTED : BRIEF_LIST)) {
         rtk_print_buffer(&(rtk_buffer){.failed = true});
     }
     static const rtk_style styles[] = {[RTK_VERDICT_SAME] = RTK_GREEN,
                                        [RTK_VERDICT_DIFFERENT] = RTK_RED,
                                        [RTK_VERDICT_INCONCLUSIVE] = RTK_YELLOW};
-    const size_t end = part == BEFORE_ROOT ? text.before_root : text.count;
-    for (size_t i = part == FROM_ROOT ? text.before_root : 0; i < end;) {
+    for (size_t i = 0; i < text.count;) {
         if (text.lines[i].kind == RTK_TEXT_LINE_CHANGE) {
             i += print_changes(text.lines + i, text.count - i);
         } else {
@@ -87,11 +95,6 @@ static void print_finding(const rtk_finding *finding, size_t most_listed, findin
         }
     }
     rtk_finding_text_free(&text);
-}
-
-void rtk_print_finding(const rtk_finding *finding)
-{
-    print_finding(finding, BRIEF_LIST, WHOLE_FINDING);
 }
 
 void rtk_print_warnings(const rtk_finding *finding)
@@ -112,40 +115,13 @@ int rtk_finding_exit(const rtk_finding *finding)
     return (int)verdict;
 }
 
-static size_t most_listed_by(const rtk_arguments *arguments)
-{
-    return arguments->all ? RTK_MAX_LISTED : BRIEF_LIST;
-}
-
-bool rtk_show_finding_start(const rtk_arguments *arguments, const rtk_finding *finding)
-{
-    const bool is_text = !arguments->json && !arguments->markdown;
-    if (is_text) {
-        print_finding(finding, most_listed_by(arguments), BEFORE_ROOT);
-        fflush(stdout);
-    }
-    return is_text;
-}
-
-int rtk_show_finding_rest(const rtk_arguments *arguments, const rtk_finding *finding)
-{
-    rtk_print_warnings(finding);
-    print_finding(finding, most_listed_by(arguments), FROM_ROOT);
-    return rtk_finding_exit(finding);
-}
-
-int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding)
+int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding, uint32_t parts)
 {
     rtk_print_warnings(finding);
     if (arguments->json) {
         rtk_print_json(rtk_finding_json(finding));
-    } else if (arguments->markdown) {
-        rtk_buffer text = {0};
-        rtk_put_finding_markdown(&text, finding);
-        rtk_print_buffer(&text);
-        rtk_buffer_free(&text);
     } else {
-        print_finding(finding, most_listed_by(arguments), WHOLE_FINDING);
+        rtk_print_finding(arguments, finding, parts);
     }
     return rtk_finding_exit(finding);
 }

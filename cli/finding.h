@@ -2,23 +2,17 @@
 #ifndef RTK_CLI_FINDING_H
 #define RTK_CLI_FINDING_H
 
-#include "cli/command.h"
-#include "cli/json.h"
+#include "cli/print.h"
 #include "diff/compare/verdict.h"
+#include "diff/finding/finding_text.h"
 
 /* Prints it as RTK_FINDING_OPTIONS ask, and returns its exit code. Warnings go to standard error,
- * and into JSON and Markdown as well. */
-int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding);
+ * and into JSON and Markdown as well. JSON is always whole, whatever the RTK_TEXT_ `parts`. */
+int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding, uint32_t parts);
 
-/* The same in two parts, around a search for the root. The first is false, and prints nothing, for
- * a form that cannot be split. */
-bool rtk_show_finding_start(const rtk_arguments *arguments, const rtk_finding *finding);
-int rtk_show_finding_rest(const rtk_arguments *arguments, const rtk_finding *finding);
-
-/* The parts of that, for a command that adds to it. */
-void rtk_print_finding(const rtk_finding *finding);
+/* The steps of that, for a command that adds to it. The first prints text or Markdown. */
+void rtk_print_finding(const rtk_arguments *arguments, const rtk_finding *finding, uint32_t parts);
 void rtk_print_warnings(const rtk_finding *finding);
-json_t *rtk_finding_json(const rtk_finding *finding);
 /* Also says on standard error why a finding is inconclusive, unless a person reads the output. */
 int rtk_finding_exit(const rtk_finding *finding);
 

@@ -1,6 +1,5 @@
 /* The retick command: finds the subcommand, parses its arguments and runs it. */
 #include "cli/help.h"
-#include "cli/json.h"
 #include "cli/print.h"
 #include "support/os/files.h"
 #include "support/os/temporary.h"

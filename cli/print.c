@@ -118,6 +118,25 @@ void rtk_print_buffer(const rtk_buffer *buffer)
     write_buffer(stdout, buffer);
 }
 
+static void print_json(json_t *value, size_t indent, const char *ending)
+{
+    rtk_buffer text = {0};
+    rtk_put_json(&text, value, indent);
+    rtk_put_string(&text, ending);
+    rtk_print_buffer(&text);
+    rtk_buffer_free(&text);
+}
+
+void rtk_print_json(json_t *value)
+{
+    print_json(value, 2, "\n");
+}
+
+void rtk_print_json_part(json_t *value)
+{
+    print_json(value, 0, "");
+}
+
 void rtk_warn(const char *format, ...)
 {
     va_list values;

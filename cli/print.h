@@ -5,7 +5,7 @@
 #define RTK_PRINT_H
 
 #include "cli/command.h"
-#include "record/base/bytes.h"
+#include "diff/finding/json.h"
 #include "support/text/progress.h"
 
 /* Colour is used only on a terminal, and not with NO_COLOR. */
@@ -29,6 +29,10 @@ void rtk_print_wrapped(size_t indent, const char *text);
 
 /* Text that is already safe, as it is; a buffer that ran out of memory is a failed write. */
 void rtk_print_buffer(const rtk_buffer *buffer);
+
+/* Each prints and releases `value`: as a whole document, or on one line as a part of one. */
+void rtk_print_json(json_t *value);
+void rtk_print_json_part(json_t *value);
 
 /* To standard error: "retick: warning: ..." and a plain line about what is being done. */
 void rtk_warn(const char *format, ...) RTK_PRINTF(1, 2);

@@ -1,7 +1,6 @@
 /* Rows are printed one at a time, so a large table needs no more memory than it has already. */
 #include "cli/rows.h"
 
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/tree_rows.h"
 #include "diff/compare/pairing.h"

@@ -1,6 +1,5 @@
 #include "cli/tree_rows.h"
 
-#include "cli/json.h"
 #include "cli/print.h"
 #include "diff/log/path.h"
 #include "support/text/escape.h"
@@ -70,7 +69,7 @@ static const char *put_shown(rtk_buffer *out, const rtk_row_filter *filter, cons
         return "holds";
     }
     rtk_put_tree_value(out, rows, row, filter->notation);
-    return "value";
+    return NULL;
 }
 
 void rtk_print_tree(const rtk_row_filter *filter, const rtk_rows *rows)
@@ -86,7 +85,7 @@ void rtk_print_tree(const rtk_row_filter *filter, const rtk_rows *rows)
         const char *what = put_shown(&value, filter, rows, row);
         rtk_put_string(&raw, "  ");
         rtk_put_tree_path(&raw, rows, row, RTK_PATH_WHOLE);
-        rtk_put_format(&raw, " %s ", strcmp(what, "value") == 0 ? "=" : what);
+        rtk_put_format(&raw, " %s ", what != NULL ? what : "=");
         rtk_put_bytes(&raw, value.data, value.size);
         rtk_put_escaped(&line, rtk_buffer_span(&raw), RTK_ESCAPE_TERMINAL);
         rtk_put_u8(&line, '\n');
@@ -136,7 +135,8 @@ void rtk_print_tree_json(const rtk_row_filter *filter, const rtk_rows *rows)
         text.size = 0;
         const char *what = put_shown(&text, filter, rows, row);
         json_t *plain = filter->notation == RTK_DECIMAL ? plain_json(rows, row) : NULL;
-        rtk_json_set(object, what, plain != NULL ? plain : rtk_json_span(rtk_buffer_span(&text)));
+        rtk_json_set(object, what != NULL ? what : "value",
+                     plain != NULL ? plain : rtk_json_span(rtk_buffer_span(&text)));
         rtk_print_line("%s", separator);
         rtk_print(RTK_PLAIN, "    ");
         rtk_print_json_part(object);

@@ -1,7 +1,6 @@
 /* A triage as JSON, and as CSV with a row a match. */
 #include "cli/triage_data.h"
 
-#include "cli/json.h"
 #include "cli/print.h"
 #include "support/text/escape.h"
 

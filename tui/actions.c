@@ -101,18 +101,19 @@ static void unignore(tui_app *app)
     compare_again(app);
 }
 
-void tui_edit(tui_app *app, int call)
+void tui_edit(tui_app *app, const rtk_call *call)
 {
     const rtk_finding *finding = app->session.finding;
     const rtk_call *entry = tui_find_source(app, call, &app->edit_file);
     if (entry != NULL) {
         app->edit_line = entry->line;
-    } else if (finding == NULL || finding->first.stack_count == 0) {
+    } else if (finding == NULL ||
+               finding->first.site.stack.depth + finding->chain.root.stack.depth == 0) {
         tui_notify(app, "No line is known%s",
                    app->session.options.bisect == NULL ? "; that takes --left and --right" : "");
     } else {
         tui_notify(app, "No source was found for %s; it takes -g, and perhaps --source-root",
-                   call >= 0 ? "that call" : "the stack");
+                   call != NULL ? "that call" : "the stack");
     }
 }
 
@@ -132,7 +133,7 @@ static void accept_report(tui_app *app, const char *path)
         return;
     }
     rtk_buffer text = {0};
-    rtk_put_finding_markdown(&text, session->finding);
+    rtk_put_finding_markdown(&text, session->finding, RTK_TEXT_WHOLE);
     if (text.failed) {
         (void)RTK_FAIL_MEMORY(&app->notice);
     } else if (rtk_output_write(path, rtk_buffer_span(&text), &app->notice)) {
@@ -231,7 +232,7 @@ bool tui_act(tui_app *app, tui_request request, int step)
         unignore(app);
         return true;
     case TUI_EDIT:
-        tui_edit(app, -1);
+        tui_edit(app, NULL);
         return true;
     case TUI_WRITE:
         ask_for_report(app);

@@ -30,6 +30,6 @@ bool tui_act(tui_app *app, tui_request request, int step);
 void tui_ignore(tui_app *app, const char *table, const char *field);
 
 /* Asks for the editor at a call of the finding's stack; with -1, at the innermost with source. */
-void tui_edit(tui_app *app, int call);
+void tui_edit(tui_app *app, const rtk_call *call);
 
 #endif

@@ -2,8 +2,8 @@
 #include "tui/chrome.h"
 
 #include "diff/finding/finding_text.h"
+#include "diff/finding/sentences.h"
 #include "diff/log/path.h"
-#include "support/os/files.h"
 #include "tui/screen/contrast.h"
 #include "tui/views/view.h"
 
@@ -28,29 +28,24 @@ static void draw_search(tui_app *app, tui_pen *pen)
 
 static void draw_divergence(const rtk_finding *finding, tui_pen *pen)
 {
-    const rtk_divergence *first = &finding->first;
-    if (first->earliest_frame != RTK_NO_FRAME && first->earliest_frame < first->frame) {
-        tui_print(pen, TUI_BAD, "Diverged between frames %" PRId64 " and %" PRId64,
-                  first->earliest_frame, first->frame);
-    } else {
-        tui_print(pen, TUI_BAD, "Diverged at frame %" PRId64, first->frame);
-    }
-    if (first->phase != NULL && *first->phase != '\0') {
-        tui_print(pen, TUI_PLAIN, ", in phase %s", first->phase);
-    }
-    if (finding->symptom != RTK_SYMPTOM_NONE && finding->symptom != RTK_SYMPTOM_UNKNOWN) {
-        tui_print(pen, TUI_WARNING, "  %s", rtk_symptom_name(finding->symptom));
-    }
-    if (finding->cause != NULL) {
-        tui_print(pen, TUI_WARNING, "  %s", finding->cause);
-    }
-    for (size_t i = 0; i < first->stack_count; i++) {
-        const rtk_call *call = &first->stack[i];
-        if (call->file != NULL && call->line > 0) {
-            tui_print(pen, TUI_LABEL, "  %s:%" PRId32, rtk_base_name(call->file), call->line);
-            break;
+    const char *const words[] = {rtk_finding_diagnosis(finding), rtk_cause_name(finding->cause)};
+    const rtk_call *call = rtk_finding_call(finding);
+    rtk_buffer text = {0};
+    rtk_put_divergence_time(&text, finding);
+    tui_print(pen, TUI_BAD, "Diverged %s", rtk_buffer_string(&text));
+    for (size_t i = 0; i < RETICK_COUNT(words); i++) {
+        if (words[i] != NULL) {
+            tui_print(pen, TUI_WARNING, "  %s", words[i]);
         }
     }
+    if (call != NULL) {
+        text.size = 0;
+        rtk_put_short_place(&text, call);
+        tui_print(pen, TUI_LABEL, "  %s%s",
+                  finding->chain.root.kind != RTK_ROOT_NONE ? "root at " : "",
+                  rtk_buffer_string(&text));
+    }
+    rtk_buffer_free(&text);
 }
 
 static void draw_finding(const rtk_finding *finding, tui_pen *pen)
@@ -66,7 +61,7 @@ static void draw_finding(const rtk_finding *finding, tui_pen *pen)
         return;
     }
     rtk_finding_text finding_text;
-    if (rtk_finding_text_init(&finding_text, finding, 0)) {
+    if (rtk_finding_text_init(&finding_text, finding, RTK_TEXT_HEADLINE, 0)) {
         tui_write(pen, finding->complete ? TUI_GOOD : TUI_WARNING, finding_text.lines[0].text[0]);
     }
     rtk_finding_text_free(&finding_text);
@@ -139,15 +134,10 @@ static void draw_other_difference(tui_pen *pen, const rtk_finding *finding)
 {
     rtk_finding_text finding_text;
     const char *text = finding->evidence != NULL ? finding->evidence : "";
-    const bool has_outline = rtk_finding_text_init(&finding_text, finding, 1);
-    for (size_t i = 0; has_outline && i < finding_text.count; i++) {
-        const rtk_finding_text_line *line = &finding_text.lines[i];
-        if (strcmp(line->label, "Symptom") == 0) {
-            break;
-        }
-        if (line->kind == RTK_TEXT_LINE_ITEM) {
-            text = line->text[0];
-            break;
+    const bool is_worded = rtk_finding_text_init(&finding_text, finding, RTK_TEXT_DIFFERENCES, 1);
+    for (size_t i = finding_text.count; is_worded && i-- > 0;) {
+        if (finding_text.lines[i].kind == RTK_TEXT_LINE_ITEM) {
+            text = finding_text.lines[i].text[0];
         }
     }
     tui_write(pen, TUI_BOLD, text);

@@ -50,25 +50,28 @@ static bool keep_dumps(const rtk_arguments *arguments, const rtk_bisection *bise
     return kept;
 }
 
-typedef struct showing {
+typedef struct pending_report {
     const rtk_arguments *arguments;
-    bool has_started;
-} showing;
+    uint32_t parts; /* that are still to be printed */
+} pending_report;
 
 /* From here on Ctrl-C only ends the search, and what is known is still shown. */
 static void show_start(const rtk_finding *finding, void *user)
 {
-    showing *shown = user;
-    shown->has_started = rtk_show_finding_start(shown->arguments, finding);
+    pending_report *shown = user;
+    if (!shown->arguments->json && !shown->arguments->markdown) {
+        rtk_print_finding(shown->arguments, finding, RTK_TEXT_BEFORE_SEARCH);
+        fflush(stdout);
+        shown->parts = RTK_TEXT_ROOT | RTK_TEXT_REST;
+    }
     rtk_interrupt_defer(true);
 }
 
-static int show(const showing *shown, const rtk_bisection *bisection)
+static int show(const pending_report *shown, const rtk_bisection *bisection)
 {
     const rtk_arguments *arguments = shown->arguments;
     rtk_error error;
-    const int code = shown->has_started ? rtk_show_finding_rest(arguments, &bisection->finding)
-                                        : rtk_show_finding(arguments, &bisection->finding);
+    const int code = rtk_show_finding(arguments, &bisection->finding, shown->parts);
     rtk_honour_interrupt();
     if (!keep_dumps(arguments, bisection, &error)) {
         return rtk_trouble(&error);
@@ -105,7 +108,7 @@ static int run(const rtk_arguments *arguments)
         return rtk_trouble(&error);
     }
     rtk_progress bar;
-    showing shown = {arguments, false};
+    pending_report shown = {arguments, RTK_TEXT_WHOLE};
     const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
     const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
     const rtk_bisect_options chosen = {.log = log.log_path,

@@ -14,7 +14,7 @@ static int run_diff(const rtk_arguments *arguments)
     }
     rtk_finding finding;
     const int code = rtk_opened_logs_compare(opened, &arguments->compare, &finding, &error)
-                         ? rtk_show_finding(arguments, &finding)
+                         ? rtk_show_finding(arguments, &finding, RTK_TEXT_WHOLE)
                          : rtk_trouble(&error);
     rtk_finding_free(&finding);
     rtk_opened_log_close(&opened[RTK_LEFT]);

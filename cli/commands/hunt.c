@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
+#include "diff/finding/sentences.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
 
@@ -34,28 +35,6 @@ static bool differed(const rtk_experiment *experiment)
     return experiment->result >= RTK_EXPERIMENT_UNCONFIRMED;
 }
 
-/* The cell and the line, as far as they are known. */
-static void print_place(const rtk_divergence *first)
-{
-    rtk_print(RTK_PLAIN, "frame %" PRId64, first->frame);
-    if (first->write.table) {
-        rtk_print(RTK_PLAIN, ", %s.%s", first->write.table, first->write.field);
-    } else if (first->state.change_count > 0) {
-        rtk_print(RTK_PLAIN, ", %s.%s", first->state.changes->table, first->state.changes->field);
-    }
-    if (first->source.file) {
-        rtk_print(RTK_PLAIN, ", %s:%d", rtk_base_name(first->source.file),
-                  (int)first->source.marked_line);
-    }
-    for (size_t i = 0; !first->source.file && i < first->stack_count; i++) {
-        if (first->stack[i].file && first->stack[i].line > 0) {
-            rtk_print(RTK_PLAIN, ", %s:%d", rtk_base_name(first->stack[i].file),
-                      (int)first->stack[i].line);
-            break;
-        }
-    }
-}
-
 static void print_row(const rtk_experiment *experiment)
 {
     static const rtk_style styles[] = {[RTK_EXPERIMENT_SKIPPED] = RTK_YELLOW,
@@ -66,11 +45,14 @@ static void print_row(const rtk_experiment *experiment)
     rtk_print(RTK_PLAIN, "%-13s %-29s ", experiment->name, experiment->varied);
     rtk_print(styles[experiment->result], "%-*s", has_more ? 12 : 0,
               rtk_experiment_result_name(experiment->result));
+    if (experiment->cause != RTK_CAUSE_NONE) {
+        rtk_print(RTK_BOLD, "%s: ", rtk_cause_name(experiment->cause));
+    }
     if (differed(experiment)) {
-        if (experiment->cause) {
-            rtk_print(RTK_BOLD, "%s: ", experiment->cause);
-        }
-        print_place(&experiment->finding.first);
+        rtk_buffer place = {0};
+        rtk_put_divergence_place(&place, &experiment->finding);
+        rtk_print(RTK_PLAIN, "%s", rtk_buffer_string(&place));
+        rtk_buffer_free(&place);
     }
     if (experiment->remark) {
         rtk_print(RTK_DIM, "%s%s", differed(experiment) ? "; " : "", experiment->remark);
@@ -78,7 +60,7 @@ static void print_row(const rtk_experiment *experiment)
     rtk_end_line();
 }
 
-static void print_text(const rtk_hunt *hunt)
+static void print_text(const rtk_arguments *arguments, const rtk_hunt *hunt)
 {
     size_t skipped = 0;
     rtk_print(RTK_BOLD, "%-13s %-29s %s", "Experiment", "Varied", "Result");
@@ -89,7 +71,7 @@ static void print_text(const rtk_hunt *hunt)
     }
     rtk_end_line();
     if (rtk_verdict_of(&hunt->verdict->finding) != RTK_VERDICT_SAME) {
-        rtk_print_finding(&hunt->verdict->finding);
+        rtk_print_finding(arguments, &hunt->verdict->finding, RTK_TEXT_WHOLE);
         return;
     }
     const uint64_t frames = hunt->verdict->finding.frames_compared;
@@ -107,7 +89,7 @@ static json_t *experiment_json(const rtk_experiment *experiment)
     rtk_json_set(object, "name", rtk_json_text(experiment->name));
     rtk_json_set(object, "varied", rtk_json_text(experiment->varied));
     rtk_json_set(object, "result", rtk_json_text(rtk_experiment_result_name(experiment->result)));
-    rtk_json_set(object, "cause", rtk_json_text(experiment->cause));
+    rtk_json_set(object, "cause", rtk_json_text(rtk_cause_name(experiment->cause)));
     rtk_json_set(object, "remark", rtk_json_text(experiment->remark));
     rtk_json_set(object, "runs", rtk_json_unsigned(experiment->runs));
     rtk_json_set(object, "finding",
@@ -154,7 +136,11 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
         rtk_run_trouble(&error, &hunt.failure);
     } else {
         rtk_print_warnings(&hunt.verdict->finding);
-        (arguments->json ? print_json : print_text)(&hunt);
+        if (arguments->json) {
+            print_json(&hunt);
+        } else {
+            print_text(arguments, &hunt);
+        }
         code = rtk_finding_exit(&hunt.verdict->finding);
     }
     rtk_hunt_free(&hunt);

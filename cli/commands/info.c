@@ -1,5 +1,4 @@
 /* retick info: what a log holds. */
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/shared_options.h"
 #include "diff/log/stats.h"

@@ -1,6 +1,5 @@
 /* retick minimize: cuts a log down to the inputs that a desync or a crash needs. */
 #include "replay/minimize/minimize.h"
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"

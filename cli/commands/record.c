@@ -3,7 +3,6 @@
  * The game writes in place, since what it recorded before a crash or Ctrl-C is a valid log, and the
  * very one that its player needs. A log that is there already waits beside it, as LOG.old-N, until
  * the new one proves to hold frames. So whenever retick is killed, both are on disk. */
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"

@@ -1,5 +1,4 @@
 /* retick repair: writes a whole log from a cut or damaged one. */
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/shared_options.h"
 #include "support/os/output.h"

@@ -77,7 +77,7 @@ static int replay_log(const rtk_arguments *arguments, const rtk_opened_log *log,
     int code = RTK_EXIT_TROUBLE;
     if (rtk_replay_log(&chosen, &scratch, &replay, &error) &&
         (!chosen.whole || keep_output(arguments, &replay, output, &error))) {
-        code = rtk_show_finding(arguments, &replay.finding);
+        code = rtk_show_finding(arguments, &replay.finding, RTK_TEXT_WHOLE);
         if (rtk_run_failed(&replay.run)) {
             rtk_say_output(replay.run.output);
         }

@@ -1,6 +1,5 @@
 /* retick report: one zip to attach to a bug report, and a summary to paste. */
 #include "diff/report/report.h"
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/shared_options.h"
 

@@ -1,5 +1,4 @@
 /* retick show: one frame's inputs, tables and traces. */
-#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/rows.h"
 #include "cli/shared_options.h"

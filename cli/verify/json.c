@@ -1,7 +1,7 @@
 /* A verification as JSON; docs/findings.md lists the keys. */
 #include "cli/verify/report.h"
 
-#include "cli/finding.h"
+#include "cli/print.h"
 
 static json_t *kept_json(const rtk_kept_pair *kept)
 {

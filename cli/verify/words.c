@@ -1,11 +1,11 @@
-/* The sentences of a verify report. */
+/* The sentences of a verify report about logs and platforms. diff/finding/ words the findings. */
 #include "cli/verify/report.h"
 
-#include "diff/log/path.h"
+#include "diff/finding/sentences.h"
 
 #include <inttypes.h>
 
-enum { SHOWN_CHANGES = 3, SHOWN_OMISSIONS = 20 };
+enum { SHOWN_OMISSIONS = 20 };
 
 bool rtk_take_line(rtk_span *text, rtk_span *line)
 {
@@ -83,62 +83,6 @@ const char *rtk_log_status_phrase(const rtk_verification *all, const rtk_verifie
     }
 }
 
-static void put_changes(rtk_buffer *out, const char *kind, const rtk_differences *differences)
-{
-    for (size_t i = 0; i < differences->change_count && i < SHOWN_CHANGES; i++) {
-        const rtk_change *change = &differences->changes[i];
-        rtk_put_format(out, "%s%s", i == 0 ? ": " : ", ", kind);
-        rtk_put_path_or_name(out, change->path, change->table, change->key, change->field);
-        if (change->value[RTK_LEFT] != NULL && change->value[RTK_RIGHT] != NULL) {
-            rtk_put_format(out, " is %s, not %s", change->value[RTK_RIGHT],
-                           change->value[RTK_LEFT]);
-        }
-    }
-    const int64_t listed = (int64_t)differences->change_count;
-    const int64_t total = differences->cells > listed ? differences->cells : listed;
-    if (total > SHOWN_CHANGES && listed > SHOWN_CHANGES) {
-        rtk_put_format(out, ", and %" PRId64 " more", total - SHOWN_CHANGES);
-    }
-    if (differences->lone_row_count > 0) {
-        const rtk_lone_row *row = &differences->lone_rows[0];
-        rtk_put_format(out, "%s%s%s has a row %s", listed > 0 ? "; " : ": ", kind, row->table,
-                       row->side == RTK_RIGHT ? "more" : "fewer");
-        if (row->key != NULL) {
-            rtk_put_format(out, " (%s)", row->path != NULL ? row->path : row->key);
-        }
-    } else if (differences->reordered_count > 0 && listed == 0) {
-        rtk_put_format(out, ": the rows of %s are in another order", differences->reordered[0]);
-    }
-}
-
-static void put_divergence(rtk_buffer *out, const rtk_finding *finding)
-{
-    const rtk_divergence *first = &finding->first;
-    if (first->frame != RTK_NO_FRAME) {
-        rtk_put_format(out, " at frame %" PRId64, first->frame);
-    }
-    if (first->earliest_frame != RTK_NO_FRAME && first->earliest_frame < first->frame) {
-        rtk_put_format(out, " (or as early as %" PRId64 ")", first->earliest_frame);
-    }
-    if (first->phase != NULL && first->phase[0] != '\0') {
-        rtk_put_format(out, ", phase %s", first->phase);
-    }
-    if (first->missing_side != RTK_NO_SIDE) {
-        rtk_put_format(out, ": %s", finding->evidence);
-        return;
-    }
-    const size_t size = out->size;
-    put_changes(out, "the set-up ", &first->setup);
-    put_changes(out, "the input ", &first->inputs);
-    put_changes(out, "", &first->state);
-    if (first->traces_differ) {
-        rtk_put_string(out, out->size > size ? "; the traces differ" : ": the traces differ");
-    }
-    if (finding->symptom != RTK_SYMPTOM_NONE && finding->symptom != RTK_SYMPTOM_UNKNOWN) {
-        rtk_put_format(out, " (%s)", rtk_symptom_name(finding->symptom));
-    }
-}
-
 static void put_kept(rtk_buffer *out, const rtk_kept_pair *kept)
 {
     if (kept->logs[RTK_LEFT] == NULL || kept->logs[RTK_RIGHT] == NULL) {
@@ -168,8 +112,8 @@ static void put_failure(rtk_buffer *out, const rtk_check *check)
 }
 
 /* The platform that was bisected for this one's group. */
-static const char *founder_name(const rtk_verification *all, const rtk_verified_log *log,
-                                int32_t group)
+static const char *first_of_group(const rtk_verification *all, const rtk_verified_log *log,
+                                  int32_t group)
 {
     for (size_t i = 0; i < all->platform_count; i++) {
         if (log->checks[i].group == group && log->checks[i].peer != RTK_UNKNOWN) {
@@ -186,8 +130,8 @@ void rtk_put_check_explanation(rtk_buffer *out, const rtk_verification *all,
     const char *name = rtk_launch_name(&all->platforms[platform].launch);
     rtk_buffer line = {0};
     if (check->finding.result == RTK_DIVERGED) {
-        rtk_put_format(&line, "%s differs from the baseline", name);
-        put_divergence(&line, &check->finding);
+        rtk_put_format(&line, "%s differs from the baseline ", name);
+        rtk_put_divergence_summary(&line, &check->finding);
         end_line(out, &line);
     }
     if (check->result != RTK_CHECK_PASSED) {
@@ -201,12 +145,12 @@ void rtk_put_check_explanation(rtk_buffer *out, const rtk_verification *all,
     }
     if (check->peer != RTK_UNKNOWN) {
         const bool itself = (size_t)check->peer == platform;
-        rtk_put_format(&line, "%s differs from %s", name,
+        rtk_put_format(&line, "%s differs from %s ", name,
                        itself ? "its own other run" : all->platforms[check->peer].name);
-        put_divergence(&line, &check->disagreement);
+        rtk_put_divergence_summary(&line, &check->disagreement);
         end_line(out, &line);
     } else if (check->group > 0) {
-        rtk_put_format(&line, "%s agrees with %s", name, founder_name(all, log, check->group));
+        rtk_put_format(&line, "%s agrees with %s", name, first_of_group(all, log, check->group));
         end_line(out, &line);
     }
     const bool kept_both = check->kept_disagreement.logs[RTK_LEFT] != NULL;
@@ -231,25 +175,6 @@ static void end_new_line(rtk_buffer *out, size_t start, rtk_buffer *line)
     }
 }
 
-static void put_omissions(rtk_buffer *line, const rtk_finding *finding)
-{
-    for (size_t i = 0; i < finding->omission_count && i < SHOWN_OMISSIONS; i++) {
-        const rtk_omission *omission = &finding->omissions[i];
-        const char *reason = rtk_omission_name(omission->reason);
-        if (omission->reason == RTK_OMITTED_LEFT_ONLY) {
-            reason = "only in the baseline";
-        } else if (omission->reason == RTK_OMITTED_RIGHT_ONLY) {
-            reason = "not in the baseline";
-        }
-        rtk_put_format(line, "%s%s%s%s (%s)", i == 0 ? "not compared: " : ", ", omission->table,
-                       omission->field != NULL ? "." : "",
-                       omission->field != NULL ? omission->field : "", reason);
-    }
-    if (finding->omission_count > SHOWN_OMISSIONS) {
-        rtk_put_format(line, ", and %zu more", finding->omission_count - SHOWN_OMISSIONS);
-    }
-}
-
 void rtk_put_log_caveats(rtk_buffer *out, const rtk_verification *all, const rtk_verified_log *log)
 {
     const size_t start = out->size;
@@ -262,7 +187,7 @@ void rtk_put_log_caveats(rtk_buffer *out, const rtk_verification *all, const rtk
         const rtk_finding *finding = &log->checks[platform].finding;
         rtk_buffer line = {0};
         if (finding->omission_count > 0) {
-            put_omissions(&line, finding);
+            rtk_put_omissions(&line, finding, SHOWN_OMISSIONS, true);
             end_new_line(out, start, &line);
         }
         for (size_t i = 0; i < finding->warnings.count; i++) {

@@ -205,6 +205,7 @@ static void list_cell(listing *work, const rtk_field_pair *pair, const uint32_t 
     change->table = rtk_finding_copy(work->finding, work->table->name);
     change->field = rtk_finding_copy(work->finding, pair->name);
     change->type = rtk_type_name(left->type);
+    change->type_code = left->type;
     size_t skip = 0;
     if (pair->same_type && rtk_type_is_text(left->type) && !rtk_field_is_packed(left)) {
         skip = common_start(left, rtk_rows_text(work->rows[RTK_LEFT], row[RTK_LEFT], left),

@@ -49,6 +49,7 @@ static void list_table(rtk_scene *scene, const rtk_table_pair *table, rtk_side k
         change->table = rtk_finding_copy(scene->finding, table->name);
         change->field = rtk_finding_copy(scene->finding, field->name);
         change->type = rtk_type_name(field->side[RTK_LEFT]->type);
+        change->type_code = field->side[RTK_LEFT]->type;
         if (known == RTK_NO_SIDE) {
             continue;
         }
@@ -105,6 +106,7 @@ static void list_misfit(rtk_scene *scene, rtk_side known)
     change->table = rtk_finding_copy(scene->finding, projection->misfit_table->name);
     change->field = rtk_finding_copy(scene->finding, field->name);
     change->type = rtk_type_name(field->side[known]->type);
+    change->type_code = field->side[known]->type;
     rtk_change_set_side(change, known,
                         rtk_pair_rows(projection->misfit_table, known, &scene->now[known].tables),
                         projection->misfit_row, field->side[known], scene->finding);

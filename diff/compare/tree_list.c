@@ -62,7 +62,7 @@ static void set_tree_side(rtk_change *change, rtk_side side, const rtk_rows *row
     if (read.type == RETICK_BLOB) {
         rtk_put_hex(&text, read.text);
         change->value[side] = rtk_keep_text(finding, &text, 2 * skip, LONGEST_TEXT);
-    } else if (read.type == RETICK_STRING && strcmp(change->type, "string") == 0) {
+    } else if (read.type == RETICK_STRING && change->type_code == RETICK_STRING) {
         rtk_put_bytes(&text, read.text.data, read.text.size);
         change->value[side] = rtk_keep_text(finding, &text, skip, LONGEST_TEXT);
     } else if (read.type != RTK_SHAPE_UNKNOWN) {
@@ -78,7 +78,8 @@ static void set_tree_side(rtk_change *change, rtk_side side, const rtk_rows *row
 void rtk_tree_set_side(rtk_change *change, rtk_side side, const rtk_rows *rows, uint32_t row,
                        rtk_finding *finding)
 {
-    change->type = type_name(rtk_tree_read(rows, row).type);
+    change->type_code = rtk_tree_read(rows, row).type;
+    change->type = type_name(change->type_code);
     set_tree_side(change, side, rows, row, 0, finding);
 }
 
@@ -103,7 +104,9 @@ static void list_change(rtk_change *change, const rtk_rows *const rows[RTK_SIDES
     const uint32_t right = read[RTK_RIGHT].type;
     const bool are_alike = left == right || left == RTK_SHAPE_UNKNOWN || right == RTK_SHAPE_UNKNOWN;
     const uint32_t type = left == RETICK_NULL || left == RTK_SHAPE_UNKNOWN ? right : left;
-    change->type = type == RETICK_STRING && !are_alike ? "mixed" : type_name(type);
+    const bool is_mixed = type == RETICK_STRING && !are_alike;
+    change->type = is_mixed ? "mixed" : type_name(type);
+    change->type_code = is_mixed ? RTK_SHAPE_UNKNOWN : type;
     change->ulps = UINT64_MAX;
     if (left == right && rtk_type_is_float((retick_type)left)) {
         change->ulps = rtk_ulps_apart((retick_type)left, read[RTK_LEFT].bits, read[RTK_RIGHT].bits);

@@ -9,7 +9,6 @@ static rtk_divergence no_divergence(void)
                             .last_equal_frame = RTK_NO_FRAME,
                             .earliest_frame = RTK_NO_FRAME,
                             .missing_side = RTK_NO_SIDE,
-                            .stack_side = RTK_NO_SIDE,
                             .trace_counts = {RTK_UNKNOWN, RTK_UNKNOWN}};
 }
 
@@ -216,4 +215,37 @@ const char *rtk_symptom_name(rtk_symptom symptom)
         [RTK_SYMPTOM_FRAME_MISSING] = "frame-missing",
     };
     return names[symptom];
+}
+
+static const struct {
+    const char *name;
+    const char *advice;
+} causes[] = {
+    [RTK_CAUSE_NONE] = {NULL,
+                        "find what reads that variable, and keep its effects out of the state"},
+    [RTK_CAUSE_UNSTABLE] = {"unstable", "look for races, /dev/urandom, clock(), rdtsc, the process "
+                                        "id, and files that a run leaves behind"},
+    [RTK_CAUSE_UNINITIALISED] = {"uninitialised-memory",
+                                 "set every field when a row is made, and every local before use"},
+    [RTK_CAUSE_ADDRESSES] = {"address-order", "order, hash and break ties by id, never by pointer"},
+    [RTK_CAUSE_THREADS] =
+        {"threads", "let jobs write only their own outputs, and merge those in a fixed order"},
+    [RTK_CAUSE_CLOCK] = {"clock", "count frames, and pass any date or seed through retick_input"},
+    [RTK_CAUSE_CPU_FEATURES] =
+        {"cpu-features", "libm picks sin, cos, exp and pow by CPU; use your own, or fixed point"},
+    [RTK_CAUSE_LOCALE] = {"locale", "parse, print and compare text in the C locale"},
+    [RTK_CAUSE_SAVE_LOAD] = {"save-load", "look for state that the save leaves out, or a cache "
+                                          "that is stale until a load clears it"},
+    [RTK_CAUSE_ROLLBACK] = {"rollback",
+                            "look for state that the tick writes and `load` does not restore"},
+};
+
+const char *rtk_cause_name(rtk_cause cause)
+{
+    return causes[cause].name;
+}
+
+const char *rtk_cause_advice(rtk_cause cause)
+{
+    return causes[cause].advice;
 }

@@ -43,6 +43,20 @@ typedef enum rtk_symptom {
     RTK_SYMPTOM_FRAME_MISSING /* a side did not run the frame, so there is no state to read */
 } rtk_symptom;
 
+/* The kind of fault that an experiment has shown. */
+typedef enum rtk_cause {
+    RTK_CAUSE_NONE,
+    RTK_CAUSE_UNSTABLE, /* runs differ with nothing varied */
+    RTK_CAUSE_UNINITIALISED,
+    RTK_CAUSE_ADDRESSES,
+    RTK_CAUSE_THREADS,
+    RTK_CAUSE_CLOCK,
+    RTK_CAUSE_CPU_FEATURES,
+    RTK_CAUSE_LOCALE,
+    RTK_CAUSE_SAVE_LOAD,
+    RTK_CAUSE_ROLLBACK
+} rtk_cause;
+
 /* A cell that differs. From checksums alone, the key and the values may be unknown. */
 typedef struct rtk_change {
     const char *table;
@@ -50,6 +64,7 @@ typedef struct rtk_change {
     const char *field;
     const char *path; /* in nested state; else null, and it is TABLE[KEY].FIELD */
     const char *type;
+    uint32_t type_code; /* the retick_type, or in nested state the shape, that `type` names */
     const char *value[RTK_SIDES];
     const char *raw[RTK_SIDES]; /* the integer behind fixed point or an enum; a float's bits */
     uint64_t ulps;              /* between two floats; zero otherwise */
@@ -86,26 +101,63 @@ typedef struct rtk_trace_change {
     rtk_trace trace[RTK_SIDES]; /* the label is null on a side that did not make it */
 } rtk_trace_change;
 
-/* The write that first gave a cell a different value. */
-typedef struct rtk_write {
-    const char *table; /* null if no write was looked for or found */
-    const char *key;
-    const char *field;
-    const char *path; /* as a change's */
+/* What a re-run saw happen first. */
+typedef enum rtk_first_site_kind {
+    RTK_SITE_NONE,
+    RTK_WRITE_BOTH,              /* the sides wrote different values */
+    RTK_WRITE_ALONE,             /* the other side made no such write */
+    RTK_WRITE_NEW_ROW,           /* the other side has no such row */
+    RTK_WRITE_UNREPEATED,        /* the only line that writes the cell, on an unstable side */
+    RTK_WRITE_UNCOMPARED,        /* the only one, and the other side was not watched */
+    RTK_WRITE_NEVER_INITIALISED, /* nothing wrote the cell of a new row; the stack made the row */
+    RTK_TRACE_BOTH,              /* the sides traced different things */
+    RTK_TRACE_ALONE,
+    RTK_TRACE_EXTRA_CALLER, /* the later callers then got other values */
+    RTK_TRACE_SOME_CALLER   /* one of several made it once more */
+} rtk_first_site_kind;
+
+/* Why no write is shown. */
+typedef enum rtk_no_line {
+    RTK_NO_LINE_NONE,
+    RTK_NO_LINE_FAILED_FIRST,
+    RTK_NO_LINE_NOT_REPEATED,
+    RTK_NO_LINE_NOT_ONE_FRAME,
+    RTK_NO_LINE_NO_DUMP,
+    RTK_NO_LINE_NO_CELL,
+    RTK_NO_LINE_NOT_A_NUMBER,
+    RTK_NO_LINE_CELL_EQUAL,
+    RTK_NO_LINE_TRACE_ORDER,
+    RTK_NO_LINE_MANAGED,     /* see `language` */
+    RTK_NO_LINE_NOT_WATCHED, /* see `obstacle` and `others` */
+    RTK_NO_LINE_NO_WRITE
+} rtk_no_line;
+
+enum { RTK_MAX_OTHER_WRITES = 5 };
+
+/* The write or the trace at which the difference first shows. Zero if none was looked for. */
+typedef struct rtk_first_site {
+    rtk_first_site_kind kind;
+    rtk_no_line no_line; /* with a trace: why the write that came before it was not found */
+    rtk_side side;       /* whose stack it is */
+    rtk_stack stack;
+    rtk_excerpt excerpt;
+    bool lacks_lines; /* the program was built without -g */
+
+    const rtk_change *cell; /* that was written; null for a trace, or where only the rows differ */
+    const char *watched;    /* "units[17].heat", or "byte 3 of units[17].name" */
+    const char *label[RTK_SIDES]; /* of a trace */
     const char *old_value;
     const char *new_value;
-    const char *other_value; /* what the other side wrote there, if it wrote */
-    const char *explanation; /* all of this as a sentence, with whatever else was seen; or null */
-    bool never_initialised;  /* the row is new and nothing wrote the cell */
-} rtk_write;
+    const char *other_value; /* what the other side wrote or traced instead */
+    bool on_worker;          /* by a thread other than the one that ran retick_begin */
+    bool moved_row;          /* the write put the row at a new address */
 
-typedef struct rtk_source_lines {
-    const char *file; /* null if no source was read */
-    int32_t first_line;
-    int32_t marked_line;
-    const char **lines;
-    size_t line_count;
-} rtk_source_lines;
+    /* The other side's write, if that is at another line; or those of the one side watched. */
+    rtk_call others[RTK_MAX_OTHER_WRITES];
+    uint32_t other_count;
+    const char *obstacle[RTK_SIDES]; /* why the side could not be watched */
+    const char *language;
+} rtk_first_site;
 
 /* The first frame that differs. */
 typedef struct rtk_divergence {
@@ -127,13 +179,7 @@ typedef struct rtk_divergence {
     rtk_trace_change *traces;
     size_t trace_count;
 
-    /* Filled in by re-runs. */
-    rtk_side stack_side;
-    rtk_call *stack; /* innermost first */
-    size_t stack_count;
-    rtk_write write;
-    const char *no_line_reason;
-    rtk_source_lines source;
+    rtk_first_site site;
 } rtk_divergence;
 
 /* How far the difference had spread by a later frame. Any count may be RTK_UNKNOWN. */
@@ -226,7 +272,7 @@ typedef struct rtk_finding {
     const char *evidence;
     const char *next_step;
     const char *narrow_command; /* finds what these logs are too coarse to show */
-    const char *cause;          /* "uninitialised-memory" and so on, shown by an experiment */
+    rtk_cause cause;
 
     rtk_omission *omissions;
     size_t omission_count;
@@ -266,10 +312,14 @@ void rtk_finding_set_missing_frame(rtk_finding *finding, rtk_side side, int64_t 
 /* Fails if any of the above ran out of memory. */
 bool rtk_finding_check(const rtk_finding *finding, rtk_error *error);
 
-/* The names that JSON uses. RTK_NO_SIDE and RTK_SYMPTOM_NONE give null. */
+/* The names that JSON uses. RTK_NO_SIDE, RTK_SYMPTOM_NONE and RTK_CAUSE_NONE give null. */
 const char *rtk_side_name(rtk_side side);
 const char *rtk_omission_name(rtk_omission_reason reason);
 const char *rtk_gap_name(rtk_gap_kind kind);
 const char *rtk_symptom_name(rtk_symptom symptom);
+const char *rtk_cause_name(rtk_cause cause);
+
+/* What to do about a cause. With none, a variable of the user's made the difference. */
+const char *rtk_cause_advice(rtk_cause cause);
 
 #endif

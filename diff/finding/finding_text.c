@@ -1,22 +1,36 @@
-/* Words a finding. */
+/* Words a finding as a list of lines. Text is put into a buffer, and `end` makes a line of it. An
+ * entry starts a topic, and the items, rows and source lines after it belong to that topic. */
 #include "diff/finding/finding_text.h"
 
 #include "diff/finding/chain_text.h"
+#include "diff/finding/sentences.h"
 #include "diff/log/path.h"
-
-#include "diff/log/value.h"
-#include "support/os/files.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
 
-enum { MOST_OMISSIONS = 12 };
+enum { MOST_OMISSIONS = 12, MOST_ROOT_CALLS = 4 };
+
+static const char *const labels[] = {
+    [RTK_TOPIC_ROOT] = "Root",       [RTK_TOPIC_NO_ROOT] = "No root",
+    [RTK_TOPIC_CHAIN] = "Chain",     [RTK_TOPIC_SYMPTOM] = "Symptom",
+    [RTK_TOPIC_CAUSE] = "Cause",     [RTK_TOPIC_WRITE] = "Write",
+    [RTK_TOPIC_SOURCE] = "Source",   [RTK_TOPIC_LINE] = "Line",
+    [RTK_TOPIC_NO_LINE] = "No line", [RTK_TOPIC_NEXT] = "Next",
+    [RTK_TOPIC_HEADLINE] = "",       [RTK_TOPIC_LEFT] = "Left",
+    [RTK_TOPIC_RIGHT] = "Right",     [RTK_TOPIC_SETUP] = "Set-up",
+    [RTK_TOPIC_INPUTS] = "Inputs",   [RTK_TOPIC_STATE] = "State",
+    [RTK_TOPIC_TRACES] = "Traces",   [RTK_TOPIC_SPREAD] = "Spread",
+    [RTK_TOPIC_NARROW] = "Narrow",   [RTK_TOPIC_GAP] = "Gap",
+    [RTK_TOPIC_NOTE] = "Note"};
 
 typedef struct writer {
     rtk_finding_text *wording;
     const rtk_finding *finding;
     size_t most_listed;
-    rtk_buffer text; /* what the next take() returns */
+    rtk_buffer text;      /* what the next take() returns */
+    rtk_topic topic;      /* of the next line */
+    const rtk_call *call; /* that it shows */
 } writer;
 
 RTK_PRINTF(2, 3)
@@ -38,6 +52,9 @@ static const char *take(writer *out)
 static void add_line(writer *out, rtk_finding_text_line line)
 {
     rtk_finding_text *wording = out->wording;
+    line.topic = out->topic;
+    line.call = out->call;
+    out->call = NULL;
     if (rtk_reserve(NULL, (void *)&wording->lines, &wording->capacity, wording->count + 1,
                     sizeof line)) {
         wording->lines[wording->count++] = line;
@@ -47,17 +64,28 @@ static void add_line(writer *out, rtk_finding_text_line line)
 }
 
 /* Makes a line of what has been put. */
-static void end(writer *out, rtk_finding_text_kind kind, const char *label)
+static void end(writer *out, rtk_finding_text_kind kind)
 {
-    add_line(out, (rtk_finding_text_line){kind, label, {take(out), "", "", ""}, false});
+    add_line(out,
+             (rtk_finding_text_line){.kind = kind, .label = "", .text = {take(out), "", "", ""}});
 }
 
-static void add_entry(writer *out, const char *label, const char *text)
+/* The same for an entry, unless nothing has been put. Only a note repeats its label. */
+static void end_entry(writer *out, rtk_topic topic)
 {
-    if (text != NULL) {
-        put(out, "%s", text);
-        end(out, RTK_TEXT_LINE_ENTRY, label);
+    if (out->text.size > 0) {
+        const char *label = topic != out->topic || topic == RTK_TOPIC_NOTE ? labels[topic] : "";
+        out->topic = topic;
+        add_line(out, (rtk_finding_text_line){.kind = RTK_TEXT_LINE_ENTRY,
+                                              .label = label,
+                                              .text = {take(out), "", "", ""}});
     }
+}
+
+static void add_entry(writer *out, rtk_topic topic, const char *text)
+{
+    put(out, "%s", text != NULL ? text : "");
+    end_entry(out, topic);
 }
 
 static void add_headline(writer *out)
@@ -78,26 +106,19 @@ static void add_headline(writer *out)
         if (frames > 1 && finding->first_compared != RTK_NO_FRAME) {
             put(out, ", %" PRId64 " to %" PRId64, finding->first_compared, finding->last_compared);
         }
-    } else if (first->earliest_frame != RTK_NO_FRAME && first->earliest_frame < first->frame) {
-        put(out, "The runs diverged between frames %" PRId64 " and %" PRId64, first->earliest_frame,
-            first->frame);
     } else {
-        put(out, "The runs diverged at %s %" PRId64, unit, first->frame);
-    }
-    if (finding->result == RTK_DIVERGED && first->position != NULL) {
-        put(out, " (%s)", first->position);
-    }
-    if (finding->result == RTK_DIVERGED && first->phase != NULL) {
-        put(out, "%s%s", *first->phase != '\0' ? ", in phase " : ", before its first phase",
-            first->phase);
+        put(out, "The runs diverged ");
+        rtk_put_divergence_time(&out->text, finding);
+        put(out, "%s",
+            first->phase != NULL && *first->phase == '\0' ? ", before its first phase" : "");
     }
     if (finding->result == RTK_DIVERGED && first->last_equal_frame != RTK_NO_FRAME) {
         put(out, " (last equal %s: %" PRId64 ")", unit, first->last_equal_frame);
     }
-    end(out, RTK_TEXT_LINE_HEADLINE, "");
+    end(out, RTK_TEXT_LINE_HEADLINE);
 }
 
-static void add_side(writer *out, const rtk_side_summary *side, const char *label)
+static void add_side(writer *out, const rtk_side_summary *side, rtk_topic topic)
 {
     if (side->name == NULL) {
         return;
@@ -113,18 +134,19 @@ static void add_side(writer *out, const rtk_side_summary *side, const char *labe
         strcmp(side->platform, other->platform) != 0) {
         put(out, ", on %s", side->platform);
     }
-    end(out, RTK_TEXT_LINE_ENTRY, label);
+    end_entry(out, topic);
 }
 
 static const char *take_value(writer *out, const rtk_change *change, rtk_side side)
 {
-    const char *type = change->type != NULL ? change->type : "";
-    const char *quote = strcmp(type, "string") == 0 ? "\"" : "";
+    const uint32_t type = change->type_code;
+    const char *quote = type == RETICK_STRING ? "\"" : "";
     if (change->value[side] == NULL) {
         return "?";
     }
     put(out, "%s%s%s", quote, change->value[side], quote);
-    if (change->raw[side] != NULL && strncmp(type, "fix", strlen("fix")) == 0) {
+    if (change->raw[side] != NULL &&
+        (type == RETICK_FIX16 || type == RETICK_FIXED32 || type == RETICK_FIXED64)) {
         put(out, " (raw %s)", change->raw[side]);
     }
     return take(out);
@@ -137,7 +159,7 @@ static void add_change(writer *out, const rtk_change *change)
     line.text[0] = take(out);
     if (change->value[RTK_LEFT] == NULL && change->value[RTK_RIGHT] == NULL) {
         put(out, "%s", line.text[0]);
-        end(out, RTK_TEXT_LINE_ITEM, "");
+        end(out, RTK_TEXT_LINE_ITEM);
         return;
     }
     line.text[1] = take_value(out, change, RTK_LEFT);
@@ -165,7 +187,7 @@ static void add_lone_row(writer *out, const rtk_lone_row *row)
     if (row->values != NULL && *row->values != '\0') {
         put(out, ": %s", row->values);
     }
-    end(out, RTK_TEXT_LINE_ITEM, "");
+    end(out, RTK_TEXT_LINE_ITEM);
 }
 
 static size_t listed(const writer *out, size_t count)
@@ -179,11 +201,11 @@ static void add_remainder(writer *out, int64_t total, size_t count)
     if (known > listed(out, count)) {
         put(out, "and %" PRIu64 " more%s", known - listed(out, count),
             count > out->most_listed ? "; --all lists up to 100" : "");
-        end(out, RTK_TEXT_LINE_ITEM, "");
+        end(out, RTK_TEXT_LINE_ITEM);
     }
 }
 
-static void add_differences(writer *out, const rtk_differences *differences, const char *label)
+static void add_differences(writer *out, const rtk_differences *differences, rtk_topic topic)
 {
     if (differences->change_count > 0) {
         const bool is_counted = differences->cells != RTK_UNKNOWN;
@@ -191,8 +213,7 @@ static void add_differences(writer *out, const rtk_differences *differences, con
             is_counted ? (uint64_t)differences->cells : differences->change_count;
         put(out, "%" PRIu64 " %s%s differ%s%s", count, is_counted ? "value" : "field",
             rtk_plural(count), count == 1 ? "s" : "", is_counted ? "" : ", by the checksums");
-        end(out, RTK_TEXT_LINE_ENTRY, label);
-        label = "";
+        end_entry(out, topic);
     }
     for (size_t i = 0; i < listed(out, differences->change_count); i++) {
         add_change(out, &differences->changes[i]);
@@ -205,8 +226,7 @@ static void add_differences(writer *out, const rtk_differences *differences, con
         } else {
             put(out, "%" PRId64 " row%s on one side only", total, total == 1 ? " is" : "s are");
         }
-        end(out, RTK_TEXT_LINE_ENTRY, label);
-        label = "";
+        end_entry(out, topic);
     }
     for (size_t i = 0; i < listed(out, differences->lone_row_count); i++) {
         add_lone_row(out, &differences->lone_rows[i]);
@@ -214,7 +234,7 @@ static void add_differences(writer *out, const rtk_differences *differences, con
     add_remainder(out, differences->lone_row_total, differences->lone_row_count);
     for (size_t i = 0; i < listed(out, differences->reordered_count); i++) {
         put(out, "the rows of %s come in another order", differences->reordered[i]);
-        end(out, RTK_TEXT_LINE_ENTRY, i == 0 ? label : "");
+        end_entry(out, topic);
     }
 }
 
@@ -240,7 +260,7 @@ static void add_trace(writer *out, const rtk_trace_change *change)
     if (*trace->phase != '\0') {
         put(out, ", in phase %s", trace->phase);
     }
-    end(out, RTK_TEXT_LINE_ITEM, "");
+    end(out, RTK_TEXT_LINE_ITEM);
 }
 
 static void add_traces(writer *out, const rtk_divergence *first)
@@ -250,7 +270,7 @@ static void add_traces(writer *out, const rtk_divergence *first)
     }
     put(out, "they differ: %" PRId64 " on the left, %" PRId64 " on the right",
         first->trace_counts[RTK_LEFT], first->trace_counts[RTK_RIGHT]);
-    end(out, RTK_TEXT_LINE_ENTRY, "Traces");
+    end_entry(out, RTK_TOPIC_TRACES);
     for (size_t i = 0; i < listed(out, first->trace_count); i++) {
         add_trace(out, &first->traces[i]);
     }
@@ -279,89 +299,76 @@ static void add_spread(writer *out)
     if (finding->relapsed_frame != RTK_NO_FRAME) {
         put(out, ", and the runs differ again in frame %" PRId64, finding->relapsed_frame);
     }
-    if (out->text.size > 0) {
-        end(out, RTK_TEXT_LINE_ENTRY, "Spread");
+    end_entry(out, RTK_TOPIC_SPREAD);
+}
+
+static void put_call(writer *out, const char *prefix, const rtk_call *call)
+{
+    out->call = call;
+    put(out, "%s", prefix);
+    if (rtk_call_has_line(call)) {
+        put(out, "%s:%" PRId32 " in ", call->file, call->line);
+    }
+    put(out, "%s%s", call->function != NULL ? call->function : "?",
+        call->inlined ? " (inlined)" : "");
+    if (!rtk_call_has_line(call) && call->module != NULL) {
+        put(out, " in %s", call->module);
     }
 }
 
-static void add_write(writer *out, const rtk_divergence *first)
+static void add_excerpt(writer *out, const rtk_excerpt *excerpt, rtk_stack stack)
 {
-    const rtk_write *write = &first->write;
-    if (write->table == NULL) {
-        return;
-    }
-    if (write->explanation != NULL) {
-        put(out, "%s", write->explanation);
-        end(out, RTK_TEXT_LINE_ENTRY, "Write");
-        return;
-    }
-    rtk_put_path_or_name(&out->text, write->path, write->table, write->key, write->field);
-    if (write->never_initialised) {
-        put(out, " was never initialised: its row is new, and nothing wrote it");
-    } else {
-        if (write->old_value != NULL) {
-            put(out, " went from %s", write->old_value);
-        }
-        put(out, "%s %s", write->old_value != NULL ? " to" : " became",
-            write->new_value != NULL ? write->new_value : "another value");
-        if (first->stack_side != RTK_NO_SIDE) {
-            put(out, " on the %s", rtk_side_name(first->stack_side));
-        }
-        if (write->other_value != NULL) {
-            put(out, "; the other side wrote %s", write->other_value);
-        }
-    }
-    end(out, RTK_TEXT_LINE_ENTRY, "Write");
-}
-
-static void put_stack_entry(writer *out, const rtk_call *entry)
-{
-    const bool has_line = entry->file != NULL && entry->line > 0;
-    if (has_line) {
-        put(out, "%s:%" PRId32 " in ", entry->file, entry->line);
-    }
-    put(out, "%s%s", entry->function != NULL ? entry->function : "?",
-        entry->inlined ? " (inlined)" : "");
-    if (!has_line && entry->module != NULL) {
-        put(out, " in %s", entry->module);
-    }
-}
-
-static void add_source(writer *out, const rtk_excerpt *excerpt, int32_t marked_line)
-{
-    for (size_t i = 0; i < excerpt->line_count; i++) {
+    for (uint32_t i = 0; i < excerpt->line_count; i++) {
         const int64_t number = excerpt->first_line + (int64_t)i;
-        const bool marked = number == marked_line;
+        out->call = &stack.calls[excerpt->call];
+        const bool marked = number == out->call->line;
         put(out, "%s%5" PRId64 "  ", marked ? ">" : " ", number);
         for (const char *at = excerpt->lines[i]; *at != '\0'; at++) {
             put(out, "%.*s", *at == '\t' ? 4 : 1, *at == '\t' ? "    " : at);
         }
-        add_line(out,
-                 (rtk_finding_text_line){RTK_TEXT_LINE_CODE, "", {take(out), "", "", ""}, marked});
+        add_line(out, (rtk_finding_text_line){.kind = RTK_TEXT_LINE_CODE,
+                                              .label = "",
+                                              .text = {take(out), "", "", ""},
+                                              .marked = marked});
     }
 }
 
-static void add_stack_and_source(writer *out, const rtk_divergence *first)
+/* Whether the root, or with `or_step` a step of its chain, is at the write's line. */
+static bool chain_shows_site(const rtk_finding *finding, bool or_step)
 {
-    for (size_t i = 0; i < first->stack_count; i++) {
-        put(out, "%s", i > 0 ? "from " : "");
-        put_stack_entry(out, &first->stack[i]);
-        if (i == 0 && first->stack_side != RTK_NO_SIDE) {
-            put(out, ", on the %s", rtk_side_name(first->stack_side));
-        }
-        end(out, i == 0 ? RTK_TEXT_LINE_ENTRY : RTK_TEXT_LINE_ITEM, i == 0 ? "Line" : "");
+    const rtk_chain *chain = &finding->chain;
+    const rtk_call *call = rtk_shown_call(finding->first.site.stack, &finding->first.site.excerpt);
+    bool is_shown = rtk_same_line(call, rtk_finding_call(finding));
+    for (uint32_t i = 0; or_step && i < chain->step_count; i++) {
+        is_shown |= rtk_same_line(call, chain->steps[i].stack.calls);
     }
-    add_entry(out, "No line", first->no_line_reason);
-    const rtk_source_lines *source = &first->source;
-    if (source->file != NULL) {
-        add_entry(out, "Source", source->file);
-        add_source(
-            out, &(rtk_excerpt){0, source->first_line, (uint32_t)source->line_count, source->lines},
-            source->marked_line);
-    }
+    return is_shown && chain->root.kind != RTK_ROOT_NONE;
 }
 
-static void put_when(writer *out, int64_t frame)
+static void add_site(writer *out, uint32_t parts)
+{
+    const rtk_first_site *site = &out->finding->first.site;
+    if (site->kind == RTK_SITE_NONE || site->cell != NULL) { /* or else it is among the notes */
+        rtk_put_site_sentence(&out->text, site);
+        end_entry(out, site->cell != NULL ? RTK_TOPIC_WRITE : RTK_TOPIC_NO_LINE);
+    }
+    if (site->stack.depth == 0 ||
+        chain_shows_site(out->finding, (parts & RTK_TEXT_WRITE_STACK) == 0)) {
+        return;
+    }
+    put_call(out, "", site->stack.calls);
+    put(out, ", on the %s", rtk_side_name(site->side));
+    end_entry(out, RTK_TOPIC_LINE);
+    for (uint32_t i = 1; i < site->stack.depth; i++) {
+        put_call(out, "from ", &site->stack.calls[i]);
+        end(out, RTK_TEXT_LINE_ITEM);
+    }
+    out->call = rtk_excerpt_call(&site->excerpt, site->stack);
+    add_entry(out, RTK_TOPIC_SOURCE, out->call != NULL ? out->call->file : NULL);
+    add_excerpt(out, &site->excerpt, site->stack);
+}
+
+static void put_frame(writer *out, int64_t frame)
 {
     if (frame == RTK_NO_FRAME) {
         put(out, "set-up");
@@ -370,78 +377,84 @@ static void put_when(writer *out, int64_t frame)
     }
 }
 
-static void put_values(writer *out, const char *const value[RTK_SIDES])
-{
-    if (value[RTK_LEFT] != NULL) {
-        put(out, " (left %s, right %s)", value[RTK_LEFT], value[RTK_RIGHT]);
-    }
-}
-
 static void add_root(writer *out, const rtk_root *root)
 {
-    enum { MOST_CALLERS = 3 };
-    put_when(out, root->frame);
+    put_frame(out, root->frame);
     put(out, ": ");
     rtk_put_root_sentence(&out->text, root);
-    end(out, RTK_TEXT_LINE_ENTRY, "Root");
-    for (uint32_t i = 0; i < root->stack.depth && i <= MOST_CALLERS; i++) {
-        put(out, "%s", i > 0 ? "from " : "at ");
-        put_stack_entry(out, &root->stack.calls[i]);
-        end(out, RTK_TEXT_LINE_ITEM, "");
+    out->call = rtk_finding_call(out->finding);
+    end_entry(out, RTK_TOPIC_ROOT);
+    for (uint32_t i = 0; i < root->stack.depth && i < MOST_ROOT_CALLS; i++) {
+        put_call(out, i > 0 ? "from " : "at ", &root->stack.calls[i]);
+        end(out, RTK_TEXT_LINE_ITEM);
     }
-    add_source(out, &root->excerpt, root->stack.calls[root->excerpt.call].line);
-    if (root->value[RTK_LEFT] != NULL) {
+    add_excerpt(out, &root->excerpt, root->stack);
+    if (root->value[RTK_LEFT] != NULL && root->value[RTK_RIGHT] != NULL) {
         put(out, "%s is %s on the left and %s on the right",
             root->name != NULL ? root->name : "the value", root->value[RTK_LEFT],
             root->value[RTK_RIGHT]);
-        end(out, RTK_TEXT_LINE_ITEM, "");
+        end_entry(out, RTK_TOPIC_ROOT);
     }
+}
+
+/* Where both sides made a value, the two values say more than a sentence, and in less room. */
+static void add_step(writer *out, const rtk_chain_step *step)
+{
+    const rtk_call *call = step->stack.calls;
+    const bool has_values = step->value[RTK_LEFT] != NULL && step->value[RTK_RIGHT] != NULL;
+    rtk_finding_text_line line = {.kind = RTK_TEXT_LINE_STEP, .label = ""};
+    put_frame(out, step->frame);
+    line.text[0] = take(out);
+    rtk_put_short_place(&out->text, call);
+    line.text[1] = take(out);
+    line.text[2] = call->function != NULL ? call->function : "?";
+    if (has_values && step->side == RTK_ON_BOTH &&
+        (step->action == RTK_CHAIN_WROTE || step->action == RTK_CHAIN_COMPUTED)) {
+        put(out, "%s is %s vs %s", step->name != NULL ? step->name : "a value",
+            step->value[RTK_LEFT], step->value[RTK_RIGHT]);
+    } else {
+        rtk_put_step_sentence(&out->text, step);
+        if (has_values) {
+            put(out, " (%s vs %s)", step->value[RTK_LEFT], step->value[RTK_RIGHT]);
+        }
+    }
+    if (step->repeats > 1) {
+        put(out, ", %" PRIu32 " times", step->repeats);
+    }
+    line.text[3] = take(out);
+    out->call = call;
+    add_line(out, line);
+}
+
+void rtk_put_step_line(rtk_buffer *out, const rtk_finding_text_line *step, size_t width)
+{
+    const char *const *text = step->text;
+    size_t needed = strlen(",  in : ");
+    for (int column = 0; column < RTK_TEXT_LINE_COLUMNS; column++) {
+        needed += rtk_text_width(text[column]);
+    }
+    const bool fits = needed <= width;
+    rtk_put_format(out, "%s, %s%s%s: %s", text[0], text[1], fits ? " in " : "", fits ? text[2] : "",
+                   text[3]);
 }
 
 /* From the root to the cell, which is the order in which things happened. */
 static void add_chain(writer *out, const rtk_chain *chain)
 {
-    if (chain->root.kind != RTK_ROOT_NONE) {
+    const bool has_root = chain->root.kind != RTK_ROOT_NONE;
+    if (has_root) {
         add_root(out, &chain->root);
     }
-    add_entry(out, "No root", chain->no_root_reason);
+    add_entry(out, RTK_TOPIC_NO_ROOT, chain->no_root_reason);
     if (chain->step_count > 0) {
-        put(out, "from %s to the difference in frame %" PRId64,
-            chain->root.kind != RTK_ROOT_NONE ? "the root" : "as far back as is sure",
-            chain->frame);
-        end(out, RTK_TEXT_LINE_ENTRY, "Chain");
+        put(out, "from %s to the difference in frame %" PRId64 ", left vs right",
+            has_root ? "the root" : "as far back as is sure", chain->frame);
+        end_entry(out, RTK_TOPIC_CHAIN);
     }
     for (uint32_t i = chain->step_count; i-- > 0;) {
-        const rtk_chain_step *step = &chain->steps[i];
-        put_when(out, step->frame);
-        put(out, ", %s:%" PRId32 " in %s: ", rtk_base_name(step->stack.calls[0].file),
-            step->stack.calls[0].line,
-            step->stack.calls[0].function != NULL ? step->stack.calls[0].function : "?");
-        rtk_put_step_sentence(&out->text, step);
-        put_values(out, step->value);
-        if (step->repeats > 1) {
-            put(out, ", %" PRIu32 " times", step->repeats);
-        }
-        end(out, RTK_TEXT_LINE_ITEM, "");
+        add_step(out, &chain->steps[i]);
     }
-}
-
-static void add_omissions(writer *out)
-{
-    const rtk_finding *finding = out->finding;
-    const size_t most = out->most_listed > MOST_OMISSIONS ? out->most_listed : MOST_OMISSIONS;
-    for (size_t i = 0; i < finding->omission_count && i < most; i++) {
-        const rtk_omission *omission = &finding->omissions[i];
-        put(out, "%s", i > 0 ? ", " : "not compared: ");
-        rtk_put_cell_name(&out->text, omission->table, NULL, omission->field);
-        put(out, " (%s)", rtk_omission_name(omission->reason));
-    }
-    if (finding->omission_count > most) {
-        put(out, " and %" PRIu64 " more", (uint64_t)(finding->omission_count - most));
-    }
-    if (finding->omission_count > 0) {
-        end(out, RTK_TEXT_LINE_ENTRY, "Note");
-    }
+    add_entry(out, RTK_TOPIC_NEXT, has_root ? out->finding->next_step : NULL);
 }
 
 /* After a difference, nothing is left to settle. */
@@ -450,60 +463,80 @@ static void add_gaps(writer *out)
     const rtk_gaps *gaps = &out->finding->gaps;
     const bool diverged = out->finding->result == RTK_DIVERGED;
     for (size_t i = 0; i < gaps->count; i++) {
-        add_entry(out, diverged ? "Note" : "Gap", gaps->items[i].what);
-        add_entry(out, "Next", diverged ? NULL : gaps->items[i].remedy);
+        add_entry(out, diverged ? RTK_TOPIC_NOTE : RTK_TOPIC_GAP, gaps->items[i].what);
+        add_entry(out, RTK_TOPIC_NEXT, diverged ? NULL : gaps->items[i].remedy);
     }
 }
 
-static void add_divergence(writer *out)
+static void add_divergence(writer *out, const rtk_divergence *first)
 {
-    const rtk_finding *finding = out->finding;
-    const rtk_divergence *first = &finding->first;
-    add_differences(out, &first->setup, "Set-up");
-    add_differences(out, &first->inputs, "Inputs");
-    add_differences(out, &first->state, "State");
-    add_entry(out, "State", first->unexplained ? "the checksum differs, but no field does" : NULL);
+    add_differences(out, &first->setup, RTK_TOPIC_SETUP);
+    add_differences(out, &first->inputs, RTK_TOPIC_INPUTS);
+    add_differences(out, &first->state, RTK_TOPIC_STATE);
+    add_entry(out, RTK_TOPIC_STATE,
+              first->unexplained ? "the checksum differs, but no field does" : NULL);
     add_traces(out, first);
     add_spread(out);
-    out->wording->before_root = out->wording->count;
-    add_chain(out, &finding->chain);
-    if (finding->symptom != RTK_SYMPTOM_NONE && finding->chain.root.kind == RTK_ROOT_NONE) {
-        put(out, "%s%s%s", rtk_symptom_name(finding->symptom),
-            finding->evidence != NULL ? ": " : "",
-            finding->evidence != NULL ? finding->evidence : "");
-        end(out, RTK_TEXT_LINE_ENTRY, "Symptom");
+}
+
+/* A known root stands in for the guess from the symptoms, and has its own advice. */
+static void add_diagnosis(writer *out, const rtk_finding *finding)
+{
+    const bool has_root = finding->chain.root.kind != RTK_ROOT_NONE;
+    if (finding->symptom != RTK_SYMPTOM_NONE && !has_root) {
+        put(out, "%s%s", rtk_symptom_name(finding->symptom), finding->evidence != NULL ? ": " : "");
+        add_entry(out, RTK_TOPIC_SYMPTOM, finding->evidence);
     }
-    add_entry(out, "Cause", finding->cause);
-    add_entry(out, "Next", finding->next_step);
+    add_entry(out, RTK_TOPIC_CAUSE, rtk_cause_name(finding->cause));
+    add_entry(out, RTK_TOPIC_NEXT, has_root ? NULL : finding->next_step);
     if (finding->narrow_command != NULL) {
-        add_entry(out, "Narrow",
-                  finding->first.earliest_frame < finding->first.frame
-                      ? "for the exact frame and values, re-run both programs:"
-                      : "for the rows and values, re-run both programs:");
+        put(out, "for the %s and values, re-run both programs:",
+            finding->first.earliest_frame < finding->first.frame ? "exact frame" : "rows");
+        end_entry(out, RTK_TOPIC_NARROW);
         put(out, "%s", finding->narrow_command);
-        end(out, RTK_TEXT_LINE_CODE, "");
+        end(out, RTK_TEXT_LINE_CODE);
     }
 }
 
-bool rtk_finding_text_init(rtk_finding_text *wording, const rtk_finding *finding,
+static void add_rest(writer *out, const rtk_finding *finding, uint32_t parts)
+{
+    if (finding->result == RTK_DIVERGED) {
+        add_diagnosis(out, finding);
+    }
+    add_gaps(out);
+    rtk_put_omissions(&out->text, finding,
+                      out->most_listed > MOST_OMISSIONS ? out->most_listed : MOST_OMISSIONS, false);
+    end_entry(out, RTK_TOPIC_NOTE);
+    for (size_t i = 0; i < finding->notes.count; i++) {
+        add_entry(out, RTK_TOPIC_NOTE, finding->notes.items[i]);
+    }
+    add_site(out, parts);
+}
+
+bool rtk_finding_text_init(rtk_finding_text *wording, const rtk_finding *finding, uint32_t parts,
                            size_t most_listed)
 {
     *wording = (rtk_finding_text){0};
-    writer out = {.wording = wording, .finding = finding, .most_listed = most_listed};
-    add_headline(&out);
-    add_side(&out, &finding->sides[RTK_LEFT], "Left");
-    add_side(&out, &finding->sides[RTK_RIGHT], "Right");
-    if (finding->result == RTK_DIVERGED) {
-        add_divergence(&out);
+    writer out = {wording, finding, most_listed, {0}, RTK_TOPIC_HEADLINE, NULL};
+    const bool has_root = finding->chain.root.kind != RTK_ROOT_NONE;
+    if ((parts & RTK_TEXT_HEADLINE) != 0) {
+        add_headline(&out);
     }
-    add_gaps(&out);
-    add_omissions(&out);
-    for (size_t i = 0; i < finding->notes.count; i++) {
-        add_entry(&out, "Note", finding->notes.items[i]);
+    if ((parts & RTK_TEXT_SIDES) != 0) {
+        add_side(&out, &finding->sides[RTK_LEFT], RTK_TOPIC_LEFT);
+        add_side(&out, &finding->sides[RTK_RIGHT], RTK_TOPIC_RIGHT);
     }
-    if (finding->result == RTK_DIVERGED) {
-        add_write(&out, &finding->first);
-        add_stack_and_source(&out, &finding->first);
+    if ((parts & RTK_TEXT_ROOT) != 0 && has_root) {
+        add_chain(&out, &finding->chain);
+    }
+    if ((parts & RTK_TEXT_DIFFERENCES) != 0 && finding->result == RTK_DIVERGED) {
+        add_divergence(&out, &finding->first);
+    }
+    if ((parts & RTK_TEXT_ROOT) != 0 && !has_root) {
+        add_chain(&out, &finding->chain);
+    }
+    if ((parts & RTK_TEXT_REST) != 0) {
+        add_rest(&out, finding, parts);
     }
     const bool ok = !out.text.failed && !wording->store.out_of_memory;
     rtk_buffer_free(&out.text);

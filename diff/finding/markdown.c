@@ -1,7 +1,6 @@
 /* Lays a finding's words out as Markdown. */
 #include "diff/finding/markdown.h"
 
-#include "diff/finding/finding_text.h"
 #include "support/text/escape.h"
 
 static void put_text(rtk_buffer *out, const char *text)
@@ -9,9 +8,9 @@ static void put_text(rtk_buffer *out, const char *text)
     rtk_put_escaped(out, rtk_span_of(text), RTK_ESCAPE_MARKDOWN);
 }
 
-static void put_change(rtk_buffer *out, const rtk_finding_text_line *line, bool starts_table)
+static void put_row(rtk_buffer *out, const rtk_finding_text_line *line, const char *heading)
 {
-    rtk_put_string(out, starts_table ? "| Cell | Left | Right | |\n|---|---|---|---|\n" : "");
+    rtk_put_format(out, *heading != '\0' ? "%s\n|---|---|---|---|\n" : "%s", heading);
     for (int column = 0; column < RTK_TEXT_LINE_COLUMNS; column++) {
         rtk_put_string(out, "| ");
         put_text(out, line->text[column]);
@@ -37,10 +36,16 @@ static void put_line(rtk_buffer *out, const rtk_finding_text_line *line, bool st
         put_text(out, line->text[0]);
         break;
     case RTK_TEXT_LINE_CHANGE:
-        put_change(out, line, starts_block);
+        put_row(out, line, starts_block ? "| Cell | Left | Right | |" : "");
+        break;
+    case RTK_TEXT_LINE_STEP:
+        put_row(out, line, starts_block ? "| When | Line | Function | Step |" : "");
         break;
     case RTK_TEXT_LINE_CODE:
-        /* Unlike a fence, an indented block cannot be closed from within. */
+        /* Unlike a fence, an indented block cannot be closed from within. The comment ends a list
+         * before it, which would take the block for a paragraph of its last item. */
+        rtk_put_string(out,
+                       starts_block && line[-1].kind == RTK_TEXT_LINE_ITEM ? "<!-- -->\n\n" : "");
         rtk_put_string(out, "    ");
         rtk_put_escaped(out, rtk_span_of(line->text[0]), RTK_ESCAPE_TERMINAL);
         break;
@@ -48,10 +53,10 @@ static void put_line(rtk_buffer *out, const rtk_finding_text_line *line, bool st
     rtk_put_u8(out, '\n');
 }
 
-void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding)
+void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding, uint32_t parts)
 {
     rtk_finding_text wording;
-    out->failed |= !rtk_finding_text_init(&wording, finding, RTK_MAX_LISTED);
+    out->failed |= !rtk_finding_text_init(&wording, finding, parts, RTK_MAX_LISTED);
     for (size_t i = 0; i < wording.count; i++) {
         const rtk_finding_text_line *line = &wording.lines[i];
         const bool starts_block =

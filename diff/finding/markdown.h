@@ -2,9 +2,9 @@
 #ifndef RTK_MARKDOWN_H
 #define RTK_MARKDOWN_H
 
-#include "diff/finding/finding.h"
+#include "diff/finding/finding_text.h"
 
 /* Appends to `out`, with no NUL. Check `out->failed` afterwards. */
-void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding);
+void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding, uint32_t parts);
 
 #endif

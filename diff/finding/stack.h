@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* What is not known is null, or line 0. */
 typedef struct rtk_call {
@@ -28,5 +29,23 @@ typedef struct rtk_excerpt {
     uint32_t line_count;
     const char *const *lines;
 } rtk_excerpt;
+
+/* The call whose line an excerpt marks, or null if there is no excerpt. */
+static inline const rtk_call *rtk_excerpt_call(const rtk_excerpt *excerpt, rtk_stack stack)
+{
+    return excerpt->line_count > 0 ? &stack.calls[excerpt->call] : NULL;
+}
+
+static inline bool rtk_call_has_line(const rtk_call *call)
+{
+    return call != NULL && call->file != NULL && call->line > 0;
+}
+
+/* False if either is null or has no line. */
+static inline bool rtk_same_line(const rtk_call *one, const rtk_call *other)
+{
+    return rtk_call_has_line(one) && rtk_call_has_line(other) && one->line == other->line &&
+           strcmp(one->file, other->file) == 0;
+}
 
 #endif

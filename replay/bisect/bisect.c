@@ -209,6 +209,5 @@ bool rtk_bisection_dump(rtk_bisection *bisection, int64_t from, int64_t to, int6
 void rtk_bisection_free(rtk_bisection *bisection)
 {
     rtk_finding_free(&bisection->finding);
-    rtk_line_free(&bisection->line);
     rtk_scratch_close(&bisection->scratch);
 }

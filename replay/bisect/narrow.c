@@ -199,7 +199,7 @@ bool rtk_bisection_narrow(rtk_bisection *bisection, bool *probed, rtk_error *err
                          first->frame);
     }
     if (!*probed) {
-        bisection->finding.first.no_line_reason = "the difference does not come back in one frame";
+        bisection->finding.first.site.no_line = RTK_NO_LINE_NOT_ONE_FRAME;
     }
     return true;
 }

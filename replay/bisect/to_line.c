@@ -2,9 +2,11 @@
 #include "replay/bisect/steps.h"
 
 #include "diff/compare/cells.h"
+#include "diff/finding/sentences.h"
 #include "diff/log/phase_reader.h"
 #include "record/nested/stored.h"
 #include "replay/line/language.h"
+#include "support/text/escape.h"
 
 /* The cells among which the first to differ is looked for. */
 typedef struct choice {
@@ -160,39 +162,6 @@ static bool pick_cells(rtk_bisection *bisection, choice *chosen, rtk_error *erro
     return picked;
 }
 
-/* The finding gets copies, so that it can outlive the bisection. */
-static void copy_stack(rtk_finding *finding, const rtk_line *line)
-{
-    rtk_divergence *first = &finding->first;
-    first->stack = rtk_finding_allocate(finding, line->depth, sizeof *first->stack);
-    first->stack_count = first->stack != NULL ? line->depth : 0;
-    first->stack_side = first->stack_count > 0 ? (rtk_side)line->side : RTK_NO_SIDE;
-    for (size_t i = 0; i < first->stack_count; i++) {
-        const rtk_call *call = &line->stack[i];
-        first->stack[i] = (rtk_call){.file = rtk_finding_copy(finding, call->file),
-                                     .line = call->line,
-                                     .function = rtk_finding_copy(finding, call->function),
-                                     .module = rtk_finding_copy(finding, call->module),
-                                     .inlined = call->inlined};
-    }
-}
-
-static void copy_source(rtk_finding *finding, const rtk_line *line)
-{
-    const rtk_excerpt *excerpt = &line->excerpt;
-    const rtk_call *call = &line->stack[excerpt->call];
-    const char **lines = rtk_finding_allocate(finding, excerpt->line_count, sizeof *lines);
-    for (size_t i = 0; lines != NULL && i < excerpt->line_count; i++) {
-        lines[i] = rtk_finding_copy(finding, excerpt->lines[i]);
-    }
-    finding->first.source =
-        (rtk_source_lines){.file = rtk_finding_copy(finding, call->file),
-                           .first_line = excerpt->first_line,
-                           .marked_line = call->line,
-                           .lines = lines,
-                           .line_count = lines != NULL ? excerpt->line_count : 0};
-}
-
 /* With no write to name it, the cell that went wrong first would be lost among its effects. */
 static void list_first(rtk_finding *finding, const rtk_change *cell)
 {
@@ -212,32 +181,21 @@ static void list_first(rtk_finding *finding, const rtk_change *cell)
     }
 }
 
-static void copy_line(rtk_finding *finding, const rtk_line *line, const rtk_change *cell)
+static void take_site(rtk_finding *finding, const rtk_first_site *site, const rtk_change *cell)
 {
-    if (line->kind == RTK_LINE_UNKNOWN) {
-        finding->first.no_line_reason = rtk_finding_copy(finding, line->explanation);
+    finding->first.site = *site;
+    if (site->kind == RTK_SITE_NONE) {
         list_first(finding, cell);
-        return;
-    }
-    copy_stack(finding, line);
-    if (line->excerpt.line_count > 0) {
-        copy_source(finding, line);
-    }
-    if (line->kind != RTK_LINE_TRACE && cell->field != NULL) {
-        finding->first.write =
-            (rtk_write){.table = cell->table,
-                        .key = cell->key,
-                        .field = cell->field,
-                        .path = cell->path,
-                        .old_value = rtk_finding_copy(finding, line->old_value),
-                        .new_value = rtk_finding_copy(finding, line->new_value),
-                        .other_value = rtk_finding_copy(finding, line->other_value),
-                        .explanation = rtk_finding_copy(finding, line->explanation),
-                        .never_initialised = line->kind == RTK_LINE_NEVER_INITIALISED};
+    } else if (site->kind < RTK_TRACE_BOTH && cell->field != NULL) {
+        rtk_change *kept = rtk_finding_allocate(finding, 1, sizeof *kept);
+        finding->first.site.cell = kept != NULL ? memcpy(kept, cell, sizeof *kept) : NULL;
     } else {
-        rtk_finding_note(finding, "%s", line->explanation);
+        rtk_buffer text = {0};
+        rtk_put_site_sentence(&text, site);
+        rtk_finding_note(finding, "%s", rtk_buffer_string(&text));
+        rtk_buffer_free(&text);
     }
-    if (finding->symptom == RTK_SYMPTOM_UNKNOWN && line->depth > 0) {
+    if (finding->symptom == RTK_SYMPTOM_UNKNOWN && site->stack.depth > 0) {
         finding->next_step =
             "read the code in the stack below; if it looks right, retick hunt tests "
             "for a race, a stale cache, the clock or the locale";
@@ -285,11 +243,8 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
         }
     }
     if (bisection->managed_language != NULL) {
-        finding->first.no_line_reason = rtk_finding_format(
-            finding,
-            "this state is written by %s code, which retick cannot see into, so the "
-            "search stops at the field; a trace that differs gives its own file and line",
-            bisection->managed_language);
+        finding->first.site = (rtk_first_site){.no_line = RTK_NO_LINE_MANAGED,
+                                               .language = bisection->managed_language};
         return true;
     }
     for (size_t side = 0; side < RTK_SIDES; side++) {
@@ -311,6 +266,8 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     query->suspect = suspect_side(bisection, query->frame);
     query->source_root = bisection->options.source_root;
     query->control = control;
+    query->compare = &bisection->options.compare;
+    query->finding = finding;
     query->scratch = &bisection->scratch;
     if (control->progress != NULL) {
         rtk_bisect_progress progress =
@@ -322,6 +279,6 @@ bool rtk_bisection_find_line(rtk_bisection *bisection, rtk_error *error)
     if (!rtk_line_find(query, &bisection->line, error)) {
         return false;
     }
-    copy_line(finding, &bisection->line, &chosen.cells[bisection->line.cell]);
+    take_site(finding, &bisection->line.site, &chosen.cells[bisection->line.cell]);
     return true;
 }

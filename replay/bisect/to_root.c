@@ -14,12 +14,13 @@ enum { MAX_RELAPSES = 256 };
 static void add_cell(rtk_root_query *query, const rtk_probe_log logs[RTK_SIDES], rtk_line_cell cell,
                      rtk_finding *finding)
 {
-    const rtk_line_query whole_frame = {.frame = query->frame};
+    const rtk_line_query whole_frame = {
+        .frame = query->frame, .compare = query->compare, .finding = finding};
     rtk_target target;
     rtk_error ignored;
     if (query->start_count == RTK_MAX_ROOT_STARTS ||
-        !rtk_target_init(&target, &whole_frame, &cell, logs, &finding->arena, &ignored) ||
-        target.no_cell_reason != NULL) {
+        !rtk_target_init(&target, &whole_frame, &cell, logs, &ignored) ||
+        target.no_line != RTK_NO_LINE_NONE) {
         return;
     }
     rtk_root_start *start = &query->starts[query->start_count++];
@@ -61,9 +62,9 @@ static void add_trace(rtk_root_query *query, const rtk_trace_change *trace)
     }
 }
 
-static bool is_written_cell(const rtk_write *write, const rtk_change *change)
+static bool is_written_cell(const rtk_change *write, const rtk_change *change)
 {
-    return write->table != NULL && change->key != NULL && write->key != NULL &&
+    return write != NULL && change->key != NULL && write->key != NULL &&
            strcmp(write->table, change->table) == 0 && strcmp(write->key, change->key) == 0 &&
            strcmp(write->field, change->field) == 0;
 }
@@ -76,7 +77,7 @@ static void choose_starts(rtk_root_query *query, const rtk_probe_log logs[RTK_SI
     const rtk_differences *state = &first->state;
     size_t chosen = 0;
     for (size_t i = 0; i < state->change_count; i++) {
-        chosen = is_written_cell(&first->write, &state->changes[i]) ? i : chosen;
+        chosen = is_written_cell(first->site.cell, &state->changes[i]) ? i : chosen;
     }
     if (state->change_count > 0) {
         add_change(query, logs, &state->changes[chosen], finding);
@@ -227,13 +228,14 @@ static bool search_lasting(rtk_bisection *bisection, double seconds)
  */
 static void lend_line(rtk_finding *finding)
 {
-    rtk_call *write = finding->first.stack_count > 0 ? &finding->first.stack[0] : NULL;
+    const rtk_first_site *site = &finding->first.site;
+    rtk_call *write = site->stack.depth > 0 ? (rtk_call *)site->stack.calls : NULL;
     const rtk_chain_step *step = &finding->chain.steps[0];
     if (write != NULL && write->line == 0 && write->function != NULL &&
         finding->chain.step_count > 0 && step->action == RTK_CHAIN_WROTE &&
         step->frame == finding->first.frame && step->stack.calls[0].function != NULL &&
         strcmp(write->function, step->stack.calls[0].function) == 0 &&
-        (step->side == RTK_ON_BOTH || step->side == (rtk_chain_side)finding->first.stack_side)) {
+        (step->side == RTK_ON_BOTH || step->side == (rtk_chain_side)site->side)) {
         write->file = step->stack.calls[0].file;
         write->line = step->stack.calls[0].line;
     }
@@ -245,21 +247,19 @@ static void blame_new_row(rtk_finding *finding)
 {
     const rtk_divergence *first = &finding->first;
     rtk_root *root = &finding->chain.root;
-    if (!first->write.never_initialised || first->stack_count == 0 || first->stack[0].line == 0 ||
-        root->kind == RTK_ROOT_UNINITIALISED || finding->chain.frame != first->frame ||
-        !finding->chain.was_searched) {
+    const rtk_first_site *site = &first->site;
+    if (site->kind != RTK_WRITE_NEVER_INITIALISED || site->cell == NULL || site->stack.depth == 0 ||
+        site->stack.calls[0].line == 0 || root->kind == RTK_ROOT_UNINITIALISED ||
+        finding->chain.frame != first->frame || !finding->chain.was_searched) {
         return;
     }
     *root = (rtk_root){.kind = RTK_ROOT_UNINITIALISED,
                        .is_sure = true,
                        .side = RTK_ON_BOTH,
                        .frame = first->frame,
-                       .stack = {first->stack, (uint32_t)first->stack_count},
-                       .name = first->write.field};
-    if (first->source.file != NULL && first->source.marked_line == first->stack[0].line) {
-        root->excerpt = (rtk_excerpt){0, first->source.first_line,
-                                      (uint32_t)first->source.line_count, first->source.lines};
-    }
+                       .stack = site->stack,
+                       .excerpt = site->excerpt,
+                       .name = site->cell->field};
     finding->chain.step_count = finding->chain.step_count > 0;
     finding->chain.no_root_reason = NULL;
 }

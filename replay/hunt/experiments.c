@@ -200,15 +200,15 @@ const rtk_experiment_def rtk_experiment_defs[] = {
      .obstacle = needs_clock, .vary = vary_years},
     {.name = "clock-speed", .varied = "how fast time passes", .cause = RTK_CAUSE_CLOCK,
      .obstacle = needs_clock, .vary = vary_speed},
-    {.name = "cpu-features", .varied = "libm without FMA", .cause = "cpu-features",
+    {.name = "cpu-features", .varied = "libm without FMA", .cause = RTK_CAUSE_CPU_FEATURES,
      .obstacle = needs_fma, .vary = vary_features},
-    {.name = "locale", .varied = "the locale", .cause = "locale",
+    {.name = "locale", .varied = "the locale", .cause = RTK_CAUSE_LOCALE,
      .obstacle = needs_locale, .vary = vary_locale},
     {.name = "save-load", .varied = "a save and load each frame", .cause = RTK_CAUSE_SAVE_LOAD,
      .obstacle = needs_saves, .vary = vary_saves},
     {.name = "rejoin", .varied = "a new process from a save", .cause = RTK_CAUSE_SAVE_LOAD,
      .obstacle = needs_snapshots, .vary = vary_start},
-    {.name = "rollback", .varied = "frames simulated twice", .cause = "rollback",
+    {.name = "rollback", .varied = "frames simulated twice", .cause = RTK_CAUSE_ROLLBACK,
      .rewinds = true, .obstacle = needs_saves, .vary = vary_rollbacks},
 };
 /* clang-format on */

@@ -4,17 +4,10 @@
 
 #include "replay/hunt/pinned_run.h"
 
-#define RTK_CAUSE_UNINITIALISED "uninitialised-memory"
-#define RTK_CAUSE_ADDRESSES "address-order"
-#define RTK_CAUSE_THREADS "threads"
-#define RTK_CAUSE_CLOCK "clock"
-#define RTK_CAUSE_SAVE_LOAD "save-load"
-#define RTK_CAUSE_UNSTABLE "unstable"
-
 typedef struct rtk_experiment_def {
     const char *name;
     const char *varied;
-    const char *cause;
+    rtk_cause cause;
     bool flaky;   /* its runs differ among themselves, so it is tried several times */
     bool rewinds; /* it loads an earlier frame behind the game's back */
     bool alone;   /* it needs the machine to itself */

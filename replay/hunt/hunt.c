@@ -1,7 +1,10 @@
-/* The order of a hunt's work, and its verdict. */
+/* Runs a hunt's experiments: first the pinned run again, to see that the program repeats itself;
+ * then the others, several at a time; and last those that need the machine alone. Hits at one place
+ * are then given one cause, and the worst result is the hunt's. */
 #include "replay/hunt/hunt.h"
 
 #include "diff/finding/gaps.h"
+#include "diff/finding/sentences.h"
 #include "replay/hunt/run_experiment.h"
 #include "replay/line/unwatched.h"
 #include "support/os/workers.h"
@@ -9,18 +12,18 @@
 
 #include <inttypes.h>
 
-typedef struct assignment {
+typedef struct experiment_task {
     rtk_experiment_def def;
     bool failed;
     rtk_error error;
-} assignment;
+} experiment_task;
 
-typedef struct campaign {
+typedef struct hunt_work {
     rtk_hunt *hunt;
     rtk_pinned_run pinned;
-    assignment *assignments; /* one for each experiment */
+    experiment_task *tasks; /* one for each experiment */
     size_t finished;
-} campaign;
+} hunt_work;
 
 const char *rtk_experiment_result_name(rtk_experiment_result result)
 {
@@ -66,146 +69,135 @@ static bool check_options(const rtk_hunt_options *options, rtk_error *error)
     return true;
 }
 
-static void assign(campaign *work, rtk_experiment_def def)
+static void add_task(hunt_work *work, rtk_experiment_def def)
 {
     rtk_experiment *experiment = &work->hunt->experiments[work->hunt->count];
-    work->assignments[work->hunt->count++].def = def;
+    work->tasks[work->hunt->count++].def = def;
     *experiment = (rtk_experiment){.name = def.name, .varied = def.varied};
     rtk_finding_init(&experiment->finding);
 }
 
-static bool plan(campaign *work, const rtk_hunt_options *options, rtk_error *error)
+static bool plan(hunt_work *work, const rtk_hunt_options *options, rtk_error *error)
 {
     const size_t most = rtk_experiment_def_count + options->vary_count;
     work->hunt->experiments = rtk_allocate(NULL, most * sizeof *work->hunt->experiments);
-    work->assignments = rtk_allocate(NULL, most * sizeof *work->assignments);
-    if (!work->hunt->experiments || !work->assignments) {
+    work->tasks = rtk_allocate(NULL, most * sizeof *work->tasks);
+    if (!work->hunt->experiments || !work->tasks) {
         return RTK_FAIL_MEMORY(error);
     }
     for (size_t i = 0; i < rtk_experiment_def_count; i++) {
         if (i == 0 || rtk_hunt_wants(options, rtk_experiment_defs[i].name)) {
-            assign(work, rtk_experiment_defs[i]);
+            add_task(work, rtk_experiment_defs[i]);
         }
     }
     for (size_t i = 0; i < options->vary_count; i++) {
-        assign(work, rtk_experiment_for_variable(options->vary[i]));
+        add_task(work, rtk_experiment_for_variable(options->vary[i]));
     }
     return true;
 }
 
-static void run_one(campaign *work, size_t index)
+static void run_one(hunt_work *work, size_t index)
 {
-    assignment *task = &work->assignments[index];
+    experiment_task *task = &work->tasks[index];
     task->failed = !rtk_run_experiment(&work->hunt->experiments[index], &task->def, &work->pinned,
                                        (uint32_t)index + 1, &task->error);
 }
 
 static void run_beside_others(size_t index, void *user)
 {
-    campaign *work = user;
-    if (index > 0 && !work->assignments[index].def.alone) {
+    hunt_work *work = user;
+    if (index > 0 && !work->tasks[index].def.alone) {
         run_one(work, index);
     }
 }
 
 static void count_finished(size_t index, void *user)
 {
-    campaign *work = user;
+    hunt_work *work = user;
     rtk_error ignored;
     (void)index;
     rtk_progress_step(&work->pinned.options->progress, "experiments", ++work->finished,
                       work->hunt->count, &ignored);
 }
 
-static bool run_experiments(campaign *work, rtk_error *error)
+static bool run_experiments(hunt_work *work, rtk_error *error)
 {
     rtk_hunt *hunt = work->hunt;
     const uint32_t threads = work->pinned.options->jobs;
     const rtk_experiment *repeat = &hunt->experiments[0];
     run_one(work, 0);
-    if (!work->assignments[0].failed && repeat->result == RTK_EXPERIMENT_SKIPPED) {
+    if (!work->tasks[0].failed && repeat->result == RTK_EXPERIMENT_SKIPPED) {
         return RTK_FAIL(error, RETICK_ERROR_REPLAY, "the pinned run could not be repeated: %s",
                         repeat->remark);
     }
-    const bool steady = !work->assignments[0].failed && repeat->result == RTK_EXPERIMENT_SAME;
+    const bool steady = !work->tasks[0].failed && repeat->result == RTK_EXPERIMENT_SAME;
     if (steady) {
         const rtk_jobs jobs = {hunt->count, run_beside_others, count_finished, work};
         rtk_jobs_run(&jobs, threads > 0 ? threads : rtk_cpu_count());
     }
     for (size_t i = 0; i < hunt->count; i++) {
-        if (steady && work->assignments[i].def.alone) {
+        if (steady && work->tasks[i].def.alone) {
             run_one(work, i);
         } else if (!steady && i > 0) {
             hunt->experiments[i].remark = "runs differ already with nothing varied";
         }
-        if (work->assignments[i].failed) {
-            *error = work->assignments[i].error;
+        if (work->tasks[i].failed) {
+            *error = work->tasks[i].error;
             return false;
         }
     }
     return true;
 }
 
-static bool same_text(const char *one, const char *other)
-{
-    return one && other && strcmp(one, other) == 0;
-}
-
 static bool same_place(const rtk_divergence *one, const rtk_divergence *other)
 {
-    /* The innermost call can be a library's, which all writes pass through. */
-    if (one->source.line_count > 0 && other->source.line_count > 0) {
-        return one->source.marked_line == other->source.marked_line &&
-               same_text(one->source.file, other->source.file);
-    }
-    if (one->stack_count > 0 && other->stack_count > 0 && one->stack[0].line > 0) {
-        return one->stack[0].line == other->stack[0].line &&
-               same_text(one->stack[0].file, other->stack[0].file);
+    const rtk_call *here = rtk_shown_call(one->site.stack, &one->site.excerpt);
+    const rtk_call *there = rtk_shown_call(other->site.stack, &other->site.excerpt);
+    if (here && there) {
+        return rtk_same_line(here, there);
     }
     return one->state.change_count > 0 && other->state.change_count > 0 &&
-           same_text(one->state.changes[0].table, other->state.changes[0].table) &&
-           same_text(one->state.changes[0].field, other->state.changes[0].field);
+           strcmp(one->state.changes[0].table, other->state.changes[0].table) == 0 &&
+           strcmp(one->state.changes[0].field, other->state.changes[0].field) == 0;
 }
 
 /* One fault can show in several experiments. Loading a locale or a save allocates, which moves
  * blocks and changes what they hold; running other frames reads the clock at other times; a
  * rollback is also a load; and a race can be lost under any condition. */
-static bool explains(const rtk_experiment *root, const rtk_experiment *other)
+static bool explains(const rtk_experiment *hit, const rtk_experiment *other)
 {
-    if (root->result != RTK_EXPERIMENT_DIVERGED || other->result < RTK_EXPERIMENT_UNCONFIRMED ||
-        !root->cause || same_text(other->cause, RTK_CAUSE_UNINITIALISED) ||
-        same_text(other->cause, root->cause) ||
-        !same_place(&root->finding.first, &other->finding.first)) {
+    if (hit->result != RTK_EXPERIMENT_DIVERGED || other->result < RTK_EXPERIMENT_UNCONFIRMED ||
+        hit->cause == RTK_CAUSE_NONE || other->cause == RTK_CAUSE_UNINITIALISED ||
+        other->cause == hit->cause || !same_place(&hit->finding.first, &other->finding.first)) {
         return false;
     }
     if (other->result == RTK_EXPERIMENT_UNCONFIRMED ||
-        root->finding.first.write.never_initialised) {
+        hit->finding.first.site.kind == RTK_WRITE_NEVER_INITIALISED) {
         return true;
     }
-    return root < other &&
-           (same_text(root->cause, RTK_CAUSE_UNINITIALISED) ||
-            same_text(root->cause, RTK_CAUSE_ADDRESSES) ||
-            same_text(root->cause, RTK_CAUSE_CLOCK) ||
-            (same_text(root->cause, RTK_CAUSE_SAVE_LOAD) && same_text(other->name, "rollback")));
+    return hit < other &&
+           (hit->cause == RTK_CAUSE_UNINITIALISED || hit->cause == RTK_CAUSE_ADDRESSES ||
+            hit->cause == RTK_CAUSE_CLOCK ||
+            (hit->cause == RTK_CAUSE_SAVE_LOAD && other->cause == RTK_CAUSE_ROLLBACK));
 }
 
 /* A load that allocates anew shows a fault of the heap wherever it first matters after the load. */
-static void doubt_loads(rtk_hunt *hunt)
+static void remark_on_loads(rtk_hunt *hunt)
 {
-    const rtk_experiment *root = NULL;
+    const rtk_experiment *hit = NULL;
     for (size_t i = 0; i < hunt->count; i++) {
         rtk_experiment *other = &hunt->experiments[i];
         if (other->result != RTK_EXPERIMENT_DIVERGED) {
             continue;
         }
-        if (!root && (same_text(other->cause, RTK_CAUSE_ADDRESSES) ||
-                      same_text(other->cause, RTK_CAUSE_UNINITIALISED))) {
-            root = other;
-        } else if (root && (same_text(other->cause, RTK_CAUSE_SAVE_LOAD) ||
-                            same_text(other->cause, "rollback"))) {
+        if (!hit &&
+            (other->cause == RTK_CAUSE_ADDRESSES || other->cause == RTK_CAUSE_UNINITIALISED)) {
+            hit = other;
+        } else if (hit &&
+                   (other->cause == RTK_CAUSE_SAVE_LOAD || other->cause == RTK_CAUSE_ROLLBACK)) {
             other->remark = rtk_finding_format(
                 &other->finding, "%s%sperhaps the same fault as %s, if a load allocates",
-                other->remark ? other->remark : "", other->remark ? "; " : "", root->name);
+                other->remark ? other->remark : "", other->remark ? "; " : "", hit->name);
         }
     }
 }
@@ -214,38 +206,15 @@ static void share_causes(rtk_hunt *hunt)
 {
     rtk_experiment *const end = hunt->experiments + hunt->count;
     for (rtk_experiment *other = hunt->experiments; other < end; other++) {
-        const rtk_experiment *root = hunt->experiments;
-        while (root < end && !explains(root, other)) {
-            root++;
+        const rtk_experiment *hit = hunt->experiments;
+        while (hit < end && !explains(hit, other)) {
+            hit++;
         }
-        if (root < end) {
-            other->cause = root->cause;
-            other->remark = rtk_finding_format(&other->finding, "the same fault as %s", root->name);
-        }
-    }
-}
-
-static const char *advice_on(const char *cause)
-{
-    static const char *const advice[][2] = {
-        {RTK_CAUSE_UNINITIALISED, "set every field when a row is made, and every local before use"},
-        {RTK_CAUSE_ADDRESSES, "order, hash and break ties by id, never by pointer"},
-        {RTK_CAUSE_THREADS,
-         "let jobs write only their own outputs, and merge those in a fixed order"},
-        {RTK_CAUSE_CLOCK, "count frames, and pass any date or seed through retick_input"},
-        {"cpu-features", "libm picks sin, cos, exp and pow by CPU; use your own, or fixed point"},
-        {"locale", "parse, print and compare text in the C locale"},
-        {RTK_CAUSE_SAVE_LOAD, "look for state that the save leaves out, or a cache that is stale "
-                              "until a load clears it"},
-        {"rollback", "look for state that the tick writes and `load` does not restore"},
-        {RTK_CAUSE_UNSTABLE, "look for races, /dev/urandom, clock(), rdtsc, the process id, and "
-                             "files that a run leaves behind"}};
-    for (size_t i = 0; i < RETICK_COUNT(advice); i++) {
-        if (same_text(cause, advice[i][0])) {
-            return advice[i][1];
+        if (hit < end) {
+            other->cause = hit->cause;
+            other->remark = rtk_finding_format(&other->finding, "the same fault as %s", hit->name);
         }
     }
-    return "find what reads that variable, and keep its effects out of the state";
 }
 
 static void choose_verdict(rtk_hunt *hunt)
@@ -256,7 +225,8 @@ static void choose_verdict(rtk_hunt *hunt)
         rtk_finding *finding = &experiment->finding;
         finding->cause = experiment->cause;
         finding->narrow_command = NULL;
-        finding->next_step = finding->result == RTK_DIVERGED ? advice_on(experiment->cause) : NULL;
+        finding->next_step =
+            finding->result == RTK_DIVERGED ? rtk_cause_advice(experiment->cause) : NULL;
         finding->sides[RTK_LEFT].name = "pinned";
         finding->sides[RTK_RIGHT].name =
             rtk_finding_format(finding, "%s (%s)", experiment->name, experiment->varied);
@@ -267,7 +237,7 @@ static void choose_verdict(rtk_hunt *hunt)
 }
 
 /* An experiment that nobody named may be skipped, since few machines and games can run them all. */
-static void gather_gaps(const campaign *work)
+static void gather_gaps(const hunt_work *work)
 {
     const rtk_hunt *hunt = work->hunt;
     rtk_finding *verdict = &hunt->verdict->finding;
@@ -275,7 +245,7 @@ static void gather_gaps(const campaign *work)
         const rtk_experiment *experiment = &hunt->experiments[i];
         const rtk_gaps *gaps = &experiment->finding.gaps;
         const bool was_named =
-            work->pinned.options->only_count > 0 || work->assignments[i].def.variable != NULL;
+            work->pinned.options->only_count > 0 || work->tasks[i].def.variable != NULL;
         if (experiment->result == RTK_EXPERIMENT_SKIPPED && was_named) {
             rtk_gap_experiment(verdict, experiment->name, experiment->remark);
         }
@@ -298,16 +268,17 @@ static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_
         rtk_finding_warn(verdict, "%s was cut short, so the hunt ran only to frame %" PRId64,
                          pinned->options->log_name, pinned->range.last_frame);
     }
-    if (pinned->no_clock_reason && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
+    if (pinned->no_clock_reason && verdict->cause == RTK_CAUSE_UNSTABLE) {
         rtk_finding_note(verdict, "the clock was not pinned: %s", pinned->no_clock_reason);
     }
-    if (pinned->has_threads && same_text(verdict->cause, RTK_CAUSE_UNSTABLE)) {
+    if (pinned->has_threads && verdict->cause == RTK_CAUSE_UNSTABLE) {
         rtk_finding_note(verdict,
                          "the program starts threads, and even one CPU does not always run "
                          "them in the same order, so suspect a race first");
     }
-    if (verdict->symptom == RTK_SYMPTOM_ON_SPAWN && verdict->first.no_line_reason &&
-        !same_text(verdict->cause, RTK_CAUSE_UNINITIALISED)) {
+    if (verdict->symptom == RTK_SYMPTOM_ON_SPAWN &&
+        verdict->first.site.no_line != RTK_NO_LINE_NONE &&
+        verdict->cause != RTK_CAUSE_UNINITIALISED) {
         rtk_finding_note(verdict, "the row is new, and without a watchpoint a field that was never "
                                   "initialised cannot be ruled out");
     }
@@ -323,7 +294,7 @@ static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_
 bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *error)
 {
     *hunt = (rtk_hunt){0};
-    campaign *work = rtk_allocate(NULL, sizeof *work);
+    hunt_work *work = rtk_allocate(NULL, sizeof *work);
     if (!work) {
         return RTK_FAIL_MEMORY(error);
     }
@@ -333,13 +304,13 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
                 run_experiments(work, error);
     if (done) {
         share_causes(hunt);
-        doubt_loads(hunt);
+        remark_on_loads(hunt);
         choose_verdict(hunt);
         gather_gaps(work);
         done = add_remarks(&work->pinned, &hunt->verdict->finding, error);
     }
     rtk_pinned_run_free(&work->pinned);
-    rtk_release(NULL, work->assignments);
+    rtk_release(NULL, work->tasks);
     rtk_release(NULL, work);
     return done;
 }

@@ -18,7 +18,7 @@ typedef struct rtk_experiment {
     const char *name;
     const char *varied; /* a phrase */
     rtk_experiment_result result;
-    const char *cause;  /* null unless it differed, and for a variable of the user's */
+    rtk_cause cause;    /* none unless it differed, and for a variable of the user's */
     const char *remark; /* why it was skipped, or how the program failed; or null */
     uint32_t runs;
     rtk_finding finding; /* the pinned run is left; meaningless if it was skipped */

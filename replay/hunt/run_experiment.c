@@ -14,7 +14,7 @@ typedef enum trial_result {
     TRIAL_DIFFERS,
     TRIAL_FAILS,
     TRIAL_TIMES_OUT,
-    TRIAL_VOID
+    TRIAL_UNTESTED
 } trial_result;
 
 typedef struct experiment_run {
@@ -32,11 +32,11 @@ static const char *log_to_replay(const experiment_run *work)
     return work->conditions.rejoins ? work->pinned->snapshot_log.text : work->pinned->options->log;
 }
 
-static trial_result void_trial(rtk_finding *finding, const char *reason)
+static trial_result untested_trial(rtk_finding *finding, const char *reason)
 {
     rtk_finding_free(finding);
     finding->evidence = rtk_finding_copy(finding, reason);
-    return TRIAL_VOID;
+    return TRIAL_UNTESTED;
 }
 
 /* A program that gives up or hangs only under this condition has shown a difference. One that never
@@ -48,19 +48,19 @@ static trial_result judge_failure(const rtk_runner *runner, rtk_finding *finding
     const bool gave_up = report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED ||
                          report->outcome == RTK_RUN_ENDED_EARLY;
     if (!report->opened || !(timed_out || gave_up)) {
-        return void_trial(finding, report->error.message);
+        return untested_trial(finding, report->error.message);
     }
     const int64_t frame =
         report->last_frame != RTK_NO_FRAME ? report->last_frame + 1 : runner->range->first_frame;
     rtk_finding_set_missing_frame(finding, RTK_RIGHT, frame, report->error.message);
     finding->complete = false;
-    finding->first.no_line_reason = "the program failed before any state differed";
+    finding->first.site.no_line = RTK_NO_LINE_FAILED_FIRST;
     return timed_out && !report->stalled ? TRIAL_TIMES_OUT : TRIAL_FAILS;
 }
 
-/* A game that rolls back by itself returns to states of its own, and so leaps over frames that a
- * load has just voided. The traces made before it leaps are then not those of its frame. */
-static bool has_leapt(const rtk_finding *finding)
+/* A game that rolls back by itself returns to states of its own, and so skips frames that a
+ * load has just undone. The traces made before the skip are then not those of its frame. */
+static bool has_skipped_frames(const rtk_finding *finding)
 {
     const rtk_differences *state = &finding->first.state;
     return finding->frames_missing > 0 && finding->first.traces_differ &&
@@ -75,10 +75,10 @@ static trial_result judge_run(const rtk_runner *runner, const rtk_error *trouble
         return judge_failure(runner, finding);
     }
     if (trouble != NULL) {
-        return void_trial(finding, trouble->message);
+        return untested_trial(finding, trouble->message);
     }
-    if (has_leapt(finding)) {
-        return void_trial(
+    if (has_skipped_frames(finding)) {
+        return untested_trial(
             finding, "the program left out frames; in a replay it must not roll back by itself");
     }
     return finding->result == RTK_DIVERGED ? TRIAL_DIFFERS : TRIAL_SAME;
@@ -103,7 +103,7 @@ static bool run_beside_pinned(const experiment_run *work, rtk_runner *runner, rt
 }
 
 /* One run, compared with the pinned one. It initialises `finding`, whose evidence says what went
- * wrong with a run that fails or is void. */
+ * wrong with a run that fails or tests nothing. */
 static bool try_once(experiment_run *work, rtk_finding *finding, trial_result *result)
 {
     const rtk_pinned_run *pinned = work->pinned;
@@ -142,7 +142,7 @@ static bool set_variant(experiment_run *work, uint32_t variant)
     work->compare.progress = (rtk_progress){0};
     work->compare.left_is_rerun = true;
     work->compare.right_is_rerun = true;
-    work->compare.overlap = work->def->rewinds; /* see has_leapt */
+    work->compare.overlap = work->def->rewinds; /* see has_skipped_frames */
     if (work->conditions.rejoins) {
         work->compare.has_from = true;
         work->compare.from = work->conditions.rejoin_frame;
@@ -174,7 +174,7 @@ static bool search(experiment_run *work, trial_result *result)
 static bool may_wander(const experiment_run *work)
 {
     return work->def->flaky &&
-           (!work->pinned->has_threads || strcmp(work->def->cause, RTK_CAUSE_ADDRESSES) != 0);
+           (!work->pinned->has_threads || work->def->cause != RTK_CAUSE_ADDRESSES);
 }
 
 static bool repeat(experiment_run *work, bool *confirmed)
@@ -183,9 +183,9 @@ static bool repeat(experiment_run *work, bool *confirmed)
     *confirmed = false;
     for (uint32_t i = 0; i < (flaky ? FLAKY_CONFIRMATIONS : 1) && !*confirmed; i++) {
         rtk_finding again;
-        trial_result result = TRIAL_VOID;
+        trial_result result = TRIAL_UNTESTED;
         const bool tried = try_once(work, &again, &result);
-        *confirmed = result != TRIAL_SAME && result != TRIAL_VOID &&
+        *confirmed = result != TRIAL_SAME && result != TRIAL_UNTESTED &&
                      ((may_wander(work) && result != TRIAL_TIMES_OUT) ||
                       again.first.frame == work->experiment->finding.first.frame);
         rtk_finding_free(&again);
@@ -210,7 +210,7 @@ static void adopt(experiment_run *work, rtk_bisection *bisection, bool *confirme
         *finding = bisection->finding;
         rtk_finding_init(&bisection->finding);
     } else if (finding->first.from_checksums) {
-        finding->first.no_line_reason = "the difference did not come back when it was bisected";
+        finding->first.site.no_line = RTK_NO_LINE_NOT_REPEATED;
     }
     /* Bisect warns of a side that does not repeat itself, and suggests a hunt. */
     if (diverged && (bisection->unstable[RTK_LEFT] || bisection->unstable[RTK_RIGHT])) {
@@ -262,7 +262,7 @@ static void conclude(const experiment_run *work, trial_result result, bool confi
     rtk_finding *finding = &experiment->finding;
     experiment->result = confirmed ? RTK_EXPERIMENT_DIVERGED : RTK_EXPERIMENT_UNCONFIRMED;
     experiment->cause = confirmed ? work->def->cause : RTK_CAUSE_UNSTABLE;
-    if (finding->first.write.never_initialised) {
+    if (finding->first.site.kind == RTK_WRITE_NEVER_INITIALISED) {
         experiment->cause = RTK_CAUSE_UNINITIALISED;
     }
     if (result != TRIAL_DIFFERS || finding->first.missing_side != RTK_NO_SIDE) {
@@ -280,7 +280,7 @@ static bool leave_untested(rtk_experiment *experiment, rtk_error *error)
 {
     rtk_error reason;
     rtk_error_set(&reason, RETICK_OK, "%s", experiment->finding.evidence);
-    void_trial(&experiment->finding, reason.message);
+    untested_trial(&experiment->finding, reason.message);
     experiment->remark = experiment->finding.evidence;
     rtk_gap_experiment(&experiment->finding, experiment->name, reason.message);
     return rtk_finding_check(&experiment->finding, error);
@@ -291,7 +291,7 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
 {
     experiment_run work = {
         .experiment = experiment, .def = def, .pinned = pinned, .cpu = cpu, .error = error};
-    trial_result result = TRIAL_VOID;
+    trial_result result = TRIAL_UNTESTED;
     experiment->result = RTK_EXPERIMENT_SKIPPED;
     experiment->remark = def->obstacle(pinned);
     if (experiment->remark) {
@@ -300,15 +300,14 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
     if (!search(&work, &result)) {
         return false;
     }
-    if (result == TRIAL_SAME || result == TRIAL_VOID) {
+    if (result == TRIAL_SAME || result == TRIAL_UNTESTED) {
         experiment->result = result == TRIAL_SAME ? RTK_EXPERIMENT_SAME : RTK_EXPERIMENT_SKIPPED;
         const rtk_gaps *gaps = &experiment->finding.gaps;
         experiment->remark = gaps->count > 0 ? gaps->items[0].what : experiment->finding.evidence;
         return rtk_finding_check(&experiment->finding, error);
     }
     /* Two pinned runs that differ need no third to prove it. */
-    bool confirmed =
-        result != TRIAL_TIMES_OUT && strcmp(def->name, rtk_experiment_defs[0].name) == 0;
+    bool confirmed = result != TRIAL_TIMES_OUT && def->cause == RTK_CAUSE_UNSTABLE;
     if (!confirmed && !repeat(&work, &confirmed)) {
         return false;
     }
@@ -319,7 +318,7 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
     if (experiment->finding.first.missing_side != RTK_NO_SIDE) {
         bisections = 0;
     }
-    for (; confirmed && bisections > 0 && experiment->finding.first.stack_count == 0 &&
+    for (; confirmed && bisections > 0 && experiment->finding.first.site.stack.depth == 0 &&
            experiment->finding.chain.root.kind == RTK_ROOT_NONE;
          bisections--) {
         if (!bisect(&work, &confirmed)) {

@@ -6,21 +6,14 @@
 #include "diff/compare/traces.h"
 #include "replay/line/debugger.h"
 #include "replay/line/earliest.h"
-#include "replay/line/line_parts.h"
 #include "replay/line/trace_line.h"
-
-void rtk_line_free(rtk_line *line)
-{
-    rtk_arena_free(&line->arena);
-    *line = (rtk_line){0};
-}
 
 /* Whether the state differed already before the phase in which the trace was made. */
 static rtk_found write_comes_first(const rtk_target *target, const rtk_probe_log probe_logs[2],
                                    const rtk_trace_change *change, rtk_error *error)
 {
     const uint32_t side = rtk_trace_side(change, probe_logs, 0);
-    if (target->no_cell_reason || !target->phase) {
+    if (target->no_line != RTK_NO_LINE_NONE || !target->phase) {
         return RTK_NONE;
     }
     rtk_state state = {0};
@@ -36,7 +29,7 @@ static bool find_line(rtk_line *line, const rtk_line_query *query,
                       rtk_error *error)
 {
     rtk_target target;
-    if (!rtk_target_init(&target, query, &query->cells[0], probe_logs, &line->arena, error)) {
+    if (!rtk_target_init(&target, query, &query->cells[0], probe_logs, error)) {
         return false;
     }
     const rtk_found write_first =
@@ -44,25 +37,13 @@ static bool find_line(rtk_line *line, const rtk_line_query *query,
     if (write_first != RTK_FOUND) {
         return write_first == RTK_NONE && rtk_line_of_trace(line, query, probe_logs, change, error);
     }
-    if (target.no_cell_reason) {
-        return rtk_line_explain(line, error, "%s", target.no_cell_reason);
-    }
-    if (!rtk_line_of_earliest_write(line, query, &target, probe_logs, error)) {
-        return false;
-    }
-    if (line->kind != RTK_LINE_UNKNOWN || !change) {
+    line->site.no_line = target.no_line;
+    if (target.no_line != RTK_NO_LINE_NONE) {
         return true;
     }
-    const char *why = line->explanation;
-    return rtk_line_of_trace(line, query, probe_logs, change, error) &&
-           rtk_line_explain(line, error, "%s. The state differed in an earlier phase, but %s",
-                            line->explanation, why);
-}
-
-static bool lacks_lines(const rtk_line *line)
-{
-    const rtk_stack stack = {line->stack, line->depth};
-    return line->depth > 0 && rtk_stack_site(&stack)->line == 0;
+    return rtk_line_of_earliest_write(line, query, &target, probe_logs, error) &&
+           (line->site.kind != RTK_SITE_NONE || !change ||
+            rtk_line_of_trace(line, query, probe_logs, change, error));
 }
 
 bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error)
@@ -74,17 +55,15 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
     bool found = rtk_probe_log_init(&probe_logs[0], query->probe_logs[0], query->frame, error) &&
                  rtk_probe_log_init(&probe_logs[1], query->probe_logs[1], query->frame, error);
     if (found && (!probe_logs[0].log || !probe_logs[1].log)) {
-        found = rtk_line_explain(line, error, "a side has no dump of the frame");
+        line->site.no_line = RTK_NO_LINE_NO_DUMP;
     } else if (found) {
         found = (query->ignore_traces ||
                  rtk_list_traces(&traces, &probe_logs[0].end, &probe_logs[1].end, error)) &&
                 find_line(line, query, probe_logs,
                           traces.first.trace_count > 0 ? traces.first.traces : NULL, error);
     }
-    if (found && lacks_lines(line)) {
-        found = rtk_line_explain(line, error, "%s. Build with -g to see files and lines",
-                                 line->explanation);
-    }
+    const rtk_stack *stack = &line->site.stack;
+    line->site.lacks_lines = found && stack->depth > 0 && rtk_stack_site(stack)->line == 0;
     rtk_finding_free(&traces);
     rtk_probe_log_free(&probe_logs[0]);
     rtk_probe_log_free(&probe_logs[1]);
@@ -93,12 +72,12 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
 
 bool rtk_line_break(const rtk_line_query *query, const rtk_line *line, rtk_error *error)
 {
-    if (line->stop.count == 0 || !query->sides[line->side]) {
+    if (line->stop.count == 0 || !query->sides[line->site.side]) {
         return RTK_FAIL(error, RETICK_ERROR_REPLAY,
                         "cannot stop in gdb: no write or trace was found to stop at");
     }
     rtk_line_rerun rerun = {.query = query,
-                            .side = line->side,
+                            .side = (uint32_t)line->site.side,
                             .variable = line->stop.variable,
                             .fixed_addresses = line->stop.fixed_addresses};
     rtk_run run;

@@ -3,16 +3,9 @@
 #ifndef RTK_LINE_H
 #define RTK_LINE_H
 
-#include "diff/finding/stack.h"
-#include "record/base/memory.h"
+#include "diff/compare/options.h"
+#include "diff/finding/finding.h"
 #include "replay/run/run.h"
-
-typedef enum rtk_line_kind {
-    RTK_LINE_UNKNOWN,          /* no line; the explanation says why */
-    RTK_LINE_TRACE,            /* a trace that differs, or that one side alone made */
-    RTK_LINE_WRITE,            /* the write that first gave the cell a different value */
-    RTK_LINE_NEVER_INITIALISED /* nothing wrote the field of a new row; the stack made the row */
-} rtk_line_kind;
 
 /* Where a debugger can stop again: at the `count`th hit of an instruction, or at a trace. */
 typedef struct rtk_line_stop {
@@ -22,22 +15,11 @@ typedef struct rtk_line_stop {
     bool fixed_addresses;
 } rtk_line_stop;
 
-/* Zero is an empty one. Its text comes from programs and files, so whoever prints it escapes it. */
+/* Zero is an empty one. What it points to is in the memory of the query's finding. */
 typedef struct rtk_line {
-    rtk_line_kind kind;
-    uint32_t side;           /* whose stack it is: 0 left, 1 right */
-    const char *explanation; /* one or two sentences; never null once found */
-    const char *method;      /* "perf" or "gdb" if a watchpoint was used, else null */
-    const char *old_value;   /* of a write, else null */
-    const char *new_value;
-    const char *other_value; /* what the other side wrote there instead, or null */
-    bool on_worker;          /* written by a thread other than the one that ran retick_begin */
-    const rtk_call *stack;   /* innermost first */
-    uint32_t depth;
-    rtk_excerpt excerpt; /* around the innermost call whose source could be read */
+    rtk_first_site site;
     rtk_line_stop stop;
     uint32_t cell; /* which of the query's cells the write is to */
-    rtk_arena arena;
 } rtk_line;
 
 enum { RTK_LINE_CELLS = 13 };
@@ -64,16 +46,16 @@ typedef struct rtk_line_query {
     const char *source_root; /* source files are read only beneath it; null for "." */
     const rtk_control *control; /* may be null */
     rtk_scratch *scratch;
+    const rtk_compare_options *compare; /* for its renames: a cell has the left side's names */
+    rtk_finding *finding;               /* only for its memory */
 } rtk_line_query;
 
-/* Re-runs the sides if it must watch a cell. Finding no line is a success, of the kind
- * RTK_LINE_UNKNOWN; it fails only for an unreadable probe log, no memory, or cancellation. */
+/* Re-runs the sides if it must watch a cell. Finding no line is a success, and the site says why;
+ * it fails only for an unreadable probe log, no memory, or cancellation. */
 bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error);
 
 /* Re-runs the line's side and hands the terminal to gdb, stopped at the write or trace. Returns
  * when gdb ends. */
 bool rtk_line_break(const rtk_line_query *query, const rtk_line *line, rtk_error *error);
-
-void rtk_line_free(rtk_line *line);
 
 #endif

@@ -4,6 +4,7 @@
  * different rows. */
 #include "replay/line/target.h"
 
+#include "diff/compare/rename.h"
 #include "diff/log/path.h"
 #include "support/text/escape.h"
 
@@ -218,11 +219,10 @@ static rtk_found target_in_phase(rtk_target *target, const rtk_line_query *query
     return targeted;
 }
 
-static bool find_field(rtk_target *target, uint32_t side, const rtk_probe_log *probe_log,
-                       const rtk_line_cell *cell)
+static void find_field(rtk_target *target, uint32_t side)
 {
-    const rtk_table *table = rtk_schema_find(rtk_log_schema(probe_log->log), cell->table);
-    target->table[side] = table;
+    const rtk_line_cell *cell = target->cell;
+    const rtk_table *table = target->table[side];
     if (table && cell->field) {
         target->field[side] = rtk_table_find(table, cell->field);
     } else if (table && cell->is_lone_row) {
@@ -234,17 +234,37 @@ static bool find_field(rtk_target *target, uint32_t side, const rtk_probe_log *p
     } else if (table && table->field_count > 0) {
         target->field[side] = &table->fields[table->key_count > 0 ? table->keys[0] : 0];
     }
-    return target->field[side] != NULL;
+}
+
+bool rtk_target_find_fields(rtk_target *target, const rtk_line_query *query,
+                            const rtk_line_cell *cell, const rtk_probe_log probe_logs[2])
+{
+    const rtk_schema *left = rtk_log_schema(probe_logs[0].log);
+    *target = (rtk_target){.cell = cell,
+                           .table = {cell->table ? rtk_schema_find(left, cell->table) : NULL}};
+    find_field(target, 0);
+    if (!target->field[0]) {
+        return false;
+    }
+    target->table[1] = rtk_partner_table(query->compare, left, target->table[0],
+                                         rtk_log_schema(probe_logs[1].log));
+    if (target->table[1]) {
+        target->field[1] =
+            rtk_partner_field(query->compare, target->table[0], target->field[0], target->table[1]);
+    }
+    if (!target->field[1]) {
+        find_field(target, 1);
+    }
+    return target->field[1] != NULL;
 }
 
 bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_line_cell *cell,
-                     const rtk_probe_log probe_logs[2], rtk_arena *arena, rtk_error *error)
+                     const rtk_probe_log probe_logs[2], rtk_error *error)
 {
-    *target = (rtk_target){.cell = cell};
-    if (!cell->table || !find_field(target, 0, &probe_logs[0], cell) ||
-        !find_field(target, 1, &probe_logs[1], cell) ||
+    rtk_arena *arena = &query->finding->arena;
+    if (!rtk_target_find_fields(target, query, cell, probe_logs) ||
         rtk_type_is_text(target->field[0]->type) != rtk_type_is_text(target->field[1]->type)) {
-        target->no_cell_reason = "no single cell differs, so there is nothing to watch";
+        target->no_line = RTK_NO_LINE_NO_CELL;
         return true;
     }
     rtk_found targeted =
@@ -255,12 +275,9 @@ bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_
         const rtk_state *const states[2] = {&probe_logs[0].end, &probe_logs[1].end};
         targeted = target_in_states(target, states, arena, error);
     }
-    if (targeted == RTK_NONE && rtk_table_is_tree(target->table[0])) {
-        target->no_cell_reason =
-            "in nested state only a number that both sides have can be watched";
-    } else if (targeted == RTK_NONE) {
-        target->no_cell_reason =
-            "the cell does not differ in the re-runs, so there is nothing to watch";
+    if (targeted == RTK_NONE) {
+        target->no_line =
+            rtk_table_is_tree(target->table[0]) ? RTK_NO_LINE_NOT_A_NUMBER : RTK_NO_LINE_CELL_EQUAL;
     }
     return targeted != RTK_FAILED;
 }

@@ -1,14 +1,11 @@
-/* Looks up the trace's stack in its side's probe log, and puts the difference into words. */
+/* Looks up the trace's stack in its side's probe log. */
 #include "replay/line/trace_line.h"
 
 #include "record/base/hash.h"
 #include "replay/line/extra_trace.h"
-#include "replay/line/line_parts.h"
+#include "replay/symbols/source.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-enum { VARIABLE_SIZE = 64 };
 
 typedef struct trace_totals {
     uint64_t count;
@@ -43,7 +40,7 @@ static trace_totals total_traces(const rtk_state *state)
 static bool set_trace_stack(rtk_line *line, const rtk_line_query *query, rtk_stack stack,
                             const rtk_trace *trace, rtk_error *error)
 {
-    rtk_call *calls = rtk_arena_allocate(&line->arena, (stack.depth + 1) * sizeof *calls);
+    rtk_call *calls = rtk_finding_allocate(query->finding, stack.depth + 1, sizeof *calls);
     if (!calls) {
         return RTK_FAIL_MEMORY(error);
     }
@@ -56,48 +53,28 @@ static bool set_trace_stack(rtk_line *line, const rtk_line_query *query, rtk_sta
         calls[0].file = trace->file;
         calls[0].line = trace->line;
     }
-    return rtk_line_set_stack(line, &(rtk_stack){calls, stack.depth + added}, query->source_root,
-                              error);
+    return rtk_stack_keep(&line->site.stack, &line->site.excerpt,
+                          (rtk_stack){calls, stack.depth + added}, query->source_root,
+                          &query->finding->arena) ||
+           RTK_FAIL_MEMORY(error);
 }
 
-static void set_stop(rtk_line *line, uint64_t index)
+static void report_trace(rtk_first_site *site, rtk_finding *finding, const rtk_trace_change *change,
+                         const rtk_extra_trace *extra)
 {
-    char variable[VARIABLE_SIZE];
-    snprintf(variable, sizeof variable, "%s=%" PRIu64, RTK_VARIABLE_STOP_AT_TRACE, index);
-    line->stop.variable = rtk_line_copy(line, variable);
-    line->stop.count = line->stop.variable != NULL;
-}
-
-static bool explain_trace(rtk_line *line, const rtk_trace_change *change,
-                          const rtk_extra_trace *extra, rtk_error *error)
-{
-    const rtk_trace *trace = &change->trace[line->side];
-    const rtk_trace *other = &change->trace[1 - line->side];
-    const char *side = rtk_side_name((rtk_side)line->side);
+    const rtk_trace *other = &change->trace[rtk_other_side(site->side)];
+    site->label[0] = rtk_finding_copy(finding, change->trace[0].label);
+    site->label[1] = rtk_finding_copy(finding, change->trace[1].label);
+    site->new_value = rtk_finding_format(finding, "%" PRId64, change->trace[site->side].value);
     if (other->label) {
-        return rtk_line_explain(
-            line, error,
-            "the %s side traced \"%s\" as %" PRId64 ", where the %s side traced \"%s\" as %" PRId64,
-            side, trace->label, trace->value, rtk_side_name((rtk_side)(1 - line->side)),
-            other->label, other->value);
+        site->kind = RTK_TRACE_BOTH;
+        site->other_value = rtk_finding_format(finding, "%" PRId64, other->value);
+    } else if (!extra->is_certain) {
+        site->kind = RTK_TRACE_SOME_CALLER;
+    } else {
+        site->kind = extra->index == (uint64_t)change->index[site->side] ? RTK_TRACE_ALONE
+                                                                         : RTK_TRACE_EXTRA_CALLER;
     }
-    if (!extra->is_certain) {
-        return rtk_line_explain(
-            line, error,
-            "the %s side made the trace \"%s\" once more than the other. Several "
-            "callers made it in a row, and the stacks do not tell which was the "
-            "extra one",
-            side, trace->label);
-    }
-    if (extra->index != (uint64_t)change->index[line->side]) {
-        return rtk_line_explain(
-            line, error,
-            "only the %s side made the trace \"%s\" from this caller; the later "
-            "callers then got other values",
-            side, trace->label);
-    }
-    return rtk_line_explain(line, error, "only the %s side made the trace \"%s\" (%" PRId64 ")",
-                            side, trace->label, trace->value);
 }
 
 /* Jobs that run at once trace in any order, and the line that traces is not at fault. */
@@ -129,21 +106,19 @@ static bool show_trace(rtk_line *line, const rtk_line_query *query,
         return false;
     }
     if (is_order_of_threads(query, totals, &stack, address_count)) {
-        return rtk_line_explain(
-            line, error,
-            "the state is equal, and both sides made the same traces in another "
-            "order, off the main thread. If jobs that run at once make them, "
-            "trace each job's result when all have ended, or add --ignore traces");
+        line->site.no_line = RTK_NO_LINE_TRACE_ORDER;
+        return true;
     }
-    line->kind = RTK_LINE_TRACE;
-    line->side = side;
+    line->site.side = (rtk_side)side;
+    report_trace(&line->site, query->finding, change, &extra);
     if (!extra.is_certain) {
         stack.depth = extra.shared_depth;
     } else if (address_count > 0) {
-        set_stop(line, extra.index);
+        line->stop.variable = rtk_finding_format(query->finding, "%s=%" PRIu64,
+                                                 RTK_VARIABLE_STOP_AT_TRACE, extra.index);
+        line->stop.count = 1;
     }
-    return set_trace_stack(line, query, stack, &change->trace[side], error) &&
-           explain_trace(line, change, &extra, error);
+    return set_trace_stack(line, query, stack, &change->trace[side], error);
 }
 
 bool rtk_line_of_trace(rtk_line *line, const rtk_line_query *query,

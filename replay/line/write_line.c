@@ -1,18 +1,13 @@
-/* Has both sides watched, picks the write to blame, and puts it into words. It names no write where
+/* Has both sides watched, and picks the write to blame. It names no write where
  * the histories do not prove one. It also compares the witnesses, the other differing cells that
  * were read at that write, to tell the caller which of them differed already. */
 #include "replay/line/write_line.h"
 
 #include "diff/log/value.h"
 #include "replay/line/culprit.h"
-#include "replay/line/line_parts.h"
 #include "replay/line/watch_runs.h"
-#include "support/os/files.h"
+#include "replay/symbols/source.h"
 #include "support/text/escape.h"
-
-enum { MAX_CANDIDATES = 5 };
-
-static const char *const side_names[] = {"left", "right"};
 
 typedef struct watch_result {
     const rtk_line_query *query;
@@ -36,8 +31,7 @@ static uint64_t widen(uint64_t bytes, const rtk_field *field, const rtk_watch_re
     return rtk_type_is_signed(field->type) ? (bytes ^ sign) - sign : bytes;
 }
 
-static const char *format_value(rtk_line *line, const watch_result *found, uint32_t side,
-                                uint64_t bytes)
+static const char *format_value(const watch_result *found, uint32_t side, uint64_t bytes)
 {
     const rtk_field *field = found->target->field[side];
     rtk_buffer text = {0};
@@ -48,9 +42,9 @@ static const char *format_value(rtk_line *line, const watch_result *found, uint3
     } else {
         rtk_put_format(&text, "0x%02x", (unsigned)bytes);
     }
-    const char *copy = rtk_line_copy(line, rtk_buffer_string(&text));
+    const char *copy = rtk_finding_copy(found->query->finding, rtk_buffer_string(&text));
     rtk_buffer_free(&text);
-    return copy ? copy : "";
+    return copy;
 }
 
 static bool changes_anything(const rtk_watch_report *report, uint32_t index)
@@ -66,142 +60,105 @@ static bool changes_anything(const rtk_watch_report *report, uint32_t index)
 static void set_stop(rtk_line *line, const rtk_watched *side, uint32_t hit)
 {
     const rtk_watch_report *report = &side->report;
-    line->stop = (rtk_line_stop){.instruction = report->hits[hit].stack[0],
-                                 .variable = rtk_line_copy(line, side->variable),
-                                 .fixed_addresses = side->rerun.fixed_addresses};
+    line->stop =
+        (rtk_line_stop){.instruction = report->hits[hit].stack[0],
+                        .variable = rtk_finding_copy(side->rerun.query->finding, side->variable),
+                        .fixed_addresses = side->rerun.fixed_addresses};
     for (uint32_t i = 0; i <= hit && line->stop.variable && changes_anything(report, hit); i++) {
         line->stop.count +=
             report->hits[i].stack[0] == line->stop.instruction && changes_anything(report, i);
     }
 }
 
-static bool explain_uninitialised(rtk_line *line, const watch_result *found, rtk_error *error)
+static void add_other_write(rtk_first_site *site, const watch_result *found,
+                            const rtk_cell_write *write)
 {
-    const uint32_t side = found->culprit.side;
+    const rtk_call *call = rtk_stack_site(&write->stack);
+    site->others[site->other_count++] =
+        (rtk_call){.file = rtk_finding_copy(found->query->finding, call->file), .line = call->line};
+}
+
+/* If one side alone was watched, each line at which it writes the cell may be the one. */
+static void report_no_write(rtk_first_site *site, const watch_result *found)
+{
+    const bool both_watched = !site->obstacle[0] && !site->obstacle[1];
+    const uint32_t side = site->obstacle[0] != NULL;
     const rtk_cell_history *history = &found->sides[side].history;
-    const uint64_t leftover = history->count > 0 ? history->writes->old_value : history->last_value;
-    line->kind = RTK_LINE_NEVER_INITIALISED;
-    line->old_value = format_value(line, found, side, leftover);
-    return rtk_line_explain(line, error,
-                            "%s was never initialised: the row is new, and the field starts with "
-                            "what its memory held before (%s on the %s side)%s",
-                            found->target->name, line->old_value, side_names[side],
-                            found->culprit.write ? "; the stack is where the row was made" : "");
-}
-
-static void put_other_side(rtk_buffer *text, const rtk_line *line, const watch_result *found)
-{
-    const uint32_t other = 1 - found->culprit.side;
-    if (found->culprit.kind == RTK_CULPRIT_BOTH) {
-        const rtk_call *here = rtk_stack_site(&found->culprit.write->stack);
-        const rtk_call *there = rtk_stack_site(&found->culprit.counterpart->stack);
-        rtk_put_format(text, ", where the %s side wrote %s", side_names[other], line->other_value);
-        if (there->file && there->line > 0 && there->line != here->line) {
-            rtk_put_format(text, " (at %s:%d)", rtk_base_name(there->file), (int)there->line);
-        }
-    } else if (found->sides[found->culprit.side].unstable) {
-        rtk_put_string(text, "; no other line changes it there. That side does not repeat itself, "
-                             "and the difference did not come back under a watchpoint");
-    } else if (found->culprit.kind == RTK_CULPRIT_UNCOMPARED) {
-        rtk_put_format(text, "; no other line changes it there. The %s side was not watched: %s",
-                       side_names[other], found->sides[other].reason.message);
-    } else {
-        rtk_put_format(text, "; the %s side %s", side_names[other],
-                       found->target->has_row[other] ? "made no such change" : "has no such row");
-    }
-}
-
-static bool explain_write(rtk_line *line, const watch_result *found, rtk_error *error)
-{
-    const rtk_culprit *culprit = &found->culprit;
-    const rtk_cell_history *history = &found->sides[culprit->side].history;
-    /* Without the other side's values, all that one line did to the cell counts as one write. */
-    const bool whole = culprit->kind == RTK_CULPRIT_UNCOMPARED;
-    line->kind = RTK_LINE_WRITE;
-    line->old_value = format_value(line, found, culprit->side, culprit->write->old_value);
-    line->new_value = format_value(line, found, culprit->side,
-                                   whole ? history->last_value : culprit->write->new_value);
-    if (culprit->counterpart) {
-        line->other_value =
-            format_value(line, found, 1 - culprit->side, culprit->counterpart->new_value);
-    }
-    rtk_buffer text = {0};
-    rtk_put_format(&text, "%sthe %s side changed %s from %s to %s%s",
-                   line->on_worker ? "on a worker thread, " : "", side_names[culprit->side],
-                   found->target->name, line->old_value, line->new_value,
-                   culprit->write->moved ? " as it put the row at a new address" : "");
-    put_other_side(&text, line, found);
-    if (culprit->write->moved) {
-        rtk_put_string(&text, ". If this line only copies the row, the value was changed at an "
-                              "address that was not watched: put a retick_phase before the copy");
-    }
-    const bool explained = rtk_line_explain(line, error, "%s", rtk_buffer_string(&text));
-    rtk_buffer_free(&text);
-    return explained;
-}
-
-static void put_candidates(rtk_buffer *text, const rtk_cell_history *history)
-{
-    uint32_t listed = 0;
-    for (size_t i = 0; i < history->count && listed < MAX_CANDIDATES; i++) {
+    site->no_line = both_watched ? RTK_NO_LINE_NO_WRITE : RTK_NO_LINE_NOT_WATCHED;
+    for (size_t i = 0; !both_watched && !site->obstacle[side] && i < history->count &&
+                       site->other_count < RTK_MAX_OTHER_WRITES;
+         i++) {
         size_t earlier = 0;
         while (!rtk_writes_share_site(&history->writes[earlier], &history->writes[i], false)) {
             earlier++;
         }
-        const rtk_call *site = rtk_stack_site(&history->writes[i].stack);
         if (earlier == i) {
-            rtk_put_format(text, "%s%s:%d", listed++ > 0 ? ", " : "",
-                           site->file ? rtk_base_name(site->file) : "?", (int)site->line);
+            add_other_write(site, found, &history->writes[i]);
         }
     }
 }
 
-static bool explain_nothing(rtk_line *line, const watch_result *found, rtk_error *error)
+static void report_write(rtk_first_site *site, const watch_result *found)
 {
-    const rtk_watched *sides = found->sides;
-    const uint32_t watched = sides[0].state != RTK_WATCH_DONE;
-    const char *reasons[2] = {sides[0].reason.message, sides[1].reason.message};
-    rtk_buffer text = {0};
-    if (sides[watched].state != RTK_WATCH_DONE && strcmp(reasons[0], reasons[1]) == 0) {
-        rtk_put_format(&text, "neither side could be watched: %s", reasons[0]);
-    } else if (sides[watched].state != RTK_WATCH_DONE) {
-        rtk_put_format(&text, "the left side could not be watched (%s), nor could the right (%s)",
-                       reasons[0], reasons[1]);
-    } else if (sides[1 - watched].state == RTK_WATCH_DONE) {
-        rtk_put_format(&text,
-                       "no write to %s made it differ; a row was added or removed without one",
-                       found->target->name);
+    const rtk_culprit *culprit = &found->culprit;
+    const rtk_watched *side = &found->sides[culprit->side];
+    const uint32_t other = 1 - culprit->side;
+    /* Without the other side's values, all that one line did to the cell counts as one write. */
+    const bool whole = culprit->kind == RTK_CULPRIT_UNCOMPARED;
+    site->old_value = format_value(found, culprit->side, culprit->write->old_value);
+    site->new_value = format_value(found, culprit->side,
+                                   whole ? side->history.last_value : culprit->write->new_value);
+    site->moved_row = culprit->write->moved;
+    if (culprit->kind == RTK_CULPRIT_BOTH) {
+        const rtk_call *there = rtk_stack_site(&culprit->counterpart->stack);
+        site->kind = RTK_WRITE_BOTH;
+        site->other_value = format_value(found, other, culprit->counterpart->new_value);
+        if (rtk_call_has_line(there) &&
+            there->line != rtk_stack_site(&culprit->write->stack)->line) {
+            add_other_write(site, found, culprit->counterpart);
+        }
+    } else if (side->unstable) {
+        site->kind = RTK_WRITE_UNREPEATED;
+    } else if (whole) {
+        site->kind = RTK_WRITE_UNCOMPARED;
     } else {
-        rtk_put_format(&text, "the %s side could not be watched (%s), and the %s side ",
-                       side_names[1 - watched], reasons[1 - watched], side_names[watched]);
-        rtk_put_format(
-            &text, sides[watched].history.count > 0 ? "changes %s at " : "does not change %s there",
-            found->target->name);
-        put_candidates(&text, &sides[watched].history);
+        site->kind = found->target->has_row[other] ? RTK_WRITE_ALONE : RTK_WRITE_NEW_ROW;
     }
-    const bool explained = rtk_line_explain(line, error, "%s", rtk_buffer_string(&text));
-    rtk_buffer_free(&text);
-    return explained;
 }
 
 static bool report(rtk_line *line, const watch_result *found, rtk_error *error)
 {
     const rtk_culprit *culprit = &found->culprit;
     const rtk_watched *side = &found->sides[culprit->side];
-    if (culprit->kind == RTK_CULPRIT_NONE) {
-        return explain_nothing(line, found, error);
-    }
-    line->side = culprit->side;
-    line->method = side->by_debugger ? "gdb" : "perf";
-    if (culprit->write) {
-        line->on_worker = side->report.hits[culprit->write->hit].on_worker != 0;
-        set_stop(line, side, culprit->write->hit);
-        if (!rtk_line_set_stack(line, &culprit->write->stack, found->query->source_root, error)) {
-            return false;
+    const rtk_cell_history *history = &side->history;
+    rtk_finding *finding = found->query->finding;
+    rtk_first_site *site = &line->site;
+    *site = (rtk_first_site){.side = (rtk_side)culprit->side, .watched = found->target->name};
+    for (uint32_t i = 0; i < 2; i++) {
+        if (found->sides[i].state != RTK_WATCH_DONE) {
+            site->obstacle[i] = rtk_finding_copy(finding, found->sides[i].reason.message);
         }
     }
-    return culprit->kind == RTK_CULPRIT_UNINITIALISED ? explain_uninitialised(line, found, error)
-                                                      : explain_write(line, found, error);
+    if (culprit->kind == RTK_CULPRIT_NONE) {
+        report_no_write(site, found);
+        return true;
+    }
+    if (culprit->kind == RTK_CULPRIT_UNINITIALISED) {
+        site->kind = RTK_WRITE_NEVER_INITIALISED;
+        site->old_value =
+            format_value(found, culprit->side,
+                         history->count > 0 ? history->writes->old_value : history->last_value);
+    } else {
+        report_write(site, found);
+    }
+    if (!culprit->write) {
+        return true;
+    }
+    site->on_worker = side->report.hits[culprit->write->hit].on_worker != 0;
+    set_stop(line, side, culprit->write->hit);
+    return rtk_stack_keep(&site->stack, &site->excerpt, culprit->write->stack,
+                          found->query->source_root, &finding->arena) ||
+           RTK_FAIL_MEMORY(error);
 }
 
 /* If one side alone does not repeat itself, the fault is its own, and the other's line is no use.

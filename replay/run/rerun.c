@@ -133,7 +133,7 @@ void rtk_rerun_remark(const rtk_rerun *rerun, rtk_finding *finding)
 {
     const char *name = rtk_launch_name(rerun->launch);
     if (rerun->unrepeated_frame != RTK_NO_FRAME) {
-        finding->cause = "unstable";
+        finding->cause = RTK_CAUSE_UNSTABLE;
         rtk_finding_warn(finding,
                          "%s does not repeat its own first run: the two differ at frame %" PRId64
                          " with nothing varied; `retick hunt` looks for the reason",

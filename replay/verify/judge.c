@@ -84,7 +84,7 @@ static void check_against_baseline(const rtk_entry *entry, size_t platform)
         keep_against_baseline(entry, platform, replay);
     }
     /* Its re-run for the values differed from its first run. */
-    if (check->finding.cause != NULL) {
+    if (check->finding.cause == RTK_CAUSE_UNSTABLE) {
         check->result = RTK_CHECK_UNSTABLE;
     }
 }

@@ -54,9 +54,8 @@ static void run_bisect(const char *log, const rtk_launch *good, const rtk_launch
     if (first->frame != strtol(BAD_FRAME, NULL, 10) || first->phase == NULL) {
         bench_fail("bisect missed the bad frame or its phase");
     }
-    if (depth == RTK_BISECT_TO_LINE && first->stack_count == 0) {
-        printf("no line was found, so this is less than a whole bisect: %s\n",
-               first->no_line_reason);
+    if (depth == RTK_BISECT_TO_LINE && first->site.stack.depth == 0) {
+        printf("no line was found, so this is less than a whole bisect\n");
     }
     rtk_bisection_free(&bisection);
 }

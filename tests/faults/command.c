@@ -1,6 +1,5 @@
 #include "tests/faults/command.h"
 
-#include "cli/json.h"
 #include "cli/print.h"
 
 #include <errno.h>

@@ -32,8 +32,8 @@ Test(bisect, shows_the_line_and_asks_for_the_editor)
 {
     start_bisecting("", "--bump-at 77");
     press("6");
-    if (app->session.finding->first.stack_count == 0) {
-        cr_skip_test("%s", app->session.finding->first.no_line_reason);
+    if (app->session.finding->first.site.stack.depth == 0) {
+        cr_skip_test("no write could be watched here");
     }
     expect_text("target->heat += bump; /* the bump */");
     expect_text("in cool");

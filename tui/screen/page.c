@@ -7,10 +7,8 @@ enum { NARROWEST = 8, WIDEST = 120 };
 
 void tui_page_init(tui_page *page, tui_canvas *canvas, int width, int label_width)
 {
-    *page = (tui_page){.canvas = canvas,
-                       .width = width,
-                       .label_width = tui_least(label_width, width / 3),
-                       .call = -1};
+    *page = (tui_page){
+        .canvas = canvas, .width = width, .label_width = tui_least(label_width, width / 3)};
 }
 
 void tui_page_free(tui_page *page)

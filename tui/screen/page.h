@@ -9,7 +9,7 @@ typedef struct tui_page_line {
     const char *text;
     tui_style style;
     bool is_title;
-    int call; /* the entry of the finding's stack that it shows, or -1 */
+    const struct rtk_call *call; /* of the finding, if the line shows one */
 } tui_page_line;
 
 /* Set `call` before adding the lines that it is for. Lines for which memory ran out are left out.
@@ -18,7 +18,7 @@ typedef struct tui_page {
     tui_canvas *canvas;
     int width;
     int label_width;
-    int call;
+    const struct rtk_call *call;
     tui_page_line *lines;
     size_t count;
     size_t capacity;

@@ -62,12 +62,12 @@ void tui_reader_search(tui_app *app, const char *query, bool forward, tui_compos
     tui_page_free(&page);
 }
 
-int tui_reader_call(tui_app *app, tui_compose compose)
+const rtk_call *tui_reader_call(tui_app *app, tui_compose compose)
 {
     const size_t cursor = app->lists[app->view].cursor;
     tui_page page;
     open_page(app, &page, compose);
-    const int call = cursor < page.count ? page.lines[cursor].call : -1;
+    const rtk_call *call = cursor < page.count ? page.lines[cursor].call : NULL;
     tui_page_free(&page);
     return call;
 }

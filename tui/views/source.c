@@ -14,7 +14,7 @@ static const char *source_root(const tui_app *app)
 
 static bool find_file(const tui_app *app, const rtk_call *call, rtk_path *path)
 {
-    if (call->file == NULL || call->line <= 0) {
+    if (!rtk_call_has_line(call)) {
         return false;
     }
     rtk_buffer named = {0};
@@ -29,13 +29,18 @@ static bool find_file(const tui_app *app, const rtk_call *call, rtk_path *path)
     return found;
 }
 
-const rtk_call *tui_find_source(const tui_app *app, int call, rtk_path *path)
+const rtk_call *tui_find_source(const tui_app *app, const rtk_call *call, rtk_path *path)
 {
     const rtk_finding *finding = app->session.finding;
-    const size_t count = finding != NULL ? finding->first.stack_count : 0;
-    for (size_t i = 0; i < count; i++) {
-        if ((call < 0 || (size_t)call == i) && find_file(app, &finding->first.stack[i], path)) {
-            return &finding->first.stack[i];
+    if (call != NULL || finding == NULL) {
+        return find_file(app, call, path) ? call : NULL;
+    }
+    const rtk_stack stacks[] = {finding->chain.root.stack, finding->first.site.stack};
+    for (size_t k = 0; k < RETICK_COUNT(stacks); k++) {
+        for (uint32_t i = 0; i < stacks[k].depth; i++) {
+            if (find_file(app, &stacks[k].calls[i], path)) {
+                return &stacks[k].calls[i];
+            }
         }
     }
     return NULL;
@@ -70,7 +75,7 @@ static bool read_line(FILE *file, rtk_buffer *line)
     return found;
 }
 
-bool tui_draw_source(tui_app *app, tui_box box, int call)
+bool tui_draw_source(tui_app *app, tui_box box, const rtk_call *call)
 {
     rtk_path path;
     rtk_error error;

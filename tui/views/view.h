@@ -84,11 +84,11 @@ tui_range tui_timeline_range(tui_app *app);
 
 /* ---- Source files (source.c) ---- */
 
-/* A call of the finding's stack, or with -1 the innermost, if its file is here; or else null. The
- * path is absolute, so that no editor takes it for an option. */
-const rtk_call *tui_find_source(const tui_app *app, int call, rtk_path *path);
+/* A call of the finding, or with null the one to look at first, if its file is here; or else null.
+ * The path is absolute, so that no editor takes it for an option. */
+const rtk_call *tui_find_source(const tui_app *app, const rtk_call *call, rtk_path *path);
 /* The lines around that call. False if there are none to show. */
-bool tui_draw_source(tui_app *app, tui_box box, int call);
+bool tui_draw_source(tui_app *app, tui_box box, const rtk_call *call);
 
 /* ---- Views that are one page (reader.c) ---- */
 
@@ -98,7 +98,7 @@ void tui_reader_draw(tui_app *app, tui_box box, tui_compose compose);
 bool tui_reader_move(tui_app *app, tui_request request, int step, tui_compose compose);
 void tui_reader_click(tui_app *app, int x, int y);
 void tui_reader_search(tui_app *app, const char *query, bool forward, tui_compose compose);
-/* The call that the line under the cursor shows, or -1. */
-int tui_reader_call(tui_app *app, tui_compose compose);
+/* The call that the line under the cursor shows, or null. */
+const rtk_call *tui_reader_call(tui_app *app, tui_compose compose);
 
 #endif

@@ -5,63 +5,41 @@
 
 #include <inttypes.h>
 
-enum { LABEL_WIDTH = 9, MOST_LISTED = 5, WIDTH_FOR_SOURCE = 160 };
-
-/* The entries of the finding's text that come before the rest, in this order. */
-static const char *const leading[] = {"Symptom", "Cause",   "Write", "Source",
-                                      "Line",    "No line", "Next"};
-
-static size_t rank_of(const char *label)
-{
-    size_t rank = 0;
-    while (rank < RETICK_COUNT(leading) && strcmp(label, leading[rank]) != 0) {
-        rank++;
-    }
-    return rank;
-}
+enum { MOST_LISTED = 5, WIDTH_FOR_SOURCE = 160 };
 
 static void add_line(tui_page *page, const rtk_finding_text_line *line)
 {
     const char *const *text = line->text;
+    page->call = line->call;
     if (line->kind == RTK_TEXT_LINE_CHANGE) {
         tui_page_add(page, "", TUI_PLAIN, "%s  left %s  right %s  %s", text[0], text[1], text[2],
                      text[3]);
-    } else if (line->kind == RTK_TEXT_LINE_CODE && page->call >= 0) {
+    } else if (line->kind == RTK_TEXT_LINE_STEP) {
+        rtk_buffer step = {0};
+        rtk_put_step_line(&step, line, (size_t)tui_most(0, page->width - page->label_width));
+        tui_page_add(page, "", TUI_PLAIN, "%s", rtk_buffer_string(&step));
+        rtk_buffer_free(&step);
+    } else if (line->kind == RTK_TEXT_LINE_CODE && line->call != NULL) {
         tui_page_add_line(page, "", line->marked ? TUI_WARNING : TUI_PLAIN, text[0]);
     } else {
-        tui_page_add(page, line->label, page->call == 0 ? TUI_BOLD : TUI_PLAIN, "%s", text[0]);
+        const bool stands_out = line->kind == RTK_TEXT_LINE_ENTRY && line->call != NULL;
+        tui_page_add(page, line->label, stands_out ? TUI_BOLD : TUI_PLAIN, "%s", text[0]);
     }
+    page->call = NULL;
 }
 
-/* The call whose source the finding quotes. */
-static int quoted_call(const rtk_divergence *first)
+/* The lines of the topics from `first` to `last`. Source is left out if a pane shows it. */
+static void add_topics(tui_page *page, const rtk_finding_text *wording, rtk_topic first,
+                       rtk_topic last, bool has_pane)
 {
-    for (size_t i = 0; i < first->stack_count; i++) {
-        if (first->stack[i].file != NULL && first->stack[i].line == first->source.marked_line &&
-            strcmp(first->stack[i].file, first->source.file) == 0) {
-            return (int)i;
-        }
-    }
-    return -1;
-}
-
-static void add_entries(tui_page *page, const rtk_finding_text *finding_text,
-                        const rtk_finding *finding, size_t rank)
-{
-    const char *label = "";
-    int item = 0;
-    for (size_t i = 1; i < finding_text->count; i++) {
-        const rtk_finding_text_line *line = &finding_text->lines[i];
-        item = *line->label != '\0' ? 0 : item + 1;
-        label = *line->label != '\0' ? line->label : label;
-        if (rank_of(label) == rank) {
-            page->call = strcmp(label, "Line") == 0     ? item
-                         : strcmp(label, "Source") == 0 ? quoted_call(&finding->first)
-                                                        : -1;
+    for (size_t i = 0; i < wording->count; i++) {
+        const rtk_finding_text_line *line = &wording->lines[i];
+        const bool is_source = line->topic == RTK_TOPIC_SOURCE ||
+                               (line->kind == RTK_TEXT_LINE_CODE && line->call != NULL);
+        if (line->topic >= first && line->topic <= last && !(is_source && has_pane)) {
             add_line(page, line);
         }
     }
-    page->call = -1;
 }
 
 static void shorten(size_t *count)
@@ -71,8 +49,9 @@ static void shorten(size_t *count)
 
 static bool has_source_pane(const tui_app *app)
 {
-    return app->canvas.width >= WIDTH_FOR_SOURCE && app->session.finding != NULL &&
-           app->session.finding->first.source.file != NULL;
+    const rtk_finding *finding = app->session.finding;
+    return app->canvas.width >= WIDTH_FOR_SOURCE && finding != NULL &&
+           finding->first.site.excerpt.line_count + finding->chain.root.excerpt.line_count > 0;
 }
 
 static void add_finding(tui_app *app, tui_page *page)
@@ -87,15 +66,14 @@ static void add_finding(tui_app *app, tui_page *page)
         shorten(&kinds[i]->lone_row_count);
     }
     rtk_finding_text finding_text;
-    if (rtk_finding_text_init(&finding_text, &brief, RTK_MAX_LISTED)) {
+    if (rtk_finding_text_init(&finding_text, &brief, RTK_TEXT_WHOLE | RTK_TEXT_WRITE_STACK,
+                              RTK_MAX_LISTED)) {
         tui_page_add(page, "Finding", TUI_BOLD, "%s", finding_text.lines[0].text[0]);
         for (size_t i = 0; i < brief.warnings.count; i++) {
             tui_page_add(page, "Warning", TUI_WARNING, "%s", brief.warnings.items[i]);
         }
-        for (size_t rank = 0; rank < RETICK_COUNT(leading); rank++) {
-            if (!has_source_pane(app) || strcmp(leading[rank], "Source") != 0) {
-                add_entries(page, &finding_text, &brief, rank);
-            }
+        for (rtk_topic topic = RTK_TOPIC_ROOT; topic <= RTK_TOPIC_NEXT; topic++) {
+            add_topics(page, &finding_text, topic, topic, has_source_pane(app));
         }
         if (brief.result == RTK_DIVERGED && app->session.options.bisect == NULL) {
             tui_page_add(page, "No line", TUI_PLAIN,
@@ -104,7 +82,7 @@ static void add_finding(tui_app *app, tui_page *page)
             tui_add_bisect_advice(app, page);
         }
         tui_page_skip(page);
-        add_entries(page, &finding_text, &brief, RETICK_COUNT(leading));
+        add_topics(page, &finding_text, RTK_TOPIC_LEFT, RTK_TOPIC_NOTE, false);
     }
     rtk_finding_text_free(&finding_text);
 }
@@ -150,7 +128,7 @@ static void add_log(const rtk_log *log, tui_page *page)
 static void compose(tui_app *app, tui_page *page, int width)
 {
     const tui_session *session = &app->session;
-    tui_page_init(page, &app->canvas, width, LABEL_WIDTH);
+    tui_page_init(page, &app->canvas, width, RTK_LABEL_WIDTH);
     if (session->search_state == TUI_FOUND) {
         add_finding(app, page);
     } else if (session->search_state == TUI_FAILED) {
@@ -167,7 +145,7 @@ static void draw(tui_app *app, tui_box box)
     const tui_box source = tui_cut_right(&box, has_source_pane(app) ? box.width * 11 / 20 : 0);
     tui_reader_draw(app, box, compose);
     if (source.width > 0 && !tui_draw_source(app, source, tui_reader_call(app, compose))) {
-        tui_draw_source(app, source, quoted_call(&app->session.finding->first));
+        tui_draw_source(app, source, NULL);
     }
 }
 

@@ -1,36 +1,46 @@
 /* A finding as JSON. docs/findings.md describes each key. */
-#include "cli/finding.h"
+#include "diff/finding/json.h"
 
+#include "diff/compare/verdict.h"
 #include "diff/finding/chain_text.h"
+#include "diff/finding/sentences.h"
 #include "diff/log/path.h"
-#include "support/text/escape.h"
 
 static json_t *line_json(int64_t line)
 {
     return line > 0 ? json_integer(line) : json_null();
 }
 
-static json_t *path_json(const char *path, const char *table, const char *key, const char *field)
+/* Frees the buffer. */
+static json_t *take_text(rtk_buffer *text)
 {
+    json_t *json = text->failed ? NULL : rtk_json_span(rtk_buffer_span(text));
+    rtk_buffer_free(text);
+    return json;
+}
+
+/* An object that names a cell; or, with a null `field`, a row. */
+static json_t *cell_json(const char *path, const char *table, const char *key, const char *field)
+{
+    json_t *object = json_object();
     rtk_buffer text = {0};
     rtk_put_path_or_name(&text, path, table, key, field);
-    json_t *json = text.failed ? NULL : rtk_json_span(rtk_buffer_span(&text));
-    rtk_buffer_free(&text);
-    return json;
+    rtk_json_set(object, "path", take_text(&text));
+    rtk_json_set(object, "table", rtk_json_text(table));
+    rtk_json_set(object, "key", rtk_json_text(key));
+    if (field != NULL) {
+        rtk_json_set(object, "field", rtk_json_text(field));
+    }
+    return object;
 }
 
 static json_t *change_json(const rtk_change *change)
 {
-    json_t *object = json_object();
+    json_t *object = cell_json(change->path, change->table, change->key, change->field);
     const bool has_ulps =
-        change->raw[RTK_LEFT] != NULL && change->raw[RTK_RIGHT] != NULL && change->type != NULL &&
+        change->raw[RTK_LEFT] != NULL && change->raw[RTK_RIGHT] != NULL &&
         change->ulps != UINT64_MAX &&
-        (change->ulps > 0 || strcmp(change->type, "f32") == 0 || strcmp(change->type, "f64") == 0);
-    rtk_json_set(object, "path",
-                 path_json(change->path, change->table, change->key, change->field));
-    rtk_json_set(object, "table", rtk_json_text(change->table));
-    rtk_json_set(object, "key", rtk_json_text(change->key));
-    rtk_json_set(object, "field", rtk_json_text(change->field));
+        (change->ulps > 0 || change->type_code == RETICK_F32 || change->type_code == RETICK_F64);
     rtk_json_set(object, "left", rtk_json_text(change->value[RTK_LEFT]));
     rtk_json_set(object, "right", rtk_json_text(change->value[RTK_RIGHT]));
     rtk_json_set(object, "type", rtk_json_text(change->type));
@@ -44,10 +54,7 @@ static json_t *change_json(const rtk_change *change)
 
 static json_t *lone_row_json(const rtk_lone_row *row)
 {
-    json_t *object = json_object();
-    rtk_json_set(object, "path", path_json(row->path, row->table, row->key, NULL));
-    rtk_json_set(object, "table", rtk_json_text(row->table));
-    rtk_json_set(object, "key", rtk_json_text(row->key));
+    json_t *object = cell_json(row->path, row->table, row->key, NULL);
     rtk_json_set(object, "side", rtk_json_text(rtk_side_name(row->side)));
     rtk_json_set(object, "values", rtk_json_text(row->values));
     rtk_json_set(object, "line", line_json(row->line));
@@ -145,32 +152,38 @@ static json_t *stack_json(rtk_stack stack)
     return array;
 }
 
-static json_t *write_json(const rtk_write *write)
+static json_t *site_sentence_json(const rtk_first_site *site)
 {
-    if (write->table == NULL) {
+    rtk_buffer text = {0};
+    rtk_put_site_sentence(&text, site);
+    return take_text(&text);
+}
+
+static json_t *write_json(const rtk_first_site *site)
+{
+    const rtk_change *cell = site->cell;
+    if (cell == NULL) {
         return json_null();
     }
-    json_t *object = json_object();
-    rtk_json_set(object, "path", path_json(write->path, write->table, write->key, write->field));
-    rtk_json_set(object, "table", rtk_json_text(write->table));
-    rtk_json_set(object, "key", rtk_json_text(write->key));
-    rtk_json_set(object, "field", rtk_json_text(write->field));
-    rtk_json_set(object, "old", rtk_json_text(write->old_value));
-    rtk_json_set(object, "new", rtk_json_text(write->new_value));
-    rtk_json_set(object, "other", rtk_json_text(write->other_value));
-    rtk_json_set(object, "story", rtk_json_text(write->explanation));
-    rtk_json_set(object, "never_initialised", json_boolean(write->never_initialised));
+    json_t *object = cell_json(cell->path, cell->table, cell->key, cell->field);
+    rtk_json_set(object, "old", rtk_json_text(site->old_value));
+    rtk_json_set(object, "new", rtk_json_text(site->new_value));
+    rtk_json_set(object, "other", rtk_json_text(site->other_value));
+    rtk_json_set(object, "story", site_sentence_json(site));
+    rtk_json_set(object, "never_initialised",
+                 json_boolean(site->kind == RTK_WRITE_NEVER_INITIALISED));
     return object;
 }
 
-static json_t *source_json(const rtk_source_lines *source)
+static json_t *source_json(const rtk_excerpt *source, rtk_stack stack)
 {
-    if (source->file == NULL) {
+    const rtk_call *call = rtk_excerpt_call(source, stack);
+    if (call == NULL) {
         return json_null();
     }
     json_t *object = json_object();
-    rtk_json_set(object, "file", rtk_json_text(source->file));
-    rtk_json_set(object, "line", line_json(source->marked_line));
+    rtk_json_set(object, "file", rtk_json_text(call->file));
+    rtk_json_set(object, "line", line_json(call->line));
     rtk_json_set(object, "first_line", line_json(source->first_line));
     rtk_json_set(object, "lines", texts_json(source->lines, source->line_count));
     return object;
@@ -191,22 +204,15 @@ static json_t *first_json(const rtk_divergence *first)
     rtk_json_set(object, "setup", inputs_json(&first->setup));
     rtk_json_set(object, "inputs", inputs_json(&first->inputs));
     rtk_json_set(object, "traces", traces_json(first));
-    rtk_json_set(object, "stack_side", rtk_json_text(rtk_side_name(first->stack_side)));
-    rtk_json_set(object, "stack",
-                 first->stack_count > 0
-                     ? stack_json((rtk_stack){first->stack, (uint32_t)first->stack_count})
-                     : json_null());
-    rtk_json_set(object, "write", write_json(&first->write));
-    rtk_json_set(object, "source", source_json(&first->source));
-    rtk_json_set(object, "no_line_reason", rtk_json_text(first->no_line_reason));
+    const rtk_first_site *site = &first->site;
+    const bool has_stack = site->stack.depth > 0;
+    const bool has_reason = site->kind == RTK_SITE_NONE && site->no_line != RTK_NO_LINE_NONE;
+    rtk_json_set(object, "stack_side", rtk_json_text(has_stack ? rtk_side_name(site->side) : NULL));
+    rtk_json_set(object, "stack", has_stack ? stack_json(site->stack) : json_null());
+    rtk_json_set(object, "write", write_json(site));
+    rtk_json_set(object, "source", source_json(&site->excerpt, site->stack));
+    rtk_json_set(object, "no_line_reason", has_reason ? site_sentence_json(site) : json_null());
     return object;
-}
-
-static json_t *take_sentence(rtk_buffer *text)
-{
-    json_t *sentence = rtk_json_text(rtk_buffer_string(text));
-    rtk_buffer_free(text);
-    return sentence;
 }
 
 static void set_values(json_t *object, const char *name, const char *const value[RTK_SIDES])
@@ -228,7 +234,7 @@ static json_t *chain_json(const rtk_chain *chain)
         rtk_json_set(object, "side", rtk_json_text(rtk_chain_side_name(step->side)));
         set_values(object, step->name, step->value);
         rtk_json_set(object, "repeats", rtk_json_count(step->repeats));
-        rtk_json_set(object, "text", take_sentence(&text));
+        rtk_json_set(object, "text", take_text(&text));
         rtk_json_set(object, "stack", stack_json(step->stack));
         rtk_json_add(array, object);
     }
@@ -240,10 +246,6 @@ static json_t *root_json(const rtk_root *root)
     if (root->kind == RTK_ROOT_NONE) {
         return json_null();
     }
-    const rtk_call *shown = &root->stack.calls[root->excerpt.call];
-    const rtk_source_lines source = {root->excerpt.line_count > 0 ? shown->file : NULL,
-                                     root->excerpt.first_line, shown->line,
-                                     (const char **)root->excerpt.lines, root->excerpt.line_count};
     json_t *object = json_object();
     rtk_buffer text = {0};
     rtk_put_root_sentence(&text, root);
@@ -254,9 +256,9 @@ static json_t *root_json(const rtk_root *root)
     set_values(object, root->name, root->value);
     rtk_json_set(object, "call", rtk_json_text(root->call));
     rtk_json_set(object, "argument", rtk_json_text(root->argument));
-    rtk_json_set(object, "text", take_sentence(&text));
+    rtk_json_set(object, "text", take_text(&text));
     rtk_json_set(object, "stack", stack_json(root->stack));
-    rtk_json_set(object, "source", source_json(&source));
+    rtk_json_set(object, "source", source_json(&root->excerpt, root->stack));
     return object;
 }
 
@@ -330,7 +332,7 @@ json_t *rtk_finding_json(const rtk_finding *finding)
     rtk_json_set(object, "chain", chain_json(&finding->chain));
     rtk_json_set(object, "no_root_reason", rtk_json_text(finding->chain.no_root_reason));
     rtk_json_set(object, "symptom", rtk_json_text(rtk_symptom_name(finding->symptom)));
-    rtk_json_set(object, "cause", rtk_json_text(finding->cause));
+    rtk_json_set(object, "cause", rtk_json_text(rtk_cause_name(finding->cause)));
     rtk_json_set(object, "evidence", rtk_json_text(finding->evidence));
     rtk_json_set(object, "next_step", rtk_json_text(finding->next_step));
     rtk_json_set(object, "narrow_command", rtk_json_text(finding->narrow_command));

@@ -1,4 +1,4 @@
-/* JSON through jansson. Running out of memory is noticed when the result is printed, so callers
+/* JSON through jansson. Running out of memory is noticed when the result is written, so callers
  * build values without checking them. */
 #ifndef RTK_JSON_H
 #define RTK_JSON_H
@@ -25,8 +25,10 @@ json_t *rtk_json_sentences(const rtk_sentences *sentences);
 void rtk_json_set(json_t *object, const char *key, json_t *value);
 void rtk_json_add(json_t *array, json_t *value);
 
-/* Each prints and releases `value`: as a whole document, or on one line as a part of one. */
-void rtk_print_json(json_t *value);
-void rtk_print_json_part(json_t *value);
+/* docs/findings.md describes each key. */
+json_t *rtk_finding_json(const rtk_finding *finding);
+
+/* Appends and releases `value`. With no indent it is one line. */
+void rtk_put_json(rtk_buffer *out, json_t *value, size_t indent);
 
 #endif

@@ -1,7 +1,6 @@
-/* Safe JSON values, and printing them. */
-#include "cli/json.h"
+/* Safe JSON values, and their text. */
+#include "diff/finding/json.h"
 
-#include "cli/print.h"
 #include "support/text/escape.h"
 #include "support/text/json_memory.h"
 #include "support/text/number.h"
@@ -98,24 +97,10 @@ static int collect(const char *text, size_t size, void *user)
     return out->failed ? -1 : 0;
 }
 
-static void print_value(json_t *value, size_t layout, const char *ending)
+void rtk_put_json(rtk_buffer *out, json_t *value, size_t indent)
 {
-    rtk_buffer text = {0};
-    const size_t flags = layout | JSON_ENCODE_ANY | JSON_ENSURE_ASCII;
-    const bool dumped = json_dump_callback(value, collect, &text, flags) == 0;
-    rtk_put_string(&text, ending);
-    text.failed |= !dumped || out_of_memory || rtk_json_refusals() != refusals_at_start;
-    rtk_print_buffer(&text);
-    rtk_buffer_free(&text);
+    const size_t flags = JSON_INDENT(indent) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII;
+    const bool dumped = json_dump_callback(value, collect, out, flags) == 0;
+    out->failed |= !dumped || out_of_memory || rtk_json_refusals() != refusals_at_start;
     json_decref(value);
-}
-
-void rtk_print_json(json_t *value)
-{
-    print_value(value, JSON_INDENT(2), "\n");
-}
-
-void rtk_print_json_part(json_t *value)
-{
-    print_value(value, 0, "");
 }
