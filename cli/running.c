@@ -5,33 +5,11 @@
 #include "replay/run/replay.h"
 #include "support/os/temporary.h"
 
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
-
-enum { LABEL_SIZE = 96 };
 
 static void show_progress(const rtk_bisect_progress *progress, void *user)
 {
-    const rtk_progress *bar = user;
-    int64_t frame = progress->last_equal_frame;
-    char label[LABEL_SIZE] = "comparing checksums";
-    if (progress->stage == RTK_STAGE_ROOT) {
-        snprintf(label, sizeof label, "following the difference back, now in frame %" PRId64,
-                 progress->first_frame > 0 ? progress->first_frame : 0);
-        bar->report(bar->user, label,
-                    progress->reached[RTK_LEFT] > 0 ? (uint64_t)progress->reached[RTK_LEFT] : 0,
-                    (uint64_t)progress->last_frame + 1);
-        return;
-    }
-    if (progress->stage != RTK_STAGE_CHECKSUMS) {
-        frame = progress->reached[RTK_LEFT];
-        snprintf(label, sizeof label, "frame %" PRId64 ": re-running for the %s",
-                 progress->first_bad_frame, progress->stage == RTK_STAGE_LINE ? "line" : "values");
-    }
-    const int64_t done = frame >= progress->first_frame ? frame - progress->first_frame + 1 : 0;
-    const int64_t total = progress->last_frame - progress->first_frame + 1;
-    bar->report(bar->user, label, (uint64_t)done, (uint64_t)total);
+    rtk_bisect_progress_show(progress, user);
 }
 
 rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar)

@@ -11,11 +11,14 @@
 #define RTK_OUTPUT_OPTION(value, help) \
     RTK_OPTION(PATH, "output", value, output, help, .letter = 'o', .required = true)
 
+#define RTK_MARKDOWN_OPTION \
+    RTK_FLAG("markdown", markdown, "print the result as Markdown, for a bug report")
+
 /* How rtk_show_finding prints. */
 #define RTK_FINDING_OPTIONS \
     RTK_JSON_OPTION, \
     RTK_FLAG("all", all, "list up to 100 differences of each kind, not 10"), \
-    RTK_FLAG("markdown", markdown, "print the result as Markdown, for a bug report")
+    RTK_MARKDOWN_OPTION
 
 #define RTK_IGNORE_OPTION \
     RTK_REPEATED(TEXT, "ignore", "TABLE.FIELD", compare.ignore, compare.ignore_count, \

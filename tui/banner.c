@@ -20,6 +20,8 @@ static void draw_search(tui_app *app, tui_pen *pen)
     if (bisect_progress.first_bad_frame != RTK_NO_FRAME) {
         tui_print(pen, TUI_BAD, ": the runs differ at frame %" PRId64,
                   bisect_progress.first_bad_frame);
+        tui_write(pen, TUI_PLAIN,
+                  bisect_progress.stage == RTK_STAGE_ROOT ? "; looking for the root" : "");
     } else if (bisect_progress.last_equal_frame != RTK_NO_FRAME) {
         tui_print(pen, TUI_GOOD, ": equal through frame %" PRId64,
                   bisect_progress.last_equal_frame);

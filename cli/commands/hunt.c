@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
+#include "diff/finding/markdown.h"
 #include "diff/finding/sentences.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
@@ -24,10 +25,10 @@ static const rtk_option options[] = {
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
     RTK_ROOT_TIME_OPTION,
-    RTK_OPTION(PATH, "source-root", "DIR", source_root,
-               "show source files beneath this; default: ."),
+    RTK_SOURCE_ROOT_OPTION,
     RTK_UNWATCHED_OPTION,
     RTK_JSON_OPTION,
+    RTK_MARKDOWN_OPTION,
 };
 
 static bool differed(const rtk_experiment *experiment)
@@ -35,43 +36,81 @@ static bool differed(const rtk_experiment *experiment)
     return experiment->result >= RTK_EXPERIMENT_UNCONFIRMED;
 }
 
-static void print_row(const rtk_experiment *experiment)
+/* "clock: frame 12, units.heat, game.c:28; joined at frame 10" */
+static void put_outcome(rtk_buffer *out, const rtk_experiment *experiment)
+{
+    if (experiment->cause != RTK_CAUSE_NONE) {
+        rtk_put_format(out, "%s: ", rtk_cause_name(experiment->cause));
+    }
+    if (differed(experiment)) {
+        rtk_put_divergence_place(out, &experiment->finding);
+    }
+    if (experiment->remark) {
+        rtk_put_format(out, "%s%s", differed(experiment) ? "; " : "", experiment->remark);
+    }
+}
+
+static void print_row(const rtk_experiment *experiment, bool as_markdown)
 {
     static const rtk_style styles[] = {[RTK_EXPERIMENT_SKIPPED] = RTK_YELLOW,
                                        [RTK_EXPERIMENT_SAME] = RTK_GREEN,
                                        [RTK_EXPERIMENT_UNCONFIRMED] = RTK_YELLOW,
                                        [RTK_EXPERIMENT_DIVERGED] = RTK_RED};
-    const bool has_more = differed(experiment) || experiment->remark;
-    rtk_print(RTK_PLAIN, "%-13s %-29s ", experiment->name, experiment->varied);
-    rtk_print(styles[experiment->result], "%-*s", has_more ? 12 : 0,
-              rtk_experiment_result_name(experiment->result));
-    if (experiment->cause != RTK_CAUSE_NONE) {
-        rtk_print(RTK_BOLD, "%s: ", rtk_cause_name(experiment->cause));
-    }
-    if (differed(experiment)) {
-        rtk_buffer place = {0};
-        rtk_put_divergence_place(&place, &experiment->finding);
-        rtk_print(RTK_PLAIN, "%s", rtk_buffer_string(&place));
-        rtk_buffer_free(&place);
-    }
-    if (experiment->remark) {
-        rtk_print(RTK_DIM, "%s%s", differed(experiment) ? "; " : "", experiment->remark);
+    const char *result = rtk_experiment_result_name(experiment->result);
+    rtk_buffer outcome = {0};
+    rtk_buffer row = {0};
+    put_outcome(&outcome, experiment);
+    if (as_markdown) {
+        const char *const cells[] = {experiment->name, experiment->varied, result,
+                                     rtk_buffer_string(&outcome)};
+        rtk_put_markdown_row(&row, cells, RETICK_COUNT(cells));
+        rtk_print_buffer(&row);
+    } else {
+        rtk_print(RTK_PLAIN, "%-13s %-29s ", experiment->name, experiment->varied);
+        rtk_print(styles[experiment->result], "%-*s", outcome.size > 0 ? 12 : 0, result);
+        rtk_print(RTK_PLAIN, "%s", rtk_buffer_string(&outcome));
     }
     rtk_end_line();
+    rtk_buffer_free(&outcome);
+    rtk_buffer_free(&row);
+}
+
+/* Whether a hit has a root that neither the hunt's finding nor an earlier hit has. */
+static bool has_new_root(const rtk_hunt *hunt, const rtk_experiment *hit)
+{
+    bool is_new = hit->finding.chain.root.kind != RTK_ROOT_NONE && hit != hunt->verdict;
+    for (const rtk_experiment *other = hunt->experiments;
+         is_new && other < hunt->experiments + hunt->count; other++) {
+        is_new = (other >= hit && other != hunt->verdict) ||
+                 other->finding.chain.root.kind != hit->finding.chain.root.kind ||
+                 !rtk_same_line(rtk_finding_call(&other->finding), rtk_finding_call(&hit->finding));
+    }
+    return is_new;
 }
 
 static void print_text(const rtk_arguments *arguments, const rtk_hunt *hunt)
 {
     size_t skipped = 0;
-    rtk_print(RTK_BOLD, "%-13s %-29s %s", "Experiment", "Varied", "Result");
+    if (arguments->markdown) {
+        rtk_print_line("| Experiment | Varied | Result | |");
+        rtk_print(RTK_PLAIN, "|---|---|---|---|");
+    } else {
+        rtk_print(RTK_BOLD, "%-13s %-29s %s", "Experiment", "Varied", "Result");
+    }
     rtk_end_line();
     for (size_t i = 0; i < hunt->count; i++) {
-        print_row(&hunt->experiments[i]);
+        print_row(&hunt->experiments[i], arguments->markdown);
         skipped += hunt->experiments[i].result == RTK_EXPERIMENT_SKIPPED;
     }
     rtk_end_line();
-    if (rtk_verdict_of(&hunt->verdict->finding) != RTK_VERDICT_SAME) {
+    if (arguments->markdown || rtk_verdict_of(&hunt->verdict->finding) != RTK_VERDICT_SAME) {
         rtk_print_finding(arguments, &hunt->verdict->finding, RTK_TEXT_WHOLE);
+        for (size_t i = 0; i < hunt->count; i++) {
+            if (has_new_root(hunt, &hunt->experiments[i])) {
+                rtk_end_line();
+                rtk_print_finding(arguments, &hunt->experiments[i].finding, RTK_TEXT_BRIEF);
+            }
+        }
         return;
     }
     const uint64_t frames = hunt->verdict->finding.frames_compared;
@@ -174,7 +213,7 @@ const rtk_command rtk_command_hunt = {
         "contents, addresses, CPUs, scheduling, the clock, libm's CPU features and the locale, one "
         "at a time. With `save` and `load` callbacks it also saves and loads each frame, rejoins "
         "from snapshots, and rolls back.\n"
-        "A hit is repeated, and bisected to the field and the line. A crash or a hang under one "
+        "A hit is repeated, and bisected to the field and its root. A crash or a hang under one "
         "condition is a hit too. An experiment that could not "
         "run is shown as skipped; if it was asked for by name, the exit code is 2.",
     .example = "retick hunt run.rtk -- ./game\n"

@@ -80,6 +80,10 @@ static json_t *info_json(const rtk_log *log, const rtk_log_stats *stats)
     rtk_json_set(object, "first_dump", rtk_json_frame(stats->first_dump));
     rtk_json_set(object, "last_dump", rtk_json_frame(stats->last_dump));
     rtk_json_set(object, "snapshots", rtk_json_unsigned(stats->snapshots));
+    rtk_json_set(object, "dropped_dumps", rtk_json_unsigned(stats->dropped_dumps));
+    rtk_json_set(object, "dropped_snapshots", rtk_json_unsigned(stats->dropped_snapshots));
+    rtk_json_set(object, "first_dropped", rtk_json_frame(stats->first_dropped));
+    rtk_json_set(object, "last_dropped", rtk_json_frame(stats->last_dropped));
     rtk_json_set(object, "desync_frame", rtk_json_frame(stats->desync_frame));
     json_t *tables = json_array();
     const rtk_schema *schema = rtk_log_schema(log);
@@ -154,6 +158,14 @@ static void print_counts(const rtk_log_info *info, const rtk_log_stats *stats)
     if (stats->snapshots > 0) {
         print_label("Snapshots");
         rtk_print_line("%" PRIu64, stats->snapshots);
+    }
+    if (stats->first_dropped != RTK_NO_FRAME) {
+        print_label("Gaps");
+        rtk_print_line("the disk fell behind: %" PRIu64 " dump%s and %" PRIu64
+                       " snapshot%s dropped in frames %" PRId64 " to %" PRId64,
+                       stats->dropped_dumps, rtk_plural(stats->dropped_dumps),
+                       stats->dropped_snapshots, rtk_plural(stats->dropped_snapshots),
+                       stats->first_dropped, stats->last_dropped);
     }
     if (stats->desync_frame != RTK_NO_FRAME) {
         print_label("Desync");

@@ -38,6 +38,8 @@ static int bisect(const rtk_arguments *arguments)
                                           .log_name = log.name,
                                           .sides = {&left, &right},
                                           .control.timeout_seconds = arguments->timeout,
+                                          .depth = rtk_depth_from(arguments),
+                                          .root_seconds = arguments->root_time,
                                           .source_root = arguments->source_root};
     rtk_bisection bisection;
     const rtk_tui_options chosen = {&log, 1, arguments->compare, &bisecting, &bisection};
@@ -68,16 +70,9 @@ static int run(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
-    RTK_SIDE_OPTIONS(false),
-    RTK_TIMEOUT_OPTION,
-    RTK_OPTION(PATH, "source-root", "DIR", source_root,
-               "show source files beneath this; default: ."),
-    RTK_IGNORE_OPTION,
-    RTK_RENAME_OPTION,
-    RTK_OVERLAP_OPTION,
-    RTK_RANGE_OPTIONS,
-    RTK_TOLERANCE_OPTIONS,
-    RTK_TEXT_DUMP_OPTIONS,
+    RTK_SIDE_OPTIONS(false), RTK_TIMEOUT_OPTION,    RTK_ROOT_TIME_OPTION, RTK_SOURCE_ROOT_OPTION,
+    RTK_IGNORE_OPTION,       RTK_RENAME_OPTION,     RTK_OVERLAP_OPTION,   RTK_RANGE_OPTIONS,
+    RTK_TOLERANCE_OPTIONS,   RTK_TEXT_DUMP_OPTIONS,
 };
 
 const rtk_command rtk_command_tui = {

@@ -11,7 +11,8 @@
 
 #define DEFAULT_KEEP "retick-failures"
 
-enum { MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
+/* GitHub refuses a summary of more than 1 MiB. */
+enum { MAX_SUMMARY_BYTES = 900 << 10, MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
 
 static const rtk_option options[] = {
     RTK_REPEATED(COMMAND, "platform", "NAME=COMMAND", platforms.items, platforms.count,
@@ -21,6 +22,8 @@ static const rtk_option options[] = {
     RTK_OPTION(POSITIVE, "repeat", "N", repeats, "run each log this many times on each platform"),
     RTK_OPTION(TEXT, "shard", "I/N", shard, "take only the Ith of N shares of the corpus, from 1"),
     RTK_TIMEOUT_OPTION,
+    RTK_ROOT_TIME_OPTION,
+    RTK_SOURCE_ROOT_OPTION,
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_FLAG("update", update, "renew the baselines from their inputs, if all runs agree"),
@@ -31,6 +34,7 @@ static const rtk_option options[] = {
     RTK_FLAG("github", github, "annotate and summarise, as it does under GitHub Actions"),
     RTK_FLAG("git-bisect", git_bisect, "exit as `git bisect run` needs: 125 for trouble"),
     RTK_JSON_OPTION,
+    RTK_MARKDOWN_OPTION,
 };
 
 typedef struct platform_list {
@@ -129,6 +133,8 @@ static bool read_options(rtk_verify_options *chosen, const rtk_arguments *argume
                                    .jobs = jobs < RTK_MAX_JOBS ? jobs : RTK_MAX_JOBS,
                                    .compare = arguments->compare,
                                    .timeout_seconds = arguments->timeout,
+                                   .root_seconds = arguments->root_time,
+                                   .source_root = arguments->source_root,
                                    .keep = keep_folder(arguments),
                                    .update = update,
                                    .progress = rtk_progress_bar()};
@@ -149,16 +155,16 @@ static bool write_file(const char *path, const char *mode, const rtk_buffer *tex
            RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write the report", path);
 }
 
-/* The runner reads commands from both streams, so JSON can have standard output to itself. */
+/* The runner reads commands from both streams, so a document can have standard output alone. */
 static void tell_github(const rtk_arguments *arguments, const rtk_verification *result)
 {
     const char *actions = getenv("GITHUB_ACTIONS");
     const char *summary = getenv("GITHUB_STEP_SUMMARY");
     rtk_buffer text = {0};
     if (arguments->github || (actions != NULL && strcmp(actions, "true") == 0)) {
-        rtk_put_github_annotations(&text, result);
+        rtk_put_github_annotations(&text, result, arguments->source_root);
     }
-    if (arguments->json) {
+    if (arguments->json || arguments->markdown) {
         fputs(rtk_buffer_string(&text), stderr);
     } else {
         rtk_print_buffer(&text);
@@ -166,7 +172,7 @@ static void tell_github(const rtk_arguments *arguments, const rtk_verification *
     if (summary != NULL && summary[0] != '\0') {
         rtk_error error;
         text.size = 0;
-        rtk_put_github_summary(&text, result);
+        rtk_put_verify_markdown(&text, result, MAX_SUMMARY_BYTES);
         /* A container inherits the variable without the folder. */
         if (!write_file(summary, "ab", &text, &error)) {
             rtk_warn("the step's summary was not written: %s", error.message);
@@ -193,6 +199,11 @@ static bool report(const rtk_arguments *arguments, const rtk_verification *resul
 {
     if (arguments->json) {
         rtk_print_verify_json(result);
+    } else if (arguments->markdown) {
+        rtk_buffer text = {0};
+        rtk_put_verify_markdown(&text, result, SIZE_MAX);
+        rtk_print_buffer(&text);
+        rtk_buffer_free(&text);
     } else {
         rtk_print_verify_text(result);
     }

@@ -32,7 +32,9 @@ void rtk_print_verify_json(const rtk_verification *all);
 void rtk_put_verify_junit(rtk_buffer *out, const rtk_verification *all);
 /* A report of one case with an error, for a run that could not verify anything. */
 void rtk_put_junit_trouble(rtk_buffer *out, const char *message);
-void rtk_put_github_annotations(rtk_buffer *out, const rtk_verification *all);
-void rtk_put_github_summary(rtk_buffer *out, const rtk_verification *all);
+void rtk_put_github_annotations(rtk_buffer *out, const rtk_verification *all,
+                                const char *source_root);
+/* It is cut short soon after `most_bytes`. */
+void rtk_put_verify_markdown(rtk_buffer *out, const rtk_verification *all, size_t most_bytes);
 
 #endif

@@ -1,11 +1,12 @@
 /* The sentences of a verify report about logs and platforms. diff/finding/ words the findings. */
 #include "cli/verify/report.h"
 
+#include "diff/finding/finding_text.h"
 #include "diff/finding/sentences.h"
 
 #include <inttypes.h>
 
-enum { SHOWN_OMISSIONS = 20 };
+enum { SHOWN_OMISSIONS = 20, STEP_WIDTH = 76 };
 
 bool rtk_take_line(rtk_span *text, rtk_span *line)
 {
@@ -83,6 +84,29 @@ const char *rtk_log_status_phrase(const rtk_verification *all, const rtk_verifie
     }
 }
 
+/* The root and its chain, or why there is none. */
+static void put_root(rtk_buffer *out, const rtk_finding *finding)
+{
+    const bool has_steps =
+        finding->chain.root.kind != RTK_ROOT_NONE || finding->chain.step_count > 0;
+    rtk_finding_text text;
+    out->failed |=
+        !rtk_finding_text_init(&text, finding, RTK_TEXT_ROOT | (has_steps ? RTK_TEXT_SIDES : 0), 0);
+    for (size_t i = 0; i < text.count; i++) {
+        const rtk_finding_text_line *from = &text.lines[i];
+        rtk_buffer line = {0};
+        if (from->kind == RTK_TEXT_LINE_STEP) {
+            rtk_put_string(&line, "  ");
+            rtk_put_step_line(&line, from, STEP_WIDTH);
+        } else {
+            rtk_put_format(&line, "%-*s%s", from->kind == RTK_TEXT_LINE_CODE ? 2 : RTK_LABEL_WIDTH,
+                           from->label, from->text[0]);
+        }
+        end_line(out, &line);
+    }
+    rtk_finding_text_free(&text);
+}
+
 static void put_kept(rtk_buffer *out, const rtk_kept_pair *kept)
 {
     if (kept->logs[RTK_LEFT] == NULL || kept->logs[RTK_RIGHT] == NULL) {
@@ -149,6 +173,7 @@ void rtk_put_check_explanation(rtk_buffer *out, const rtk_verification *all,
                        itself ? "its own other run" : all->platforms[check->peer].name);
         rtk_put_divergence_summary(&line, &check->disagreement);
         end_line(out, &line);
+        put_root(out, &check->disagreement);
     } else if (check->group > 0) {
         rtk_put_format(&line, "%s agrees with %s", name, first_of_group(all, log, check->group));
         end_line(out, &line);

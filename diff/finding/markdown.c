@@ -8,13 +8,12 @@ static void put_text(rtk_buffer *out, const char *text)
     rtk_put_escaped(out, rtk_span_of(text), RTK_ESCAPE_MARKDOWN);
 }
 
-static void put_row(rtk_buffer *out, const rtk_finding_text_line *line, const char *heading)
+void rtk_put_markdown_row(rtk_buffer *out, const char *const *cells, size_t count)
 {
-    rtk_put_format(out, *heading != '\0' ? "%s\n|---|---|---|---|\n" : "%s", heading);
-    for (int column = 0; column < RTK_TEXT_LINE_COLUMNS; column++) {
+    for (size_t i = 0; i < count; i++) {
         rtk_put_string(out, "| ");
-        put_text(out, line->text[column]);
-        rtk_put_string(out, column + 1 < RTK_TEXT_LINE_COLUMNS ? " " : " |");
+        put_text(out, cells[i]);
+        rtk_put_string(out, i + 1 < count ? " " : " |");
     }
 }
 
@@ -36,10 +35,13 @@ static void put_line(rtk_buffer *out, const rtk_finding_text_line *line, bool st
         put_text(out, line->text[0]);
         break;
     case RTK_TEXT_LINE_CHANGE:
-        put_row(out, line, starts_block ? "| Cell | Left | Right | |" : "");
+        rtk_put_string(out, starts_block ? "| Cell | Left | Right | |\n|---|---|---|---|\n" : "");
+        rtk_put_markdown_row(out, line->text, RTK_TEXT_LINE_COLUMNS);
         break;
     case RTK_TEXT_LINE_STEP:
-        put_row(out, line, starts_block ? "| When | Line | Function | Step |" : "");
+        rtk_put_string(out, starts_block ? "| When | Line | Function | Step |\n|---|---|---|---|\n"
+                                         : "");
+        rtk_put_markdown_row(out, line->text, RTK_TEXT_LINE_COLUMNS);
         break;
     case RTK_TEXT_LINE_CODE:
         /* Unlike a fence, an indented block cannot be closed from within. The comment ends a list

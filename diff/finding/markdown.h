@@ -7,4 +7,7 @@
 /* Appends to `out`, with no NUL. Check `out->failed` afterwards. */
 void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding, uint32_t parts);
 
+/* A row of a table, without its line break. */
+void rtk_put_markdown_row(rtk_buffer *out, const char *const *cells, size_t count);
+
 #endif

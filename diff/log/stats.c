@@ -59,6 +59,21 @@ static bool count_frames(rtk_log *log, const rtk_progress *progress, rtk_log_sta
     return ok && found == RTK_NONE;
 }
 
+static void count_gap(const rtk_note *note, rtk_log_stats *stats)
+{
+    rtk_cursor cursor = rtk_cursor_over(note->bytes);
+    const uint32_t later_frames = rtk_get_count(&cursor, UINT32_MAX);
+    const uint32_t dumps = rtk_get_count(&cursor, UINT32_MAX);
+    const uint32_t snapshots = rtk_get_count(&cursor, UINT32_MAX);
+    if (!cursor.failed && note->frame >= -RTK_MAX_FRAME && note->frame <= RTK_MAX_FRAME) {
+        stats->first_dropped =
+            stats->first_dropped == RTK_NO_FRAME ? note->frame : stats->first_dropped;
+        stats->last_dropped = note->frame + later_frames;
+        stats->dropped_dumps += dumps;
+        stats->dropped_snapshots += snapshots;
+    }
+}
+
 static bool read_notes(rtk_log *log, rtk_log_stats *stats, rtk_error *error)
 {
     for (uint32_t i = 0; i < rtk_log_note_count(log); i++) {
@@ -67,6 +82,9 @@ static bool read_notes(rtk_log *log, rtk_log_stats *stats, rtk_error *error)
             return false;
         }
         stats->was_repaired |= strcmp(note.kind, RTK_NOTE_REPAIRED) == 0;
+        if (strcmp(note.kind, RTK_NOTE_GAP) == 0) {
+            count_gap(&note, stats);
+        }
         if (strcmp(note.kind, RTK_NOTE_DESYNC) == 0 && stats->desync_frame == RTK_NO_FRAME) {
             rtk_cursor cursor = rtk_cursor_over(note.bytes);
             stats->desync_frame = note.frame;
@@ -91,6 +109,8 @@ bool rtk_log_stats_read(rtk_log *log, const rtk_progress *progress, rtk_log_stat
 {
     *stats = (rtk_log_stats){.first_dump = RTK_NO_FRAME,
                              .last_dump = RTK_NO_FRAME,
+                             .first_dropped = RTK_NO_FRAME,
+                             .last_dropped = RTK_NO_FRAME,
                              .unfinished_frame = RTK_NO_FRAME,
                              .desync_frame = RTK_NO_FRAME};
     return (count_frames(log, progress, stats, error) || note_damage(stats, error)) &&

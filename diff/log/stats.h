@@ -18,6 +18,11 @@ typedef struct rtk_log_stats {
     int64_t unfinished_frame;
     int64_t desync_frame; /* where the game saw a peer's checksum differ */
     uint64_t desync_peer;
+    int64_t
+        first_dropped; /* the frames in which the recorder dropped these, as the disk fell behind */
+    int64_t last_dropped;
+    uint64_t dropped_dumps;
+    uint64_t dropped_snapshots;
     bool was_repaired;
     bool is_damaged; /* the counts stop at the damage, which `damage` describes */
     rtk_error damage;

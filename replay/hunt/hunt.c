@@ -3,10 +3,12 @@
  * are then given one cause, and the worst result is the hunt's. */
 #include "replay/hunt/hunt.h"
 
+#include "diff/finding/chain_text.h"
 #include "diff/finding/gaps.h"
 #include "diff/finding/sentences.h"
 #include "replay/hunt/run_experiment.h"
 #include "replay/line/unwatched.h"
+#include "support/os/temporary.h"
 #include "support/os/workers.h"
 #include "support/text/escape.h"
 
@@ -120,6 +122,22 @@ static void count_finished(size_t index, void *user)
                       work->hunt->count, &ignored);
 }
 
+/* After Ctrl-C the hunt still reports its hits, if it has any. */
+static bool keep_hits(hunt_work *work)
+{
+    bool has_hit = false;
+    for (size_t i = 0; i < work->hunt->count; i++) {
+        rtk_experiment *experiment = &work->hunt->experiments[i];
+        if (work->tasks[i].failed) {
+            rtk_finding_free(&experiment->finding);
+            experiment->result = RTK_EXPERIMENT_SKIPPED;
+            experiment->remark = "interrupted";
+        }
+        has_hit |= experiment->result >= RTK_EXPERIMENT_UNCONFIRMED;
+    }
+    return has_hit;
+}
+
 static bool run_experiments(hunt_work *work, rtk_error *error)
 {
     rtk_hunt *hunt = work->hunt;
@@ -135,18 +153,19 @@ static bool run_experiments(hunt_work *work, rtk_error *error)
         const rtk_jobs jobs = {hunt->count, run_beside_others, count_finished, work};
         rtk_jobs_run(&jobs, threads > 0 ? threads : rtk_cpu_count());
     }
+    const experiment_task *failed = NULL;
     for (size_t i = 0; i < hunt->count; i++) {
-        if (steady && work->tasks[i].def.alone) {
+        if (steady && work->tasks[i].def.alone && (failed == NULL || rtk_interrupted())) {
             run_one(work, i);
         } else if (!steady && i > 0) {
             hunt->experiments[i].remark = "runs differ already with nothing varied";
         }
-        if (work->tasks[i].failed) {
-            *error = work->tasks[i].error;
-            return false;
+        if (work->tasks[i].failed && failed == NULL) {
+            failed = &work->tasks[i];
+            *error = failed->error;
         }
     }
-    return true;
+    return failed == NULL || (rtk_interrupted() && keep_hits(work));
 }
 
 static bool same_place(const rtk_divergence *one, const rtk_divergence *other)
@@ -225,8 +244,10 @@ static void choose_verdict(rtk_hunt *hunt)
         rtk_finding *finding = &experiment->finding;
         finding->cause = experiment->cause;
         finding->narrow_command = NULL;
-        finding->next_step =
-            finding->result == RTK_DIVERGED ? rtk_cause_advice(experiment->cause) : NULL;
+        finding->next_step = rtk_root_advice(&finding->chain.root);
+        if (finding->next_step == NULL && finding->result == RTK_DIVERGED) {
+            finding->next_step = rtk_cause_advice(experiment->cause);
+        }
         finding->sides[RTK_LEFT].name = "pinned";
         finding->sides[RTK_RIGHT].name =
             rtk_finding_format(finding, "%s (%s)", experiment->name, experiment->varied);

@@ -51,7 +51,8 @@ typedef struct rtk_hunt {
     rtk_run_report failure;  /* of the pinned run, if that made the hunt fail */
 } rtk_hunt;
 
-/* Free the hunt whatever the result. An interrupt (support/os/temporary.h) makes it fail. */
+/* Free the hunt whatever the result. An interrupt (support/os/temporary.h) makes it fail, unless
+ * there is a hit by then. */
 bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *error);
 void rtk_hunt_free(rtk_hunt *hunt);
 

@@ -246,7 +246,6 @@ static bool bisect(experiment_run *work, bool *confirmed)
         } else {
             rtk_finding_warn(&work->experiment->finding, "it could not be bisected: %s",
                              work->error->message);
-            done = !rtk_control_cancelled(&pinned->control);
         }
         rtk_bisection_free(bisection);
     }
@@ -318,7 +317,8 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
     if (experiment->finding.first.missing_side != RTK_NO_SIDE) {
         bisections = 0;
     }
-    for (; confirmed && bisections > 0 && experiment->finding.first.site.stack.depth == 0 &&
+    for (; confirmed && bisections > 0 && !rtk_control_cancelled(&pinned->control) &&
+           experiment->finding.first.site.stack.depth == 0 &&
            experiment->finding.chain.root.kind == RTK_ROOT_NONE;
          bisections--) {
         if (!bisect(&work, &confirmed)) {

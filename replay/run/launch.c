@@ -3,6 +3,11 @@
 
 #include "support/os/temporary.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { LABEL_SIZE = 96 };
+
 const char *rtk_launch_name(const rtk_launch *launch)
 {
     return launch->name != NULL ? launch->name : "the program";
@@ -25,6 +30,25 @@ rtk_bisect_progress rtk_bisect_progress_of(rtk_stage stage, int64_t first_frame,
                                  .reached = {RTK_NO_FRAME, RTK_NO_FRAME},
                                  .last_equal_frame = RTK_NO_FRAME,
                                  .first_bad_frame = RTK_NO_FRAME};
+}
+
+void rtk_bisect_progress_show(const rtk_bisect_progress *progress, const rtk_progress *bar)
+{
+    char label[LABEL_SIZE] = "comparing checksums";
+    int64_t first = progress->first_frame;
+    int64_t frame = progress->reached[0];
+    if (progress->stage == RTK_STAGE_ROOT) {
+        snprintf(label, sizeof label, "following the difference back, now in frame %" PRId64,
+                 first > 0 ? first : 0);
+        first = 0;
+    } else if (progress->stage != RTK_STAGE_CHECKSUMS) {
+        snprintf(label, sizeof label, "frame %" PRId64 ": re-running for the %s",
+                 progress->first_bad_frame, progress->stage == RTK_STAGE_LINE ? "line" : "values");
+    } else {
+        frame = progress->last_equal_frame;
+    }
+    bar->report(bar->user, label, frame >= first ? (uint64_t)(frame - first + 1) : 0,
+                (uint64_t)(progress->last_frame - first + 1));
 }
 
 bool rtk_control_cancelled(const rtk_control *control)

@@ -4,6 +4,7 @@
 
 #include "record/base/limits.h"
 #include "support/os/process.h"
+#include "support/text/progress.h"
 
 /* One way to run the game. Lists end with a null pointer and may be null. Nothing is copied. */
 typedef struct rtk_launch {
@@ -58,6 +59,9 @@ typedef struct rtk_bisect_progress {
 /* Nothing known but the stage and its frames. */
 rtk_bisect_progress rtk_bisect_progress_of(rtk_stage stage, int64_t first_frame,
                                            int64_t last_frame);
+
+/* Shows what is being done, and how far it has come, on a bar. */
+void rtk_bisect_progress_show(const rtk_bisect_progress *progress, const rtk_progress *bar);
 
 /* The callbacks may be null. They run on the calling thread, many times a second. An interrupt
  * (support/os/temporary.h) cancels too. */

@@ -108,6 +108,8 @@ static bool bisect(const rtk_entry *entry, run_id left, run_id right, rtk_bisect
         .compare = entry->options->compare,
         .control = {.timeout_seconds = entry->options->timeout_seconds},
         .depth = depth,
+        .root_seconds = entry->options->root_seconds,
+        .source_root = entry->options->source_root,
         .no_snapshots = true};
     return rtk_bisect(&options, bisection, error);
 }
@@ -153,7 +155,7 @@ static rtk_found runs_differ(const rtk_entry *entry, run_id left, run_id right,
     return RTK_FAILED;
 }
 
-/* Takes `finding`, which is from checksums, and bisects the two for the row and the values. */
+/* Takes `finding`, which is from checksums, and bisects the two for the values and the root. */
 static void explain_disagreement(const rtk_entry *entry, run_id left, run_id right,
                                  rtk_finding *finding)
 {
@@ -162,7 +164,9 @@ static void explain_disagreement(const rtk_entry *entry, run_id left, run_id rig
     check->disagreement = *finding;
     rtk_bisection bisection;
     rtk_error ignored;
-    const bool has_dumps = bisect(entry, left, right, RTK_BISECT_TO_ROOT, &bisection, &ignored) &&
+    const rtk_bisect_depth depth =
+        entry->options->root_seconds > 0 ? RTK_BISECT_TO_ROOT : RTK_BISECT_TO_FIELD;
+    const bool has_dumps = bisect(entry, left, right, depth, &bisection, &ignored) &&
                            bisection.dump_logs[RTK_LEFT].text[0] != '\0';
     if (has_dumps) {
         take_finding(&check->disagreement, &bisection);
@@ -196,8 +200,9 @@ static void check_repeats(const rtk_entry *entry, size_t platform)
     }
 }
 
-/* Puts a platform into the first group whose founder it agrees with, or founds another. */
-static void join_group(const rtk_entry *entry, size_t platform, size_t *founders, int32_t *count)
+/* Puts a platform into the first group whose first member it agrees with, or starts another. */
+static void join_group(const rtk_entry *entry, size_t platform, size_t *first_members,
+                       int32_t *count)
 {
     rtk_check *check = &entry->result->checks[platform];
     const run_id run = {platform, 0};
@@ -208,7 +213,7 @@ static void join_group(const rtk_entry *entry, size_t platform, size_t *founders
     for (; group < *count; group++) {
         rtk_finding other;
         rtk_finding_init(&other);
-        differs = runs_differ(entry, (run_id){founders[group], 0}, run,
+        differs = runs_differ(entry, (run_id){first_members[group], 0}, run,
                               group == 0 ? &against_first : &other);
         rtk_finding_free(&other);
         if (differs != RTK_FOUND) {
@@ -220,9 +225,9 @@ static void join_group(const rtk_entry *entry, size_t platform, size_t *founders
         check->result = RTK_CHECK_DISAGREES;
     }
     if (check->group == *count) {
-        founders[(*count)++] = platform;
+        first_members[(*count)++] = platform;
         if (group > 0) {
-            explain_disagreement(entry, (run_id){founders[0], 0}, run, &against_first);
+            explain_disagreement(entry, (run_id){first_members[0], 0}, run, &against_first);
             return;
         }
     }
@@ -235,13 +240,13 @@ static void group_platforms(const rtk_entry *entry)
     static const rtk_check_result order[] = {RTK_CHECK_PASSED, RTK_CHECK_DIVERGED,
                                              RTK_CHECK_INCONCLUSIVE};
     bool has_joined[RTK_MAX_PLATFORMS] = {false};
-    size_t founders[RTK_MAX_PLATFORMS];
+    size_t first_members[RTK_MAX_PLATFORMS];
     int32_t count = 0;
     for (size_t turn = 0; turn < RETICK_COUNT(order); turn++) {
         for (size_t platform = 0; platform < entry->options->platform_count; platform++) {
             if (entry->result->checks[platform].result == order[turn] && !has_joined[platform]) {
                 has_joined[platform] = true;
-                join_group(entry, platform, founders, &count);
+                join_group(entry, platform, first_members, &count);
             }
         }
     }

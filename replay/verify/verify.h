@@ -24,8 +24,10 @@ typedef struct rtk_verify_options {
     uint32_t jobs;   /* runs at a time */
     rtk_compare_options compare;
     double timeout_seconds;
-    const char *keep; /* the folder for the logs of failures, or null */
-    bool update;      /* renew the baselines, if all runs of every log agree */
+    double root_seconds;     /* for the root of each disagreement; zero for no search */
+    const char *source_root; /* see rtk_line_query */
+    const char *keep;        /* the folder for the logs of failures, or null */
+    bool update;             /* renew the baselines, if all runs of every log agree */
     rtk_progress progress;
 } rtk_verify_options;
 

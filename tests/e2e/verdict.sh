@@ -46,6 +46,8 @@ test_a_field_that_is_gone_or_renamed_needs_a_flag() {
     has err 'b.rtk lacks units.hp; if it was renamed, add --rename units.hp=units.health'
     expect 1 retick diff a.rtk b.rtk --rename units.hp=units.health
     expect 1 retick diff b.rtk a.rtk --rename hp=health
+    between 1 '' 'rename bug=999' bisect a.rtk --rename hp=health --root-time 0 --json
+    json '.first | .write.field == "hp" or (.no_line_reason | test("be watched"))' true
     expect 2 retick diff a.rtk b.rtk --rename shots.hp=health
     expect 2 retick diff a.rtk b.rtk --rename health
     has err 'takes OLD=NEW'

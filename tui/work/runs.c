@@ -35,34 +35,32 @@ static bool is_cancelled(void *user)
     return tui_task_is_cancelled(&job->session->tasks[TUI_WORKER_RUNS]);
 }
 
-static void take_progress(const rtk_bisect_progress *bisect_progress, void *user)
+static void take_progress(const rtk_bisect_progress *now, void *user)
 {
     const tui_runs_job *job = user;
     tui_session *session = job->session;
-    char what[TUI_LABEL_SIZE] = "running both sides on checksums";
-    const int64_t *reached = bisect_progress->reached;
-    const int64_t slower =
-        reached[RTK_LEFT] < reached[RTK_RIGHT] ? reached[RTK_LEFT] : reached[RTK_RIGHT];
+    const rtk_progress bar = tui_task_progress(&session->tasks[TUI_WORKER_RUNS]);
     if (job->window.from <= job->window.to) {
+        char what[TUI_LABEL_SIZE];
+        const int64_t first = session->range.from;
+        const int64_t slower = now->reached[now->reached[RTK_RIGHT] < now->reached[RTK_LEFT]];
         snprintf(what, sizeof what, "re-running for frames %" PRId64 " to %" PRId64,
                  job->window.from, job->window.to);
+        bar.report(bar.user, what, slower > first ? (uint64_t)(slower - first) : 0,
+                   (uint64_t)(now->last_frame - first + 1));
+        return;
+    }
+    pthread_mutex_lock(&session->lock);
+    if (now->stage == RTK_STAGE_ROOT) {
+        session->bisect_progress.stage = now->stage; /* the frames that were found still hold */
     } else {
-        pthread_mutex_lock(&session->lock);
-        session->bisect_progress = *bisect_progress;
-        if (bisect_progress->last_equal_frame != RTK_NO_FRAME) {
-            session->proven = (tui_range){session->range.from, bisect_progress->last_equal_frame};
-        }
-        pthread_mutex_unlock(&session->lock);
-        if (bisect_progress->stage != RTK_STAGE_CHECKSUMS) {
-            snprintf(what, sizeof what, "re-running for the %s of frame %" PRId64,
-                     bisect_progress->stage == RTK_STAGE_LINE ? "line" : "values",
-                     bisect_progress->first_bad_frame);
+        session->bisect_progress = *now;
+        if (now->last_equal_frame != RTK_NO_FRAME) {
+            session->proven = (tui_range){session->range.from, now->last_equal_frame};
         }
     }
-    const int64_t first = session->range.from;
-    const rtk_progress progress = tui_task_progress(&session->tasks[TUI_WORKER_RUNS]);
-    progress.report(progress.user, what, slower > first ? (uint64_t)(slower - first) : 0,
-                    (uint64_t)(bisect_progress->last_frame - first + 1));
+    pthread_mutex_unlock(&session->lock);
+    rtk_bisect_progress_show(now, &bar);
 }
 
 static tui_logs *new_logs(tui_origin origin, const rtk_path *paths, tui_range dumps)
