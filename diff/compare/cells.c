@@ -189,15 +189,16 @@ static size_t common_start(const rtk_field *field, rtk_span left, rtk_span right
     return (same + CONTEXT_BYTES) * width > LONGEST_VALUE ? (same - CONTEXT_BYTES) * width : 0;
 }
 
-typedef struct listing {
+typedef struct difference_list {
     rtk_differences *differences;
     rtk_finding *finding;
     const rtk_table_pair *table;
     const rtk_rows *rows[RTK_SIDES];
     rtk_match match;
-} listing;
+} difference_list;
 
-static void list_cell(listing *work, const rtk_field_pair *pair, const uint32_t row[RTK_SIDES])
+static void list_cell(difference_list *work, const rtk_field_pair *pair,
+                      const uint32_t row[RTK_SIDES])
 {
     const rtk_field *left = pair->side[RTK_LEFT];
     const rtk_field *right = pair->side[RTK_RIGHT];
@@ -220,7 +221,7 @@ static void list_cell(listing *work, const rtk_field_pair *pair, const uint32_t 
     }
 }
 
-static void list_cells(listing *work, const bool *row_differs)
+static void list_cells(difference_list *work, const bool *row_differs)
 {
     const size_t *listed = &work->differences->change_count;
     for (uint32_t left = 0; left < work->rows[RTK_LEFT]->count && *listed < RTK_MAX_LISTED;
@@ -253,7 +254,7 @@ static const char *keep_row(rtk_finding *finding, const rtk_rows *rows, uint32_t
     return rtk_keep_text(finding, &text, 0, LONGEST_ROW_TEXT);
 }
 
-static void list_lone_rows(listing *work, rtk_side side)
+static void list_lone_rows(difference_list *work, rtk_side side)
 {
     rtk_differences *differences = work->differences;
     const rtk_rows *rows = work->rows[side];
@@ -272,7 +273,7 @@ static void list_lone_rows(listing *work, rtk_side side)
     }
 }
 
-static bool list_table(listing *work, rtk_tally *tally, rtk_error *error)
+static bool list_table(difference_list *work, rtk_tally *tally, rtk_error *error)
 {
     const rtk_rows *left = work->rows[RTK_LEFT];
     if (!rtk_match_rows(&work->match, work->table, left, work->rows[RTK_RIGHT], error)) {
@@ -307,7 +308,7 @@ bool rtk_list_differences(rtk_differences *differences, const rtk_pairing *pairi
         .changes = rtk_finding_allocate(finding, RTK_MAX_LISTED, sizeof(rtk_change)),
         .lone_rows = rtk_finding_allocate(finding, RTK_MAX_LISTED, sizeof(rtk_lone_row)),
         .reordered = rtk_finding_allocate(finding, pairing->table_count, sizeof(const char *))};
-    listing work = {.differences = differences, .finding = finding};
+    difference_list work = {.differences = differences, .finding = finding};
     rtk_tally tally = {0};
     bool ok = rtk_finding_check(finding, error);
     for (uint32_t i = 0; ok && i < pairing->table_count; i++) {

@@ -34,7 +34,7 @@ static bool has_rows(const rtk_pairing *pairing, const rtk_digest *left)
     return false;
 }
 
-static void end_hole(rtk_coverage *coverage)
+static void end_missing_frames(rtk_coverage *coverage)
 {
     if (coverage->hole > coverage->longest_hole) {
         coverage->longest_hole = coverage->hole;
@@ -51,7 +51,7 @@ void rtk_coverage_add(rtk_coverage *coverage, const rtk_pairing *pairing, const 
         coverage->hole++;
         return;
     }
-    end_hole(coverage);
+    end_missing_frames(coverage);
     if (step->verdict == RTK_FRAME_UNSETTLED) {
         coverage->unsettled++;
         coverage->left_crashed = step->frame[RTK_LEFT] != NULL && step->frame[RTK_LEFT]->unfinished;

@@ -35,77 +35,79 @@ static bool copy_dumps(rtk_walk *walk, const rtk_step *step, rtk_state copies[RT
 }
 
 /* The step has left its decoded inputs in the walk. */
-static bool list_inputs(rtk_scene *scene, rtk_error *error)
+static bool list_inputs(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    const rtk_inputs *inputs = scene->walk->inputs;
-    rtk_differences *differences = &scene->finding->first.inputs;
-    if (!rtk_list_differences(differences, scene->pairing, &inputs[RTK_LEFT].tables,
-                              &inputs[RTK_RIGHT].tables, scene->finding, error)) {
+    const rtk_inputs *inputs = bad_frame->walk->inputs;
+    rtk_differences *differences = &bad_frame->finding->first.inputs;
+    if (!rtk_list_differences(differences, bad_frame->pairing, &inputs[RTK_LEFT].tables,
+                              &inputs[RTK_RIGHT].tables, bad_frame->finding, error)) {
         return false;
     }
     const rtk_table_pair *table =
-        rtk_inputs_calls_differ(scene->pairing, &inputs[RTK_LEFT], &inputs[RTK_RIGHT]);
+        rtk_inputs_calls_differ(bad_frame->pairing, &inputs[RTK_LEFT], &inputs[RTK_RIGHT]);
     if (table != NULL && differences->cells + differences->lone_row_total == 0) {
-        rtk_finding_note(scene->finding, "the same rows of %s came in different retick_input calls",
-                         table->name);
+        rtk_finding_note(bad_frame->finding,
+                         "the same rows of %s came in different retick_input calls", table->name);
     }
     return true;
 }
 
-static bool read_scene(rtk_scene *scene, rtk_error *error)
+static bool read_bad_frame(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    rtk_walk *walk = scene->walk;
-    const rtk_divergence *first = &scene->finding->first;
+    rtk_walk *walk = bad_frame->walk;
+    const rtk_divergence *first = &bad_frame->finding->first;
     rtk_step step;
     if (first->earliest_frame == first->frame && first->last_equal_frame != RTK_NO_FRAME &&
         (!step_to(walk, first->last_equal_frame, &step, error) ||
-         !copy_dumps(walk, &step, scene->before, scene->has_before, error))) {
+         !copy_dumps(walk, &step, bad_frame->before, bad_frame->has_before, error))) {
         return false;
     }
     if (!step_to(walk, first->frame, &step, error) ||
-        !copy_dumps(walk, &step, scene->now, scene->has_now, error)) {
+        !copy_dumps(walk, &step, bad_frame->now, bad_frame->has_now, error)) {
         return false;
     }
-    scene->state_differs = step.state_differs;
-    scene->inputs_differ = step.inputs_differ;
+    bad_frame->state_differs = step.state_differs;
+    bad_frame->inputs_differ = step.inputs_differ;
     for (int side = 0; side < RTK_SIDES; side++) {
         const rtk_frame *frame = step.frame[side];
-        scene->serials[side] = frame->serial;
-        if (step.state_compared && !rtk_digest_copy(&scene->digests[side], frame->digest, error)) {
+        bad_frame->serials[side] = frame->serial;
+        if (step.state_compared &&
+            !rtk_digest_copy(&bad_frame->digests[side], frame->digest, error)) {
             return false;
         }
     }
-    return !step.inputs_differ || list_inputs(scene, error);
+    return !step.inputs_differ || list_inputs(bad_frame, error);
 }
 
-static bool list_state(rtk_scene *scene, rtk_error *error)
+static bool list_state(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    rtk_finding *finding = scene->finding;
+    rtk_finding *finding = bad_frame->finding;
     rtk_divergence *first = &finding->first;
-    if (!scene->state_differs) {
+    if (!bad_frame->state_differs) {
         const bool was_compared = finding->last_compared == first->frame;
         first->state.cells = was_compared ? 0 : RTK_UNKNOWN;
         first->state.lone_row_total = first->state.cells;
         return true;
     }
-    first->from_checksums = !scene->has_now[RTK_LEFT] || !scene->has_now[RTK_RIGHT];
-    const rtk_state *now = scene->now;
-    const bool ok = first->from_checksums
-                        ? rtk_explain_from_checksums(scene, error)
-                        : rtk_list_differences(&first->state, scene->pairing, &now[RTK_LEFT].tables,
-                                               &now[RTK_RIGHT].tables, finding, error) &&
-                              (scene->pairing->ignore_traces ||
-                               rtk_list_traces(finding, &now[RTK_LEFT], &now[RTK_RIGHT], error));
+    first->from_checksums = !bad_frame->has_now[RTK_LEFT] || !bad_frame->has_now[RTK_RIGHT];
+    const rtk_state *now = bad_frame->now;
+    const bool ok =
+        first->from_checksums
+            ? rtk_explain_from_checksums(bad_frame, error)
+            : rtk_list_differences(&first->state, bad_frame->pairing, &now[RTK_LEFT].tables,
+                                   &now[RTK_RIGHT].tables, finding, error) &&
+                  (bad_frame->pairing->ignore_traces ||
+                   rtk_list_traces(finding, &now[RTK_LEFT], &now[RTK_RIGHT], error));
     first->unexplained = !first->traces_differ && first->state.change_count == 0 &&
                          first->state.lone_row_count == 0 && first->state.reordered_count == 0;
     return ok;
 }
 
-static void suggest_bisection(const rtk_scene *scene)
+static void suggest_bisection(const rtk_bad_frame *bad_frame)
 {
-    rtk_finding *finding = scene->finding;
+    rtk_finding *finding = bad_frame->finding;
     const rtk_divergence *first = &finding->first;
-    const rtk_compare_options *options = &scene->walk->options;
+    const rtk_compare_options *options = &bad_frame->walk->options;
     const bool is_coarse = first->earliest_frame < first->frame ||
                            (first->from_checksums && first->state.cells == RTK_UNKNOWN);
     if (!is_coarse || options->from_text || (options->has_from && !first->from_checksums)) {
@@ -129,11 +131,11 @@ static void suggest_bisection(const rtk_scene *scene)
     rtk_buffer_free(&command);
 }
 
-static bool follow(rtk_scene *scene, rtk_error *error)
+static bool follow(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    rtk_walk *walk = scene->walk;
-    rtk_finding *finding = scene->finding;
-    bool state_differed = scene->state_differs;
+    rtk_walk *walk = bad_frame->walk;
+    rtk_finding *finding = bad_frame->finding;
+    bool state_differed = bad_frame->state_differs;
     rtk_walk_seek(walk, finding->first.frame + 1);
     for (uint32_t count = 1; count <= HEALING_FRAMES && finding->relapsed_frame == RTK_NO_FRAME;) {
         rtk_step step;
@@ -163,14 +165,14 @@ static bool follow(rtk_scene *scene, rtk_error *error)
     return true;
 }
 
-bool rtk_explain_spread(rtk_scene *scene, rtk_error *error)
+bool rtk_explain_spread(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    rtk_finding *finding = scene->finding;
+    rtk_finding *finding = bad_frame->finding;
     finding->spread = rtk_finding_allocate(finding, SPREAD_POINTS, sizeof *finding->spread);
     if (!rtk_finding_check(finding, error)) {
         return false;
     }
-    if (follow(scene, error)) {
+    if (follow(bad_frame, error)) {
         return true;
     }
     /* The divergence stands, whatever is wrong with later frames. */
@@ -180,19 +182,20 @@ bool rtk_explain_spread(rtk_scene *scene, rtk_error *error)
 
 bool rtk_explain(rtk_walk *walk, rtk_finding *finding, rtk_error *error)
 {
-    rtk_scene scene = {.walk = walk, .finding = finding, .pairing = &walk->pairing};
-    const bool ok = read_scene(&scene, error) && list_state(&scene, error) &&
-                    rtk_explain_phase(&scene, error) && rtk_explain_symptom(&scene, error) &&
-                    (walk->options.skip_spread || rtk_explain_spread(&scene, error));
+    rtk_bad_frame bad_frame = {.walk = walk, .finding = finding, .pairing = &walk->pairing};
+    const bool ok = read_bad_frame(&bad_frame, error) && list_state(&bad_frame, error) &&
+                    rtk_explain_phase(&bad_frame, error) &&
+                    rtk_explain_symptom(&bad_frame, error) &&
+                    (walk->options.skip_spread || rtk_explain_spread(&bad_frame, error));
     if (ok) {
-        suggest_bisection(&scene);
+        suggest_bisection(&bad_frame);
     }
     for (int side = 0; side < RTK_SIDES; side++) {
-        rtk_digest_free(&scene.digests[side]);
-        rtk_state_free(&scene.now[side]);
-        rtk_state_free(&scene.before[side]);
+        rtk_digest_free(&bad_frame.digests[side]);
+        rtk_state_free(&bad_frame.now[side]);
+        rtk_state_free(&bad_frame.before[side]);
     }
-    rtk_pairing_free(&scene.own_pairing);
-    rtk_projection_free(&scene.projection);
+    rtk_pairing_free(&bad_frame.own_pairing);
+    rtk_projection_free(&bad_frame.projection);
     return ok;
 }

@@ -6,7 +6,7 @@
 #include "diff/compare/walk.h"
 
 /* What is known of the first frame that differs. */
-typedef struct rtk_scene {
+typedef struct rtk_bad_frame {
     rtk_walk *walk;
     rtk_finding *finding;
     rtk_digest digests[RTK_SIDES];
@@ -26,16 +26,16 @@ typedef struct rtk_scene {
 
     bool is_start;      /* it is the first frame of both runs */
     bool start_differs; /* and their states differed before it began */
-} rtk_scene;
+} rtk_bad_frame;
 
 /* Fills in all that the logs say about the finding's first frame. If the set-up differs, the
  * finding lists that and has that symptom already. */
 bool rtk_explain(rtk_walk *walk, rtk_finding *finding, rtk_error *error);
 
 /* Its steps, in order. Each of the last two moves the walk. */
-bool rtk_explain_from_checksums(rtk_scene *scene, rtk_error *error);
-bool rtk_explain_phase(rtk_scene *scene, rtk_error *error);
-bool rtk_explain_symptom(rtk_scene *scene, rtk_error *error);
-bool rtk_explain_spread(rtk_scene *scene, rtk_error *error);
+bool rtk_explain_from_checksums(rtk_bad_frame *bad_frame, rtk_error *error);
+bool rtk_explain_phase(rtk_bad_frame *bad_frame, rtk_error *error);
+bool rtk_explain_symptom(rtk_bad_frame *bad_frame, rtk_error *error);
+bool rtk_explain_spread(rtk_bad_frame *bad_frame, rtk_error *error);
 
 #endif

@@ -1,4 +1,7 @@
-/* Rows at the same index are tried first; the rest are sorted by hash and merged. */
+/* Finds each row's partner on the other side. Rows at the same index are tried first, which settles
+ * nearly all. The rest are sorted by the hash of what identifies them, and the two lists are
+ * merged. In a table without a key, rows that are still left over are paired with the most similar.
+ */
 #include "diff/compare/match.h"
 
 #include "diff/compare/tree.h"
@@ -11,16 +14,16 @@
 /* Cell comparisons to spend on finding each leftover row's likest partner. */
 enum { LIKENESS_BUDGET = 1 << 23 };
 
-typedef struct candidate {
+typedef struct unmatched_row {
     uint64_t hash;
     uint32_t row;
-} candidate;
+} unmatched_row;
 
 typedef struct matching {
     rtk_match *match;
     const rtk_table_pair *table;
     const rtk_rows *rows[RTK_SIDES];
-    candidate *candidates[RTK_SIDES];
+    unmatched_row *candidates[RTK_SIDES];
     uint32_t candidate_count[RTK_SIDES];
 } matching;
 
@@ -76,8 +79,8 @@ static uint64_t identity_hash(const matching *work, rtk_side side, uint32_t row)
 
 static int order_candidates(const void *one, const void *other)
 {
-    const candidate *first = one;
-    const candidate *second = other;
+    const unmatched_row *first = one;
+    const unmatched_row *second = other;
     if (first->hash != second->hash) {
         return first->hash < second->hash ? -1 : 1;
     }
@@ -90,18 +93,18 @@ static void gather_lone_rows(matching *work, rtk_side side, bool by_hash)
     for (uint32_t row = 0; row < work->match->count[side]; row++) {
         if (work->match->partner[side][row] == RTK_NO_ROW) {
             const uint64_t hash = by_hash ? identity_hash(work, side, row) : 0;
-            work->candidates[side][count++] = (candidate){hash, row};
+            work->candidates[side][count++] = (unmatched_row){hash, row};
         }
     }
     work->candidate_count[side] = count;
     if (by_hash) {
-        qsort(work->candidates[side], count, sizeof(candidate), order_candidates);
+        qsort(work->candidates[side], count, sizeof(unmatched_row), order_candidates);
     }
 }
 
 static bool check_keys(const matching *work, rtk_side side, rtk_error *error)
 {
-    const candidate *items = work->candidates[side];
+    const unmatched_row *items = work->candidates[side];
     for (uint32_t i = 1; work->table->key_count > 0 && i < work->candidate_count[side]; i++) {
         if (items[i].hash == items[i - 1].hash) {
             rtk_buffer key = {0};
@@ -122,8 +125,8 @@ static void merge_candidates(matching *work)
     uint32_t left = 0;
     uint32_t right = 0;
     while (left < work->candidate_count[RTK_LEFT] && right < work->candidate_count[RTK_RIGHT]) {
-        const candidate *one = &work->candidates[RTK_LEFT][left];
-        const candidate *other = &work->candidates[RTK_RIGHT][right];
+        const unmatched_row *one = &work->candidates[RTK_LEFT][left];
+        const unmatched_row *other = &work->candidates[RTK_RIGHT][right];
         if (one->hash == other->hash && are_partners(work, one->row, other->row)) {
             link_rows(work->match, one->row, other->row);
         }
@@ -133,8 +136,8 @@ static void merge_candidates(matching *work)
 }
 
 /* Moves to the front of `others` the row that differs least from `row` of side `few`. */
-static void bring_likest_forward(const matching *work, rtk_side few, uint32_t row,
-                                 candidate *others, uint32_t count)
+static void move_most_similar_first(const matching *work, rtk_side few, uint32_t row,
+                                    unmatched_row *others, uint32_t count)
 {
     uint32_t best = 0;
     uint32_t fewest = UINT32_MAX;
@@ -146,7 +149,7 @@ static void bring_likest_forward(const matching *work, rtk_side few, uint32_t ro
             best = i;
         }
     }
-    const candidate chosen = others[best];
+    const unmatched_row chosen = others[best];
     memmove(others + 1, others, best * sizeof *others);
     others[0] = chosen;
 }
@@ -163,8 +166,8 @@ static void pair_leftovers(matching *work)
         (uint64_t)counts[few] * counts[many] * work->table->field_count <= LIKENESS_BUDGET;
     for (uint32_t i = 0; i < counts[few]; i++) {
         if (can_search) {
-            bring_likest_forward(work, few, work->candidates[few][i].row,
-                                 work->candidates[many] + i, counts[many] - i);
+            move_most_similar_first(work, few, work->candidates[few][i].row,
+                                    work->candidates[many] + i, counts[many] - i);
         }
         link_rows(work->match, work->candidates[RTK_LEFT][i].row,
                   work->candidates[RTK_RIGHT][i].row);
@@ -175,7 +178,8 @@ static bool match_displaced_rows(matching *work, rtk_error *error)
 {
     bool ok = true;
     for (rtk_side side = RTK_LEFT; ok && side <= RTK_RIGHT; side++) {
-        work->candidates[side] = rtk_allocate(NULL, work->match->lone[side] * sizeof(candidate));
+        work->candidates[side] =
+            rtk_allocate(NULL, work->match->lone[side] * sizeof(unmatched_row));
         ok = work->candidates[side] != NULL || RTK_FAIL_MEMORY(error);
         if (ok) {
             gather_lone_rows(work, side, true);

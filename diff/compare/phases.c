@@ -13,31 +13,31 @@ static const char *first_trace_phase(const rtk_divergence *first)
     return traces[traces[RTK_LEFT].label != NULL ? RTK_LEFT : RTK_RIGHT].phase;
 }
 
-static bool find_start(rtk_scene *scene, rtk_error *error)
+static bool find_start(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    const int64_t frame = scene->finding->first.frame;
-    scene->is_start = true;
-    for (int side = 0; side < RTK_SIDES && scene->is_start; side++) {
-        rtk_log *log = scene->walk->logs[side];
+    const int64_t frame = bad_frame->finding->first.frame;
+    bad_frame->is_start = true;
+    for (int side = 0; side < RTK_SIDES && bad_frame->is_start; side++) {
+        rtk_log *log = bad_frame->walk->logs[side];
         rtk_snapshot snapshot = {0};
-        scene->is_start = rtk_log_describe(log)->first_frame == frame;
-        if (scene->is_start && rtk_log_describe(log)->has_snapshots) {
+        bad_frame->is_start = rtk_log_describe(log)->first_frame == frame;
+        if (bad_frame->is_start && rtk_log_describe(log)->has_snapshots) {
             const rtk_found found = rtk_log_snapshot(log, frame, &snapshot, error);
             if (found == RTK_FAILED) {
                 return false;
             }
-            scene->is_start = found == RTK_NONE || !snapshot.late_join;
+            bad_frame->is_start = found == RTK_NONE || !snapshot.late_join;
         }
     }
     return true;
 }
 
 /* Compares the two readers' states. Those at retick_begin also serve as the state before. */
-static bool judge_phase(rtk_scene *scene, const rtk_phase_reader readers[RTK_SIDES], bool *differs,
-                        rtk_error *error)
+static bool judge_phase(rtk_bad_frame *bad_frame, const rtk_phase_reader readers[RTK_SIDES],
+                        bool *differs, rtk_error *error)
 {
     rtk_tally tally;
-    if (!rtk_tally_tables(&tally, &scene->walk->pairing, &readers[RTK_LEFT].state.tables,
+    if (!rtk_tally_tables(&tally, &bad_frame->walk->pairing, &readers[RTK_LEFT].state.tables,
                           &readers[RTK_RIGHT].state.tables, error)) {
         return false;
     }
@@ -45,18 +45,20 @@ static bool judge_phase(rtk_scene *scene, const rtk_phase_reader readers[RTK_SID
     if (strcmp(readers[RTK_LEFT].phase, RTK_PHASE_BETWEEN_FRAMES) != 0) {
         return true;
     }
-    scene->start_differs = scene->is_start && *differs;
-    if (!*differs && !scene->has_before[RTK_RIGHT] && scene->pairing == &scene->walk->pairing) {
-        scene->has_before[RTK_RIGHT] = true;
-        return rtk_state_copy(&scene->before[RTK_RIGHT], &readers[RTK_RIGHT].state, error);
+    bad_frame->start_differs = bad_frame->is_start && *differs;
+    if (!*differs && !bad_frame->has_before[RTK_RIGHT] &&
+        bad_frame->pairing == &bad_frame->walk->pairing) {
+        bad_frame->has_before[RTK_RIGHT] = true;
+        return rtk_state_copy(&bad_frame->before[RTK_RIGHT], &readers[RTK_RIGHT].state, error);
     }
     return true;
 }
 
 /* Steps both sides through their phases to the first in which state or a trace differs. */
-static bool search_phases(rtk_scene *scene, rtk_phase_reader readers[RTK_SIDES], rtk_error *error)
+static bool search_phases(rtk_bad_frame *bad_frame, rtk_phase_reader readers[RTK_SIDES],
+                          rtk_error *error)
 {
-    rtk_finding *finding = scene->finding;
+    rtk_finding *finding = bad_frame->finding;
     const char *trace_phase = first_trace_phase(&finding->first);
     for (;;) {
         const rtk_found left = rtk_phase_next(&readers[RTK_LEFT], error);
@@ -74,7 +76,7 @@ static bool search_phases(rtk_scene *scene, rtk_phase_reader readers[RTK_SIDES],
             return true;
         }
         bool differs = false;
-        if (!judge_phase(scene, readers, &differs, error)) {
+        if (!judge_phase(bad_frame, readers, &differs, error)) {
             return false;
         }
         if (differs || (trace_phase != NULL && strcmp(trace_phase, phase) == 0)) {
@@ -84,18 +86,19 @@ static bool search_phases(rtk_scene *scene, rtk_phase_reader readers[RTK_SIDES],
     }
 }
 
-bool rtk_explain_phase(rtk_scene *scene, rtk_error *error)
+bool rtk_explain_phase(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    rtk_divergence *first = &scene->finding->first;
-    if (!scene->state_differs) {
+    rtk_divergence *first = &bad_frame->finding->first;
+    if (!bad_frame->state_differs) {
         return true;
     }
     rtk_phase_reader readers[RTK_SIDES];
     for (int side = 0; side < RTK_SIDES; side++) {
-        readers[side] = (rtk_phase_reader){
-            .log = scene->walk->logs[side], .frame = first->frame, .serial = scene->serials[side]};
+        readers[side] = (rtk_phase_reader){.log = bad_frame->walk->logs[side],
+                                           .frame = first->frame,
+                                           .serial = bad_frame->serials[side]};
     }
-    bool ok = find_start(scene, error) && search_phases(scene, readers, error);
+    bool ok = find_start(bad_frame, error) && search_phases(bad_frame, readers, error);
     if (ok && first->phase == NULL && first->state.cells == 0 && first->state.lone_row_total == 0 &&
         first->state.reordered_count == 0) {
         const char *phase = first_trace_phase(first);

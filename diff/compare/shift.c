@@ -13,30 +13,31 @@ enum {
 };
 
 /* One cell, or with no field one whole row, from the frame before on. */
-typedef struct track {
+typedef struct followed_cell {
     const rtk_table_pair *table;
     const rtk_field_pair *field;
     rtk_side home; /* a side that has the row now, at `row` */
     uint32_t row;
-    rtk_place place;
+    rtk_named_cell place;
     bool present[TRACK_FRAMES][RTK_SIDES];
     uint64_t value[TRACK_FRAMES][RTK_SIDES]; /* bits, or a hash */
-} track;
+} followed_cell;
 
 typedef struct tracking {
-    const rtk_scene *scene;
-    track tracks[MOST_TRACKS];
+    const rtk_bad_frame *bad_frame;
+    followed_cell tracks[MOST_TRACKS];
     size_t track_count;
     int64_t frames[TRACK_FRAMES];
     size_t frame_count;
 } tracking;
 
 /* The row of `rows`, on `side`, that has the track's key, or without a key its index. */
-static uint32_t find_tracked_row(const tracking *work, const track *item, rtk_side side,
+static uint32_t find_tracked_row(const tracking *work, const followed_cell *item, rtk_side side,
                                  const rtk_rows *rows)
 {
     const rtk_table_pair *table = item->table;
-    const rtk_rows *home = rtk_pair_rows(table, item->home, &work->scene->now[item->home].tables);
+    const rtk_rows *home =
+        rtk_pair_rows(table, item->home, &work->bad_frame->now[item->home].tables);
     for (uint32_t tried = 0; tried < rows->count; tried++) {
         const uint32_t row = (item->row + tried) % rows->count;
         bool same = table->key_count > 0 || row == item->row;
@@ -55,7 +56,7 @@ static uint32_t find_tracked_row(const tracking *work, const track *item, rtk_si
 static void sample(tracking *work, size_t place, rtk_side side, const rtk_state *state)
 {
     for (size_t i = 0; i < work->track_count; i++) {
-        track *item = &work->tracks[i];
+        followed_cell *item = &work->tracks[i];
         const rtk_rows *rows = rtk_pair_rows(item->table, side, &state->tables);
         const uint32_t row = find_tracked_row(work, item, side, rows);
         item->present[place][side] = row != RTK_NO_ROW;
@@ -77,23 +78,23 @@ static const rtk_field_pair *find_field(const rtk_table_pair *table, const char 
     return NULL;
 }
 
-static void add_track(tracking *work, rtk_place place, rtk_side home, uint32_t row)
+static void add_track(tracking *work, rtk_named_cell place, rtk_side home, uint32_t row)
 {
-    const rtk_table_pair *table = rtk_pairing_find(work->scene->pairing, place.table);
+    const rtk_table_pair *table = rtk_pairing_find(work->bad_frame->pairing, place.table);
     if (work->track_count < MOST_TRACKS && table != NULL && !table->is_input && !table->is_tree) {
         work->tracks[work->track_count++] =
-            (track){.table = table,
-                    .field = place.field != NULL ? find_field(table, place.field) : NULL,
-                    .home = home,
-                    .row = row,
-                    .place = place};
+            (followed_cell){.table = table,
+                            .field = place.field != NULL ? find_field(table, place.field) : NULL,
+                            .home = home,
+                            .row = row,
+                            .place = place};
     }
 }
 
 static bool read_later_frames(tracking *work, rtk_error *error)
 {
-    rtk_walk *walk = work->scene->walk;
-    rtk_walk_seek(walk, work->scene->finding->first.frame + 1);
+    rtk_walk *walk = work->bad_frame->walk;
+    rtk_walk_seek(walk, work->bad_frame->finding->first.frame + 1);
     while (work->frame_count < TRACK_FRAMES) {
         rtk_step step;
         const rtk_state *states[RTK_SIDES] = {NULL, NULL};
@@ -114,7 +115,7 @@ static bool read_later_frames(tracking *work, rtk_error *error)
 }
 
 /* A row that is born, just the same, or that dies, at `later` on the side that was late. */
-static bool row_is_shifted(const track *item, size_t later, rtk_side *first)
+static bool row_is_shifted(const followed_cell *item, size_t later, rtk_side *first)
 {
     const rtk_side away = rtk_other_side(item->home);
     if (item->present[BEFORE][RTK_RIGHT]) {
@@ -127,7 +128,7 @@ static bool row_is_shifted(const track *item, size_t later, rtk_side *first)
 }
 
 /* One side stands still until `later`, and from there retraces the other's steps. */
-static bool lags(const tracking *work, const track *item, size_t later, rtk_side late)
+static bool lags(const tracking *work, const followed_cell *item, size_t later, rtk_side late)
 {
     const rtk_side early = rtk_other_side(late);
     for (size_t place = NOW; place < later; place++) {
@@ -147,7 +148,7 @@ static bool lags(const tracking *work, const track *item, size_t later, rtk_side
 
 /* A number that moves anyway: the sides exchange their steps of now and `later`, and agree again.
  */
-static bool exchanges_steps(const track *item, size_t later)
+static bool exchanges_steps(const followed_cell *item, size_t later)
 {
     const rtk_field *field = item->field->side[RTK_LEFT];
     if (!rtk_same_encoding(item->field) || rtk_type_is_text(field->type)) {
@@ -167,7 +168,8 @@ static bool exchanges_steps(const track *item, size_t later)
            !rtk_same_change(field, before, now[RTK_LEFT], before, now[RTK_RIGHT]);
 }
 
-static bool is_shifted(const tracking *work, const track *item, size_t later, rtk_side *first)
+static bool is_shifted(const tracking *work, const followed_cell *item, size_t later,
+                       rtk_side *first)
 {
     if (item->field == NULL) {
         return row_is_shifted(item, later, first);
@@ -186,7 +188,7 @@ static bool is_shifted(const tracking *work, const track *item, size_t later, rt
     return present && exchanges_steps(item, later);
 }
 
-static bool same_row(const track *one, const track *other)
+static bool same_row(const followed_cell *one, const followed_cell *other)
 {
     return one->table == other->table && one->home == other->home && one->row == other->row;
 }
@@ -197,7 +199,7 @@ static bool all_rows_shift(const tracking *work, size_t later, rtk_shift *shift)
     rtk_shift found = {.frame = RTK_NO_FRAME};
     bool row_shows_it = false;
     for (size_t i = 0; i < work->track_count; i++) {
-        const track *item = &work->tracks[i];
+        const followed_cell *item = &work->tracks[i];
         rtk_side first = RTK_NO_SIDE;
         if (is_shifted(work, item, later, &first)) {
             row_shows_it = true;
@@ -218,26 +220,26 @@ static bool all_rows_shift(const tracking *work, size_t later, rtk_shift *shift)
     return found.frame != RTK_NO_FRAME;
 }
 
-bool rtk_shift_find(rtk_shift *shift, const rtk_scene *scene, rtk_error *error)
+bool rtk_shift_find(rtk_shift *shift, const rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    const rtk_differences *state = &scene->finding->first.state;
+    const rtk_differences *state = &bad_frame->finding->first.state;
     *shift = (rtk_shift){.frame = RTK_NO_FRAME};
-    if (!scene->has_before[RTK_RIGHT] || scene->finding->first.from_checksums) {
+    if (!bad_frame->has_before[RTK_RIGHT] || bad_frame->finding->first.from_checksums) {
         return true;
     }
-    tracking work = {.scene = scene, .frame_count = NOW + 1};
+    tracking work = {.bad_frame = bad_frame, .frame_count = NOW + 1};
     for (size_t i = 0; i < state->lone_row_count; i++) {
         const rtk_lone_row *lone = &state->lone_rows[i];
-        add_track(&work, (rtk_place){lone->table, lone->key, NULL}, lone->side, lone->row);
+        add_track(&work, (rtk_named_cell){lone->table, lone->key, NULL}, lone->side, lone->row);
     }
     for (size_t i = 0; i < state->change_count; i++) {
         const rtk_change *change = &state->changes[i];
-        add_track(&work, (rtk_place){change->table, change->key, change->field}, RTK_LEFT,
+        add_track(&work, (rtk_named_cell){change->table, change->key, change->field}, RTK_LEFT,
                   change->row[RTK_LEFT]);
     }
-    sample(&work, BEFORE, RTK_RIGHT, &scene->before[RTK_RIGHT]);
-    sample(&work, NOW, RTK_LEFT, &scene->now[RTK_LEFT]);
-    sample(&work, NOW, RTK_RIGHT, &scene->now[RTK_RIGHT]);
+    sample(&work, BEFORE, RTK_RIGHT, &bad_frame->before[RTK_RIGHT]);
+    sample(&work, NOW, RTK_LEFT, &bad_frame->now[RTK_LEFT]);
+    sample(&work, NOW, RTK_RIGHT, &bad_frame->now[RTK_RIGHT]);
     if (work.track_count > 0 && !read_later_frames(&work, error)) {
         return false;
     }

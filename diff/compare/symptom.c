@@ -1,4 +1,6 @@
-/* Names the symptom: each rule, in order of precedence, gives its evidence or declines. */
+/* Names the symptom, a guess at the kind of fault from the differences alone. There is one function
+ * for each symptom. It returns a sentence of evidence if the first bad frame fits, and null if not.
+ * They are tried in the order of rtk_symptom, and the first that fits also gives the advice. */
 #include "diff/compare/traits.h"
 
 #include "diff/log/path.h"
@@ -12,17 +14,17 @@ enum { NEAR_TRACE_VALUES = 256 };
 
 enum { SHOWN_BYTES = 80 };
 
-typedef struct case_file {
-    const rtk_scene *scene;
+typedef struct symptom_facts {
+    const rtk_bad_frame *bad_frame;
     rtk_finding *finding;
     const rtk_divergence *first;
     bool has_values;
     bool is_onset; /* nothing can have differed before this frame */
     rtk_traits traits;
     rtk_shift shift;
-} case_file;
+} symptom_facts;
 
-static const char *place_text(const case_file *facts, const char *table, const char *key,
+static const char *place_text(const symptom_facts *facts, const char *table, const char *key,
                               const char *field)
 {
     rtk_buffer text = {0};
@@ -30,14 +32,14 @@ static const char *place_text(const case_file *facts, const char *table, const c
     return rtk_keep_text(facts->finding, &text, 0, SIZE_MAX);
 }
 
-static const char *change_place(const case_file *facts, const rtk_change *change)
+static const char *change_place(const symptom_facts *facts, const rtk_change *change)
 {
     return change->path != NULL ? change->path
                                 : place_text(facts, change->table, change->key, change->field);
 }
 
 /* The part of a long value that shows where it departs from the other. */
-static const char *shown_part(const case_file *facts, const char *value, const char *other)
+static const char *shown_part(const symptom_facts *facts, const char *value, const char *other)
 {
     size_t start = 0;
     while (value[start] != '\0' && value[start] == other[start]) {
@@ -57,7 +59,7 @@ static const char *shown_part(const case_file *facts, const char *value, const c
 }
 
 /* The first of some differences, as a clause; null if there is none. */
-static const char *first_difference(const case_file *facts, const rtk_differences *differences)
+static const char *first_difference(const symptom_facts *facts, const rtk_differences *differences)
 {
     if (differences->change_count > 0) {
         const rtk_change *change = &differences->changes[0];
@@ -90,7 +92,7 @@ static const char *or_else(const char *text, const char *otherwise)
     return text != NULL ? text : otherwise;
 }
 
-static const char *setup_differs(const case_file *facts)
+static const char *setup_differs(const symptom_facts *facts)
 {
     const rtk_finding *finding = facts->finding;
     if (finding->symptom == RTK_SYMPTOM_SETUP_DIFFERS) {
@@ -99,20 +101,21 @@ static const char *setup_differs(const case_file *facts)
             or_else(first_difference(facts, &facts->first->setup), "the calls differ"));
     }
     /* A text dump of several frames that counts from zero begins with the initial state. */
-    const bool text_starts_apart = facts->scene->walk->options.from_text &&
-                                   facts->scene->is_start && facts->first->frame == 0 &&
+    const bool text_starts_apart = facts->bad_frame->walk->options.from_text &&
+                                   facts->bad_frame->is_start && facts->first->frame == 0 &&
                                    finding->sides[RTK_LEFT].last_frame > 0 &&
                                    first_difference(facts, &facts->first->state) != NULL;
     if (text_starts_apart) {
         return rtk_finding_format(facts->finding, "the dumps differ from their first state on: %s",
                                   first_difference(facts, &facts->first->state));
     }
-    return facts->scene->start_differs ? "the state differs before the first frame begins" : NULL;
+    return facts->bad_frame->start_differs ? "the state differs before the first frame begins"
+                                           : NULL;
 }
 
-static const char *inputs_differ(const case_file *facts)
+static const char *inputs_differ(const symptom_facts *facts)
 {
-    if (!facts->scene->inputs_differ) {
+    if (!facts->bad_frame->inputs_differ) {
         return NULL;
     }
     return rtk_finding_format(
@@ -123,14 +126,14 @@ static const char *inputs_differ(const case_file *facts)
 
 /* From hashes: a generator that differs in a table of one row, or while other fields agree, so that
  * it is no mere change of order. `*is_marked` says whether the schema has a generator at all. */
-static const char *generator_by_hash(const case_file *facts, bool *is_marked)
+static const char *generator_by_hash(const symptom_facts *facts, bool *is_marked)
 {
-    const rtk_scene *scene = facts->scene;
-    const rtk_digest *left = &scene->digests[RTK_LEFT];
-    const rtk_digest *right = &scene->digests[RTK_RIGHT];
+    const rtk_bad_frame *bad_frame = facts->bad_frame;
+    const rtk_digest *left = &bad_frame->digests[RTK_LEFT];
+    const rtk_digest *right = &bad_frame->digests[RTK_RIGHT];
     const char *place = NULL;
-    for (uint32_t i = 0; i < scene->pairing->table_count; i++) {
-        const rtk_table_pair *table = &scene->pairing->tables[i];
+    for (uint32_t i = 0; i < bad_frame->pairing->table_count; i++) {
+        const rtk_table_pair *table = &bad_frame->pairing->tables[i];
         const uint32_t rows = rtk_pair_row_count(table, RTK_LEFT, left);
         const rtk_field_pair *generator = NULL;
         bool others_differ = false;
@@ -151,7 +154,7 @@ static const char *generator_by_hash(const case_file *facts, bool *is_marked)
     return place;
 }
 
-static const char *extra_trace(const case_file *facts)
+static const char *extra_trace(const symptom_facts *facts)
 {
     const int64_t *counts = facts->first->trace_counts;
     const rtk_side side = counts[RTK_LEFT] > counts[RTK_RIGHT] ? RTK_LEFT : RTK_RIGHT;
@@ -173,12 +176,12 @@ static const char *extra_trace(const case_file *facts)
         rtk_side_name(rtk_other_side(side)), counts[rtk_other_side(side)], example);
 }
 
-static const char *extra_draw(const case_file *facts)
+static const char *extra_draw(const symptom_facts *facts)
 {
-    if (!facts->is_onset || !facts->scene->state_differs) {
+    if (!facts->is_onset || !facts->bad_frame->state_differs) {
         return NULL;
     }
-    const rtk_place *cell = &facts->traits.generator;
+    const rtk_named_cell *cell = &facts->traits.generator;
     bool is_marked = facts->traits.has_generator;
     const char *generator = NULL;
     if (!facts->has_values) {
@@ -193,7 +196,7 @@ static const char *extra_draw(const case_file *facts)
         return extra_trace(facts);
     }
     const bool was_equal =
-        facts->first->last_equal_frame != RTK_NO_FRAME || facts->scene->has_before[RTK_RIGHT];
+        facts->first->last_equal_frame != RTK_NO_FRAME || facts->bad_frame->has_before[RTK_RIGHT];
     if (generator == NULL || !was_equal) {
         return NULL;
     }
@@ -217,14 +220,14 @@ static bool traces_are_near(const rtk_divergence *first)
 }
 
 /* Whether `count` cells are all that differs. */
-static bool is_everything(const case_file *facts, uint64_t count)
+static bool is_everything(const symptom_facts *facts, uint64_t count)
 {
     const rtk_tally *tally = &facts->traits.tally;
     return count > 0 && count == tally->cells && tally->lone_rows == 0 &&
            tally->reordered_tables == 0 && traces_are_near(facts->first);
 }
 
-static const char *signed_zero(const case_file *facts)
+static const char *signed_zero(const symptom_facts *facts)
 {
     const uint64_t count = facts->traits.signed_zeros;
     if (!is_everything(facts, count)) {
@@ -235,7 +238,7 @@ static const char *signed_zero(const case_file *facts)
                               rtk_plural(count), first_difference(facts, &facts->first->state));
 }
 
-static const char *float_drift(const case_file *facts)
+static const char *float_drift(const symptom_facts *facts)
 {
     const rtk_traits *traits = &facts->traits;
     if (!is_everything(facts, traits->drifted)) {
@@ -251,21 +254,21 @@ static const char *float_drift(const case_file *facts)
 }
 
 /* Whether the reordered table's values went to other keys, which no order of rows would mend. */
-static bool keys_are_exchanged(const case_file *facts)
+static bool keys_are_exchanged(const symptom_facts *facts)
 {
     const rtk_traits *traits = &facts->traits;
-    const rtk_table_pair *table = rtk_pairing_find(facts->scene->pairing, traits->permuted);
+    const rtk_table_pair *table = rtk_pairing_find(facts->bad_frame->pairing, traits->permuted);
     return table != NULL && table->key_count > 0 &&
            traits->tally.cells + traits->tally.lone_rows > 0;
 }
 
-static const char *reordered(const case_file *facts)
+static const char *reordered(const symptom_facts *facts)
 {
     const rtk_traits *traits = &facts->traits;
     if (traits->permuted == NULL || !traits->all_permuted) {
         return NULL;
     }
-    const rtk_table_pair *table = rtk_pairing_find(facts->scene->pairing, traits->permuted);
+    const rtk_table_pair *table = rtk_pairing_find(facts->bad_frame->pairing, traits->permuted);
     if (table != NULL && table->is_tree) {
         return rtk_finding_format(facts->finding, "nothing differs but the order of a list: %s",
                                   first_difference(facts, &facts->first->state));
@@ -275,7 +278,7 @@ static const char *reordered(const case_file *facts)
                               keys_are_exchanged(facts) ? "under other keys" : "in another order");
 }
 
-static const char *swapped(const case_file *facts)
+static const char *swapped(const symptom_facts *facts)
 {
     const rtk_traits *traits = &facts->traits;
     if (traits->swapped_rows == 0 || traits->swapped_rows != traits->tally.rows ||
@@ -288,7 +291,7 @@ static const char *swapped(const case_file *facts)
                               traits->swapped.field, traits->swapped_with);
 }
 
-static const char *shifted(const case_file *facts)
+static const char *shifted(const symptom_facts *facts)
 {
     const rtk_shift *shift = &facts->shift;
     if (shift->frame == RTK_NO_FRAME) {
@@ -304,28 +307,28 @@ static const char *shifted(const case_file *facts)
         has_side ? rtk_side_name(rtk_other_side(shift->first)) : "other");
 }
 
-static const char *row_missing(const case_file *facts)
+static const char *row_missing(const symptom_facts *facts)
 {
     rtk_differences rows = facts->first->state;
     rows.change_count = 0;
     return rows.lone_row_count > 0 ? first_difference(facts, &rows) : NULL;
 }
 
-static const char *on_spawn(const case_file *facts)
+static const char *on_spawn(const symptom_facts *facts)
 {
     const rtk_traits *traits = &facts->traits;
     const rtk_differences *state = &facts->first->state;
     /* A log's lines are events, which were never born. */
-    const bool is_event = facts->scene->walk->options.from_text && state->change_count > 0 &&
+    const bool is_event = facts->bad_frame->walk->options.from_text && state->change_count > 0 &&
                           strcmp(state->changes[0].table, RTK_TEXT_LINES) == 0;
-    if (traits->newborn_rows == 0 || traits->newborn_rows != traits->tally.rows || is_event) {
+    if (traits->new_rows == 0 || traits->new_rows != traits->tally.rows || is_event) {
         return NULL;
     }
     return rtk_finding_format(facts->finding, "only rows born in this frame differ: %s",
                               first_difference(facts, &facts->first->state));
 }
 
-static const char *unknown(const case_file *facts)
+static const char *unknown(const symptom_facts *facts)
 {
     if (facts->first->unexplained) {
         return facts->first->from_checksums
@@ -344,7 +347,7 @@ static const char *unknown(const case_file *facts)
 }
 
 static const struct {
-    const char *(*evidence)(const case_file *facts);
+    const char *(*evidence)(const symptom_facts *facts);
     const char *next_step;
 } rules[] = {
     [RTK_SYMPTOM_SETUP_DIFFERS] = {setup_differs,
@@ -386,7 +389,7 @@ static const struct {
 };
 
 /* Such lines are not state, so no pattern in them is a symptom. */
-static bool only_unread_lines_differ(const case_file *facts)
+static bool only_unread_lines_differ(const symptom_facts *facts)
 {
     const rtk_differences *state = &facts->first->state;
     size_t unread = 0;
@@ -396,30 +399,31 @@ static bool only_unread_lines_differ(const case_file *facts)
     for (size_t i = 0; i < state->lone_row_count; i++) {
         unread += strcmp(state->lone_rows[i].table, RTK_TEXT_UNREAD) == 0;
     }
-    return facts->scene->walk->options.from_text && unread > 0 &&
+    return facts->bad_frame->walk->options.from_text && unread > 0 &&
            unread == state->change_count + state->lone_row_count &&
            facts->finding->symptom != RTK_SYMPTOM_SETUP_DIFFERS;
 }
 
-bool rtk_explain_symptom(rtk_scene *scene, rtk_error *error)
+bool rtk_explain_symptom(rtk_bad_frame *bad_frame, rtk_error *error)
 {
-    rtk_finding *finding = scene->finding;
-    case_file facts = {.scene = scene,
-                       .finding = finding,
-                       .first = &finding->first,
-                       .has_values = scene->has_now[RTK_LEFT] && scene->has_now[RTK_RIGHT],
-                       .is_onset = finding->first.earliest_frame == finding->first.frame};
+    rtk_finding *finding = bad_frame->finding;
+    symptom_facts facts = {.bad_frame = bad_frame,
+                           .finding = finding,
+                           .first = &finding->first,
+                           .has_values =
+                               bad_frame->has_now[RTK_LEFT] && bad_frame->has_now[RTK_RIGHT],
+                           .is_onset = finding->first.earliest_frame == finding->first.frame};
     if (only_unread_lines_differ(&facts)) {
         finding->symptom = RTK_SYMPTOM_UNKNOWN;
         finding->evidence = "only lines that were not understood differ";
         finding->next_step = "if they are no part of the dump, add --ignore " RTK_TEXT_UNREAD;
         return true;
     }
-    if (facts.has_values && !rtk_traits_gather(&facts.traits, scene, error)) {
+    if (facts.has_values && !rtk_traits_gather(&facts.traits, bad_frame, error)) {
         return false;
     }
     for (rtk_symptom symptom = RTK_SYMPTOM_SETUP_DIFFERS; finding->evidence == NULL; symptom++) {
-        if (symptom == RTK_SYMPTOM_SHIFTED && !rtk_shift_find(&facts.shift, scene, error)) {
+        if (symptom == RTK_SYMPTOM_SHIFTED && !rtk_shift_find(&facts.shift, bad_frame, error)) {
             return false;
         }
         finding->evidence = rules[symptom].evidence(&facts);

@@ -14,9 +14,9 @@ enum {
     MOST_SWAP_FIELDS = 64
 };
 
-/* One table of the scene. `history` pairs the left's rows with those of the frame before. */
+/* One table of the bad frame. `history` pairs the left's rows with those of the frame before. */
 typedef struct table_view {
-    const rtk_scene *scene;
+    const rtk_bad_frame *bad_frame;
     const rtk_table_pair *table;
     const rtk_rows *rows[RTK_SIDES];
     const rtk_rows *before; /* on the right, or null if it is not known */
@@ -25,11 +25,11 @@ typedef struct table_view {
 } table_view;
 
 /* A number that differs. */
-typedef struct cell {
+typedef struct number_pair {
     const rtk_field *field;
     uint64_t bits[RTK_SIDES];
     uint64_t before;
-} cell;
+} number_pair;
 
 static double epsilon_of(retick_type type)
 {
@@ -61,7 +61,8 @@ static uint64_t f32_bits(double value)
     return bits;
 }
 
-static void weigh_float(rtk_traits *traits, const cell *number, bool has_before, bool from_text)
+static void count_float_drift(rtk_traits *traits, const number_pair *number, bool has_before,
+                              bool from_text)
 {
     const double left = rtk_number_value(number->field, number->bits[RTK_LEFT]);
     const double right = rtk_number_value(number->field, number->bits[RTK_RIGHT]);
@@ -86,14 +87,14 @@ static void weigh_float(rtk_traits *traits, const cell *number, bool has_before,
     }
 }
 
-static bool values_exchanged(const cell *one, const cell *other)
+static bool values_exchanged(const number_pair *one, const number_pair *other)
 {
     return one->bits[RTK_LEFT] == other->bits[RTK_RIGHT] &&
            one->bits[RTK_RIGHT] == other->bits[RTK_LEFT];
 }
 
 /* A new row's changes are offsets from what cannot be seen; exchanged, they differ oppositely. */
-static bool changes_exchanged(const cell *one, const cell *other, bool is_new)
+static bool changes_exchanged(const number_pair *one, const number_pair *other, bool is_new)
 {
     const rtk_field *field = one->field;
     if (is_new) {
@@ -106,32 +107,32 @@ static bool changes_exchanged(const cell *one, const cell *other, bool is_new)
                            other->bits[RTK_LEFT]);
 }
 
-static bool differs_clearly(const cell *number)
+static bool differs_clearly(const number_pair *number)
 {
     return !rtk_same_change(number->field, number->bits[RTK_LEFT], number->bits[RTK_LEFT],
                             number->bits[RTK_LEFT], number->bits[RTK_RIGHT]);
 }
 
-static rtk_place name_place(const table_view *view, uint32_t row, const char *field)
+static rtk_named_cell name_place(const table_view *view, uint32_t row, const char *field)
 {
-    rtk_finding *finding = view->scene->finding;
+    rtk_finding *finding = view->bad_frame->finding;
     rtk_buffer key = {0};
     rtk_put_key(&key, view->rows[RTK_LEFT], row);
-    const rtk_place place = {rtk_finding_copy(finding, view->table->name),
-                             rtk_finding_copy(finding, rtk_buffer_string(&key)),
-                             rtk_finding_copy(finding, field)};
+    const rtk_named_cell place = {rtk_finding_copy(finding, view->table->name),
+                                  rtk_finding_copy(finding, rtk_buffer_string(&key)),
+                                  rtk_finding_copy(finding, field)};
     finding->out_of_memory |= key.failed;
     rtk_buffer_free(&key);
     return place;
 }
 
 static void look_for_swap(rtk_traits *traits, const table_view *view, uint32_t row,
-                          const cell *cells, size_t count, bool is_new)
+                          const number_pair *cells, size_t count, bool is_new)
 {
     for (size_t i = 0; i < count; i++) {
         for (size_t j = i + 1; j < count; j++) {
-            const cell *one = &cells[i];
-            const cell *other = &cells[j];
+            const number_pair *one = &cells[i];
+            const number_pair *other = &cells[j];
             const bool alike =
                 one->field->type == other->field->type ||
                 (rtk_type_is_integer(one->field->type) && rtk_type_is_integer(other->field->type));
@@ -142,7 +143,8 @@ static void look_for_swap(rtk_traits *traits, const table_view *view, uint32_t r
             }
             if (traits->swapped_rows++ == 0) {
                 traits->swapped = name_place(view, row, one->field->name);
-                traits->swapped_with = rtk_finding_copy(view->scene->finding, other->field->name);
+                traits->swapped_with =
+                    rtk_finding_copy(view->bad_frame->finding, other->field->name);
                 traits->swapped_changes = !by_value;
             }
             return;
@@ -162,7 +164,7 @@ static void examine_row(rtk_traits *traits, const table_view *view, uint32_t row
     const uint32_t earlier =
         view->before != NULL ? view->history.partner[RTK_LEFT][row] : RTK_NO_ROW;
     const bool is_new = view->before != NULL && earlier == RTK_NO_ROW;
-    cell cells[MOST_SWAP_FIELDS];
+    number_pair cells[MOST_SWAP_FIELDS];
     size_t count = 0;
     for (uint32_t i = 0; i < view->table->field_count; i++) {
         const rtk_field_pair *field = &view->table->fields[i];
@@ -180,19 +182,19 @@ static void examine_row(rtk_traits *traits, const table_view *view, uint32_t row
         const rtk_number_cell ours =
             rtk_number_cell_at(view->rows[RTK_LEFT], row, field->side[RTK_LEFT]);
         const rtk_number_cell theirs = rtk_number_cell_at(view->rows[RTK_RIGHT], partner, right);
-        const cell number = {
+        const number_pair number = {
             theirs.field,
             {ours.bits, theirs.bits},
             earlier != RTK_NO_ROW ? rtk_number_cell_at(view->before, earlier, right).bits : 0};
         if (rtk_type_is_float(theirs.field->type) && ours.field->type == theirs.field->type) {
-            weigh_float(traits, &number, earlier != RTK_NO_ROW,
-                        view->scene->walk->options.from_text);
+            count_float_drift(traits, &number, earlier != RTK_NO_ROW,
+                              view->bad_frame->walk->options.from_text);
         }
         if (count < MOST_SWAP_FIELDS) {
             cells[count++] = number;
         }
     }
-    traits->newborn_rows += is_new;
+    traits->new_rows += is_new;
     look_for_swap(traits, view, row, cells, count, is_new);
 }
 
@@ -237,7 +239,7 @@ static bool examine_table(rtk_traits *traits, table_view *view, rtk_error *error
         const bool is_permuted = (own.cells == 0 && own.lone_rows == 0) || is_permutation(view);
         traits->all_permuted &= is_permuted;
         if (is_permuted && traits->permuted == NULL) {
-            traits->permuted = rtk_finding_copy(view->scene->finding, view->table->name);
+            traits->permuted = rtk_finding_copy(view->bad_frame->finding, view->table->name);
         }
         ok = view->before == NULL ||
              rtk_match_rows(&view->history, view->table, left, view->before, error);
@@ -255,21 +257,21 @@ static bool examine_table(rtk_traits *traits, table_view *view, rtk_error *error
     return ok;
 }
 
-bool rtk_traits_gather(rtk_traits *traits, const rtk_scene *scene, rtk_error *error)
+bool rtk_traits_gather(rtk_traits *traits, const rtk_bad_frame *bad_frame, rtk_error *error)
 {
     *traits = (rtk_traits){.all_permuted = true};
-    table_view view = {.scene = scene};
+    table_view view = {.bad_frame = bad_frame};
     bool ok = true;
-    for (uint32_t i = 0; ok && i < scene->pairing->table_count; i++) {
-        const rtk_table_pair *table = &scene->pairing->tables[i];
+    for (uint32_t i = 0; ok && i < bad_frame->pairing->table_count; i++) {
+        const rtk_table_pair *table = &bad_frame->pairing->tables[i];
         if (table->role != RTK_ROLE_COMPARED || table->is_input) {
             continue;
         }
         view.table = table;
-        view.rows[RTK_LEFT] = rtk_pair_rows(table, RTK_LEFT, &scene->now[RTK_LEFT].tables);
-        view.rows[RTK_RIGHT] = rtk_pair_rows(table, RTK_RIGHT, &scene->now[RTK_RIGHT].tables);
-        view.before = scene->has_before[RTK_RIGHT]
-                          ? rtk_pair_rows(table, RTK_RIGHT, &scene->before[RTK_RIGHT].tables)
+        view.rows[RTK_LEFT] = rtk_pair_rows(table, RTK_LEFT, &bad_frame->now[RTK_LEFT].tables);
+        view.rows[RTK_RIGHT] = rtk_pair_rows(table, RTK_RIGHT, &bad_frame->now[RTK_RIGHT].tables);
+        view.before = bad_frame->has_before[RTK_RIGHT]
+                          ? rtk_pair_rows(table, RTK_RIGHT, &bad_frame->before[RTK_RIGHT].tables)
                           : NULL;
         for (uint32_t j = 0; view.rows[RTK_LEFT]->count > 0 && j < table->field_count; j++) {
             traits->has_generator |= is_generator(&table->fields[j]);

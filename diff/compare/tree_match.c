@@ -27,13 +27,13 @@ typedef struct tree_matcher {
 } tree_matcher;
 
 /* The children of two rows, in order. */
-typedef struct family {
+typedef struct child_rows {
     uint32_t parents[RTK_SIDES];
     uint32_t types[RTK_SIDES];
     child *children[RTK_SIDES];
     uint32_t counts[RTK_SIDES];
     bool has_keys[RTK_SIDES];
-} family;
+} child_rows;
 
 bool rtk_path_is_ignored(const rtk_table_pair *table, const rtk_rows *rows, uint32_t row,
                          const char *field)
@@ -134,7 +134,7 @@ static uint64_t identity_of(const tree_side *side, uint32_t row)
     return identity;
 }
 
-static bool gather_children(const tree_matcher *work, family *kin, rtk_side index)
+static bool gather_children(const tree_matcher *work, child_rows *kin, rtk_side index)
 {
     const tree_side *side = &work->sides[index];
     const uint32_t parent = kin->parents[index];
@@ -158,13 +158,14 @@ static bool gather_children(const tree_matcher *work, family *kin, rtk_side inde
 
 static bool pair_subtrees(tree_matcher *work, uint32_t left, uint32_t right);
 
-static bool same_subtree(const tree_matcher *work, const family *kin, uint32_t left, uint32_t right)
+static bool same_subtree(const tree_matcher *work, const child_rows *kin, uint32_t left,
+                         uint32_t right)
 {
     return work->sides[RTK_LEFT].hashes[kin->children[RTK_LEFT][left].row] ==
            work->sides[RTK_RIGHT].hashes[kin->children[RTK_RIGHT][right].row];
 }
 
-static bool is_permuted(const tree_matcher *work, const family *kin)
+static bool is_permuted(const tree_matcher *work, const child_rows *kin)
 {
     uint64_t sums[RTK_SIDES] = {0, 0};
     for (int side = 0; side < RTK_SIDES; side++) {
@@ -175,7 +176,7 @@ static bool is_permuted(const tree_matcher *work, const family *kin)
     return sums[RTK_LEFT] == sums[RTK_RIGHT];
 }
 
-static bool pair_by_position(tree_matcher *work, const family *kin)
+static bool pair_by_position(tree_matcher *work, const child_rows *kin)
 {
     const uint32_t *counts = kin->counts;
     const uint32_t shorter =
@@ -212,7 +213,7 @@ static int order_children(const void *one, const void *other)
     return (first->row > second->row) - (first->row < second->row);
 }
 
-static bool pair_by_identity(tree_matcher *work, const family *kin)
+static bool pair_by_identity(tree_matcher *work, const child_rows *kin)
 {
     for (int side = 0; side < RTK_SIDES; side++) {
         qsort(kin->children[side], kin->counts[side], sizeof(child), order_children);
@@ -230,7 +231,7 @@ static bool pair_by_identity(tree_matcher *work, const family *kin)
 }
 
 /* In a set without keys, one element left over on each side is taken for one that changed. */
-static bool pair_leftover(tree_matcher *work, const family *kin)
+static bool pair_leftover(tree_matcher *work, const child_rows *kin)
 {
     uint32_t rows[RTK_SIDES] = {0, 0};
     for (int side = 0; side < RTK_SIDES; side++) {
@@ -263,7 +264,7 @@ static bool partners_cross(const tree_matcher *work, uint32_t parent)
 }
 
 /* Returns how many children have no partner. */
-static uint32_t mark_unpaired(tree_matcher *work, const family *kin)
+static uint32_t mark_unpaired(tree_matcher *work, const child_rows *kin)
 {
     const bool are_structs =
         kin->types[RTK_LEFT] == RETICK_STRUCT && kin->types[RTK_RIGHT] == RETICK_STRUCT;
@@ -280,7 +281,7 @@ static uint32_t mark_unpaired(tree_matcher *work, const family *kin)
     return count;
 }
 
-static bool pair_children(tree_matcher *work, family *kin, bool words_differ)
+static bool pair_children(tree_matcher *work, child_rows *kin, bool words_differ)
 {
     bool ok = gather_children(work, kin, RTK_LEFT) && gather_children(work, kin, RTK_RIGHT);
     const bool are_lists =
@@ -330,7 +331,8 @@ static bool pair_subtrees(tree_matcher *work, uint32_t left, uint32_t right)
         }
         return true;
     }
-    family kin = {.parents = {left, right}, .types = {read[RTK_LEFT].type, read[RTK_RIGHT].type}};
+    child_rows kin = {.parents = {left, right},
+                      .types = {read[RTK_LEFT].type, read[RTK_RIGHT].type}};
     const bool paired = ++work->depth <= RETICK_MAX_DEPTH ? pair_children(work, &kin, words_differ)
                                                           : fail_not_a_tree(work);
     work->depth--;

@@ -8,7 +8,7 @@
 enum { MOST_LOW_ZEROS = 36 };
 
 static void locate_row(const rtk_schema *schema, const rtk_state *state,
-                       const uint64_t change[RTK_SKETCH_SUMS], rtk_location *location)
+                       const uint64_t change[RTK_SKETCH_SUMS], rtk_row_location *location)
 {
     uint32_t matches = 0;
     for (uint32_t i = 0; i < schema->table_count; i++) {
@@ -18,13 +18,13 @@ static void locate_row(const rtk_schema *schema, const rtk_state *state,
             rtk_sketch_weights(rows, row, weights);
             if (weights[0] != 0 && weights[0] * change[0] == change[1] &&
                 weights[1] * change[0] == change[2]) {
-                *location = (rtk_location){.table = schema->tables[i], .row = row};
+                *location = (rtk_row_location){.table = schema->tables[i], .row = row};
                 matches++;
             }
         }
     }
     if (matches != 1) {
-        *location = (rtk_location){0};
+        *location = (rtk_row_location){0};
     }
 }
 
@@ -47,7 +47,7 @@ static bool solve_field(const rtk_rows *rows, uint32_t row, const rtk_field *fie
 
 /* Tries each field's solution on a copy of the state, until the checksum confirms one. */
 static bool find_value(const rtk_schema *schema, rtk_state *patched, uint64_t change,
-                       uint64_t checksum, rtk_location *location, rtk_error *error)
+                       uint64_t checksum, rtk_row_location *location, rtk_error *error)
 {
     rtk_rows *rows = &patched->tables.rows[location->table->index];
     rtk_digest digest = {0};
@@ -72,9 +72,9 @@ static bool find_value(const rtk_schema *schema, rtk_state *patched, uint64_t ch
 }
 
 bool rtk_locate(const rtk_schema *schema, const rtk_state *state, const rtk_digest *other,
-                rtk_location *location, rtk_error *error)
+                rtk_row_location *location, rtk_error *error)
 {
-    *location = (rtk_location){0};
+    *location = (rtk_row_location){0};
     rtk_digest ours = {0};
     const bool computed = rtk_digest_compute(&ours, schema, state, error);
     uint64_t change[RTK_SKETCH_SUMS];

@@ -28,7 +28,7 @@ static uint8_t *put_exceptions(const uint32_t *values, uint32_t width,
     return out;
 }
 
-static uint32_t mark_not_zero(const rtk_kernels *kernels, rtk_block *block,
+static uint32_t mark_not_zero(const rtk_kernels *kernels, rtk_coded_block *block,
                               uint8_t mask[RTK_MASK_BYTES])
 {
     if (block->count >= FEW_ROWS) {
@@ -46,7 +46,7 @@ static uint32_t mark_not_zero(const rtk_kernels *kernels, rtk_block *block,
     return count;
 }
 
-uint8_t *rtk_block_put_loose(const rtk_kernels *kernels, rtk_block *block, uint8_t *out)
+uint8_t *rtk_block_put_loose(const rtk_kernels *kernels, rtk_coded_block *block, uint8_t *out)
 {
     if (block->all == 0) {
         *out++ = BLOCK_ZERO;
@@ -78,8 +78,8 @@ uint8_t *rtk_block_put_loose(const rtk_kernels *kernels, rtk_block *block, uint8
 }
 
 /* Walks from the last tile's width to one where a bit more or less would not pay. */
-static uint32_t choose_width(const rtk_kernels *kernels, const rtk_block *block, uint32_t width,
-                             uint8_t mask[RTK_MASK_BYTES])
+static uint32_t choose_width(const rtk_kernels *kernels, const rtk_coded_block *block,
+                             uint32_t width, uint8_t mask[RTK_MASK_BYTES])
 {
     const uint32_t needed = rtk_bit_length(block->all);
     const uint32_t worth_a_bit = BYTES_PER_WIDTH / EXCEPTION_BYTES;
@@ -111,7 +111,7 @@ static uint32_t choose_width(const rtk_kernels *kernels, const rtk_block *block,
 }
 
 /* The zeros are counted only if a sample has one. */
-static bool is_half_zeros(const rtk_kernels *kernels, const rtk_block *block)
+static bool is_half_zeros(const rtk_kernels *kernels, const rtk_coded_block *block)
 {
     enum { SAMPLE_STEP = 17 }; /* odd, so that it meets zeros that come at a regular interval */
     uint32_t zeros = 0;
@@ -122,7 +122,7 @@ static bool is_half_zeros(const rtk_kernels *kernels, const rtk_block *block)
     return zeros != 0 && kernels->mark_wider(block->values, 0, mask) <= RTK_TILE_ROWS / 2;
 }
 
-uint8_t *rtk_block_put_packed(const rtk_kernels *kernels, rtk_block *block, uint8_t *width,
+uint8_t *rtk_block_put_packed(const rtk_kernels *kernels, rtk_coded_block *block, uint8_t *width,
                               uint8_t *out)
 {
     enum { WIDE = 8 };
@@ -136,7 +136,7 @@ uint8_t *rtk_block_put_packed(const rtk_kernels *kernels, rtk_block *block, uint
     return put_exceptions(block->values, *width, mask, out + (size_t)*width * BYTES_PER_WIDTH);
 }
 
-static void get_packed(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_block *block,
+static void get_packed(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_coded_block *block,
                        uint32_t width)
 {
     const uint8_t *packed = rtk_get_bytes(cursor, (size_t)width * BYTES_PER_WIDTH);
@@ -152,7 +152,7 @@ static void get_packed(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_block
     }
 }
 
-bool rtk_block_get(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_block *block)
+bool rtk_block_get(const rtk_kernels *kernels, rtk_cursor *cursor, rtk_coded_block *block)
 {
     const uint32_t kind = rtk_get_u8(cursor);
     if (kind <= WIDEST) {

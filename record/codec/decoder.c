@@ -22,7 +22,7 @@ void rtk_decoder_free(rtk_decoder *decoder)
 }
 
 static void apply_block(const rtk_kernels *kernels, const rtk_predictor *predictor,
-                        const rtk_block *block, const uint32_t *source, uint32_t *column)
+                        const rtk_coded_block *block, const uint32_t *source, uint32_t *column)
 {
     if (predictor->kind != RTK_PREDICT_ABOVE) {
         kernels->restore(predictor, block->values, source, block->count, column);
@@ -38,7 +38,7 @@ static void apply_block(const rtk_kernels *kernels, const rtk_predictor *predict
 static void get_blocks(const rtk_kernels *kernels, const rtk_plan *plan, rtk_cursor *cursor,
                        rtk_rows *rows)
 {
-    rtk_block block;
+    rtk_coded_block block;
     for (uint32_t tile = 0; tile < rtk_tile_count(rows->count) && !cursor->failed; tile++) {
         block.count = rtk_tile_rows(rows->count, tile);
         for (uint32_t i = 0; i < plan->word_count; i++) {

@@ -38,7 +38,7 @@ void rtk_encoder_free(rtk_encoder *encoder)
 
 static void find_residuals(const rtk_kernels *kernels, const rtk_predictor *predictor,
                            const rtk_rows *rows, const rtk_rows *base, uint32_t tile, uint32_t word,
-                           rtk_block *block)
+                           rtk_coded_block *block)
 {
     static const uint32_t zeros[RTK_TILE_ROWS] = {0};
     const uint32_t *column = rtk_rows_column(rows, tile, word);
@@ -60,7 +60,7 @@ static void put_blocks(rtk_encoder *encoder, rtk_plan *plan, const rtk_rows *row
                        const rtk_rows *base, bool pack, rtk_buffer *out)
 {
     RTK_ASSERT(base == NULL || base->count == rows->count);
-    rtk_block block;
+    rtk_coded_block block;
     const size_t start = out->size;
     for (uint32_t tile = 0; tile < rtk_tile_count(rows->count); tile++) {
         block.count = rtk_tile_rows(rows->count, tile);

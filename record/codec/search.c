@@ -10,7 +10,7 @@ enum {
     MARGIN = 2         /* a candidate must save a bit for every this many samples */
 };
 
-typedef struct sample {
+typedef struct trial_sample {
     const rtk_rows *rows;
     const rtk_rows *base;
     uint32_t count;
@@ -20,9 +20,9 @@ typedef struct sample {
     uint32_t before[SAMPLES];
     rtk_predictor best;
     uint32_t best_cost;
-} sample;
+} trial_sample;
 
-static bool row_changed(const sample *rows, uint32_t row)
+static bool row_changed(const trial_sample *rows, uint32_t row)
 {
     for (uint32_t word = 0; word < rows->rows->table->word_count; word++) {
         if (*rtk_rows_word(rows->rows, row, word) != *rtk_rows_word(rows->base, row, word)) {
@@ -33,7 +33,7 @@ static bool row_changed(const sample *rows, uint32_t row)
 }
 
 /* The first changed row of each of SAMPLES equal stretches, looking only so far. */
-static void pick_rows(sample *rows)
+static void pick_rows(trial_sample *rows)
 {
     enum { REACH = 64 };
     const uint32_t stretch = rows->rows->count > SAMPLES ? rows->rows->count / SAMPLES : 1;
@@ -48,15 +48,15 @@ static void pick_rows(sample *rows)
     }
 }
 
-static void read_sample(const sample *rows, const rtk_rows *from, uint32_t word, uint32_t above,
-                        uint32_t *values)
+static void read_sample(const trial_sample *rows, const rtk_rows *from, uint32_t word,
+                        uint32_t above, uint32_t *values)
 {
     for (uint32_t i = 0; i < rows->count; i++) {
         values[i] = from != NULL ? *rtk_rows_word(from, rows->picked[i] - above, word) : 0;
     }
 }
 
-static void try_candidate(sample *rows, rtk_predictor candidate, const uint32_t *base,
+static void try_candidate(trial_sample *rows, rtk_predictor candidate, const uint32_t *base,
                           const uint32_t *source)
 {
     uint32_t cost = 0;
@@ -70,14 +70,14 @@ static void try_candidate(sample *rows, rtk_predictor candidate, const uint32_t 
     }
 }
 
-static void try_affine(sample *rows, uint32_t factor, uint32_t bias)
+static void try_affine(trial_sample *rows, uint32_t factor, uint32_t bias)
 {
     const rtk_predictor candidate = {.kind = RTK_PREDICT_AFFINE, .factor = factor, .bias = bias};
     try_candidate(rows, candidate, rows->before, rows->before);
 }
 
 /* Counters, constants and linear congruential generators, solved from the first few rows. */
-static void fit_affine(sample *rows)
+static void fit_affine(trial_sample *rows)
 {
     enum { TRIES = 6 };
     for (uint32_t i = 1; i < TRIES; i++) {
@@ -106,7 +106,7 @@ static double float_value(uint32_t bits)
 }
 
 /* The median of change / source, or zero if the rows do not agree on one. */
-static double common_ratio(const sample *rows, const uint32_t *source, bool floats)
+static double common_ratio(const trial_sample *rows, const uint32_t *source, bool floats)
 {
     const double agreement = 0.25;
     double ratios[SAMPLES];
@@ -135,7 +135,7 @@ static double common_ratio(const sample *rows, const uint32_t *source, bool floa
     return count >= FEWEST_SAMPLES ? ratios[count / 2] : 0;
 }
 
-static void fit_source(sample *rows, uint32_t source_word, bool is_new, bool floats)
+static void fit_source(trial_sample *rows, uint32_t source_word, bool is_new, bool floats)
 {
     const double one = 65536;
     const double largest = 30000;
@@ -172,7 +172,7 @@ static bool is_a_source(const rtk_plan *plan, uint32_t word)
     return false;
 }
 
-static void fit_word(rtk_plan *plan, sample *rows, uint32_t word, bool floats)
+static void fit_word(rtk_plan *plan, trial_sample *rows, uint32_t word, bool floats)
 {
     read_sample(rows, rows->rows, word, 0, rows->now);
     read_sample(rows, rows->base, word, 0, rows->before);
@@ -201,7 +201,7 @@ static void fit_word(rtk_plan *plan, sample *rows, uint32_t word, bool floats)
 
 void rtk_plan_search(rtk_plan *plan, const rtk_rows *rows, const rtk_rows *base)
 {
-    sample picked = {.rows = rows, .base = base};
+    trial_sample picked = {.rows = rows, .base = base};
     pick_rows(&picked);
     if (picked.count < FEWEST_SAMPLES) {
         return;

@@ -11,9 +11,15 @@
 
 enum { ORDERED_QUEUE, UNORDERED_QUEUE, COSMETIC_QUEUE, QUEUES };
 
-typedef enum key_rank { RANK_NULL, RANK_BOOL, RANK_NUMBER, RANK_TEXT, RANK_NO_KEY } key_rank;
+typedef enum key_type_rank {
+    RANK_NULL,
+    RANK_BOOL,
+    RANK_NUMBER,
+    RANK_TEXT,
+    RANK_NO_KEY
+} key_type_rank;
 
-static key_rank rank_of_key(uint32_t type)
+static key_type_rank rank_of_key(uint32_t type)
 {
     switch (type) {
     case 0:
@@ -75,7 +81,7 @@ static int order_keys(const retick_tree *tree, uint32_t one_node, uint32_t other
 {
     const rtk_scalar *one = &tree->nodes[one_node].key;
     const rtk_scalar *other = &tree->nodes[other_node].key;
-    const key_rank rank = rank_of_key(one->type);
+    const key_type_rank rank = rank_of_key(one->type);
     if (rank != rank_of_key(other->type)) {
         return order_of(rank, rank_of_key(other->type));
     }

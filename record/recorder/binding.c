@@ -21,7 +21,7 @@ typedef struct flat_field {
 } flat_field;
 
 /* Spells out arrays and nested structs. */
-typedef struct flattener {
+typedef struct field_flattener {
     rtk_arena scratch;
     flat_field *fields;
     size_t count;
@@ -30,7 +30,7 @@ typedef struct flattener {
     const retick_field *column; /* the declared field being spelled out */
     uint32_t column_index;
     rtk_error *error;
-} flattener;
+} field_flattener;
 
 typedef struct nesting {
     const char *name;
@@ -95,7 +95,7 @@ static const char *member_fault(const retick_field *field, rtk_access access, bo
                : NULL;
 }
 
-static bool add_single(flattener *flat, const retick_field *field, nesting at)
+static bool add_single(field_flattener *flat, const retick_field *field, nesting at)
 {
     const rtk_access access = access_of(field);
     const char *fault = member_fault(field, access, flat->is_input);
@@ -132,9 +132,9 @@ static bool add_single(flattener *flat, const retick_field *field, nesting at)
     return true;
 }
 
-static bool add_field(flattener *flat, const retick_field *field, nesting outer);
+static bool add_field(field_flattener *flat, const retick_field *field, nesting outer);
 
-static bool add_element(flattener *flat, const retick_field *field, nesting at)
+static bool add_element(field_flattener *flat, const retick_field *field, nesting at)
 {
     if (field->type != RETICK_STRUCT) {
         return add_single(flat, field, at);
@@ -153,7 +153,7 @@ static bool add_element(flattener *flat, const retick_field *field, nesting at)
     return true;
 }
 
-static bool add_field(flattener *flat, const retick_field *field, nesting outer)
+static bool add_field(field_flattener *flat, const retick_field *field, nesting outer)
 {
     if (field->name == NULL || field->name[0] == '\0') {
         return RTK_FAIL(flat->error, RETICK_ERROR_MISUSE, "field %lu has no name",
@@ -319,7 +319,7 @@ static void measure_row(rtk_binding *binding)
 }
 
 static rtk_binding *make_binding(rtk_schema *schema, const char *name, uint32_t flags,
-                                 flattener *flat)
+                                 field_flattener *flat)
 {
     rtk_arena *arena = &schema->arena;
     const size_t count = flat->count;
@@ -360,9 +360,9 @@ static rtk_binding *make_binding(rtk_schema *schema, const char *name, uint32_t 
 rtk_binding *rtk_bind(rtk_schema *schema, const char *name, uint32_t flags,
                       const retick_field *fields, size_t count, rtk_error *error)
 {
-    flattener flat = {.scratch = {.allocator = schema->arena.allocator},
-                      .is_input = (flags & RETICK_INPUT) != 0,
-                      .error = error};
+    field_flattener flat = {.scratch = {.allocator = schema->arena.allocator},
+                            .is_input = (flags & RETICK_INPUT) != 0,
+                            .error = error};
     bool ok = true;
     for (; ok && fields != NULL && flat.column_index < count; flat.column_index++) {
         flat.column = &fields[flat.column_index];

@@ -7,11 +7,11 @@ enum { MOST_SETUP_PARTS = 1024, MOST_GAP_NOTES = RTK_MAX_NOTES / 4 };
 
 static bool note_gap(rtk_job_writer *jobs, rtk_error *error)
 {
-    const rtk_gap gap = jobs->gap;
+    const rtk_dropped gap = jobs->gap;
     if (gap.dumps + gap.snapshots == 0) {
         return true;
     }
-    jobs->gap = (rtk_gap){0};
+    jobs->gap = (rtk_dropped){0};
     jobs->gap_notes++;
     uint8_t bytes[3 * RTK_VARINT_MAX];
     const uint8_t *end = rtk_store_varint(
@@ -23,7 +23,7 @@ static bool note_gap(rtk_job_writer *jobs, rtk_error *error)
 
 static bool drop_job(rtk_job_writer *jobs, const rtk_job *job)
 {
-    rtk_gap *gap = &jobs->gap;
+    rtk_dropped *gap = &jobs->gap;
     const bool is_first = gap->dumps + gap->snapshots == 0;
     gap->first = is_first || job->frame < gap->first ? job->frame : gap->first;
     gap->last = is_first || job->frame > gap->last ? job->frame : gap->last;

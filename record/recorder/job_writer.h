@@ -44,12 +44,12 @@ typedef struct rtk_log_end {
     const rtk_frame *unfinished; /* null between frames */
 } rtk_log_end;
 
-typedef struct rtk_gap {
+typedef struct rtk_dropped {
     int64_t first;
     int64_t last;
     uint64_t dumps;
     uint64_t snapshots;
-} rtk_gap;
+} rtk_dropped;
 
 typedef struct rtk_job_writer {
     rtk_writer *writer;
@@ -62,7 +62,7 @@ typedef struct rtk_job_writer {
     uint64_t last_serial;
     bool spool_full;
     uint64_t bytes_while_full;
-    rtk_gap gap;
+    rtk_dropped gap;
     uint32_t gap_notes;
 } rtk_job_writer;
 

@@ -122,7 +122,7 @@ static rtk_culprit align(write_queue sides[2], bool same_build)
 
 /* Sides that start apart come from frames that a rollback voided. Where one had to restore the cell
  * and the other held that value already, the restoring is no difference. */
-static void skip_restoring(write_queue sides[2], const rtk_cell_history *const histories[2])
+static void skip_restoring(write_queue sides[2], const rtk_write_history *const histories[2])
 {
     if (histories[0]->born || histories[1]->born ||
         histories[0]->first_value == histories[1]->first_value) {
@@ -170,7 +170,7 @@ static bool update_leftovers(const rtk_cell_write *left, const rtk_cell_write *r
     return same_bits || left->new_value - left->old_value == right->new_value - right->old_value;
 }
 
-static bool is_uninitialised(const rtk_cell_history *left, const rtk_cell_history *right,
+static bool is_uninitialised(const rtk_write_history *left, const rtk_write_history *right,
                              retick_type type)
 {
     if (!left->born || !right->born) {
@@ -182,7 +182,7 @@ static bool is_uninitialised(const rtk_cell_history *left, const rtk_cell_histor
     return update_leftovers(left->writes, right->writes, type);
 }
 
-static rtk_culprit culprit_of_one_side(const rtk_cell_history *history, uint32_t side)
+static rtk_culprit culprit_of_one_side(const rtk_write_history *history, uint32_t side)
 {
     for (size_t i = 1; i < history->count; i++) {
         if (!rtk_writes_share_site(history->writes, &history->writes[i], false)) {
@@ -193,11 +193,11 @@ static rtk_culprit culprit_of_one_side(const rtk_cell_history *history, uint32_t
                               : (rtk_culprit){.side = side};
 }
 
-rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_type type,
+rtk_culprit rtk_culprit_find(const rtk_write_history *const histories[2], retick_type type,
                              bool same_build)
 {
     const uint32_t side = histories[0] == NULL;
-    const rtk_cell_history *history = histories[side];
+    const rtk_write_history *history = histories[side];
     if (!history) {
         return (rtk_culprit){0};
     }
@@ -210,7 +210,7 @@ rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_
     }
     /* A side that joined from a snapshot made the row anew, and its last write is what it loaded.
      */
-    const rtk_cell_history *late_joiner = histories[histories[1]->born];
+    const rtk_write_history *late_joiner = histories[histories[1]->born];
     if (histories[0]->born != histories[1]->born && histories[0]->present &&
         histories[1]->present && late_joiner->count > 0) {
         return (rtk_culprit){RTK_CULPRIT_ALONE, histories[1]->born,

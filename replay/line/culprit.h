@@ -21,7 +21,7 @@ typedef struct rtk_culprit {
 
 /* A side that was not watched has a null history. Two builds need not make the same writes: an
  * optimiser keeps some values in registers. */
-rtk_culprit rtk_culprit_find(const rtk_cell_history *const histories[2], retick_type type,
+rtk_culprit rtk_culprit_find(const rtk_write_history *const histories[2], retick_type type,
                              bool same_build);
 
 /* Of two sides that both wrote, picks the suspect, unless the other's line is better known. */

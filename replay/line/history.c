@@ -22,8 +22,8 @@ typedef struct place_state {
 } place_state;
 
 /* The walk from one mark to the next. */
-typedef struct walk {
-    rtk_cell_history *history;
+typedef struct hit_replay {
+    rtk_write_history *history;
     rtk_error *error;
     place_state places[RTK_PLACES];
     bool keyed;
@@ -31,7 +31,7 @@ typedef struct walk {
     bool has_value;
     uint64_t value;
     uint32_t last_place; /* of the last write */
-} walk;
+} hit_replay;
 
 static bool is_in_allocator(const rtk_stack *stack)
 {
@@ -89,9 +89,9 @@ static bool continues(const rtk_cell_write *before, const rtk_cell_write *write)
            rtk_stack_site(&write->stack)->offset == rtk_stack_site(&before->stack)->offset;
 }
 
-static bool add_write(walk *state, rtk_cell_write write, uint32_t at)
+static bool add_write(hit_replay *state, rtk_cell_write write, uint32_t at)
 {
-    rtk_cell_history *history = state->history;
+    rtk_write_history *history = state->history;
     if (state->has_value && write.new_value == state->value) {
         state->last_place = at;
         return true;
@@ -132,9 +132,9 @@ static int nearness(const rtk_cell_write *one, const rtk_cell_write *other)
 
 /* A buffer may be cleared before rows are copied into it. If the code that brought the key goes on
  * to bring the cell, the earlier write was not the row's. */
-static void confirm_early_write(walk *state, place_state *here, const rtk_cell_write *write)
+static void confirm_early_write(hit_replay *state, place_state *here, const rtk_cell_write *write)
 {
-    rtk_cell_history *history = state->history;
+    rtk_write_history *history = state->history;
     if (here->unconfirmed && history->count > 0 &&
         nearness(write, &here->arrival) >
             nearness(&history->writes[history->count - 1], &here->arrival)) {
@@ -143,9 +143,9 @@ static void confirm_early_write(walk *state, place_state *here, const rtk_cell_w
     here->unconfirmed = false;
 }
 
-static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
+static bool arrive(hit_replay *state, uint32_t at, const rtk_cell_write *key_write)
 {
-    rtk_cell_history *history = state->history;
+    rtk_write_history *history = state->history;
     place_state *here = &state->places[at];
     const bool is_birth =
         history->born && !history->birth_seen && !is_in_allocator(&key_write->stack);
@@ -179,9 +179,9 @@ static bool arrive(walk *state, uint32_t at, const rtk_cell_write *key_write)
     return true;
 }
 
-static void leave(walk *state, uint32_t at, const rtk_cell_write *key_write)
+static void leave(hit_replay *state, uint32_t at, const rtk_cell_write *key_write)
 {
-    rtk_cell_history *history = state->history;
+    rtk_write_history *history = state->history;
     const rtk_cell_write *last = history->count > 0 ? &history->writes[history->count - 1] : NULL;
     if (last && state->last_place == at && last->hit + 1 == key_write->hit &&
         rtk_stack_site(&last->stack)->line == rtk_stack_site(&key_write->stack)->line &&
@@ -193,7 +193,7 @@ static void leave(walk *state, uint32_t at, const rtk_cell_write *key_write)
     state->places[at].had_other_row = true;
 }
 
-static bool take_hit(walk *state, uint32_t at, const rtk_hit *hit, rtk_cell_write write)
+static bool take_hit(hit_replay *state, uint32_t at, const rtk_hit *hit, rtk_cell_write write)
 {
     place_state *here = &state->places[at];
     const uint64_t key = hit->values[rtk_key_slot(at)];
@@ -237,7 +237,7 @@ static uint32_t final_place(const rtk_mark *start, const rtk_mark *end)
     return at;
 }
 
-static void start_walk(walk *state, const rtk_mark *start, const rtk_mark *end, uint32_t last)
+static void start_walk(hit_replay *state, const rtk_mark *start, const rtk_mark *end, uint32_t last)
 {
     const bool was_live = start->sighting == RTK_ROW_LIVE;
     state->keyed = end->key.size > 0;
@@ -261,7 +261,7 @@ static void start_walk(walk *state, const rtk_mark *start, const rtk_mark *end, 
     }
 }
 
-static rtk_history_status status_at_end(const walk *state, const rtk_mark *start,
+static rtk_history_status status_at_end(const hit_replay *state, const rtk_mark *start,
                                         const rtk_mark *end, uint32_t last)
 {
     if (state->has_value) {
@@ -278,11 +278,11 @@ static rtk_history_status status_at_end(const walk *state, const rtk_mark *start
     return made_here ? RTK_HISTORY_COMPLETE : RTK_HISTORY_MADE_EARLIER;
 }
 
-static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_mark *start,
+static bool walk_between(hit_replay *state, const rtk_watch_report *report, const rtk_mark *start,
                          rtk_symbols *symbols)
 {
     const rtk_mark *end = start + 1;
-    rtk_cell_history *history = state->history;
+    rtk_write_history *history = state->history;
     const uint32_t last = final_place(start, end);
     if (last == RTK_PLACES) {
         history->status = RTK_HISTORY_MOVED;
@@ -313,17 +313,17 @@ static bool walk_between(walk *state, const rtk_watch_report *report, const rtk_
     return true;
 }
 
-bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *report,
+bool rtk_cell_history_init(rtk_write_history *history, const rtk_watch_report *report,
                            uint32_t first_mark, uint32_t last_mark, rtk_symbols *symbols,
                            rtk_error *error)
 {
     const rtk_mark *marks = report->marks;
-    walk state = {.history = history, .error = error};
-    *history = (rtk_cell_history){.start = &marks[first_mark],
-                                  .end = &marks[last_mark],
-                                  .present = marks[last_mark].sighting != RTK_ROW_ABSENT,
-                                  .first_value = marks[first_mark].cell_value,
-                                  .last_value = marks[last_mark].cell_value};
+    hit_replay state = {.history = history, .error = error};
+    *history = (rtk_write_history){.start = &marks[first_mark],
+                                   .end = &marks[last_mark],
+                                   .present = marks[last_mark].sighting != RTK_ROW_ABSENT,
+                                   .first_value = marks[first_mark].cell_value,
+                                   .last_value = marks[last_mark].cell_value};
     for (uint32_t i = first_mark; i < last_mark && history->status == RTK_HISTORY_COMPLETE; i++) {
         const rtk_sighting sighting = marks[i + 1].sighting;
         if (sighting == RTK_ROW_COPY || sighting == RTK_ROW_COMPUTED) {
@@ -335,8 +335,8 @@ bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *re
     return true;
 }
 
-void rtk_cell_history_free(rtk_cell_history *history)
+void rtk_cell_history_free(rtk_write_history *history)
 {
     rtk_release(NULL, history->writes);
-    *history = (rtk_cell_history){0};
+    *history = (rtk_write_history){0};
 }

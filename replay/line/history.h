@@ -23,7 +23,7 @@ typedef enum rtk_history_status {
     RTK_HISTORY_MADE_EARLIER   /* the row was made before it could be watched, or somewhere else */
 } rtk_history_status;
 
-typedef struct rtk_cell_history {
+typedef struct rtk_write_history {
     rtk_history_status status;
     const rtk_mark *moved_to;
     const rtk_mark *start;
@@ -37,13 +37,13 @@ typedef struct rtk_cell_history {
     size_t capacity;
     bool birth_seen;
     rtk_cell_write birth; /* the write of a new row's key */
-} rtk_cell_history;
+} rtk_write_history;
 
 /* The history from one mark of the report to a later one. Free it whatever the result. */
-bool rtk_cell_history_init(rtk_cell_history *history, const rtk_watch_report *report,
+bool rtk_cell_history_init(rtk_write_history *history, const rtk_watch_report *report,
                            uint32_t first_mark, uint32_t last_mark, rtk_symbols *symbols,
                            rtk_error *error);
-void rtk_cell_history_free(rtk_cell_history *history);
+void rtk_cell_history_free(rtk_write_history *history);
 
 bool rtk_writes_share_function(const rtk_cell_write *one, const rtk_cell_write *other);
 

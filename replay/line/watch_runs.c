@@ -273,8 +273,8 @@ static bool ends_as_in_probe_log(const rtk_watched *side, const rtk_target *targ
 /* A race or a random address can go another way under watch, and then the writes prove nothing. */
 static bool reproduced(const rtk_watched sides[2], const rtk_target *target)
 {
-    const rtk_cell_history *left = &sides[0].history;
-    const rtk_cell_history *right = &sides[1].history;
+    const rtk_write_history *left = &sides[0].history;
+    const rtk_write_history *right = &sides[1].history;
     const bool done[2] = {sides[0].state == RTK_WATCH_DONE, sides[1].state == RTK_WATCH_DONE};
     if ((!done[0] || ends_as_in_probe_log(&sides[0], target, 0)) &&
         (!done[1] || ends_as_in_probe_log(&sides[1], target, 1))) {

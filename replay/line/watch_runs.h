@@ -20,7 +20,7 @@ typedef struct rtk_watched {
                       log */
     bool by_debugger;
     rtk_watch_report report;
-    rtk_cell_history history;
+    rtk_write_history history;
     rtk_line_rerun rerun;
     char variable[sizeof RTK_VARIABLE_WATCH + RTK_WATCH_REQUEST_SIZE];
 

@@ -83,7 +83,7 @@ static void report_no_write(rtk_first_site *site, const watch_result *found)
 {
     const bool both_watched = !site->obstacle[0] && !site->obstacle[1];
     const uint32_t side = site->obstacle[0] != NULL;
-    const rtk_cell_history *history = &found->sides[side].history;
+    const rtk_write_history *history = &found->sides[side].history;
     site->no_line = both_watched ? RTK_NO_LINE_NO_WRITE : RTK_NO_LINE_NOT_WATCHED;
     for (size_t i = 0; !both_watched && !site->obstacle[side] && i < history->count &&
                        site->other_count < RTK_MAX_OTHER_WRITES;
@@ -130,7 +130,7 @@ static bool report(rtk_line *line, const watch_result *found, rtk_error *error)
 {
     const rtk_culprit *culprit = &found->culprit;
     const rtk_watched *side = &found->sides[culprit->side];
-    const rtk_cell_history *history = &side->history;
+    const rtk_write_history *history = &side->history;
     rtk_finding *finding = found->query->finding;
     rtk_first_site *site = &line->site;
     *site = (rtk_first_site){.side = (rtk_side)culprit->side, .watched = found->target->name};
@@ -169,7 +169,7 @@ static rtk_culprit blame_unstable_side(const rtk_watched sides[2], const rtk_tar
     if (sides[0].unstable == sides[1].unstable || target->cell->is_lone_row) {
         return (rtk_culprit){0};
     }
-    const rtk_cell_history *histories[2] = {NULL, NULL};
+    const rtk_write_history *histories[2] = {NULL, NULL};
     histories[side] = &sides[side].history;
     return rtk_culprit_find(histories, target->field[0]->type, false);
 }
@@ -179,7 +179,7 @@ static rtk_culprit blame_unstable_side(const rtk_watched sides[2], const rtk_tar
 static bool other_side_leaves_cell(const rtk_watched *watched, const rtk_target *target,
                                    uint32_t other)
 {
-    const rtk_cell_history *history = &watched->history;
+    const rtk_write_history *history = &watched->history;
     if (!target->has_row[other]) {
         return true;
     }
@@ -194,7 +194,7 @@ static rtk_culprit choose(const rtk_watched sides[2], const rtk_target *target,
     if (of_unstable.kind == RTK_CULPRIT_UNCOMPARED) {
         return of_unstable;
     }
-    const rtk_cell_history *histories[2];
+    const rtk_write_history *histories[2];
     for (uint32_t i = 0; i < 2; i++) {
         histories[i] = sides[i].state == RTK_WATCH_DONE ? &sides[i].history : NULL;
     }

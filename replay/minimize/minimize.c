@@ -1,4 +1,6 @@
-/* Delta debugging over input rows, then over the idle frames between them. */
+/* Shrinks a log by delta debugging. It cuts a run of input rows, replays the rest, and keeps the
+ * cut if the fault is still there; then it tries shorter runs, down to single rows. The idle frames
+ * between the inputs that remain are cut in the same way. */
 #include "replay/minimize/minimize.h"
 
 /* A cut can make a game loop for ever, so trials always have a time-out. */

@@ -10,15 +10,15 @@
 
 enum { RUNS_IN_GROUP = 128, MAX_RUNS = UINT32_MAX / RTK_MAX_BLOCK_LENGTH - 1 };
 
-typedef struct steps_record {
+typedef struct logged_steps {
     uint64_t thread;
     rtk_span runs;
-} steps_record;
+} logged_steps;
 
 typedef struct log_reading {
     rtk_step_log *log;
     rtk_code_files *files;
-    RTK_LIST(steps_record) steps;
+    RTK_LIST(logged_steps) steps;
     uint64_t time;
     bool is_damaged;
 } log_reading;
@@ -118,7 +118,7 @@ static bool add_record(log_reading *reading, rtk_record_kind kind, const void *b
     case RTK_RECORD_STEPS:
         return RTK_LIST_ADD(
             &reading->steps,
-            (steps_record){steps->thread, {(const uint8_t *)(steps + 1), size - sizeof *steps}});
+            (logged_steps){steps->thread, {(const uint8_t *)(steps + 1), size - sizeof *steps}});
     case RTK_RECORD_TICK:
         return RTK_LIST_ADD(&log->ticks, (rtk_tick){tick->frame, tick, RTK_NO_STEP, RTK_NO_STEP});
     case RTK_RECORD_FRAME:
@@ -189,7 +189,7 @@ static bool add_run(log_reading *reading, uint32_t thread, const uint8_t *data, 
                         (uint32_t)((size_t)(data - log->bytes.data) / sizeof(uint32_t)));
 }
 
-static bool read_runs(log_reading *reading, const steps_record *record)
+static bool read_runs(log_reading *reading, const logged_steps *record)
 {
     rtk_step_log *log = reading->log;
     const uint8_t *end = record->runs.data + record->runs.size;
@@ -218,7 +218,7 @@ static bool read_runs(log_reading *reading, const steps_record *record)
 
 static int by_thread(const void *one, const void *other)
 {
-    const steps_record *records[2] = {one, other};
+    const logged_steps *records[2] = {one, other};
     if (records[0]->thread != records[1]->thread) {
         return records[0]->thread < records[1]->thread ? -1 : 1;
     }

@@ -1,5 +1,5 @@
 /* Keeps the logs of failures. */
-#include "replay/verify/entry.h"
+#include "replay/verify/baseline.h"
 
 #include "support/os/output.h"
 #include "support/text/escape.h"
@@ -28,17 +28,17 @@ static void put_folder_name(rtk_buffer *out, const char *path)
     rtk_put_format(out, "-%08" PRIx32, hash);
 }
 
-const char *rtk_entry_keep(const rtk_entry *entry, rtk_check *check, const char *log,
-                           const char *name)
+const char *rtk_baseline_keep(const rtk_baseline *baseline, rtk_check *check, const char *log,
+                              const char *name)
 {
-    const rtk_verify_options *options = entry->options;
+    const rtk_verify_options *options = baseline->options;
     if (options->keep == NULL || rtk_file_size(log) == 0) {
         return NULL;
     }
     rtk_buffer path = {0};
     rtk_error error;
     rtk_put_format(&path, "%s/", options->keep);
-    put_folder_name(&path, entry->result->name);
+    put_folder_name(&path, baseline->result->name);
     bool kept = rtk_folder_make(rtk_buffer_string(&path), &error);
     rtk_put_format(&path, "/%s.rtk", name);
     kept = kept && rtk_keep_log(log, rtk_buffer_string(&path), &error);

@@ -1,6 +1,6 @@
 /* Replaces a baseline with the first run of it. A baseline's inputs are all that cannot be made
  * again, so the run must hold every frame and every input, whatever --ignore says. */
-#include "replay/verify/entry.h"
+#include "replay/verify/baseline.h"
 
 #include "diff/finding/changes.h"
 #include "diff/finding/gaps.h"
@@ -64,14 +64,14 @@ static bool keeps_frames(update *work, rtk_error *error)
     return found == RTK_NONE;
 }
 
-static bool check_and_describe(const rtk_entry *entry, rtk_log *old, rtk_log *renewed,
+static bool check_and_describe(const rtk_baseline *baseline, rtk_log *old, rtk_log *renewed,
                                rtk_error *error)
 {
-    const rtk_compare_options *options = &entry->options->compare;
+    const rtk_compare_options *options = &baseline->options->compare;
     const rtk_compare_options renames = {.renames = options->renames,
                                          .rename_count = options->rename_count};
-    rtk_finding *changes = &entry->result->changes;
-    update work = {.name = entry->result->name};
+    rtk_finding *changes = &baseline->result->changes;
+    update work = {.name = baseline->result->name};
     const bool ok = rtk_walk_init(&work.walk, old, renewed, options, error) &&
                     rtk_pairing_init(&work.whole, rtk_log_schema(old), rtk_log_schema(renewed),
                                      &renames, error) &&
@@ -79,7 +79,7 @@ static bool check_and_describe(const rtk_entry *entry, rtk_log *old, rtk_log *re
     if (ok) {
         rtk_note_schema_changes(changes, &work.whole);
         rtk_note_log_changes(changes, rtk_log_describe(old), rtk_log_describe(renewed));
-        rtk_note_state_changes(changes, &entry->result->checks[0].finding,
+        rtk_note_state_changes(changes, &baseline->result->checks[0].finding,
                                work.frames_unproven == 0 ? work.frames_changed : 0,
                                work.frames_compared);
     }
@@ -107,19 +107,19 @@ static bool can_be_baseline(rtk_named_log log, const char *name, rtk_error *erro
     return passes;
 }
 
-bool rtk_entry_update(rtk_entry *entry, rtk_error *error)
+bool rtk_baseline_update(rtk_baseline *baseline, rtk_error *error)
 {
-    rtk_verified_log *result = entry->result;
-    const rtk_named_log baseline = {result->name, result->name};
-    const rtk_named_log run = {rtk_entry_attempt(entry, 0, 0)->replay.run_log.text,
-                               rtk_launch_name(&entry->launches[0])};
-    if (rtk_find_lost_input(baseline, run, &entry->options->compare, RTK_MAX_FRAME, true, error) !=
-        RTK_NONE) {
+    rtk_verified_log *result = baseline->result;
+    const rtk_named_log old_log = {result->name, result->name};
+    const rtk_named_log run = {rtk_baseline_attempt(baseline, 0, 0)->replay.run_log.text,
+                               rtk_launch_name(&baseline->launches[0])};
+    if (rtk_find_lost_input(old_log, run, &baseline->options->compare, RTK_MAX_FRAME, true,
+                            error) != RTK_NONE) {
         return false;
     }
-    rtk_log *old = rtk_named_log_open(baseline, error);
+    rtk_log *old = rtk_named_log_open(old_log, error);
     rtk_log *renewed = old != NULL ? rtk_named_log_open(run, error) : NULL;
-    const bool ok = renewed != NULL && check_and_describe(entry, old, renewed, error);
+    const bool ok = renewed != NULL && check_and_describe(baseline, old, renewed, error);
     rtk_log_close(old);
     rtk_log_close(renewed);
     return ok && can_be_baseline(run, result->name, error) &&

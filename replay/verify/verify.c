@@ -1,5 +1,5 @@
 /* Spreads a corpus's runs over threads, and totals the results. */
-#include "replay/verify/entry.h"
+#include "replay/verify/baseline.h"
 
 #include "support/os/output.h"
 #include "support/os/workers.h"
@@ -8,26 +8,26 @@
  * many runs. */
 enum { RUNS_PER_BATCH = 512 };
 
-typedef struct batch {
+typedef struct log_batch {
     const rtk_verify_options *options;
-    rtk_entry *entries;
+    rtk_baseline *baselines;
     size_t runs_per_log;
     uint64_t runs_done; /* in all batches */
-} batch;
+} log_batch;
 
 static void run_job(size_t index, void *user)
 {
-    const batch *work = user;
-    rtk_entry *entry = &work->entries[index / work->runs_per_log];
-    if (entry->ready) {
-        rtk_entry_run(entry, index % work->runs_per_log);
+    const log_batch *work = user;
+    rtk_baseline *baseline = &work->baselines[index / work->runs_per_log];
+    if (baseline->ready) {
+        rtk_baseline_replay(baseline, index % work->runs_per_log);
     }
 }
 
 static void count_job(size_t index, void *user)
 {
     (void)index;
-    batch *work = user;
+    log_batch *work = user;
     rtk_error ignored;
     rtk_progress_step(&work->options->progress, "verifying", ++work->runs_done,
                       work->options->log_count * work->runs_per_log, &ignored);
@@ -35,18 +35,18 @@ static void count_job(size_t index, void *user)
 
 static void judge_job(size_t index, void *user)
 {
-    const batch *work = user;
-    rtk_entry_judge(&work->entries[index]);
-    rtk_entry_close(&work->entries[index]);
+    const log_batch *work = user;
+    rtk_baseline_judge(&work->baselines[index]);
+    rtk_baseline_close(&work->baselines[index]);
 }
 
-static void verify_batch(batch *work, rtk_verified_log *logs, size_t count)
+static void verify_batch(log_batch *work, rtk_verified_log *logs, size_t count)
 {
-    memset(work->entries, 0, count * sizeof *work->entries);
+    memset(work->baselines, 0, count * sizeof *work->baselines);
     for (size_t i = 0; i < count; i++) {
-        work->entries[i].options = work->options;
-        work->entries[i].result = &logs[i];
-        rtk_entry_open(&work->entries[i]);
+        work->baselines[i].options = work->options;
+        work->baselines[i].result = &logs[i];
+        rtk_baseline_open(&work->baselines[i]);
     }
     const rtk_jobs runs = {count * work->runs_per_log, run_job, count_job, work};
     rtk_jobs_run(&runs, work->options->jobs);
@@ -129,16 +129,17 @@ bool rtk_verify(const rtk_verify_options *options, rtk_verification *result, rtk
                                  .platform_count = options->platform_count,
                                  .repeat = options->repeat,
                                  .update = options->update};
-    batch work = {.options = options, .runs_per_log = options->platform_count * options->repeat};
+    log_batch work = {.options = options,
+                      .runs_per_log = options->platform_count * options->repeat};
     const size_t fitting = RUNS_PER_BATCH / work.runs_per_log + 1;
     const size_t batch_size = fitting < options->log_count ? fitting : options->log_count;
-    work.entries = rtk_allocate(NULL, batch_size * sizeof *work.entries);
-    const bool allocated = work.entries != NULL && allocate_results(options, result);
+    work.baselines = rtk_allocate(NULL, batch_size * sizeof *work.baselines);
+    const bool allocated = work.baselines != NULL && allocate_results(options, result);
     for (size_t first = 0; allocated && first < options->log_count; first += batch_size) {
         const size_t left = options->log_count - first;
         verify_batch(&work, result->logs + first, left < batch_size ? left : batch_size);
     }
-    rtk_release(NULL, work.entries);
+    rtk_release(NULL, work.baselines);
     if (!allocated) {
         return RTK_FAIL_MEMORY(error);
     }

@@ -202,14 +202,14 @@ Test(checksum, level_sampling_simd_and_threads_do_not_count)
 }
 
 /* Locates the difference between `ours`, a dumps log, and the tanks as they now are. */
-static rtk_location locate_tanks(rtk_log *ours, uint32_t flags)
+static rtk_row_location locate_tanks(rtk_log *ours, uint32_t flags)
 {
     rtk_buffer bytes = record_tanks(AT_ONCE, flags, RETICK_LEVEL_CHECKSUMS);
     rtk_log *theirs = open_log(&bytes);
     rtk_error error;
     rtk_frame frames[2];
     const rtk_state *state = NULL;
-    rtk_location location;
+    rtk_row_location location;
     rtk_log_seek(ours, 0);
     cr_assert(rtk_log_next(ours, &frames[0], &error) == RTK_FOUND &&
               rtk_log_next(theirs, &frames[1], &error) == RTK_FOUND &&
@@ -240,7 +240,7 @@ Test(checksum, one_differing_value_is_recovered_and_several_rows_name_none)
         } else {
             tanks[row].x = (int32_t)expected;
         }
-        rtk_location location = locate_tanks(ours, flags);
+        rtk_row_location location = locate_tanks(ours, flags);
         cr_assert(location.field != NULL && location.row == row && location.bits == expected);
         cr_assert_str_eq(location.field->name, flips_sign ? "guns[1].heat" : "x");
 

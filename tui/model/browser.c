@@ -1,7 +1,8 @@
 /* Opens the logs, and finds their dumps. */
 #include "tui/model/browser.h"
 
-static bool open_side(rtk_browser *browser, const rtk_log_pair *logs, int side, rtk_error *error)
+static bool open_side(rtk_browser *browser, const rtk_browsed_logs *logs, int side,
+                      rtk_error *error)
 {
     const int named = side < browser->side_count ? side : RTK_LEFT;
     rtk_source source;
@@ -17,7 +18,7 @@ static bool open_side(rtk_browser *browser, const rtk_log_pair *logs, int side, 
     return rtk_pairing_init(&browser->own[side], schema, schema, &everything, error);
 }
 
-rtk_browser *rtk_browser_open(const rtk_log_pair *logs, const rtk_compare_options *options,
+rtk_browser *rtk_browser_open(const rtk_browsed_logs *logs, const rtk_compare_options *options,
                               rtk_error *error)
 {
     rtk_browser *browser = rtk_allocate(NULL, sizeof *browser);
@@ -58,8 +59,8 @@ bool rtk_browser_dumps(rtk_browser *browser, const rtk_step *step,
     return rtk_walk_dumps(&browser->walk, &wanted, states, error);
 }
 
-bool rtk_log_pair_find_dumps(rtk_log_pair *logs, const rtk_compare_options *options,
-                             rtk_error *error)
+bool rtk_browsed_logs_find_dumps(rtk_browsed_logs *logs, const rtk_compare_options *options,
+                                 rtk_error *error)
 {
     rtk_browser *browser = rtk_browser_open(logs, options, error);
     logs->from = RTK_MAX_FRAME;

@@ -5,12 +5,12 @@
 #include "diff/compare/walk.h"
 
 /* Where some frames of a run are to be found. A single log has no right path. */
-typedef struct rtk_log_pair {
+typedef struct rtk_browsed_logs {
     const char *paths[RTK_SIDES];
     const char *names[RTK_SIDES];
     int64_t from; /* the frames that may have dumps */
     int64_t to;
-} rtk_log_pair;
+} rtk_browsed_logs;
 
 /* One thread at a time moves it. Any may read its pairings. */
 typedef struct rtk_browser {
@@ -20,7 +20,7 @@ typedef struct rtk_browser {
     int side_count;
 } rtk_browser;
 
-rtk_browser *rtk_browser_open(const rtk_log_pair *logs, const rtk_compare_options *options,
+rtk_browser *rtk_browser_open(const rtk_browsed_logs *logs, const rtk_compare_options *options,
                               rtk_error *error);
 
 /* Accepts null. */
@@ -32,7 +32,7 @@ bool rtk_browser_dumps(rtk_browser *browser, const rtk_step *step,
 
 /* Sets `from` and `to` to the first and last frames that have a dump; `from` is above `to` if none
  * has. */
-bool rtk_log_pair_find_dumps(rtk_log_pair *logs, const rtk_compare_options *options,
-                             rtk_error *error);
+bool rtk_browsed_logs_find_dumps(rtk_browsed_logs *logs, const rtk_compare_options *options,
+                                 rtk_error *error);
 
 #endif

@@ -124,7 +124,7 @@ static bool follow(rtk_series *series, rtk_browser *browser, int64_t from, int64
     return true;
 }
 
-bool rtk_series_read(rtk_series *series, const rtk_log_pair *logs,
+bool rtk_series_read(rtk_series *series, const rtk_browsed_logs *logs,
                      const rtk_compare_options *options, rtk_error *error)
 {
     const int64_t from = logs->from > series->from ? logs->from : series->from;

@@ -38,7 +38,7 @@ typedef struct rtk_series {
 void rtk_series_init(rtk_series *series, const rtk_selection *selection, int64_t from, int64_t to);
 
 /* Adds what the dumps of these logs hold. A string or a blob is plotted by its length. */
-bool rtk_series_read(rtk_series *series, const rtk_log_pair *logs,
+bool rtk_series_read(rtk_series *series, const rtk_browsed_logs *logs,
                      const rtk_compare_options *options, rtk_error *error);
 
 /* The bins that hold frames `from` to `to`, as one. */

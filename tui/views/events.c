@@ -30,7 +30,7 @@ static bool is_heading(const rtk_listing_item *item)
 }
 
 /* A line's name, and what each side has. */
-static void read_line(const tui_app *app, size_t line, rtk_buffer *place, tui_values *values,
+static void read_line(const tui_app *app, size_t line, rtk_buffer *place, tui_cell_values *values,
                       bool in_full)
 {
     static const rtk_field whole_number = {.type = RETICK_I64};
@@ -126,7 +126,7 @@ static void draw_heading(const rtk_inspection *inspection, tui_pen pen, rtk_item
     }
 }
 
-static void draw_detail(tui_app *app, tui_box box, rtk_buffer *place, tui_values *values)
+static void draw_detail(tui_app *app, tui_box box, rtk_buffer *place, tui_cell_values *values)
 {
     const rtk_listing *listing = &app->session.frame_view.events;
     const tui_list *list = &app->lists[TUI_EVENTS];
@@ -146,7 +146,7 @@ static void draw_detail(tui_app *app, tui_box box, rtk_buffer *place, tui_values
     tui_draw_carets(&app->canvas, box, RTK_SIDES);
 }
 
-static void measure(tui_app *app, rtk_buffer *place, tui_values *values)
+static void measure(tui_app *app, rtk_buffer *place, tui_cell_values *values)
 {
     const rtk_listing *listing = &app->session.frame_view.events;
     const tui_list *list = &app->lists[TUI_EVENTS];
@@ -174,7 +174,7 @@ static void draw(tui_app *app, tui_box box)
     const tui_box detail = tui_cut_bottom(&box, box.height >= ROWS_FOR_DETAIL ? DETAIL_ROWS : 0);
     tui_pen names = tui_pen_at(&app->canvas, tui_cut_top(&box, box.height > 2), 0);
     rtk_buffer place = {0};
-    tui_values values = {0};
+    tui_cell_values values = {0};
     tui_list_fit(list, listing->count, box);
     measure(app, &place, &values);
     const tui_kept_widths *widest = &app->columns[TUI_EVENTS];

@@ -83,7 +83,7 @@ static void draw_panel_title(tui_app *app, tui_pen pen, int curve)
     if (curve == RTK_SERIES_GAP) {
         tui_write_gap(&pen, &frame_view->cell_ref);
     } else {
-        tui_values values = {0};
+        tui_cell_values values = {0};
         tui_values_read(&values, &frame_view->cell_ref, app->session.focus.listing.notation);
         tui_write_value(&pen, &values, curve);
         tui_values_free(&values);

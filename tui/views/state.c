@@ -35,7 +35,7 @@ typedef struct drawing {
     const rtk_listing *listing;
     rtk_notation notation;
     column_widths widths;
-    tui_values values;
+    tui_cell_values values;
     rtk_buffer text;
 } drawing;
 

@@ -151,9 +151,9 @@ bool tui_state_act(tui_app *app, tui_request request, int step)
 void tui_search_listing(tui_app *app, const char *query, bool forward)
 {
     const bool in_events = app->view == TUI_EVENTS;
-    tui_search search = {.in_events = in_events,
-                         .forward = forward,
-                         .line = app->lists[in_events ? TUI_EVENTS : TUI_STATE].cursor};
+    tui_find_request search = {.in_events = in_events,
+                               .forward = forward,
+                               .line = app->lists[in_events ? TUI_EVENTS : TUI_STATE].cursor};
     snprintf(search.query, sizeof search.query, "%s", query);
     app->is_playing = false;
     tui_session_search(&app->session, &search);
@@ -161,7 +161,7 @@ void tui_search_listing(tui_app *app, const char *query, bool forward)
 
 void tui_take_match(tui_app *app)
 {
-    const tui_search *search = &app->session.search;
+    const tui_find_request *search = &app->session.search;
     const rtk_listing_options *options = &app->session.focus.listing;
     tui_list *list = &app->lists[search->in_events ? TUI_EVENTS : TUI_STATE];
     if (!search->is_found && search->query[0] == '\0') {

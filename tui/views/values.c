@@ -6,7 +6,7 @@
 
 enum { MOST_ULPS_SHOWN = 9999 };
 
-void tui_values_read(tui_values *values, const rtk_cell_ref *cell_ref, rtk_notation notation)
+void tui_values_read(tui_cell_values *values, const rtk_cell_ref *cell_ref, rtk_notation notation)
 {
     for (int side = 0; side < RTK_SIDES; side++) {
         rtk_buffer *text = &values->text[side];
@@ -31,19 +31,19 @@ void tui_values_read(tui_values *values, const rtk_cell_ref *cell_ref, rtk_notat
     }
 }
 
-void tui_values_free(tui_values *values)
+void tui_values_free(tui_cell_values *values)
 {
     rtk_buffer_free(&values->text[RTK_LEFT]);
     rtk_buffer_free(&values->text[RTK_RIGHT]);
 }
 
-int tui_values_width(tui_canvas *canvas, const tui_values *values)
+int tui_values_width(tui_canvas *canvas, const tui_cell_values *values)
 {
     return tui_most(tui_span_width(canvas, rtk_buffer_span(&values->text[RTK_LEFT])),
                     tui_span_width(canvas, rtk_buffer_span(&values->text[RTK_RIGHT])));
 }
 
-void tui_write_value(tui_pen *pen, const tui_values *values, int side)
+void tui_write_value(tui_pen *pen, const tui_cell_values *values, int side)
 {
     tui_write_contrast(pen, values->is_absent[side] ? TUI_DIM : TUI_PLAIN,
                        rtk_buffer_span(&values->text[side]),

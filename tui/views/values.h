@@ -6,16 +6,16 @@
 #include "tui/views/view.h"
 
 /* Zeroed, it is ready for use, and it can be used again. */
-typedef struct tui_values {
+typedef struct tui_cell_values {
     rtk_buffer text[RTK_SIDES];
     bool is_absent[RTK_SIDES]; /* the text then says why */
     tui_contrast contrast;
-} tui_values;
+} tui_cell_values;
 
-void tui_values_read(tui_values *values, const rtk_cell_ref *cell_ref, rtk_notation notation);
-void tui_values_free(tui_values *values);
-int tui_values_width(tui_canvas *canvas, const tui_values *values);
-void tui_write_value(tui_pen *pen, const tui_values *values, int side);
+void tui_values_read(tui_cell_values *values, const rtk_cell_ref *cell_ref, rtk_notation notation);
+void tui_values_free(tui_cell_values *values);
+int tui_values_width(tui_canvas *canvas, const tui_cell_values *values);
+void tui_write_value(tui_pen *pen, const tui_cell_values *values, int side);
 
 /* The sign before a line: it differs, one side alone has it, or neither. */
 void tui_write_sign(tui_pen *pen, bool differs, const bool has[RTK_SIDES]);

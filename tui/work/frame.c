@@ -84,7 +84,7 @@ static bool read_frame(void *argument, tui_task *task, rtk_error *error)
 static bool search(void *argument, tui_task *task, rtk_error *error)
 {
     tui_frame_job *job = argument;
-    tui_search *wanted = &job->search;
+    tui_find_request *wanted = &job->search;
     const rtk_progress progress = tui_task_progress(task);
     const rtk_found found = rtk_listing_search(
         wanted->in_events ? &job->next.events : &job->next.state, wanted->query,
@@ -226,7 +226,7 @@ void tui_session_select(tui_session *session, const rtk_cell_ref *cell_ref)
     }
 }
 
-void tui_session_search(tui_session *session, const tui_search *search)
+void tui_session_search(tui_session *session, const tui_find_request *search)
 {
     session->search = *search;
     session->must_search = true;

@@ -27,7 +27,7 @@ typedef struct tui_frame_job {
     bool needs_listing;
     bool chooses_selection;
     bool is_search;
-    tui_search search;
+    tui_find_request search;
 
     /* The screen's own: what it was started for. */
     int64_t frame;

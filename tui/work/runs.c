@@ -70,10 +70,10 @@ static tui_logs *new_logs(tui_origin origin, const rtk_path *paths, tui_range du
         return NULL;
     }
     logs->origin = origin;
-    logs->pair = (rtk_log_pair){{logs->paths[RTK_LEFT].text, logs->paths[RTK_RIGHT].text},
-                                {"the left side", "the right side"},
-                                dumps.from,
-                                dumps.to};
+    logs->pair = (rtk_browsed_logs){{logs->paths[RTK_LEFT].text, logs->paths[RTK_RIGHT].text},
+                                    {"the left side", "the right side"},
+                                    dumps.from,
+                                    dumps.to};
     logs->last_frame = RTK_MAX_FRAME;
     for (int side = 0; side < RTK_SIDES; side++) {
         int64_t last = RTK_NO_FRAME;
@@ -110,7 +110,7 @@ static bool bisect(void *argument, tui_task *task, rtk_error *error)
     if (job->made[0] == NULL || job->made[1] == NULL) {
         return RTK_FAIL_MEMORY(error);
     }
-    return rtk_log_pair_find_dumps(&job->made[1]->pair, &options.compare, error);
+    return rtk_browsed_logs_find_dumps(&job->made[1]->pair, &options.compare, error);
 }
 
 static bool rerun(void *argument, tui_task *task, rtk_error *error)

@@ -71,7 +71,7 @@ static bool prepare(tui_session *session, rtk_error *error)
     tui_logs *logs = session->logs;
     logs->origin = options->bisect != NULL ? TUI_REPLAYED : TUI_GIVEN;
     const tui_range dumps = options->bisect != NULL ? TUI_NO_RANGE : session->range;
-    logs->pair = (rtk_log_pair){.from = dumps.from, .to = dumps.to};
+    logs->pair = (rtk_browsed_logs){.from = dumps.from, .to = dumps.to};
     logs->last_frame = session->range.to;
     for (size_t i = 0; i < options->log_count; i++) {
         logs->pair.paths[i] = options->opened_logs[i].log_path;

@@ -23,7 +23,7 @@ typedef enum tui_origin {
 typedef struct tui_logs {
     struct tui_logs *older;
     tui_origin origin;
-    rtk_log_pair pair;
+    rtk_browsed_logs pair;
     rtk_path paths[RTK_SIDES];
     int64_t last_frame; /* that both sides reached */
     int scans;          /* passes made over it for the timeline */
@@ -52,13 +52,13 @@ typedef struct tui_frame_view {
     bool has_failed;
 } tui_frame_view;
 
-typedef struct tui_search {
+typedef struct tui_find_request {
     char query[RTK_QUERY_SIZE];
     bool in_events;
     bool forward;
     size_t line; /* where to start, and then the match */
     bool is_found;
-} tui_search;
+} tui_find_request;
 
 /* The kinds of background work. At most one task of each runs at a time. */
 typedef enum tui_worker_id {
@@ -94,7 +94,7 @@ typedef struct tui_session {
     tui_frame_view frame_view;
     rtk_error frame_view_problem;
     rtk_series *series; /* the last history that was read, or null */
-    tui_search search;
+    tui_find_request search;
     rtk_error remark;
     tui_range rerun;        /* being re-run */
     tui_range failed_rerun; /* not tried again unless the user asks */
@@ -132,7 +132,7 @@ bool tui_session_is_busy(const tui_session *session);
 void tui_session_select(tui_session *session, const rtk_cell_ref *cell_ref);
 
 /* Ends with TUI_NEW_MATCH, unless the focus moves first. */
-void tui_session_search(tui_session *session, const tui_search *search);
+void tui_session_search(tui_session *session, const tui_find_request *search);
 
 /* Each compares again from the start. The second takes back the last pattern. */
 bool tui_session_ignore(tui_session *session, const char *pattern);

@@ -11,21 +11,21 @@
 #include <stdio.h>
 
 /* It remembers a failure, so callers check once. */
-typedef struct decoder {
+typedef struct manifest_decoder {
     rtk_manifest *manifest;
     rtk_buffer scratch;
     const char *bad_key;
     bool out_of_memory;
-} decoder;
+} manifest_decoder;
 
-static void *allocate(decoder *self, size_t count, size_t item_size)
+static void *allocate(manifest_decoder *self, size_t count, size_t item_size)
 {
     void *block = rtk_arena_allocate(&self->manifest->schema.arena, (count + 1) * item_size);
     self->out_of_memory |= block == NULL;
     return block;
 }
 
-static rtk_span to_bytes(decoder *self, const json_t *value, const char *key)
+static rtk_span to_bytes(manifest_decoder *self, const json_t *value, const char *key)
 {
     rtk_span text = {(const uint8_t *)"", 0};
     if (json_is_string(value)) {
@@ -40,13 +40,13 @@ static rtk_span to_bytes(decoder *self, const json_t *value, const char *key)
                         : (rtk_span){(const uint8_t *)"", 0};
 }
 
-static const char *get_text(decoder *self, const json_t *object, const char *key)
+static const char *get_text(manifest_decoder *self, const json_t *object, const char *key)
 {
     return (const char *)to_bytes(self, json_object_get(object, key), key).data;
 }
 
-static int64_t to_integer(decoder *self, const json_t *value, const char *key, int64_t least,
-                          int64_t most)
+static int64_t to_integer(manifest_decoder *self, const json_t *value, const char *key,
+                          int64_t least, int64_t most)
 {
     int64_t integer = json_integer_value(value);
     bool is_integer = json_is_integer(value);
@@ -62,14 +62,15 @@ static int64_t to_integer(decoder *self, const json_t *value, const char *key, i
 }
 
 /* `least` is also the value of a key that is left out. */
-static int64_t get_integer(decoder *self, const json_t *object, const char *key, int64_t least,
-                           int64_t most)
+static int64_t get_integer(manifest_decoder *self, const json_t *object, const char *key,
+                           int64_t least, int64_t most)
 {
     const json_t *value = json_object_get(object, key);
     return value != NULL ? to_integer(self, value, key, least, most) : least;
 }
 
-static void get_runs(decoder *self, const json_t *root, const char *key, rtk_frame_runs *runs)
+static void get_runs(manifest_decoder *self, const json_t *root, const char *key,
+                     rtk_frame_runs *runs)
 {
     const json_t *list = json_object_get(root, key);
     for (size_t i = 0; i < json_array_size(list) && self->bad_key == NULL; i++) {
@@ -89,7 +90,7 @@ static void get_runs(decoder *self, const json_t *root, const char *key, rtk_fra
     }
 }
 
-static rtk_field to_field(decoder *self, const json_t *object)
+static rtk_field to_field(manifest_decoder *self, const json_t *object)
 {
     const char *type = get_text(self, object, "type");
     const json_t *list = json_object_get(object, "names");
@@ -113,7 +114,8 @@ static rtk_field to_field(decoder *self, const json_t *object)
     return field;
 }
 
-static bool add_table(decoder *self, const json_t *object, bool add_lines, rtk_error *error)
+static bool add_table(manifest_decoder *self, const json_t *object, bool add_lines,
+                      rtk_error *error)
 {
     const json_t *list = json_object_get(object, "fields");
     const uint32_t flags = (uint32_t)get_integer(self, object, "flags", 0, UINT32_MAX);
@@ -138,7 +140,7 @@ static bool add_table(decoder *self, const json_t *object, bool add_lines, rtk_e
                           count, error) != NULL;
 }
 
-static rtk_header get_header(decoder *self, const json_t *root)
+static rtk_header get_header(manifest_decoder *self, const json_t *root)
 {
     const rtk_header header = {
         .program = get_text(self, root, "program"),
@@ -161,7 +163,7 @@ static rtk_header get_header(decoder *self, const json_t *root)
     return header;
 }
 
-static bool decode(decoder *self, const json_t *root, bool add_lines, rtk_error *error)
+static bool decode(manifest_decoder *self, const json_t *root, bool add_lines, rtk_error *error)
 {
     rtk_manifest *manifest = self->manifest;
     const json_t *tables = json_object_get(root, "tables");
@@ -220,7 +222,7 @@ bool rtk_manifest_decode(rtk_manifest *manifest, rtk_span json, bool add_lines, 
     if (root == NULL) {
         return RTK_FAIL(error, RETICK_ERROR_DAMAGED, "%s", fault.text);
     }
-    decoder self = {.manifest = manifest};
+    manifest_decoder self = {.manifest = manifest};
     const bool ok = decode(&self, root, add_lines, error);
     rtk_buffer_free(&self.scratch);
     json_decref(root);

@@ -17,7 +17,7 @@ static bool grow(rtk_batch *batch, void *array, size_t *capacity, size_t count, 
     return !batch->failed;
 }
 
-void rtk_batch_begin(rtk_batch *batch, rtk_record_kind kind, rtk_span table, uint64_t line)
+void rtk_batch_begin(rtk_batch *batch, rtk_text_record_kind kind, rtk_span table, uint64_t line)
 {
     if (grow(batch, &batch->records, &batch->record_capacity, batch->record_count,
              sizeof *batch->records)) {
@@ -42,7 +42,7 @@ void rtk_batch_add(rtk_batch *batch, rtk_span name, rtk_span value)
     }
 }
 
-void rtk_batch_add_line(rtk_batch *batch, rtk_record_kind kind, rtk_span text, uint64_t line)
+void rtk_batch_add_line(rtk_batch *batch, rtk_text_record_kind kind, rtk_span text, uint64_t line)
 {
     rtk_batch_begin(batch, kind, rtk_span_of(RTK_TEXT_UNREAD), line);
     rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), rtk_batch_keep(batch, rtk_span_trim(text)));

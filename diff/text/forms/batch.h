@@ -21,7 +21,7 @@
 #define RTK_TEXT_WORDS "text"
 #define RTK_TEXT_VALUE "value"
 
-typedef enum rtk_record_kind {
+typedef enum rtk_text_record_kind {
     RTK_RECORD_ROW,    /* it may name its frame; with nothing else it only starts that frame */
     RTK_RECORD_CHILD,  /* a row of the frame in force, whatever its fields are called */
     RTK_RECORD_UNREAD, /* the same, with one cell: a line that does not fit the form */
@@ -32,7 +32,7 @@ typedef enum rtk_record_kind {
     RTK_RECORD_TITLE, /* above a table's header */
     RTK_RECORD_COMMENT,
     RTK_RECORD_CLOCK
-} rtk_record_kind;
+} rtk_text_record_kind;
 
 enum {
     RTK_HAS_COLUMNS = 1, /* its like have the same names, so one that a dump lacks is a column */
@@ -51,7 +51,7 @@ typedef struct rtk_text_cell {
 } rtk_text_cell;
 
 typedef struct rtk_record {
-    rtk_record_kind kind;
+    rtk_text_record_kind kind;
     uint32_t traits;
     rtk_span table;
     uint64_t line;
@@ -78,7 +78,7 @@ typedef struct rtk_batch {
 } rtk_batch;
 
 /* Spans given to these must last until the batch is cleared. */
-void rtk_batch_begin(rtk_batch *batch, rtk_record_kind kind, rtk_span table, uint64_t line);
+void rtk_batch_begin(rtk_batch *batch, rtk_text_record_kind kind, rtk_span table, uint64_t line);
 void rtk_batch_add(rtk_batch *batch, rtk_span name, rtk_span value);
 void rtk_batch_add_cell(rtk_batch *batch, rtk_text_cell cell);
 
@@ -92,7 +92,7 @@ static inline rtk_record *rtk_batch_last(const rtk_batch *batch)
 void rtk_batch_add_copy(rtk_batch *batch, const rtk_record *record);
 
 /* A whole record whose one cell is a line. */
-void rtk_batch_add_line(rtk_batch *batch, rtk_record_kind kind, rtk_span text, uint64_t line);
+void rtk_batch_add_line(rtk_batch *batch, rtk_text_record_kind kind, rtk_span text, uint64_t line);
 
 /* Each gives text that lasts until the batch is cleared, or nothing after a failure. */
 uint8_t *rtk_batch_room(rtk_batch *batch, size_t size);

@@ -9,7 +9,7 @@ enum { DEEPEST_FRAME_LIST = 3, PROBED_BYTES = 8 << 20 };
 
 static rtk_span key_of(const rtk_document *document, uint32_t node)
 {
-    const rtk_node *found = &document->nodes[node];
+    const rtk_document_node *found = &document->nodes[node];
     return found->key_size > 0 ? (rtk_span){document->text.data + found->at, found->key_size}
                                : rtk_span_of("");
 }
@@ -113,7 +113,7 @@ static bool add_node(rtk_document *document, rtk_node_kind kind, rtk_span text, 
     if (batch->failed) {
         return false;
     }
-    document->nodes[document->node_count++] = (rtk_node){
+    document->nodes[document->node_count++] = (rtk_document_node){
         kind, (uint32_t)count + 1, (uint32_t)at, (uint32_t)document->key_size, (uint32_t)text.size,
         line};
     document->key_size = 0;

@@ -17,14 +17,14 @@ typedef enum rtk_node_kind {
 
 /* A container's children follow it. Its key and then its text lie at `at` in the document's text.
  */
-typedef struct rtk_node {
+typedef struct rtk_document_node {
     rtk_node_kind kind;
     uint32_t end; /* the node after it and its children */
     uint32_t at;
     uint32_t key_size;
     uint32_t text_size;
     uint64_t line;
-} rtk_node;
+} rtk_document_node;
 
 /* A container that is still open. */
 typedef struct rtk_level {
@@ -39,7 +39,7 @@ typedef struct rtk_document {
     rtk_batch *batch;
     const rtk_layout *layout; /* if null, all values become fields of the batch's last record */
     rtk_span prefix;          /* of those fields */
-    rtk_node *nodes;
+    rtk_document_node *nodes;
     size_t node_count;
     size_t node_capacity;
     rtk_buffer text;
@@ -74,7 +74,7 @@ bool rtk_document_probe(rtk_head *head, rtk_layout *layout);
 /* A node, and what its record gets besides its members. */
 typedef struct rtk_item {
     uint32_t node;
-    rtk_record_kind kind;
+    rtk_text_record_kind kind;
     uint32_t traits;
     rtk_span table;
     rtk_text_cell frame; /* unless its name is empty */

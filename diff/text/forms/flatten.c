@@ -3,12 +3,12 @@
 
 typedef struct flattener {
     rtk_batch *batch;
-    const rtk_node *nodes;
+    const rtk_document_node *nodes;
     const uint8_t *text; /* the item's, which lasts as long as the batch */
     uint32_t start;      /* of that in the document's */
     bool is_strict;
     bool makes_tables;
-    rtk_record_kind kind; /* of rows beneath the item */
+    rtk_text_record_kind kind; /* of rows beneath the item */
 } flattener;
 
 /* The row that a node lies in. */
@@ -55,7 +55,7 @@ static rtk_span id_of(const flattener *flat, uint32_t node, rtk_key_rank least)
 /* A list with an object in it, or an object that maps ids to containers. */
 static bool is_table(const flattener *flat, uint32_t node)
 {
-    const rtk_node *nodes = flat->nodes;
+    const rtk_document_node *nodes = flat->nodes;
     bool has_row = false;
     for (uint32_t child = node + 1; flat->makes_tables && child < nodes[node].end;
          child = nodes[child].end) {
@@ -92,7 +92,7 @@ static rtk_span path_to(const flattener *flat, rtk_span path, uint32_t child, si
 
 static void add_fields(const flattener *flat, uint32_t node, rtk_span path)
 {
-    const rtk_node *nodes = flat->nodes;
+    const rtk_document_node *nodes = flat->nodes;
     if (nodes[node].end == node + 1) {
         rtk_text_cell cell = {.name = path.size > 0 ? path : rtk_span_of(RTK_TEXT_VALUE),
                               .value = text_of(flat, node),
@@ -151,7 +151,7 @@ static void add_row(const flattener *flat, uint32_t node, owner row, size_t inde
 
 static void add_tables(const flattener *flat, uint32_t node, rtk_span path, owner within)
 {
-    const rtk_node *nodes = flat->nodes;
+    const rtk_document_node *nodes = flat->nodes;
     const bool all_rows = is_table(flat, node);
     owner row = within;
     if (all_rows) {
@@ -174,9 +174,9 @@ static void add_tables(const flattener *flat, uint32_t node, rtk_span path, owne
 }
 
 /* What lies beside the frames: each member is set-up or footer, by its name. */
-static void add_rest(flattener *flat, uint32_t root, rtk_record_kind kind, const char *table)
+static void add_rest(flattener *flat, uint32_t root, rtk_text_record_kind kind, const char *table)
 {
-    const rtk_node *nodes = flat->nodes;
+    const rtk_document_node *nodes = flat->nodes;
     flat->kind = kind;
     rtk_batch_begin(flat->batch, kind, rtk_span_of(table), nodes[root].line);
     if (kind == RTK_RECORD_FOOTER && nodes[root].key_size > 0) {

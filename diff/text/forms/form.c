@@ -173,7 +173,7 @@ rtk_found rtk_parser_line(rtk_parser *parser, rtk_span *line, rtk_error *error)
                : found;
 }
 
-void rtk_parser_set_aside(rtk_parser *parser, rtk_record_kind kind, rtk_span text)
+void rtk_parser_set_aside(rtk_parser *parser, rtk_text_record_kind kind, rtk_span text)
 {
     rtk_batch_add_line(&parser->comments, kind, text, parser->lines.number);
 }

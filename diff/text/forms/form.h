@@ -108,7 +108,7 @@ void rtk_parser_close(rtk_parser *parser);
 rtk_found rtk_parser_line(rtk_parser *parser, rtk_span *line, rtk_error *error);
 
 /* Adds a title, a comment or a clock of the line last read. */
-void rtk_parser_set_aside(rtk_parser *parser, rtk_record_kind kind, rtk_span text);
+void rtk_parser_set_aside(rtk_parser *parser, rtk_text_record_kind kind, rtk_span text);
 
 /* Fails for the file's syntax. */
 rtk_found rtk_parser_reject(rtk_parser *parser, uint64_t line, const char *cause, rtk_error *error);

@@ -37,19 +37,19 @@ static const char cpu_trace[] = "^\\$?([0-9A-F]{4,8}):?\\s+((?:[0-9A-F]{2} "
 typedef enum level_kind { LEVEL_HEADING, LEVEL_ROW, LEVEL_ENTITY } level_kind;
 
 /* A line that later ones may be indented beneath. */
-typedef struct level {
+typedef struct nesting_level {
     size_t indent;
     level_kind kind;
     size_t path_start; /* in `paths`: of the fields beneath it */
     size_t path_end;
     uint64_t row; /* the serial of the row that they belong to; zero for `state` */
-} level;
+} nesting_level;
 
 typedef struct lines_state {
     rtk_tokenizer tokenizer;
     rtk_regex prefix;
     rtk_regex trace;
-    level levels[RTK_TEXT_MAX_DEPTH];
+    nesting_level levels[RTK_TEXT_MAX_DEPTH];
     size_t depth;
     rtk_buffer paths;
     rtk_hash_index headings; /* how often each has come in the open record */
@@ -72,7 +72,7 @@ typedef struct split_line {
     rtk_span table; /* from `ship 4` */
 } split_line;
 
-static rtk_span path_of(const lines_state *self, const level *above)
+static rtk_span path_of(const lines_state *self, const nesting_level *above)
 {
     return above->path_end > above->path_start && !self->paths.failed
                ? rtk_span_part(rtk_buffer_span(&self->paths), above->path_start, above->path_end)
@@ -89,7 +89,7 @@ static void push(rtk_parser *parser, const split_line *line, level_kind kind, rt
     self->paths.size = start;
     rtk_put_bytes(&self->paths, path.data, path.size);
     parser->batch.failed |= self->paths.failed;
-    self->levels[self->depth++] = (level){line->indent, kind, start, self->paths.size, row};
+    self->levels[self->depth++] = (nesting_level){line->indent, kind, start, self->paths.size, row};
 }
 
 /* Moves what the line's start holds into cells and comments, and blanks it out. */
@@ -238,7 +238,7 @@ static bool is_heading(const rtk_parser *parser, const split_line *line)
 }
 
 /* Names the line's cells by their path, now that they lie in the record that they belong to. */
-static void add_as_fields(rtk_parser *parser, split_line *line, level above)
+static void add_as_fields(rtk_parser *parser, split_line *line, nesting_level above)
 {
     lines_state *self = parser->state;
     rtk_batch *batch = &parser->batch;
@@ -268,7 +268,8 @@ static void add_as_fields(rtk_parser *parser, split_line *line, level above)
          above.row);
 }
 
-static void place_as_fields(rtk_parser *parser, split_line *line, level above, bool is_beneath)
+static void place_as_fields(rtk_parser *parser, split_line *line, nesting_level above,
+                            bool is_beneath)
 {
     lines_state *self = parser->state;
     const rtk_record *open = open_record(parser);
@@ -354,7 +355,7 @@ static void add_label(rtk_parser *parser, const split_line *line)
                                               .is_label = true});
 }
 
-static void place(rtk_parser *parser, split_line *line, level above, bool is_beneath)
+static void place(rtk_parser *parser, split_line *line, nesting_level above, bool is_beneath)
 {
     lines_state *self = parser->state;
     rtk_batch *batch = &parser->batch;
@@ -374,7 +375,7 @@ static void place(rtk_parser *parser, split_line *line, level above, bool is_ben
                (line->has_id && tokens->pairs > 0 && (line->indent > 0 || count > 1))) {
         place_entity(parser, line, heading);
     } else if (is_field) {
-        place_as_fields(parser, line, line->names_frame ? (level){0} : above, is_beneath);
+        place_as_fields(parser, line, line->names_frame ? (nesting_level){0} : above, is_beneath);
     } else {
         const bool has_table = tokens->tight_pairs == tokens->pairs && tokens->words.size > 0 &&
                                rtk_span_skip(tokens->words, 0, rtk_is_letter) == tokens->words.size;
@@ -412,7 +413,8 @@ static bool add_line(rtk_parser *parser, rtk_span text, rtk_error *error)
     while (self->depth > 0 && self->levels[self->depth - 1].indent >= line.indent) {
         self->depth--;
     }
-    const level above = self->depth > 0 ? self->levels[self->depth - 1] : (level){0};
+    const nesting_level above =
+        self->depth > 0 ? self->levels[self->depth - 1] : (nesting_level){0};
     uint8_t *copy = rtk_line_without_clocks(parser, trimmed);
     rtk_batch_begin(batch, RTK_RECORD_ROW, rtk_span_of(""), parser->lines.number);
     if (batch->failed || !take_prefix(parser, copy, (rtk_span){copy, trimmed.size}, error)) {

@@ -7,7 +7,7 @@
 
 enum { WORDS_BEFORE_FRAME = 4, LONGEST_GROUP = 4096, LONGEST_DATE = 64 };
 
-typedef struct splitter {
+typedef struct token_splitter {
     rtk_tokenizer *tokenizer;
     rtk_parser *parser;
     rtk_span line;
@@ -16,7 +16,7 @@ typedef struct splitter {
     rtk_span last_name;
     bool tried_json; /* in vain; trying at each later brace would take quadratic time */
     rtk_tokens found;
-} splitter;
+} token_splitter;
 
 bool rtk_is_value(rtk_span word)
 {
@@ -73,12 +73,12 @@ uint8_t *rtk_line_without_clocks(rtk_parser *parser, rtk_span line)
     return copy;
 }
 
-static uint8_t byte_at(const splitter *self, size_t at)
+static uint8_t byte_at(const token_splitter *self, size_t at)
 {
     return at < self->line.size ? self->line.data[at] : ' ';
 }
 
-static bool is_sign(const splitter *self, size_t at)
+static bool is_sign(const token_splitter *self, size_t at)
 {
     const uint8_t next = byte_at(self, at + 1);
     if (byte_at(self, at) == ':') {
@@ -88,7 +88,7 @@ static bool is_sign(const splitter *self, size_t at)
 }
 
 /* The end of the quoted text or the token at `at`. A value's token runs on past a sign. */
-static size_t token_end(const splitter *self, size_t at, bool is_value)
+static size_t token_end(const token_splitter *self, size_t at, bool is_value)
 {
     const size_t start = at;
     if (byte_at(self, at) == '"') {
@@ -115,7 +115,7 @@ static size_t token_end(const splitter *self, size_t at, bool is_value)
 }
 
 /* The place of the sign after a key that ends at `end`, or zero. */
-static size_t sign_after(const splitter *self, size_t start, size_t end)
+static size_t sign_after(const token_splitter *self, size_t start, size_t end)
 {
     const size_t sign = rtk_span_skip(self->line, end, rtk_is_blank);
     const bool is_key =
@@ -123,7 +123,7 @@ static size_t sign_after(const splitter *self, size_t start, size_t end)
     return is_key && is_sign(self, sign) ? sign : 0;
 }
 
-static void add_words(splitter *self, rtk_span words)
+static void add_words(token_splitter *self, rtk_span words)
 {
     rtk_buffer *out = &self->tokenizer->words;
     for (rtk_span word = rtk_span_word(&words); word.size > 0; word = rtk_span_word(&words)) {
@@ -132,13 +132,13 @@ static void add_words(splitter *self, rtk_span words)
     }
 }
 
-static void end_phrase(splitter *self)
+static void end_phrase(token_splitter *self)
 {
     add_words(self, self->phrase);
     self->phrase.size = 0;
 }
 
-static void extend_phrase(splitter *self, size_t start, size_t end)
+static void extend_phrase(token_splitter *self, size_t start, size_t end)
 {
     const size_t from =
         self->phrase.size > 0 ? (size_t)(self->phrase.data - self->line.data) : start;
@@ -146,7 +146,7 @@ static void extend_phrase(splitter *self, size_t start, size_t end)
 }
 
 /* The name for the next value: the phrase, or only its last word, or else the last name again. */
-static rtk_span take_name(splitter *self, bool one_word)
+static rtk_span take_name(token_splitter *self, bool one_word)
 {
     const size_t last = rtk_span_last_word(self->phrase);
     rtk_span name = self->phrase;
@@ -161,7 +161,7 @@ static rtk_span take_name(splitter *self, bool one_word)
     return self->last_name;
 }
 
-static void add_value(splitter *self, rtk_span name, rtk_span value)
+static void add_value(token_splitter *self, rtk_span name, rtk_span value)
 {
     if (value.size > 1 && value.data[0] == '"' && rtk_span_ends(value, '"')) {
         value = rtk_span_part(value, 1, value.size - 1);
@@ -173,7 +173,7 @@ static void add_value(splitter *self, rtk_span name, rtk_span value)
 }
 
 /* The size of a group such as (1, 2) or <0.5 3> at `at`, or zero. */
-static size_t tuple_size(const splitter *self, size_t at)
+static size_t tuple_size(const token_splitter *self, size_t at)
 {
     static const char brackets[] = "()[]{}<>";
     const uint8_t open = byte_at(self, at);
@@ -201,7 +201,7 @@ static size_t tuple_size(const splitter *self, size_t at)
 }
 
 /* Adds the tuple or the JSON object that starts here, if one does. */
-static bool add_group(splitter *self, bool is_named)
+static bool add_group(token_splitter *self, bool is_named)
 {
     rtk_batch *batch = &self->parser->batch;
     size_t size = tuple_size(self, self->at);
@@ -236,7 +236,7 @@ static bool add_group(splitter *self, bool is_named)
 }
 
 /* After "key: ", a value of words runs up to punctuation, or to the name of the next value. */
-static size_t words_end(const splitter *self, size_t at)
+static size_t words_end(const token_splitter *self, size_t at)
 {
     size_t end = at;
     for (size_t start = at;;) {
@@ -253,7 +253,7 @@ static size_t words_end(const splitter *self, size_t at)
 }
 
 /* The key has joined the phrase. A key without a value is only a word. */
-static void add_pair(splitter *self, size_t key_end, size_t sign)
+static void add_pair(token_splitter *self, size_t key_end, size_t sign)
 {
     const size_t start = rtk_span_skip(self->line, sign + 1, rtk_is_blank);
     const bool is_tight = sign == key_end && start == sign + 1 && start < self->line.size;
@@ -292,7 +292,7 @@ static void add_pair(splitter *self, size_t key_end, size_t sign)
 }
 
 /* Whether the next value has a name of its own, as opposed to being the 2 of "pos: 1, 2". */
-static bool starts_name(const splitter *self)
+static bool starts_name(const token_splitter *self)
 {
     return self->phrase.size > 0 || self->found.pairs + self->found.bare_values == 0;
 }
@@ -303,7 +303,7 @@ static bool is_word_byte(uint8_t byte)
 }
 
 /* Takes a token that is no key. */
-static void add_token(splitter *self, size_t start, size_t end)
+static void add_token(token_splitter *self, size_t start, size_t end)
 {
     const rtk_span token = rtk_span_part(self->line, start, end);
     const uint8_t before = start > 0 ? self->line.data[start - 1] : ' ';
@@ -334,11 +334,11 @@ static void add_token(splitter *self, size_t start, size_t end)
 
 rtk_tokens rtk_tokenize(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span line)
 {
-    splitter self = {.tokenizer = tokenizer,
-                     .parser = parser,
-                     .line = line,
-                     .phrase = rtk_span_of(""),
-                     .last_name = rtk_span_of(RTK_TEXT_VALUE)};
+    token_splitter self = {.tokenizer = tokenizer,
+                           .parser = parser,
+                           .line = line,
+                           .phrase = rtk_span_of(""),
+                           .last_name = rtk_span_of(RTK_TEXT_VALUE)};
     tokenizer->words.size = 0;
     while ((self.at = rtk_span_skip(line, self.at, rtk_is_blank)) < line.size &&
            !parser->batch.failed) {
@@ -371,7 +371,7 @@ rtk_tokens rtk_tokenize(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span l
 }
 
 void rtk_tokenize_row(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span line,
-                      rtk_record_kind kind)
+                      rtk_text_record_kind kind)
 {
     rtk_batch *batch = &parser->batch;
     line.data = rtk_line_without_clocks(parser, line);

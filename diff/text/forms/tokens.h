@@ -27,7 +27,7 @@ rtk_tokens rtk_tokenize(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span l
 
 /* Adds a record of `state` with the values and the words of any line. */
 void rtk_tokenize_row(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span line,
-                      rtk_record_kind kind);
+                      rtk_text_record_kind kind);
 
 void rtk_tokenizer_free(rtk_tokenizer *tokenizer);
 

@@ -7,7 +7,7 @@
 
 enum { MAX_CANDIDATES = 512, MAX_KINDS = 200, LISTED_NAMES = 24, RISES_PER_FALL = 2 };
 
-typedef struct candidate {
+typedef struct frame_candidate {
     rtk_span name;
     rtk_frame_rank rank;
     rtk_key_rank key_rank;
@@ -27,19 +27,19 @@ typedef struct candidate {
     bool shapes_differ; /* between records of different kinds */
     uint64_t first_shape;
     rtk_hash_index values;
-} candidate;
+} frame_candidate;
 
 typedef struct sample {
     rtk_arena names;
     rtk_hash_index index;
-    candidate candidates[MAX_CANDIDATES];
+    frame_candidate candidates[MAX_CANDIDATES];
     size_t count;
     uint64_t records;
     uint64_t children;
     bool records_are_frames;
 } sample;
 
-static bool find_candidate(sample *seen, const rtk_text_cell *cell, candidate **found)
+static bool find_candidate(sample *seen, const rtk_text_cell *cell, frame_candidate **found)
 {
     const uint64_t known = rtk_hash_index_get(&seen->index, cell->name_hash);
     rtk_span name = cell->name;
@@ -54,16 +54,16 @@ static bool find_candidate(sample *seen, const rtk_text_cell *cell, candidate **
         return false;
     }
     *found = &seen->candidates[seen->count++];
-    **found = (candidate){.name = name,
-                          .rank = rtk_name_frame_rank(name),
-                          .key_rank = rtk_name_key_rank(name),
-                          .is_kind = rtk_name_is_kind(name),
-                          .is_hex = rtk_span_starts(cell->value, "0x")};
+    **found = (frame_candidate){.name = name,
+                                .rank = rtk_name_frame_rank(name),
+                                .key_rank = rtk_name_key_rank(name),
+                                .is_kind = rtk_name_is_kind(name),
+                                .is_hex = rtk_span_starts(cell->value, "0x")};
     *place = seen->count;
     return true;
 }
 
-static bool note_kind(candidate *column, const rtk_record *record, rtk_span value)
+static bool note_kind(frame_candidate *column, const rtk_record *record, rtk_span value)
 {
     uint64_t shape = 0;
     for (size_t i = 0; i < record->cell_count; i++) {
@@ -77,7 +77,7 @@ static bool note_kind(candidate *column, const rtk_record *record, rtk_span valu
     return count != NULL;
 }
 
-static void note_number(candidate *column, rtk_frame_id number)
+static void note_number(frame_candidate *column, rtk_frame_id number)
 {
     const int order = column->numbers++ > 0 ? rtk_frame_id_compare(&number, &column->last) : 0;
     const double step = number.real - column->last.real;
@@ -95,7 +95,7 @@ static bool note_record(sample *seen, const rtk_record *record)
     seen->records_are_frames |= (record->traits & RTK_IS_FRAME) != 0;
     for (size_t i = 0; i < record->cell_count; i++) {
         const rtk_text_cell *cell = &record->cells[i];
-        candidate *column = NULL;
+        frame_candidate *column = NULL;
         if (!find_candidate(seen, cell, &column)) {
             return false;
         }
@@ -148,7 +148,7 @@ static bool has_ids(const rtk_dump *dump, const sample *seen)
 
 /* Zero for a column that cannot be the frame. A counter that stands still or has fractions, such
  * as a `step` of 0.01, gives way to a time that moves. */
-static int frame_score(const candidate *column, const sample *seen, const rtk_dump *dump)
+static int frame_score(const frame_candidate *column, const sample *seen, const rtk_dump *dump)
 {
     const bool moves = column->rises + column->falls > 0;
     const bool rises = column->rises > 0 && column->falls == 0;
@@ -178,7 +178,7 @@ static int frame_score(const candidate *column, const sample *seen, const rtk_du
     return 2 + (int)moves * 32 + rank * 4 + (int)is_common * 2 + (int)rises;
 }
 
-static void use_column(rtk_dump *dump, const candidate *column)
+static void use_column(rtk_dump *dump, const frame_candidate *column)
 {
     dump->framing = RTK_FRAMED_BY_COLUMN;
     dump->has_frames = true;
@@ -186,11 +186,11 @@ static void use_column(rtk_dump *dump, const candidate *column)
     snprintf(dump->frame_column, sizeof dump->frame_column, "%s", (const char *)column->name.data);
 }
 
-static const candidate *find_named(const sample *seen, const char *name)
+static const frame_candidate *find_named(const sample *seen, const char *name)
 {
-    const candidate *alike = NULL;
+    const frame_candidate *alike = NULL;
     for (size_t i = 0; i < seen->count; i++) {
-        const candidate *column = &seen->candidates[i];
+        const frame_candidate *column = &seen->candidates[i];
         if (rtk_span_is(column->name, name)) {
             return column;
         }
@@ -201,14 +201,14 @@ static const candidate *find_named(const sample *seen, const char *name)
 
 static bool obey(rtk_dump *dump, const sample *seen, const char *chosen, rtk_error *error)
 {
-    const candidate *column = find_named(seen, chosen);
+    const frame_candidate *column = find_named(seen, chosen);
     if (column == NULL && (strcmp(chosen, "none") == 0 || strcmp(chosen, "each") == 0)) {
         dump->framing = chosen[0] == 'n' ? RTK_FRAMED_BY_FILE : RTK_FRAMED_BY_RECORD;
         dump->has_frames = true;
         return true;
     }
     if (column != NULL ? column->numbers > 0 : seen->count > MAX_CANDIDATES / 2) {
-        use_column(dump, column != NULL ? column : &(candidate){.name = rtk_span_of(chosen)});
+        use_column(dump, column != NULL ? column : &(frame_candidate){.name = rtk_span_of(chosen)});
         return true;
     }
     if (dump->options->frame_pattern != NULL) {
@@ -236,10 +236,10 @@ static bool obey(rtk_dump *dump, const sample *seen, const char *chosen, rtk_err
  */
 static int choose(rtk_dump *dump, const sample *seen)
 {
-    const candidate *best = NULL;
+    const frame_candidate *best = NULL;
     int best_score = 0;
     for (size_t i = 0; i < seen->count; i++) {
-        const candidate *column = &seen->candidates[i];
+        const frame_candidate *column = &seen->candidates[i];
         const int score = frame_score(column, seen, dump);
         if (score > best_score ||
             (best != NULL && score == best_score && column->rises > best->rises)) {
@@ -263,7 +263,7 @@ static void choose_kind(rtk_dump *dump, const sample *seen)
 {
     const bool may_mix = dump->layout.form != &rtk_form_table;
     for (size_t i = 0; i < seen->count; i++) {
-        const candidate *column = &seen->candidates[i];
+        const frame_candidate *column = &seen->candidates[i];
         const bool fits =
             column->values.count > 0 && column->values.count <= MAX_KINDS &&
             (rtk_span_is(column->name, "table") ||
@@ -279,7 +279,7 @@ static void choose_kind(rtk_dump *dump, const sample *seen)
 /* The dump with the weaker evidence, such as one cut short, is read as the other is. */
 static void follow(rtk_dump *dump, const sample *seen, const rtk_dump *other)
 {
-    const candidate *column =
+    const frame_candidate *column =
         other->framing == RTK_FRAMED_BY_COLUMN ? find_named(seen, other->frame_column) : NULL;
     if (column != NULL && column->numbers > 0 && !dump->is_folder) {
         use_column(dump, column);

@@ -6,7 +6,13 @@
 
 enum { RECORDS_PER_REPORT = 1 << 16, MOST_ROLES = 1 << 16 };
 
-typedef enum role { ROLE_UNKNOWN, ROLE_VALUE, ROLE_CLOCK, ROLE_CLOCK_BY_NAME, ROLE_FRACTION } role;
+typedef enum key_role {
+    ROLE_UNKNOWN,
+    ROLE_VALUE,
+    ROLE_CLOCK,
+    ROLE_CLOCK_BY_NAME,
+    ROLE_FRACTION
+} key_role;
 
 void rtk_text_reader_init(rtk_text_reader *reader, rtk_dump *dump, rtk_sorter *sorter)
 {
@@ -73,7 +79,7 @@ static rtk_found next_record(rtk_text_reader *reader, rtk_record *record, rtk_er
 
 /* A name's first value settles its role, so a count of nanoseconds that starts at zero never turns
  * into a wall clock. */
-static role first_role(rtk_text_reader *reader, const rtk_text_cell *cell)
+static key_role first_role(rtk_text_reader *reader, const rtk_text_cell *cell)
 {
     const char *chosen = reader->dump->options->frame_column;
     const rtk_clock_rank rank = rtk_name_clock_rank(cell->name);
@@ -91,9 +97,9 @@ static role first_role(rtk_text_reader *reader, const rtk_text_cell *cell)
                                                                                     : ROLE_VALUE;
 }
 
-static role role_of(rtk_text_reader *reader, const rtk_text_cell *cell)
+static key_role role_of(rtk_text_reader *reader, const rtk_text_cell *cell)
 {
-    role found = (role)rtk_hash_index_get(&reader->roles, cell->name_hash);
+    key_role found = (key_role)rtk_hash_index_get(&reader->roles, cell->name_hash);
     if (found == ROLE_UNKNOWN) {
         found = first_role(reader, cell);
         uint64_t *kept = reader->roles.count < MOST_ROLES
@@ -126,7 +132,7 @@ static void take_clocks(rtk_text_reader *reader, rtk_entry *entry)
     for (size_t i = 0; i < count; i++) {
         rtk_text_cell cell = given[i];
         cell.name_hash = rtk_name_hash(cell.name);
-        const role found = looks ? role_of(reader, &cell) : ROLE_VALUE;
+        const key_role found = looks ? role_of(reader, &cell) : ROLE_VALUE;
         has_fraction |= found == ROLE_FRACTION;
         if (found == ROLE_CLOCK || found == ROLE_CLOCK_BY_NAME) {
             clocks[entry->clock_count++] = cell;

@@ -9,13 +9,13 @@
 enum { RUN_BYTES = 24 << 20, READ_BLOCK = 32 << 10, SIZE_BYTES = 4 };
 
 /* An entry of the run that is being gathered. */
-typedef struct item {
+typedef struct sorted_item {
     rtk_frame_id frame;
     size_t offset;
-} item;
+} sorted_item;
 
 /* A sorted stretch of the file, or of memory if it is the last. */
-typedef struct run {
+typedef struct sorted_run {
     uint64_t start;
     uint64_t end;
     uint64_t offset; /* of what is not yet in the window */
@@ -23,7 +23,7 @@ typedef struct run {
     size_t at;
     rtk_span head; /* its next entry; empty at its end */
     rtk_frame_id frame;
-} run;
+} sorted_run;
 
 struct rtk_sorter {
     const char *path;
@@ -31,10 +31,10 @@ struct rtk_sorter {
     rtk_source file;
     rtk_buffer gathered;
     rtk_buffer sorted; /* the last run */
-    item *items;
+    sorted_item *items;
     size_t item_count;
     size_t item_capacity;
-    run *runs;
+    sorted_run *runs;
     size_t run_count;
     size_t run_capacity;
     bool started;
@@ -66,14 +66,14 @@ static void encode(const rtk_entry *entry, rtk_buffer *out)
     }
 }
 
-static bool decode(rtk_sorter *sorter, const run *from, rtk_entry *entry, rtk_error *error)
+static bool decode(rtk_sorter *sorter, const sorted_run *from, rtk_entry *entry, rtk_error *error)
 {
     rtk_cursor cursor =
         rtk_cursor_over(rtk_span_from(from->head, SIZE_BYTES + sizeof entry->frame));
     rtk_record *record = &entry->record;
     *entry = (rtk_entry){.frame = from->frame, .own_frame = from->frame.real};
     entry->file = (size_t)rtk_get_varint(&cursor);
-    record->kind = (rtk_record_kind)rtk_get_u8(&cursor);
+    record->kind = (rtk_text_record_kind)rtk_get_u8(&cursor);
     record->traits = rtk_get_u8(&cursor);
     record->table = rtk_get_span(&cursor);
     record->line = rtk_get_varint(&cursor);
@@ -98,8 +98,8 @@ static bool decode(rtk_sorter *sorter, const run *from, rtk_entry *entry, rtk_er
 
 static int by_frame(const void *left, const void *right)
 {
-    const item *one = left;
-    const item *other = right;
+    const sorted_item *one = left;
+    const sorted_item *other = right;
     const int order = rtk_frame_id_compare(&one->frame, &other->frame);
     return order != 0 ? order : (one->offset > other->offset) - (one->offset < other->offset);
 }
@@ -122,7 +122,8 @@ static bool close_run(rtk_sorter *sorter, rtk_error *error)
         return RTK_FAIL_MEMORY(error);
     }
     const uint64_t start = sorter->run_count > 0 ? sorter->runs[sorter->run_count - 1].end : 0;
-    sorter->runs[sorter->run_count++] = (run){.start = start, .end = start + sorter->sorted.size};
+    sorter->runs[sorter->run_count++] =
+        (sorted_run){.start = start, .end = start + sorter->sorted.size};
     return true;
 }
 
@@ -144,7 +145,7 @@ static bool gather(rtk_sorter *sorter, const rtk_entry *entry, rtk_error *error)
                      sizeof *sorter->items)) {
         return RTK_FAIL_MEMORY(error);
     }
-    sorter->items[sorter->item_count++] = (item){entry->frame, sorter->gathered.size};
+    sorter->items[sorter->item_count++] = (sorted_item){entry->frame, sorter->gathered.size};
     encode(entry, &sorter->gathered);
     if (sorter->gathered.failed) {
         return RTK_FAIL_MEMORY(error);
@@ -186,7 +187,7 @@ void rtk_sorter_rewind(rtk_sorter *sorter)
 }
 
 /* Makes the window hold `size` unread bytes. */
-static bool load(rtk_sorter *sorter, run *from, size_t size, rtk_error *error)
+static bool load(rtk_sorter *sorter, sorted_run *from, size_t size, rtk_error *error)
 {
     rtk_buffer *window = &from->window;
     if (window->size - from->at >= size) {
@@ -213,7 +214,7 @@ static bool load(rtk_sorter *sorter, run *from, size_t size, rtk_error *error)
     return window->size >= size || RTK_FAIL(error, RETICK_ERROR_IO, "a temporary file was changed");
 }
 
-static bool advance(rtk_sorter *sorter, run *from, rtk_error *error)
+static bool advance(rtk_sorter *sorter, sorted_run *from, rtk_error *error)
 {
     from->at += from->head.size;
     from->head.size = 0;
@@ -233,7 +234,7 @@ static bool advance(rtk_sorter *sorter, run *from, rtk_error *error)
 static bool start(rtk_sorter *sorter, rtk_error *error)
 {
     for (size_t i = 0; i < sorter->run_count; i++) {
-        run *each = &sorter->runs[i];
+        sorted_run *each = &sorter->runs[i];
         each->offset = each->start;
         each->window.size = 0;
         each->at = 0;
@@ -248,7 +249,7 @@ static bool start(rtk_sorter *sorter, rtk_error *error)
 /* Of runs at the same frame, the first comes first. */
 static size_t earliest_run(const rtk_sorter *sorter)
 {
-    const run *runs = sorter->runs;
+    const sorted_run *runs = sorter->runs;
     size_t best = 0;
     for (size_t i = 1; i < sorter->run_count; i++) {
         if (runs[i].head.size > 0 &&
@@ -262,7 +263,7 @@ static size_t earliest_run(const rtk_sorter *sorter)
 
 rtk_found rtk_sorter_next(rtk_sorter *sorter, rtk_entry *entry, rtk_error *error)
 {
-    run *current = &sorter->runs[sorter->current];
+    sorted_run *current = &sorter->runs[sorter->current];
     const rtk_frame_id last = current->frame;
     if (!(sorter->started ? advance(sorter, current, error) : start(sorter, error))) {
         return RTK_FAILED;

@@ -11,7 +11,7 @@
 #define PRINTED_ROUNDING 5e-6
 #define PART_OF_STEP 0.01
 
-typedef struct output {
+typedef struct log_output {
     rtk_text_reader reader;
     rtk_row_builder builder;
     rtk_writer *writer;
@@ -20,9 +20,9 @@ typedef struct output {
     bool has_next;
     bool is_due; /* it has the frame being written */
     uint64_t frames;
-} output;
+} log_output;
 
-static bool advance(output *out, rtk_error *error)
+static bool advance(log_output *out, rtk_error *error)
 {
     rtk_found found = RTK_FOUND;
     do {
@@ -33,7 +33,7 @@ static bool advance(output *out, rtk_error *error)
 }
 
 /* Adds the set-up or the footer, which the survey kept. */
-static bool add_kept(output *out, rtk_record_kind kind, rtk_error *error)
+static bool add_kept(log_output *out, rtk_text_record_kind kind, rtk_error *error)
 {
     const rtk_survey *survey = &out->builder.job->surveys[out->builder.side];
     for (size_t i = 0; i < survey->kept.record_count; i++) {
@@ -45,7 +45,7 @@ static bool add_kept(output *out, rtk_record_kind kind, rtk_error *error)
     return true;
 }
 
-static bool start_log(output *out, const rtk_schema *schema, rtk_error *error)
+static bool start_log(log_output *out, const rtk_schema *schema, rtk_error *error)
 {
     rtk_buffer setup = {0};
     bool ok = true;
@@ -60,7 +60,7 @@ static bool start_log(output *out, const rtk_schema *schema, rtk_error *error)
     return ok && advance(out, error);
 }
 
-static bool fill_frame(output *out, rtk_error *error)
+static bool fill_frame(log_output *out, rtk_error *error)
 {
     const rtk_frame_id frame = out->next.frame;
     while (out->has_next && rtk_frame_id_compare(&out->next.frame, &frame) <= 0) {
@@ -71,7 +71,7 @@ static bool fill_frame(output *out, rtk_error *error)
     return true;
 }
 
-static bool write_frame(output *out, int64_t number, bool has_state, rtk_error *error)
+static bool write_frame(log_output *out, int64_t number, bool has_state, rtk_error *error)
 {
     const rtk_schema *schema = out->builder.job->schemas[out->builder.side];
     rtk_state *state = &out->builder.state;
@@ -101,7 +101,7 @@ static double time_tolerance(const rtk_import_job *job, double time)
     return fmax(tolerance, fmin(rounding, step / 2));
 }
 
-static bool is_due(const rtk_import_job *job, const output *out, const rtk_frame_id *now)
+static bool is_due(const rtk_import_job *job, const log_output *out, const rtk_frame_id *now)
 {
     if (!out->has_next || rtk_frame_id_compare(&out->next.frame, now) == 0) {
         return out->has_next;
@@ -130,12 +130,12 @@ static bool is_sampled(const rtk_import_job *job, size_t side)
     return keeps_step(own) && keeps_step(other) && own->shortest_step > other->shortest_step * 1.5;
 }
 
-static bool write_sides(rtk_import_job *job, output *outs, const rtk_frame_id *now, int64_t number,
-                        rtk_error *error)
+static bool write_sides(rtk_import_job *job, log_output *outs, const rtk_frame_id *now,
+                        int64_t number, rtk_error *error)
 {
     bool all_end = true;
     for (size_t side = 0; side < job->count; side++) {
-        output *out = &outs[side];
+        log_output *out = &outs[side];
         out->is_due = is_due(job, out, now);
         if (out->is_due && !fill_frame(out, error)) {
             return false;
@@ -147,7 +147,7 @@ static bool write_sides(rtk_import_job *job, output *outs, const rtk_frame_id *n
         return false;
     }
     for (size_t side = 0; side < job->count; side++) {
-        output *out = &outs[side];
+        log_output *out = &outs[side];
         const bool is_within = out->is_due || (out->frames > 0 && out->has_next);
         if ((all_end && !add_kept(out, RTK_RECORD_FOOTER, error)) ||
             (is_within &&
@@ -158,7 +158,7 @@ static bool write_sides(rtk_import_job *job, output *outs, const rtk_frame_id *n
     return true;
 }
 
-static bool write_frames(rtk_import_job *job, output *outs, rtk_error *error)
+static bool write_frames(rtk_import_job *job, log_output *outs, rtk_error *error)
 {
     const int64_t resumed = job->dumps[0]->resume.ordinal;
     for (int64_t ordinal = 0;; ordinal = ordinal == 0 && resumed > 1 ? resumed : ordinal + 1) {
@@ -185,11 +185,11 @@ bool rtk_import_job_write(rtk_import_job *job, const rtk_sink *sinks, rtk_error 
                                .every = 1,
                                .max_rollback = 1,
                                .full_hashes = true};
-    output outs[RTK_SIDES];
+    log_output outs[RTK_SIDES];
     rtk_error later;
     bool ok = true;
     for (size_t side = 0; side < job->count; side++) {
-        outs[side] = (output){.builder = {.job = job, .side = side}};
+        outs[side] = (log_output){.builder = {.job = job, .side = side}};
         rtk_text_reader_init(&outs[side].reader, job->dumps[side], job->sorters[side]);
         outs[side].writer = rtk_writer_open(sinks[side], &header, NULL, ok ? error : &later);
         ok = ok && outs[side].writer != NULL && start_log(&outs[side], job->schemas[side], error);
