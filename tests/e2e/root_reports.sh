@@ -49,4 +49,23 @@ test_each_report_of_verify_has_the_root() {
     lacks out Root
 }
 
+test_an_interrupted_hunt_keeps_its_hit() {
+    prepare
+    cat >slow <<'END'
+#!/bin/sh
+case $LD_PRELOAD in *retick-tracer*) : >tracing && exec sleep 60 ;; esac
+exec ./game
+END
+    chmod +x slow
+    env --default-signal=INT retick hunt run.rtk --only pinned --vary HOVER=1 --vary OTHER=1 -j 1 \
+        -- ./slow >out 2>err &
+    local -r hunt=$!
+    while [[ ! -e tracing ]] && kill -0 "$hunt"; do sleep 0.05; done
+    kill -INT "$hunt"
+    if wait "$hunt"; then fail "it exited with 0"; fi
+    has out '^vary +HOVER=1 +diverged +frame 115'
+    has out '^vary +OTHER=1 +skipped +interrupted'
+    has out '^No root '
+}
+
 run_tests
