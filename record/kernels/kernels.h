@@ -141,17 +141,6 @@ static inline uint32_t rtk_bit_length(uint32_t value)
 #endif
 }
 
-/* Asks for a cache line, which need not exist. */
-static inline void rtk_prefetch(const void *at, size_t ahead)
-{
-#if defined(__GNUC__) && !defined(__TINYC__)
-    __builtin_prefetch((const void *)((uintptr_t)at + ahead), 0, 2);
-#else
-    (void)at;
-    (void)ahead;
-#endif
-}
-
 /* The index of the lowest set bit, of which there must be one. */
 static inline uint32_t rtk_lowest_bit(uint64_t bits)
 {

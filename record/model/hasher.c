@@ -12,7 +12,6 @@ void rtk_hasher_init(rtk_hasher *hasher, const rtk_kernels *kernels, rtk_digest 
     hasher->kernels = kernels;
     hasher->digest = digest;
     hasher->weights_ready = 0;
-    hasher->upcoming = (rtk_span){NULL, 0};
 }
 
 uint32_t rtk_sketch_factor(const rtk_field *field)
@@ -97,25 +96,6 @@ static inline rtk_term term_of(const rtk_hasher *hasher, const hashed_tile *at,
                       rtk_sketch_factor(field)};
 }
 
-/* Has the next `size` of the upcoming bytes fetched while a field is hashed. */
-static void fetch_upcoming(rtk_hasher *hasher, size_t size)
-{
-    enum { CACHE_LINE = 64 };
-    const rtk_span upcoming = hasher->upcoming;
-    if (upcoming.size > 0) {
-        size = size < upcoming.size ? size : upcoming.size;
-        for (size_t at = 0; at < size; at += CACHE_LINE) {
-            rtk_prefetch(upcoming.data, at);
-        }
-        hasher->upcoming = (rtk_span){upcoming.data + size, upcoming.size - size};
-    }
-}
-
-static size_t upcoming_share(const rtk_hasher *hasher, const rtk_table *table)
-{
-    return hasher->upcoming.size / table->hashed_count + 1;
-}
-
 /* Turns sums under the weights of places into what the table's next tile adds to the sketch. */
 static void weigh_tile(const rtk_hasher *hasher, const rtk_table *table,
                        uint64_t sums[RTK_SKETCH_SUMS])
@@ -140,7 +120,6 @@ static void hash_ordered(rtk_hasher *hasher, const hashed_tile *at, uint64_t sum
 {
     enum { BATCH = 32 };
     const rtk_table *table = at->rows->table;
-    const size_t share = upcoming_share(hasher, table);
     for (; hasher->weights_ready < at->count; hasher->weights_ready++) {
         hasher->weights.first[hasher->weights_ready] = place_weight(hasher->weights_ready, 0);
         hasher->weights.second[hasher->weights_ready] = place_weight(hasher->weights_ready, 1);
@@ -161,7 +140,6 @@ static void hash_ordered(rtk_hasher *hasher, const hashed_tile *at, uint64_t sum
             scratch_taken = false;
         }
         scratch_taken |= is_text;
-        fetch_upcoming(hasher, share);
         const rtk_term term = terms[term_count++] = term_of(hasher, at, field, &scratch);
         chain_column(hasher, at, field, 0, term.low);
         if (term.high != NULL) {
@@ -199,7 +177,6 @@ static void hash_unordered(rtk_hasher *hasher, const hashed_tile *at,
                            uint64_t sums[RTK_SKETCH_SUMS])
 {
     const rtk_table *table = at->rows->table;
-    const size_t share = upcoming_share(hasher, table);
     _Alignas(64) rtk_row_hashes each;
     text_hashes scratch;
     hash_keys(hasher, at, &scratch, each.keys);
@@ -210,7 +187,6 @@ static void hash_unordered(rtk_hasher *hasher, const hashed_tile *at,
         if (field->slot == RTK_NO_SLOT) {
             continue;
         }
-        fetch_upcoming(hasher, share);
         const rtk_term term = term_of(hasher, at, field, &scratch);
         const uint64_t sum = hasher->kernels->mix_field(&term, at->count, &each);
         hasher->digest->fields[field->slot] += sum;
@@ -265,7 +241,6 @@ void rtk_hasher_summarise(rtk_hasher *hasher, const rtk_rows *rows, uint32_t til
             memcpy(summary->sketch, sums, sizeof sums);
         }
     }
-    hasher->upcoming.size = 0;
 }
 
 void rtk_hasher_tile(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count)

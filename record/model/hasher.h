@@ -11,7 +11,6 @@ typedef struct rtk_hasher {
     uint32_t weights_ready;
     rtk_row_weights weights;
     uint64_t row_hashes[RTK_MAX_TABLES]; /* summed, for unordered tables */
-    rtk_span upcoming; /* a hint: bytes to fetch into the cache while the next tile is hashed */
 } rtk_hasher;
 
 /* What a tile added to a digest. It holds for the same rows at the same place in any frame. */

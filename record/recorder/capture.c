@@ -13,7 +13,6 @@ enum {
      */
     SMALL_SPAN = 1024,
     LARGEST_STAGED_SPAN = 8192,
-    LARGEST_FETCHED_AHEAD = 128 << 10,
     /* A larger table has its keys checked in every so many captures, and whenever it is dumped. */
     MOST_ROWS_ALWAYS_CHECKED = 4096,
     KEY_CHECK_INTERVAL = 64
@@ -144,7 +143,6 @@ static bool take_whole_tile(rtk_capture *capture, rtk_intake *intake, const rtk_
     if (known) {
         rtk_hasher_repeat(&capture->hasher, intake->binding->table, summary);
     } else {
-        capture->hasher.upcoming = bytes->upcoming;
         rtk_hasher_summarise(&capture->hasher, gather->rows, row / RTK_TILE_ROWS, RTK_TILE_ROWS,
                              summary);
     }
@@ -224,12 +222,7 @@ static rtk_tile_bytes tile_bytes(const rtk_binding *binding, const rtk_handover 
 {
     rtk_tile_bytes bytes = {.stride = rows->stride, .columns = rows->columns, .first = first};
     if (rows->columns == NULL) {
-        const size_t size = RTK_TILE_ROWS * rows->stride;
         bytes.spans = rows->rows + first * rows->stride + binding->span_start;
-        if (rows->count - first > 2 * RTK_TILE_ROWS && size <= LARGEST_FETCHED_AHEAD &&
-            rows->stride <= 2 * (size_t)binding->span_size) {
-            bytes.upcoming = (rtk_span){bytes.spans + size, size};
-        }
     }
     return bytes;
 }

@@ -12,7 +12,6 @@ typedef struct rtk_tile_bytes {
     size_t stride;
     const void *const *columns;
     size_t first;
-    rtk_span upcoming; /* the next tile's, if they are worth fetching ahead */
 } rtk_tile_bytes;
 
 typedef enum rtk_cache_mode { RTK_CACHE_RESTS, RTK_CACHE_SAMPLES, RTK_CACHE_ALL } rtk_cache_mode;

@@ -354,6 +354,34 @@ Test(shapes, so_has_a_large_table_that_hardly_changes)
     }
 }
 
+Test(shapes, a_given_key_counts_as_a_member_does)
+{
+    enum { ROWS = 700 };
+    const retick_field value = {.name = "v", .type = RETICK_U64, .offset = 8, .size = 8};
+    const retick_field fields[2][2] = {
+        {value, {.name = "id", .type = RETICK_U64, .flags = RETICK_KEY, .size = 8}},
+        {value, RETICK_GIVEN_KEY("id")}};
+    uint64_t checksums[2] = {0};
+    for (size_t given = 0; given < 2; given++) {
+        retick_recorder *recorder =
+            retick_open(&(retick_desc){.size = sizeof(retick_desc), .flags = RETICK_LIVE});
+        retick_define(recorder, "t", RETICK_STATE, fields[given], 2);
+        retick_begin(recorder, 0);
+        for (uint64_t i = 0; i < ROWS; i++) {
+            const uint64_t row[2] = {pair(0, i), pair(1, i)};
+            if (given == 1) {
+                retick_row(recorder, 1, row[0], row);
+            } else {
+                retick_rows(recorder, 1, row, 1, sizeof row);
+            }
+        }
+        retick_end(recorder);
+        cr_assert(retick_checksum(recorder, 0, &checksums[given]));
+        cr_assert_eq(retick_close(recorder), RETICK_OK);
+    }
+    cr_assert_eq(checksums[0], checksums[1]);
+}
+
 static void ignore_failure(int result, const char *message, void *user)
 {
     (void)result;
