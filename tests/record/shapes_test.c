@@ -181,7 +181,7 @@ static expected_digest define_digest(const shape *table, uint32_t count)
     const uint64_t name = XXH3_64bits("t", 1);
     const bool unordered = table->flags == RETICK_UNORDERED;
     expected_digest digest = {0};
-    uint64_t names[MOST_FIELDS];
+    uint64_t names[MOST_FIELDS] = {0};
     uint64_t row_hashes = 0;
     for (uint32_t i = 0; i < table->field_count; i++) {
         names[i] = XXH3_64bits(table->names[i], 3);

@@ -124,7 +124,7 @@ static void step_grid(void *rows, size_t size, bool is_first)
         cells[i] = (uint8_t)next_number();
     }
     for (size_t i = 0; i < CHANGING_CELLS; i++) {
-        cells[next_number() % size]++;
+        cells[(uint64_t)next_number() * size >> 32]++;
     }
 }
 
