@@ -54,6 +54,9 @@ bool sim_match_load(sim_match *match, const void *bytes, size_t size)
         fail_match(match, error.message);
         return false;
     }
+    if (match->hazard.feature.load != NULL) {
+        match->hazard.feature.load(match->state, match->feature_memory);
+    }
     match->frame = frame;
     return true;
 }
@@ -120,6 +123,40 @@ static bool open_recorder(sim_match *match, const sim_match_desc *desc)
     return recorder_is_sound(match);
 }
 
+static bool open_feature(sim_match *match, sim_error *error)
+{
+    const sim_feature *feature = &match->hazard.feature;
+    if (feature->memory_size > 0) {
+        match->feature_memory = calloc(1, feature->memory_size);
+        if (match->feature_memory == NULL) {
+            return sim_fail(error, "out of memory for the hazard");
+        }
+    }
+    if (feature->open != NULL) {
+        feature->open(match->state, match->feature_memory);
+    }
+    return true;
+}
+
+/* The smallest match of the same scenario. */
+static bool play_earlier_match(const sim_match *match, const sim_match_desc *desc, sim_error *error)
+{
+    const sim_match_desc earlier_desc = {.scenarios = desc->scenarios,
+                                         .hazards = desc->hazards,
+                                         .scenario = match->scenario->name,
+                                         .hazard = desc->hazard,
+                                         .count = match->scenario->count.least,
+                                         .frames = desc->earlier_frames,
+                                         .threads = 1,
+                                         .unrecorded = true};
+    sim_match earlier;
+    const bool opened = sim_match_open(&earlier, &earlier_desc, error);
+    while (opened && sim_match_step_bot(&earlier)) {
+    }
+    return (opened && sim_match_close(&earlier, error)) ||
+           sim_fail(error, "the match before this one: %s", error->message);
+}
+
 static bool open_scenario(sim_match *match, const sim_match_desc *desc, sim_error *error)
 {
     sim_host *host = &match->host;
@@ -128,7 +165,8 @@ static bool open_scenario(sim_match *match, const sim_match_desc *desc, sim_erro
         return false;
     }
     const sim_scenario *scenario = match->scenario;
-    if (!sim_host_configure(host, scenario, desc, error)) {
+    if (!sim_host_configure(host, &match->hazard, scenario, desc, error) ||
+        (desc->earlier_frames > 0 && !play_earlier_match(match, desc, error))) {
         return false;
     }
     if (scenario->command_fields != NULL) {
@@ -142,14 +180,14 @@ static bool open_scenario(sim_match *match, const sim_match_desc *desc, sim_erro
     }
     host->pool = sim_pool_open(desc->threads);
     match->state = scenario->open(&match->setup, host, error);
-    return recorder_is_sound(match) && match->state != NULL;
+    return recorder_is_sound(match) && match->state != NULL && open_feature(match, error);
 }
 
 bool sim_match_open(sim_match *match, const sim_match_desc *desc, sim_error *error)
 {
     *match = (sim_match){0};
     sim_error reason = {""};
-    if (open_recorder(match, desc) && open_scenario(match, desc, &reason)) {
+    if ((desc->unrecorded || open_recorder(match, desc)) && open_scenario(match, desc, &reason)) {
         return true;
     }
     fail_match(match, reason.message);
@@ -189,7 +227,15 @@ static bool finish_frame(sim_match *match, size_t count)
         fail_match(match, error.message);
         return false;
     }
+    const sim_feature *feature = &match->hazard.feature;
+    if (feature->run != NULL) {
+        retick_phase(recorder, match->hazard.name);
+        feature->run(match->state, match->feature_memory);
+    }
     retick_end(recorder);
+    if (feature->draw != NULL) {
+        feature->draw(match->state, match->feature_memory);
+    }
     match->frame++;
     return true;
 }
@@ -231,6 +277,8 @@ bool sim_match_close(sim_match *match, sim_error *error)
     }
     sim_pool_close(match->host.pool);
     free(match->commands);
+    free(match->feature_memory);
+    match->feature_memory = NULL;
     match->host = (sim_host){0};
     match->state = NULL;
     match->commands = NULL;

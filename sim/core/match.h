@@ -6,14 +6,25 @@
 
 #include "sim/core/scenario.h"
 
+/* Something that a hazard adds to any scenario. Each function may be null. `memory` starts zeroed,
+ * and is in no table and no snapshot. */
+typedef struct sim_feature {
+    size_t memory_size;
+    void (*open)(void *state, void *memory);
+    void (*run)(void *state, void *memory);        /* as the last phase of a frame */
+    void (*draw)(const void *state, void *memory); /* between two frames */
+    void (*load)(void *state, void *memory);       /* after a snapshot has been loaded */
+} sim_feature;
+
 typedef struct sim_hazard {
     const char *name;
     const char *scenario;
     const char *about;
     const void *hooks; /* for sim_host.hazard */
+    sim_feature feature;
 } sim_hazard;
 
-/* Zero means default. In a replay the log's set-up replaces seed, count and frames. */
+/* Zero means default. In a replay the log's set-up replaces all that a set-up has. */
 typedef struct sim_match_desc {
     const sim_scenario *const *scenarios; /* those to choose from, ending in null */
     const sim_hazard *const *hazards;     /* likewise, or null */
@@ -22,10 +33,14 @@ typedef struct sim_match_desc {
     uint64_t seed; /* zero is a seed like any other */
     uint32_t count;
     uint32_t frames;
-    bool open_ended; /* without `frames`, go on until the caller stops */
+    uint32_t rules;
+    const char *parameters;  /* changes to the usual ones: see sim_parameters_choose */
+    bool open_ended;         /* without `frames`, go on until the caller stops */
+    uint32_t earlier_frames; /* of another match, unrecorded, that the process plays first */
     uint32_t threads;
     sim_simd simd;
     const char *world_path;
+    bool unrecorded; /* with no recorder, whatever the environment says; it may load any frame */
     const char *record_path;
     const char *replay_path;
     uint32_t level; /* retick_level */
@@ -40,6 +55,8 @@ typedef struct sim_match {
     int64_t frame; /* the next to run */
     bool replaying;
 
+    sim_hazard hazard; /* all zero if there is none */
+    void *feature_memory;
     retick_table command_table;
     void *commands;
     bool failed;

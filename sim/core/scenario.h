@@ -9,6 +9,7 @@
 
 #include "sim/core/bytes.h"
 #include "sim/core/error.h"
+#include "sim/core/parameters.h"
 #include "sim/core/pool.h"
 #include "sim/core/simd.h"
 
@@ -18,13 +19,15 @@ enum {
     SIM_MAX_COMMANDS = 64 /* in one frame */
 };
 
-/* What decides a match, beside the commands. It is the log's set-up, in the input table `setup`. */
+/* What decides a match, beside the commands. It is the log's set-up, in the input tables `setup`
+ * and `parameters`. */
 typedef struct sim_setup {
     char scenario[SIM_SCENARIO_NAME_SIZE];
     uint32_t rules;
     uint64_t seed;
     uint32_t count;
     uint32_t frames; /* zero: until the player quits */
+    uint32_t parameters[SIM_MOST_PARAMETERS];
 } sim_setup;
 
 /* What belongs to the machine, and never to a log. All zero is valid: no recorder, one thread and
@@ -48,6 +51,7 @@ typedef struct sim_scenario {
     const char *about;   /* a few words for --help */
     const char *counted; /* what --count counts, such as "fish" */
     uint32_t rules;      /* the newest version; each from 1 up to it must keep replaying */
+    const sim_parameter *parameters; /* or null; under version 1 of the rules all are zero */
     sim_limits count;
     sim_limits frames;
     bool takes_world; /* whether --world means something */

@@ -66,6 +66,19 @@ static bool check_limits(const sim_setup *setup, const sim_scenario *scenario, s
     return true;
 }
 
+/* Version 1 of any rules has none, and its logs lack their table. */
+static const sim_parameter *parameters_of(const sim_setup *setup, const sim_scenario *scenario)
+{
+    return setup->rules > 1 ? scenario->parameters : NULL;
+}
+
+static bool exchange_parameters(sim_setup *setup, const sim_scenario *scenario,
+                                retick_recorder *recorder, sim_error *error)
+{
+    const sim_parameter *list = parameters_of(setup, scenario);
+    return list == NULL || sim_parameters_exchange(list, recorder, setup->parameters, error);
+}
+
 static const sim_scenario *from_flags(sim_setup *setup, const sim_match_desc *desc,
                                       sim_error *error)
 {
@@ -75,13 +88,16 @@ static const sim_scenario *from_flags(sim_setup *setup, const sim_match_desc *de
     }
     const uint32_t usual_frames = desc->open_ended ? 0 : scenario->frames.usual;
     *setup = (sim_setup){
-        .rules = scenario->rules,
+        .rules = desc->rules != 0 ? desc->rules : scenario->rules,
         .seed = desc->seed,
         .count = desc->count != 0 ? desc->count : scenario->count.usual,
         .frames = desc->frames != 0 ? desc->frames : usual_frames,
     };
     snprintf(setup->scenario, sizeof setup->scenario, "%s", scenario->name);
-    return check_limits(setup, scenario, error) ? scenario : NULL;
+    const bool sound = check_limits(setup, scenario, error) &&
+                       sim_parameters_choose(parameters_of(setup, scenario), desc->parameters,
+                                             setup->parameters, error);
+    return sound ? scenario : NULL;
 }
 
 static const sim_scenario *from_log(sim_setup *setup, const sim_match_desc *desc,
@@ -94,7 +110,8 @@ static const sim_scenario *from_log(sim_setup *setup, const sim_match_desc *desc
     }
     setup->scenario[sizeof setup->scenario - 1] = '\0';
     const sim_scenario *scenario = find_scenario(desc, setup->scenario, error);
-    if (scenario == NULL || !check_limits(setup, scenario, error)) {
+    if (scenario == NULL || !check_limits(setup, scenario, error) ||
+        !exchange_parameters(setup, scenario, recorder, error)) {
         sim_error_set(error, "the log's set-up is refused: %s", error->message);
         return NULL;
     }
@@ -115,14 +132,15 @@ const sim_scenario *sim_setup_settle(sim_setup *setup, const sim_match_desc *des
         return from_log(setup, desc, recorder, table, error);
     }
     const sim_scenario *scenario = from_flags(setup, desc, error);
-    if (scenario != NULL) {
-        retick_input(recorder, table, setup, 1, 1, sizeof *setup);
+    if (scenario == NULL) {
+        return NULL;
     }
-    return scenario;
+    retick_input(recorder, table, setup, 1, 1, sizeof *setup);
+    return exchange_parameters(setup, scenario, recorder, error) ? scenario : NULL;
 }
 
-static bool choose_hazard(sim_host *host, const sim_scenario *scenario, const sim_match_desc *desc,
-                          sim_error *error)
+static bool choose_hazard(sim_hazard *hazard, const sim_scenario *scenario,
+                          const sim_match_desc *desc, sim_error *error)
 {
     char known[LIST_SIZE] = "";
     for (const sim_hazard *const *at = desc->hazards; at != NULL && *at != NULL; at++) {
@@ -130,7 +148,7 @@ static bool choose_hazard(sim_host *host, const sim_scenario *scenario, const si
             continue;
         }
         if (strcmp((*at)->name, desc->hazard) == 0) {
-            host->hazard = (*at)->hooks;
+            *hazard = **at;
             return true;
         }
         add_to_list(known, (*at)->name);
@@ -143,15 +161,17 @@ static bool choose_hazard(sim_host *host, const sim_scenario *scenario, const si
                     known);
 }
 
-bool sim_host_configure(sim_host *host, const sim_scenario *scenario, const sim_match_desc *desc,
-                        sim_error *error)
+bool sim_host_configure(sim_host *host, sim_hazard *hazard, const sim_scenario *scenario,
+                        const sim_match_desc *desc, sim_error *error)
 {
     if (desc->world_path != NULL && !scenario->takes_world) {
         return sim_fail(error, "%s takes no --world", scenario->name);
     }
     host->simd = desc->simd;
     host->world_path = desc->world_path;
-    return desc->hazard == NULL || choose_hazard(host, scenario, desc, error);
+    const bool found = desc->hazard == NULL || choose_hazard(hazard, scenario, desc, error);
+    host->hazard = hazard->hooks;
+    return found;
 }
 
 static const char *variable_or(const char *name, const char *otherwise)
@@ -189,11 +209,17 @@ bool sim_setup_check(const sim_match_desc *desc, sim_error *error)
     }
     sim_setup setup;
     sim_host host = {0};
+    sim_hazard hazard = {0};
     const sim_scenario *scenario = from_flags(&setup, desc, error);
-    return scenario != NULL && sim_host_configure(&host, scenario, desc, error);
+    return scenario != NULL && sim_host_configure(&host, &hazard, scenario, desc, error);
 }
 
 uint64_t sim_setup_digest(const sim_setup *setup)
 {
-    return sim_hash(sim_seed_for(setup->seed, setup->scenario), setup->rules, setup->count);
+    uint64_t digest =
+        sim_hash(sim_seed_for(setup->seed, setup->scenario), setup->rules, setup->count);
+    for (int32_t i = 0; i < SIM_MOST_PARAMETERS; i++) {
+        digest = setup->parameters[i] != 0 ? sim_hash(digest, i, setup->parameters[i]) : digest;
+    }
+    return digest;
 }

@@ -17,9 +17,9 @@ bool sim_setup_check(const sim_match_desc *desc, sim_error *error);
 const sim_scenario *sim_setup_settle(sim_setup *setup, const sim_match_desc *desc,
                                      retick_recorder *recorder, sim_error *error);
 
-/* Fills in the host's SIMD, world and hazard, if the scenario has what `desc` names. */
-bool sim_host_configure(sim_host *host, const sim_scenario *scenario, const sim_match_desc *desc,
-                        sim_error *error);
+/* Fills in the host's SIMD and world, and the hazard, if the scenario has what `desc` names. */
+bool sim_host_configure(sim_host *host, sim_hazard *hazard, const sim_scenario *scenario,
+                        const sim_match_desc *desc, sim_error *error);
 
 /* Ties a snapshot to its set-up. The number of frames is left out: no state depends on it. */
 uint64_t sim_setup_digest(const sim_setup *setup);

@@ -30,4 +30,7 @@ static void flee_in_float(boids_world *world)
 
 static const boids_hazard hooks = {BOIDS_PHASE_FLEE, flee_in_float, 0};
 
-const sim_hazard hazard_float = {"float", "boids", "one phase computes in floating point", &hooks};
+const sim_hazard hazard_float = {.name = "float",
+                                 .scenario = "boids",
+                                 .about = "one phase computes in floating point",
+                                 .hooks = &hooks};

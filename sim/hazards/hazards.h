@@ -1,5 +1,6 @@
-/* Hazards: each swaps one phase for a version with one honest mistake, for retick to find. Nothing
- * in this folder is an example to follow. */
+/* Hazards: each swaps one phase for a version with one honest mistake, or adds a feature that has
+ * one, for retick to find. Where the mistake is far from the desync, its lines are marked ORIGIN.
+ * Nothing in this folder is an example to follow. */
 #ifndef SIM_HAZARDS_HAZARDS_H
 #define SIM_HAZARDS_HAZARDS_H
 
@@ -15,5 +16,9 @@ extern const sim_hazard hazard_unordered;
 extern const sim_hazard hazard_order;
 extern const sim_hazard hazard_physics;
 extern const sim_hazard hazard_view;
+extern const sim_hazard hazard_stale_cache;
+extern const sim_hazard hazard_address_order;
+extern const sim_hazard hazard_leftover;
+extern const sim_hazard hazard_snapshot_gap;
 
 #endif

@@ -59,5 +59,7 @@ static void wander_in_parallel(boids_world *world)
 
 static const boids_hazard hooks = {BOIDS_PHASE_WANDER, wander_in_parallel, 0};
 
-const sim_hazard hazard_order = {"order", "boids",
-                                 "the update order depends on how threads are scheduled", &hooks};
+const sim_hazard hazard_order = {.name = "order",
+                                 .scenario = "boids",
+                                 .about = "the update order depends on how threads are scheduled",
+                                 .hooks = &hooks};

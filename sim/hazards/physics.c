@@ -47,5 +47,7 @@ static void sail_from_the_hull(boids_world *world)
 
 static const boids_hazard hooks = {BOIDS_PHASE_SUBMARINE, sail_from_the_hull, sizeof(hull_body)};
 
-const sim_hazard hazard_physics = {"physics", "boids",
-                                   "display-only physics is fed back into the logic", &hooks};
+const sim_hazard hazard_physics = {.name = "physics",
+                                   .scenario = "boids",
+                                   .about = "display-only physics is fed back into the logic",
+                                   .hooks = &hooks};

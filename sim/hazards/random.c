@@ -33,5 +33,7 @@ static void flee_at_random(boids_world *world)
 
 static const boids_hazard hooks = {BOIDS_PHASE_FLEE, flee_at_random, sizeof(effects)};
 
-const sim_hazard hazard_random = {"random", "boids", "a generator is not seeded from the match",
-                                  &hooks};
+const sim_hazard hazard_random = {.name = "random",
+                                  .scenario = "boids",
+                                  .about = "a generator is not seeded from the match",
+                                  .hooks = &hooks};

@@ -50,5 +50,7 @@ static void roam_in_set_order(boids_world *world)
 
 static const boids_hazard hooks = {BOIDS_PHASE_ROAM, roam_in_set_order, sizeof(creature_set)};
 
-const sim_hazard hazard_unordered = {"unordered", "boids", "a table keyed by address is iterated",
-                                     &hooks};
+const sim_hazard hazard_unordered = {.name = "unordered",
+                                     .scenario = "boids",
+                                     .about = "a table keyed by address is iterated",
+                                     .hooks = &hooks};

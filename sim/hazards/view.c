@@ -29,5 +29,7 @@ static void end_ping_with_its_ring(boids_world *world)
 static const boids_hazard hooks = {BOIDS_PHASE_SONAR, end_ping_with_its_ring,
                                    sizeof(ring_animation)};
 
-const sim_hazard hazard_view = {"view", "boids", "a change of state waits for an animation",
-                                &hooks};
+const sim_hazard hazard_view = {.name = "view",
+                                .scenario = "boids",
+                                .about = "a change of state waits for an animation",
+                                .hooks = &hooks};

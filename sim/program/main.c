@@ -2,10 +2,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/core/clock.h"
 #include "sim/core/setup.h"
 #include "sim/program/options.h"
+#include "sim/report/report.h"
 
 #ifndef SIM_HEADLESS
 #include "sim/view/play.h"
@@ -21,13 +23,17 @@
 enum { EXIT_TROUBLE = 2, STANDARD_ERROR = 2, SUMMARY_SIZE = 512 };
 
 /* The log's set-up wins, so that one command line can both record and replay. */
-static void note_ignored_flags(const sim_options *options, const sim_setup *setup)
+static void note_ignored_flags(const sim_options *options, const sim_match *match)
 {
+    const sim_setup *setup = &match->setup;
     const sim_match_desc *asked = &options->match;
     if ((options->seed_given && asked->seed != setup->seed) ||
         (asked->count != 0 && asked->count != setup->count) ||
         (asked->frames != 0 && asked->frames != setup->frames)) {
         fputs("retick-sim: a replay takes --seed, --count and --frames from its log\n", stderr);
+    }
+    if (match->replaying && (asked->parameters != NULL || asked->rules != 0)) {
+        fputs("retick-sim: a replay takes --set and --rules from its log\n", stderr);
     }
 }
 
@@ -57,7 +63,7 @@ static bool run_headless(const sim_options *options, sim_error *error)
     if (!sim_match_open(&match, &options->match, error)) {
         return false;
     }
-    note_ignored_flags(options, &match.setup);
+    note_ignored_flags(options, &match);
     run_to_the_end(&match);
 
     char summary[SUMMARY_SIZE] = "";
@@ -76,6 +82,21 @@ static bool run_headless(const sim_options *options, sim_error *error)
     return true;
 }
 
+static bool report(const sim_options *options, sim_error *error)
+{
+    report_request request = {options->match, options->trials, options->json};
+    const char *scenario = request.match.scenario != NULL ? request.match.scenario : "";
+    request.match.unrecorded = true;
+    if (strcmp(scenario, "signals") == 0) {
+        return report_signals(&request, error);
+    }
+    if (strcmp(scenario, "traders") == 0) {
+        return report_traders(&request, error);
+    }
+    return sim_fail(error,
+                    "report takes signals or traders; `retick-world report` measures a world");
+}
+
 static bool run(const sim_options *options, sim_error *error)
 {
     if (options->help || options->man) {
@@ -85,6 +106,14 @@ static bool run(const sim_options *options, sim_error *error)
     if (options->version) {
         puts("retick-sim " RETICK_VERSION);
         return true;
+    }
+    if (options->command == SIM_REPORT) {
+        return report(options, error);
+    }
+    if (options->command == SIM_CHRONICLE) {
+        chronicle_request request = options->chronicle;
+        request.match = options->match;
+        return chronicle_tell(&request, error);
     }
     /* Before the recorder opens, so that a mistyped flag does not empty a log. */
     if (sim_replay_path(&options->match) == NULL && !sim_setup_check(&options->match, error)) {

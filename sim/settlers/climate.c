@@ -181,9 +181,56 @@ int32_t proving_wildness(const proving *state, uint32_t seed, uint32_t x, uint32
                          (int64_t)y * land->cell_height_mm * NOISE_ONE / region_mm, OCTAVES);
 }
 
-/* Temperatures are tenths of a degree. Wetness is the rain as a percentage of what the warmth
- * could evaporate, and the slope is in thousandths. */
-static land_biome climax_of(int32_t temperature, int32_t wetness, uint32_t slope)
+/* In tenths of a degree, as all temperatures here are. */
+static int32_t temperature_at(const proving *state, uint32_t cell)
+{
+    enum { CM_A_TENTH_COLDER = 1500 };
+    const world_land *land = &state->world.land;
+    const world_climate *climate = &state->settings.climate;
+    const int32_t at_sea =
+        sim_lerp(climate->north_temperature, climate->south_temperature,
+                 (int32_t)(cell / land->width * (uint32_t)SIM_ONE / land->height));
+    return at_sea - land->altitude[cell] / CM_A_TENTH_COLDER;
+}
+
+/* The rain as a percentage of what the warmth could evaporate. */
+static int32_t wetness_at(const proving *state, uint32_t cell, int32_t temperature)
+{
+    enum { EVAPORATION_MM = 300 };
+    return state->rain[cell] * RAIN_UNIT_MM * 100 /
+           (EVAPORATION_MM + sim_max(temperature, 0) * 9 / 2);
+}
+
+/* Cold shortens the growing season, and rain that does not dry leaches the soil and spoils the
+ * harvest. */
+uint32_t climate_yield_percent(const proving *state, uint32_t cell)
+{
+    enum { NO_HARVEST = 72, FULL_HARVEST = 108, LEACHING = 70, LEAST_PERCENT = 6 };
+    const int32_t weight = (int32_t)state->settings.parameters[PROVE_CLIMATE];
+    if (weight == 0) {
+        return 100;
+    }
+    const int32_t temperature = temperature_at(state, cell);
+    const int32_t season =
+        sim_clamp((temperature - NO_HARVEST) * 100 / (FULL_HARVEST - NO_HARVEST), 0, 100);
+    const int32_t wetness = sim_max(wetness_at(state, cell, temperature), LEACHING);
+    const int32_t percent = sim_max(season * LEACHING / wetness, LEAST_PERCENT);
+    return (uint32_t)(100 - (100 - percent) * weight / 100);
+}
+
+/* How much colder a tree finds the cell than it is: high, wet ground is swept by wind, and turns to
+ * peat. */
+static int32_t exposure_at(const proving *state, uint32_t cell, int32_t wetness)
+{
+    enum { CM_A_TENTH = 1600, DAMP = 120, WETNESS_A_TENTH = 5 };
+    const int32_t chill = state->world.land.altitude[cell] / CM_A_TENTH +
+                          sim_max(wetness - DAMP, 0) / WETNESS_A_TENTH;
+    return chill * sim_min(wetness, DAMP) / DAMP *
+           (int32_t)state->settings.parameters[PROVE_EXPOSURE] / 100;
+}
+
+/* The slope is in thousandths. */
+static land_biome climax_of(int32_t temperature, int32_t wetness, int32_t exposure, uint32_t slope)
 {
     enum {
         SNOW_LINE = 5,
@@ -211,31 +258,28 @@ static land_biome climax_of(int32_t temperature, int32_t wetness, uint32_t slope
     if (wetness < DRY) {
         return temperature > WARM ? BIOME_SAVANNAH : BIOME_MEADOW;
     }
-    if (temperature < TREE_LINE) {
-        return wetness > WET ? BIOME_MOOR : BIOME_HEATH;
+    if (temperature - exposure < TREE_LINE) {
+        return wetness + 3 * exposure > WET ? BIOME_MOOR : BIOME_HEATH;
     }
     if (temperature < BOG_LINE && wetness > SODDEN) {
         return BIOME_HEATH;
     }
-    return temperature < SCRUB_LINE || wetness < FRESH ? BIOME_SCRUB : BIOME_FOREST;
+    return temperature - exposure < SCRUB_LINE || wetness < FRESH ? BIOME_SCRUB : BIOME_FOREST;
 }
 
 static void set_climax_rows(void *context, size_t begin, size_t end, uint32_t worker)
 {
-    enum { CM_A_TENTH_COLDER = 1500, EVAPORATION_MM = 300, RIVERSIDE_WETNESS = 30, OCTAVES = 3 };
+    enum { RIVERSIDE_WETNESS = 30, OCTAVES = 3 };
     static const uint8_t first_soil[BIOME_COUNT] = {
         [BIOME_MARSH] = 70, [BIOME_MEADOW] = 110, [BIOME_HEATH] = 50,    [BIOME_MOOR] = 35,
         [BIOME_SCRUB] = 90, [BIOME_FOREST] = 140, [BIOME_SAVANNAH] = 70, [BIOME_DESERT] = 8};
     proving *state = context;
     world_land *land = &state->world.land;
-    const world_climate *climate = &state->settings.climate;
     const uint32_t seed = noise_seed(state->settings.seed, "climax");
     const uint32_t wild_seed = noise_seed(state->settings.seed, "wilds");
     const int64_t patch_mm = (int64_t)state->spacing_metres * 1500;
     (void)worker;
     for (uint32_t y = (uint32_t)begin; y < end; y++) {
-        const int32_t at_sea = sim_lerp(climate->north_temperature, climate->south_temperature,
-                                        (int32_t)(y * (uint32_t)SIM_ONE / land->height));
         for (uint32_t x = 0; x < land->width; x++) {
             const uint32_t cell = y * land->width + x;
             if (biome_is_water(land->biome[cell])) {
@@ -245,13 +289,12 @@ static void set_climax_rows(void *context, size_t begin, size_t end, uint32_t wo
             const int32_t luck =
                 noise_fractal(seed, (int64_t)x * land->cell_width_mm * NOISE_ONE / patch_mm,
                               (int64_t)y * land->cell_height_mm * NOISE_ONE / patch_mm, OCTAVES);
-            const int32_t temperature =
-                at_sea - land->altitude[cell] / CM_A_TENTH_COLDER + luck * 5 / NOISE_ONE;
-            int32_t wetness = state->rain[cell] * RAIN_UNIT_MM * 100 /
-                              (EVAPORATION_MM + sim_max(temperature, 0) * 9 / 2);
+            const int32_t temperature = temperature_at(state, cell) + luck * 5 / NOISE_ONE;
+            int32_t wetness = wetness_at(state, cell, temperature);
             wetness += wetness * luck / (6 * NOISE_ONE);
             wetness += land_is_river(land, cell) ? RIVERSIDE_WETNESS : 0;
-            land_biome climax = climax_of(temperature, wetness, land_slope(land, cell));
+            land_biome climax = climax_of(temperature, wetness, exposure_at(state, cell, wetness),
+                                          land_slope(land, cell));
             if (land->biome[cell] == BIOME_MARSH && climax >= BIOME_MEADOW &&
                 climax <= BIOME_FOREST) {
                 climax = BIOME_MARSH;

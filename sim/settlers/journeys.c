@@ -10,10 +10,9 @@
 
 enum {
     ROUTES_A_BATCH = 32,
-    MARKET_GAP_PERCENT = 270, /* of the spacing: how far apart market towns stand */
-    MARKET_CUSTOM = 40,       /* households in and next to a settlement that make a market */
-    MARKET_LIVINGS = 8,       /* households with a trade in the settlement itself */
-    GREAT_TOWNS = 10,         /* that trade with every market */
+    MARKET_CUSTOM = 40, /* households in and next to a settlement that make a market */
+    MARKET_LIVINGS = 8, /* households with a trade in the settlement itself */
+    GREAT_TOWNS = 10,   /* that trade with every market */
     VILLAGE_PEOPLE = 90
 };
 
@@ -107,10 +106,12 @@ static uint32_t custom_of(const proving *state, uint32_t settlement)
                       w->routes[route].traffic / JOURNEYS_A_CUSTOMER;
         }
     }
-    return custom +
-           (state->sites[proving_site_of(state, settlement)].coast && custom >= MARKET_CUSTOM
-                ? HARBOUR_CUSTOM
-                : 0);
+    if (custom < MARKET_CUSTOM) {
+        return custom;
+    }
+    const proving_site *site = &state->sites[proving_site_of(state, settlement)];
+    const uint64_t shipped = (uint64_t)custom * proving_shipping_percent(state, site) / 100;
+    return custom + site->coast * (uint32_t)HARBOUR_CUSTOM + (uint32_t)shipped;
 }
 
 /* Wanderers who crowd a place that cannot feed them do not make it a town. */
@@ -233,7 +234,7 @@ static void trade_with(proving *state, traffic_count *count, uint32_t town, uint
 
 static void trade_between_towns(proving *state, traffic_count *count, uint64_t *ranking)
 {
-    enum { NEAR_SPACINGS = 5, PEOPLE_A_NEAR_JOURNEY = 6, TOWNS_A_GREAT_TOWN = 25 };
+    enum { NEAR_SPACINGS = 5, TOWNS_A_GREAT_TOWN = 25 };
     const world *w = &state->world;
     uint32_t towns = 0;
     for (uint32_t index = 0; index < w->settlement_count; index++) {
@@ -256,7 +257,6 @@ static void trade_between_towns(proving *state, traffic_count *count, uint64_t *
 
 bool journeys_travel(proving *state)
 {
-    enum { VISITS = 10, MOST_TRAFFIC = 1000000 };
     world *w = &state->world;
     uint64_t *ranking = malloc(((size_t)w->settlement_count + 1) * sizeof *ranking);
     traffic_count count = {calloc(state->site_count, sizeof *count.setting_out),
@@ -267,11 +267,9 @@ bool journeys_travel(proving *state)
         journeys_open_harbours(state);
         go_to_market(state, &count);
         trade_between_towns(state, &count, ranking);
-        /* A way wears in, and grows over, in a few generations. */
         for (uint32_t route = 0; route < w->route_count; route++) {
-            const uint64_t journeys = VISITS + count.journeys[route];
-            w->routes[route].traffic = (uint32_t)sim_clamp(
-                (int64_t)(2 * (uint64_t)w->routes[route].traffic + journeys) / 3, 1, MOST_TRAFFIC);
+            w->routes[route].traffic =
+                ways_next_traffic(w->routes[route].traffic, count.journeys[route]);
         }
         ways_wear(w);
         ways_grade(w);

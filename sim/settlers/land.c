@@ -67,6 +67,22 @@ bool land_is_coast(const world_land *land, uint32_t cell)
     return false;
 }
 
+bool land_is_navigable(const world_land *land, uint32_t cell)
+{
+    const int64_t x = cell % land->width;
+    const int64_t y = cell / land->width;
+    for (int64_t row = y - 1; row <= y + 1; row++) {
+        for (int64_t column = x - 1; column <= x + 1; column++) {
+            const uint32_t near = (uint32_t)(row * land->width + column);
+            if (land_contains(land, column, row) && land_is_river(land, near) &&
+                land_river_width_cm(land, near) >= LAND_NAVIGABLE_CM) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 uint32_t land_main_inflow(const world_land *land, uint32_t cell)
 {
     const int64_t x = cell % land->width;

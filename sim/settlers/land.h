@@ -18,7 +18,8 @@ enum {
     LAND_MAX_CELL_MM = 20000000,
     LAND_MAX_HEIGHT_CM = 7000000,   /* in a map */
     LAND_MAX_ALTITUDE_CM = 7100000, /* once detail is added */
-    LAND_USUAL_RAIN = 16, /* what a cell with a metre of rain a year adds to `discharge` */
+    LAND_USUAL_RAIN = 16,     /* what a cell with a metre of rain a year adds to `discharge` */
+    LAND_NAVIGABLE_CM = 3000, /* a river this wide drains about 700 square kilometres */
     LAND_DIRECTIONS = 8,
     LAND_OUTLET = 8 /* in `flow`: the water stays in the sea, or leaves the map here */
 };
@@ -118,6 +119,9 @@ uint32_t land_slope(const world_land *land, uint32_t cell);
 
 /* The greatest river that flows into the cell, or WORLD_NONE. */
 uint32_t land_main_inflow(const world_land *land, uint32_t cell);
+
+/* Whether ships can sail a river in the cell or beside it. */
+bool land_is_navigable(const world_land *land, uint32_t cell);
 
 /* The width of the river in a cell. */
 uint32_t land_river_width_cm(const world_land *land, uint32_t cell);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/core/fixed.h"
+#include "sim/settlers/commerce.h"
 #include "sim/settlers/prefetch.h"
 
 /* The trades before this one live off the land, and the others off their neighbours. */
@@ -33,6 +34,19 @@ static void add_yield(const proving *state, uint32_t cell, parish_yield *yield)
     yield->of[TRADE_MINER] += slope >= HILL_SLOPE || climax == BIOME_ROCK ? ORE : 0;
 }
 
+/* Fishers need bread too, so the climate limits every trade. Returns the parish's whole yield,
+ * which is then in hundredths. */
+static uint64_t apply_climate(const proving *state, uint32_t site, parish_yield *yield)
+{
+    const uint32_t percent = climate_yield_percent(state, state->sites[site].cell);
+    uint64_t sum = 0;
+    for (uint32_t trade = TRADE_FARMER; trade < FIRST_CRAFT; trade++) {
+        yield->of[trade] *= percent;
+        sum += yield->of[trade];
+    }
+    return sum;
+}
+
 /* Samples the land, some dozens of cells a parish, and shares the world's households out by yield.
  * Every site feeds at least one. */
 static void count_landed_niches(proving *state, parish_yield *yields)
@@ -59,12 +73,14 @@ static void count_landed_niches(proving *state, parish_yield *yields)
     }
     const uint64_t fish =
         state->site_count > 0 ? total * FISHING_PERCENT / 100 / state->site_count : 0;
+    total = 0;
     for (uint32_t site = 0; site < state->site_count; site++) {
         yields[site].of[TRADE_FISHER] = state->sites[site].coast ? fish : 0;
-        total += yields[site].of[TRADE_FISHER];
+        total += apply_climate(state, site, &yields[site]);
     }
+    const uint64_t rural = 100 - state->settings.parameters[PROVE_COMMERCE];
     const uint64_t households =
-        (uint64_t)state->settings.settlers * LANDED_PERCENT / 100 / PEOPLE_A_HOUSEHOLD;
+        state->settings.settlers * rural / 100 * LANDED_PERCENT / 100 / PEOPLE_A_HOUSEHOLD;
     for (uint32_t site = 0; site < state->site_count; site++) {
         uint32_t *niches = state->sites[site].niches;
         uint32_t sum = 0;
@@ -106,8 +122,9 @@ static void count_craft_niches(proving *state, uint32_t settlement, uint32_t hin
         traffic += route == WORLD_NONE ? 0 : w->routes[route].traffic;
     }
     const uint32_t inns = sim_isqrt(traffic / JOURNEYS_AN_INN);
-    /* Trade that passes through a town brings it custom from afar. */
-    const uint32_t custom = hinterland + hinterland * inns / 4;
+    /* Trade that passes through a town brings it custom from afar, and so do ships. */
+    const uint32_t shipped = proving_shipping_percent(state, site) * hinterland / 100;
+    const uint32_t custom = hinterland + hinterland * inns / 4 + shipped;
     site->niches[TRADE_MILLER] = place->households[TRADE_FARMER] / FARMS_A_MILL + custom / 60;
     site->niches[TRADE_SMITH] = landed / FARMS_A_SMITH + custom / 25;
     site->niches[TRADE_WEAVER] = place->households[TRADE_HERDER] / FLOCKS_A_LOOM + custom / 12;
@@ -117,6 +134,55 @@ static void count_craft_niches(proving *state, uint32_t settlement, uint32_t hin
         hinterland > 0) {
         site->niches[TRADE_MERCHANT] = 1 + custom / 35 + 2U * place->port;
     }
+}
+
+static commerce_town describe_town(const proving *state, uint32_t settlement, uint32_t hinterland)
+{
+    const world_land *land = &state->world.land;
+    const world_settlement *place = &state->world.settlements[settlement];
+    const proving_site *site = &state->sites[proving_site_of(state, settlement)];
+    return (commerce_town){.x = (uint32_t)((uint64_t)place->x * land->cell_width_mm / 1000),
+                           .y = (uint32_t)((uint64_t)place->y * land->cell_height_mm / 1000),
+                           .custom = hinterland * PEOPLE_A_HOUSEHOLD,
+                           .people = place->population,
+                           .appeal = COMMERCE_USUAL_APPEAL + proving_shipping_percent(state, site)};
+}
+
+/* Distant trade supports crafts beyond those that a town's own district does. */
+static bool count_city_niches(proving *state, const uint32_t *hinterlands)
+{
+    static const uint8_t percents[TRADE_COUNT] = {
+        [TRADE_MILLER] = 8,     [TRADE_SMITH] = 24,    [TRADE_WEAVER] = 36,
+        [TRADE_INNKEEPER] = 14, [TRADE_MERCHANT] = 15, [TRADE_LAIRD] = 3};
+    const world *w = &state->world;
+    commerce_town *towns = calloc((size_t)w->settlement_count + 1, sizeof *towns);
+    uint32_t *settlements = calloc((size_t)w->settlement_count + 1, sizeof *settlements);
+    bool done = towns != NULL && settlements != NULL;
+    uint32_t count = 0;
+    uint64_t landed = 0;
+    for (uint32_t index = 0; done && index < w->settlement_count; index++) {
+        if (w->settlements[index].rank == RANK_MARKET_TOWN) {
+            settlements[count] = index;
+            towns[count++] = describe_town(state, index, hinterlands[index]);
+            landed += hinterlands[index];
+        }
+    }
+    const uint32_t percent = state->settings.parameters[PROVE_COMMERCE];
+    const uint64_t livings = landed * 100 / LANDED_PERCENT * percent / (100 - percent);
+    const uint64_t gap = (uint64_t)state->spacing_metres * MARKET_GAP_PERCENT / 100;
+    done = done && commerce_share(towns, count, (uint32_t)gap, (uint32_t)livings);
+    for (uint32_t town = 0; done && town < count; town++) {
+        uint32_t *niches = state->sites[proving_site_of(state, settlements[town])].niches;
+        for (uint32_t trade = FIRST_CRAFT; trade < TRADE_COUNT; trade++) {
+            niches[trade] += towns[town].livings * percents[trade] / 100;
+        }
+        if (towns[town].centre != WORLD_NONE) {
+            state->centres[settlements[town]] = settlements[towns[town].centre];
+        }
+    }
+    free(towns);
+    free(settlements);
+    return done;
 }
 
 /* How far out land is cleared: the area grows with the households that work it. */
@@ -153,8 +219,9 @@ bool livings_count_niches(proving *state)
     const world *w = &state->world;
     parish_yield *yields = calloc(state->site_count, sizeof *yields);
     uint32_t *hinterlands = calloc((size_t)w->settlement_count + 1, sizeof *hinterlands);
-    const bool allocated = yields != NULL && hinterlands != NULL;
-    if (allocated) {
+    bool done = yields != NULL && hinterlands != NULL;
+    memset(state->centres, 0xff, state->site_count * sizeof *state->centres);
+    if (done) {
         count_landed_niches(state, yields);
         for (uint32_t index = 0; index < w->settlement_count; index++) {
             const world_settlement *place = &w->settlements[index];
@@ -166,10 +233,12 @@ bool livings_count_niches(proving *state)
             count_craft_niches(state, index, hinterlands[index]);
             set_reaches(state, index);
         }
+        done = state->settings.parameters[PROVE_COMMERCE] == 0 ||
+               count_city_niches(state, hinterlands);
     }
     free(yields);
     free(hinterlands);
-    return allocated;
+    return done;
 }
 
 void livings_take_census(proving *state)

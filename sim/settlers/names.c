@@ -132,6 +132,23 @@ void world_surname(uint32_t tongue, uint32_t seed, char name[WORLD_NAME_SIZE])
     compose(sounds->stems, sounds->family_endings, seed, name);
 }
 
+uint32_t world_tongue_of(const char *name)
+{
+    uint32_t best = 0;
+    size_t longest = 0;
+    for (uint32_t tongue = 0; tongue < WORLD_TONGUES; tongue++) {
+        for (const char *stem = tongues[tongue].stems; *stem != '\0';) {
+            const size_t length = strcspn(stem, " ");
+            if (length > longest && strncmp(name, stem, length) == 0) {
+                best = tongue;
+                longest = length;
+            }
+            stem += length + 1;
+        }
+    }
+    return best;
+}
+
 static world_feature feature_at(const world_land *land, uint32_t x, uint32_t y)
 {
     enum { HILL_CM = 20000 };

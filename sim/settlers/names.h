@@ -10,6 +10,9 @@ enum { WORLD_TONGUES = 6 };
 void world_given_name(uint32_t tongue, uint32_t sex, uint32_t seed, char name[WORLD_NAME_SIZE]);
 void world_surname(uint32_t tongue, uint32_t seed, char name[WORLD_NAME_SIZE]);
 
+/* The tongue with the longest stem that a place's name begins with; the first if none has one. */
+uint32_t world_tongue_of(const char *name);
+
 /* Gives each culture and settlement a name, and no two the same. False if there is no memory. */
 bool world_name_places(world *w);
 

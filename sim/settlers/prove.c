@@ -7,6 +7,8 @@
 #include "sim/settlers/names.h"
 #include "sim/settlers/tables.h"
 
+const sim_parameter prove_parameters[PROVE_PARAMETERS + 1] = {PROVE_PARAMETER_LIST};
+
 world_climate prove_climate_of(const world_relief *relief)
 {
     enum {
@@ -31,19 +33,30 @@ world_climate prove_climate_of(const world_relief *relief)
 
 static void capture(retick_recorder *recorder, void *user)
 {
-    const settlers_game *run = user;
-    proving_capture(&run->state, &run->tables, recorder);
+    const settlers_game *run = ((const prove_log *)user)->game;
+    if (run != NULL) {
+        proving_capture(&run->state, &run->tables, recorder);
+    }
 }
 
-static bool live_generations(settlers_game *run, sim_error *error)
+void prove_log_open(prove_log *log)
 {
     const retick_desc desc = {.size = sizeof desc,
                               .program = "retick-world",
                               .build = RETICK_VERSION,
-                              .user = run,
+                              .user = log,
                               .capture = capture};
+    log->game = NULL;
+    log->recorder = retick_open(&desc);
+}
+
+static bool live_generations(settlers_game *run, sim_error *error)
+{
     proving *state = &run->state;
-    state->recorder = state->progress.recordable ? retick_open(&desc) : NULL;
+    prove_log unrecorded = {0};
+    prove_log *log = state->progress.log != NULL ? state->progress.log : &unrecorded;
+    log->game = run;
+    state->recorder = log->recorder;
     proving_define_tables(&run->tables, state->recorder);
     bool done = true;
     do {
@@ -51,8 +64,8 @@ static bool live_generations(settlers_game *run, sim_error *error)
         done = proving_step(state, NULL, 0, error);
         retick_end(state->recorder);
     } while (done && state->world.generations < state->settings.generations);
-    const bool recorded = retick_close(state->recorder) == RETICK_OK;
-    return done && (recorded || sim_fail(error, "the recording failed"));
+    log->game = NULL;
+    return done;
 }
 
 bool world_prove(world *out, world_relief *relief, const prove_settings *settings, sim_pool *pool,
@@ -75,13 +88,16 @@ bool world_prove(world *out, world_relief *relief, const prove_settings *setting
 }
 
 bool world_prove_fractal(world *out, uint64_t seed, uint32_t side, uint32_t settlers,
-                         sim_pool *pool, sim_error *error)
+                         const uint32_t *parameters, sim_pool *pool, sim_error *error)
 {
     enum { KILOMETRE_MM = 1000000 };
-    const prove_settings settings = {.seed = seed,
-                                     .generations = PROVE_GENERATIONS,
-                                     .settlers = settlers,
-                                     .climate = WORLD_FRACTAL_CLIMATE};
+    prove_settings settings = {.seed = seed,
+                               .generations = PROVE_GENERATIONS,
+                               .settlers = settlers,
+                               .climate = WORLD_FRACTAL_CLIMATE};
+    for (size_t i = 0; i < PROVE_PARAMETERS; i++) {
+        settings.parameters[i] = parameters != NULL ? parameters[i] : prove_parameters[i].usual;
+    }
     world_relief relief;
     memset(out, 0, sizeof *out);
     return relief_fractal(&relief, side, side, KILOMETRE_MM, seed, pool, error) &&

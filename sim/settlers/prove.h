@@ -3,6 +3,7 @@
 #ifndef SIM_SETTLERS_PROVE_H
 #define SIM_SETTLERS_PROVE_H
 
+#include "sim/settlers/parameters.h"
 #include "sim/settlers/relief.h"
 
 enum {
@@ -35,13 +36,23 @@ typedef struct prove_settings {
     uint32_t settlers; /* about how many the land feeds; zero to go by its area */
     uint32_t cultures; /* zero to go by the number of settlers */
     world_climate climate;
+    uint32_t parameters[PROVE_PARAMETERS];
 } prove_settings;
+
+/* A recorder, by which retick can watch a proving, a frame a generation. Its owner records the
+ * set-up, and closes it. It must stay where it is. */
+typedef struct prove_log {
+    retick_recorder *recorder;
+    const struct settlers_game *game; /* while there is one */
+} prove_log;
+
+void prove_log_open(prove_log *log);
 
 /* Hears of each stage as it starts; `done` of `total` counts generations. */
 typedef struct prove_progress {
     void (*report)(void *user, const char *stage, uint32_t done, uint32_t total);
     void *user;
-    bool recordable; /* open a recorder, so that retick can watch a frame a generation */
+    prove_log *log; /* or null */
 } prove_progress;
 
 /* Consumes `relief`, also on failure. `pool` and `progress` may be null. Free `out` with
@@ -50,8 +61,9 @@ bool world_prove(world *out, world_relief *relief, const prove_settings *setting
                  const prove_progress *progress, sim_error *error);
 
 /* A fractal island of `side` by `side` cells of a kilometre, with about `settlers` people. There is
- * a settlement to about 130 people, and a market town to about 1,000. */
+ * a settlement to about 130 people, and a market town to about 1,000. `parameters` are those
+ * of parameters.h, or null for the usual ones. */
 bool world_prove_fractal(world *out, uint64_t seed, uint32_t side, uint32_t settlers,
-                         sim_pool *pool, sim_error *error);
+                         const uint32_t *parameters, sim_pool *pool, sim_error *error);
 
 #endif

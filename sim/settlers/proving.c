@@ -98,7 +98,9 @@ static bool ready_people(proving *state)
     w->cultures = calloc(state->settings.cultures, sizeof *w->cultures);
     w->settlements = calloc(state->site_count, sizeof *w->settlements);
     w->routes = calloc((size_t)state->link_count + 1, sizeof *w->routes);
-    if (w->cultures == NULL || w->settlements == NULL || w->routes == NULL) {
+    state->centres = calloc(state->site_count, sizeof *state->centres);
+    if (w->cultures == NULL || w->settlements == NULL || w->routes == NULL ||
+        state->centres == NULL) {
         return false;
     }
     w->culture_count = state->settings.cultures;
@@ -148,6 +150,7 @@ void proving_close(proving *state)
     free(state->sites);
     free(state->ends);
     free(state->links);
+    free(state->centres);
     site_search_free(&state->search);
     memset(state, 0, sizeof *state);
 }

@@ -17,8 +17,9 @@ enum {
     PROVING_ROWS_A_JOB = 16,
     PEOPLE_A_HOUSEHOLD = 5,
     PEOPLE_A_SITE = 130,
-    RAIN_UNIT_MM = 16,    /* of proving.rain */
-    REMOTENESS_ONE = 128, /* in proving.remoteness: the usual distance between two sites */
+    MARKET_GAP_PERCENT = 270, /* of the spacing: how far apart market towns stand */
+    RAIN_UNIT_MM = 16,        /* of proving.rain */
+    REMOTENESS_ONE = 128,     /* in proving.remoteness: the usual distance between two sites */
     ADULT_AGE = 20,
     ELDER_AGE = 45,
     OLDEST_AGE = 80
@@ -41,6 +42,7 @@ typedef struct proving_site {
     uint8_t field_reach;
     uint8_t pasture_reach;
     uint8_t coast;
+    uint8_t navigable; /* it is on a river that ships can sail */
 } proving_site;
 
 /* Link i has the ends 2i and 2i + 1, one in the list of each of its sites. */
@@ -100,6 +102,8 @@ typedef struct proving {
     uint32_t link_count;
     uint32_t first_site; /* only the sites that are linked with it are ever settled */
     site_search search;
+    uint32_t
+        *centres; /* scratch, by settlement: where a town's distant trade goes, or WORLD_NONE */
 
     uint32_t household_capacity;
     uint32_t person_capacity;
@@ -124,6 +128,12 @@ static inline uint32_t proving_site_of(const proving *state, uint32_t settlement
     return state->parish[world_settlement_cell(&state->world, settlement)];
 }
 
+/* The percentage that ships add to a site's trade: by sea, by river, or at a river's mouth both. */
+static inline uint32_t proving_shipping_percent(const proving *state, const proving_site *site)
+{
+    return ((uint32_t)site->coast + site->navigable) * state->settings.parameters[PROVE_HARBOURS];
+}
+
 static inline bool climax_is_arable(uint8_t climax)
 {
     return climax == BIOME_FOREST || climax == BIOME_MEADOW || climax == BIOME_SCRUB;
@@ -143,6 +153,9 @@ bool water_drain(proving *state, const world_relief *relief);
 /* climate.c */
 bool climate_make_rain(proving *state, const uint16_t *rain_map);
 void climate_set_climax(proving *state);
+
+/* The percentage of its soil's yield that the cell's warmth and rain allow. */
+uint32_t climate_yield_percent(const proving *state, uint32_t cell);
 
 /* Noise that is high in regions of poor soil, which stay wooded, and low in open farmland. */
 int32_t proving_wildness(const proving *state, uint32_t seed, uint32_t x, uint32_t y);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/core/fixed.h"
 #include "sim/settlers/tables.h"
@@ -40,8 +41,9 @@ static void *open_game(const sim_setup *setup, const sim_host *host, sim_error *
     game->state.pool = host->pool;
     game->state.recorder = host->recorder;
     const uint32_t side = (uint32_t)sim_max((int32_t)sim_isqrt(setup->count), SHORTEST_SIDE);
-    const prove_settings settings = {
+    prove_settings settings = {
         .seed = setup->seed, .settlers = setup->count, .climate = WORLD_FRACTAL_CLIMATE};
+    memcpy(settings.parameters, setup->parameters, sizeof settings.parameters);
     world_relief relief;
     if (!relief_fractal(&relief, side * 3 / 2, side, KILOMETRE_MM, setup->seed, host->pool,
                         error) ||
@@ -121,7 +123,8 @@ const sim_scenario settlers_scenario = {
     .name = "settlers",
     .about = "settle a fractal island, a frame a generation",
     .counted = "settlers",
-    .rules = 1,
+    .rules = 2,
+    .parameters = prove_parameters,
     .count = {PROVE_MIN_SETTLERS, 4000, 1000000},
     .frames = {1, 60, 100000},
     .command_fields = command_fields,

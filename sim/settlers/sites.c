@@ -71,16 +71,23 @@ static void rate_block_rows(void *context, size_t begin, size_t end, uint32_t wo
     }
 }
 
+/* How far a site keeps from the others, in percent of the spacing. */
+static uint64_t gap_percent(const proving *state, uint32_t cell)
+{
+    enum { CLOSEST_PERCENT = 72, POOR_PERCENT = 115, POOR_YIELD = 20 };
+    if (!climax_is_grazed(state->climax[cell])) {
+        return WIDEST_GAP_PERCENT;
+    }
+    const bool good =
+        climax_is_arable(state->climax[cell]) && climate_yield_percent(state, cell) >= POOR_YIELD;
+    return good ? CLOSEST_PERCENT : POOR_PERCENT;
+}
+
 static bool has_room(const site_blocks *blocks, uint32_t cell)
 {
-    enum { CLOSEST_PERCENT = 72, POOR_PERCENT = 115 };
     const proving *state = blocks->state;
     const world_land *land = &state->world.land;
-    const uint8_t climax = state->climax[cell];
-    const uint64_t percent = climax_is_arable(climax)   ? CLOSEST_PERCENT
-                             : climax_is_grazed(climax) ? POOR_PERCENT
-                                                        : WIDEST_GAP_PERCENT;
-    const uint64_t gap = state->spacing_metres * percent / 100;
+    const uint64_t gap = state->spacing_metres * gap_percent(state, cell) / 100;
     const int64_t columns = 1 + (int64_t)(gap * 1000 / land->cell_width_mm / blocks->block_width);
     const int64_t rows = 1 + (int64_t)(gap * 1000 / land->cell_height_mm / blocks->block_height);
     const int64_t column = cell % land->width / blocks->block_width;
@@ -134,6 +141,7 @@ static bool list_sites(const site_blocks *blocks, size_t count)
             site->first_end = WORLD_NONE;
             site->settlement = WORLD_NONE;
             site->coast = land_is_coast(&state->world.land, site->cell);
+            site->navigable = land_is_navigable(&state->world.land, site->cell);
             site++;
         }
     }

@@ -6,6 +6,7 @@
 
 #include "sim/core/fixed.h"
 #include "sim/settlers/noise.h"
+#include "sim/settlers/soil.h"
 
 /* The next stage on the way to the climax. */
 static uint8_t successor(uint8_t biome, uint8_t climax, uint8_t soil)
@@ -65,16 +66,6 @@ static uint8_t use_of(const proving *state, uint32_t cell)
     return BIOME_COUNT;
 }
 
-/* Woodland builds the soil up, and crops spend it. */
-static uint8_t next_soil(uint8_t soil, uint8_t biome)
-{
-    enum { RICHEST = 220, MANURED = 100, GAIN = 3, LOSS = 2 };
-    if (biome == BIOME_FOREST && soil < RICHEST) {
-        return (uint8_t)(soil + GAIN);
-    }
-    return biome == BIOME_FIELD && soil > MANURED ? (uint8_t)(soil - LOSS) : soil;
-}
-
 static void grow_rows(void *context, size_t begin, size_t end, uint32_t worker)
 {
     proving *state = context;
@@ -97,7 +88,7 @@ static void grow_rows(void *context, size_t begin, size_t end, uint32_t worker)
                 biome = grow_wild(state, x, y, seed);
             }
             state->next_biome[cell] = biome;
-            state->soil[cell] = next_soil(state->soil[cell], biome);
+            state->soil[cell] = soil_after(state->soil[cell], biome);
         }
     }
 }

@@ -169,13 +169,29 @@ static void take_up(proving *state, world_household *household, uint32_t site, w
     w->settlements[household->settlement].households[trade]++;
 }
 
+/* Word of work in a city comes down the roads that its trade goes up. Gives the site of the first
+ * town along them that has a vacancy, or else the site of the home. */
+static uint32_t site_heard_of(const proving *state, uint32_t home)
+{
+    const uint32_t own = proving_site_of(state, home);
+    uint32_t town = state->centres[state->world.settlements[home].market];
+    if (town == WORLD_NONE || vacancy_at(state, own, 0) != TRADE_NONE) {
+        return own;
+    }
+    for (; town != WORLD_NONE; town = state->centres[town]) {
+        if (vacancy_at(state, proving_site_of(state, town), 0) != TRADE_NONE) {
+            return proving_site_of(state, town);
+        }
+    }
+    return own;
+}
+
 /* Returns whether it passed a site that was said to have room, and had none. An unsettled site
  * always has room, so nobody walks past one. */
-static bool wander(proving *state, world_household *household)
+static bool wander(proving *state, world_household *household, uint32_t site)
 {
     world *w = &state->world;
     const uint32_t leaning = draw(state, TRADE_COUNT);
-    uint32_t site = proving_site_of(state, household->settlement);
     world_trade trade = vacancy_at(state, site, leaning);
     uint32_t letdowns = 0;
     w->settlements[household->settlement].households[TRADE_NONE]--;
@@ -241,7 +257,9 @@ static void send_out(proving *state, const uint8_t *working, bool pioneers)
                  state->spacing_metres)) {
             continue;
         }
-        failures += wander(state, household);
+        const uint32_t start = pioneers ? proving_site_of(state, household->settlement)
+                                        : site_heard_of(state, household->settlement);
+        failures += wander(state, household, start);
         if (failures >= 2U << searches && searches < MOST_SEARCHES) {
             spread_word_of_vacancies(state, pioneers);
             searches++;

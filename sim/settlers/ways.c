@@ -7,6 +7,13 @@
 #include "sim/core/fixed.h"
 #include "sim/settlers/heap.h"
 
+uint32_t ways_next_traffic(uint32_t traffic, uint64_t journeys)
+{
+    enum { VISITS = 10 };
+    return (uint32_t)sim_clamp((int64_t)((2 * (uint64_t)traffic + VISITS + journeys) / 3), 1,
+                               MOST_TRAFFIC);
+}
+
 bool ways_set_cells(world *w, world_route *route, const cell_path *path)
 {
     /* Room is taken in whole blocks, so the count alone says how much there is. */

@@ -16,6 +16,15 @@ static inline world_way way_of_wear(uint32_t wear)
     return wear >= TRACK_WEAR ? WAY_TRACK : WAY_PATH;
 }
 
+enum {
+    MOST_TRAFFIC = 1000000,
+    PEOPLE_A_NEAR_JOURNEY = 6 /* a year, from one town to each of its neighbours */
+};
+
+/* A route's traffic after one more count of its journeys a year. A way wears in, and grows over, in
+ * a few counts. */
+uint32_t ways_next_traffic(uint32_t traffic, uint64_t journeys);
+
 /* Gives a route these cells, which it copies, and their length. False if there is no memory. */
 bool ways_set_cells(world *w, world_route *route, const cell_path *path);
 

@@ -27,7 +27,8 @@ const char *signals_command_refusal(const signals_world *world, const signals_co
 /* Carries a command out, unless it is refused. */
 void signals_command_obey(signals_world *world, const signals_command *command);
 
-/* Fills in the bot's command for this tick, if it gives one. */
-bool signals_bot_command(const signals_world *world, signals_command *command);
+/* Fills in the bot's commands for this tick, and returns how many. */
+enum { SIGNALS_BOT_COMMANDS = 2 };
+size_t signals_bot(const signals_world *world, bool rebuilding, signals_command *commands);
 
 #endif

@@ -14,10 +14,15 @@
 enum { MAX_FRAMES = 2000000000 }; /* the clock has 32 bits */
 
 typedef struct game {
-    signals_world world;
+    signals_world world; /* first, so that a pointer to the state is one to the world */
     signals_tables tables;
     sim_host host;
+    bool rebuilding;
 } game;
+
+enum { REBUILDING, PARAMETERS };
+static const sim_parameter parameters[PARAMETERS + 1] = {
+    [REBUILDING] = {"rebuilding", 1, 1, "1: the bot builds again what it demolishes"}};
 
 const signals_world *signals_world_of(const void *state)
 {
@@ -61,6 +66,7 @@ static void *open_game(const sim_setup *setup, const sim_host *host, sim_error *
         return NULL;
     }
     self->host = *host;
+    self->rebuilding = setup->parameters[REBUILDING] > 0;
     signals_tables_define(&self->tables, host->recorder);
     return self;
 }
@@ -74,7 +80,9 @@ static void capture(const void *state, retick_recorder *recorder)
 static size_t bot(const void *state, int64_t frame, void *commands, size_t capacity)
 {
     (void)frame;
-    return capacity > 0 && signals_bot_command(signals_world_of(state), commands) ? 1 : 0;
+    const game *self = state;
+    return capacity >= SIGNALS_BOT_COMMANDS ? signals_bot(&self->world, self->rebuilding, commands)
+                                            : 0;
 }
 
 static bool tick(void *state, int64_t frame, const void *commands, size_t count, sim_error *error)
@@ -122,7 +130,8 @@ const sim_scenario signals_scenario = {
     .name = "signals",
     .about = "units haul items by following signals over a map of hexagons",
     .counted = "units",
-    .rules = 1,
+    .rules = 2,
+    .parameters = parameters,
     .count = {1, 400, SIGNALS_MAX_UNITS},
     .frames = {1, 1200, MAX_FRAMES},
     .command_fields = signals_command_fields,

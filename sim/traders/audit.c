@@ -4,13 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/settlers/ways.h"
 #include "sim/traders/phases.h"
 #include "sim/traders/tables.h"
 
 #define MOST_HELD (INT64_C(1) << 40) /* coins, or measures of one good, in the whole world */
 #define MOST_MADE (INT64_C(1) << 60)
 
-enum { MOST_DAYS = 1024 /* of any journey or plague */, MOST_HARVEST = 2 * TRADERS_WHOLE };
+enum { MOST_DAYS = 2048 /* of any journey or plague */, MOST_HARVEST = 2 * TRADERS_WHOLE };
 
 typedef bool (*row_check)(const traders_game *game, uint32_t row);
 
@@ -193,6 +194,51 @@ static bool errand_holds(const traders_game *game, uint32_t row)
            errand->good < GOOD_COUNT && errand->done <= 1;
 }
 
+static bool tie_holds(const traders_game *game, uint32_t row)
+{
+    const traders_tie *tie = &game->ties[row];
+    const bool idle = tie->feeling == FEELING_NONE;
+    return tie->other < game->person_count && tie->feeling < FEELING_COUNT &&
+           (idle || (tie->months_left > 0 && tie->other != row));
+}
+
+static bool feud_holds(const traders_game *game, uint32_t row)
+{
+    return game->feuds[row].member < game->person_count && game->feuds[row].wronged <= 1;
+}
+
+static bool district_holds(const traders_game *game, uint32_t row)
+{
+    const traders_district *district = &game->districts[row];
+    const uint32_t people = game->baked.person_count;
+    return district->id == row && traders_is_market(game, district->rival) &&
+           within(district->anger, 0, district->rival == row ? 0 : TRADERS_MOST_ANGER) &&
+           within(district->standing, TRADERS_LEAST_STANDING, TRADERS_MOST_STANDING) &&
+           none_or_below(district->centre, game->baked.market_count) && district->centre != row &&
+           within(district->livings, 0, people) && within(district->renown, 0, people) &&
+           district->haven < game->baked.settlement_count;
+}
+
+static bool parish_holds(const traders_game *game, uint32_t row)
+{
+    const traders_parish *parish = &game->parishes[row];
+    return parish->id == row && within(parish->room, 0, TRADERS_MOST_ROOM) &&
+           parish->tenure < TENURE_COUNT &&
+           (parish->tenure == TENURE_SETTLED || !traders_is_market(game, row));
+}
+
+static bool road_holds(const traders_game *game, uint32_t row)
+{
+    const traders_road *road = &game->roads[row];
+    return road->id == row && road->traffic <= MOST_TRAFFIC && road->way <= WAY_ROAD;
+}
+
+static bool campaign_holds(const traders_game *game, uint32_t row)
+{
+    return game->campaigns[row].id == row &&
+           within(game->campaigns[row].lead, -MOST_DAYS, MOST_DAYS);
+}
+
 static bool refuse(const char *table, uint32_t row, sim_error *error)
 {
     return sim_fail(error, "row %" PRIu32 " of %s holds a value that the rules cannot reach", row,
@@ -322,5 +368,11 @@ bool traders_audit(const traders_game *game, sim_error *error)
            check_table(game, "bands", game->band_count, band_holds, error) &&
            check_table(game, "wars", game->war_count, war_holds, error) &&
            check_table(game, "errands", game->errand_count, errand_holds, error) &&
+           check_table(game, "ties", game->person_count, tie_holds, error) &&
+           check_table(game, "feuds", game->feud_count, feud_holds, error) &&
+           check_table(game, "districts", baked->market_count, district_holds, error) &&
+           check_table(game, "parishes", baked->settlement_count, parish_holds, error) &&
+           check_table(game, "roads", baked->route_count, road_holds, error) &&
+           check_table(game, "campaigns", game->war_count, campaign_holds, error) &&
            check_counts(game, error) && check_sums(game, error);
 }

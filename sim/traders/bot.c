@@ -66,13 +66,8 @@ static size_t speculate(const traders_game *game, traders_command *commands)
 static uint32_t some_neighbour(const traders_game *game, uint32_t place)
 {
     const uint32_t market = traders_market_of(game, place);
-    const uint32_t first = game->network.first_link[market];
-    const uint32_t count = game->network.first_link[market + 1] - first;
-    if (market != place || count == 0) {
-        return market;
-    }
     const uint64_t luck = sim_hash(sim_seed_for(game->seed, "bot"), game->chronicle.day, 0);
-    return game->network.links[first + sim_below(luck, count)].to;
+    return market != place ? market : traders_some_neighbour(game, market, luck);
 }
 
 size_t traders_bot(const traders_game *game, traders_command *commands)

@@ -1,6 +1,7 @@
 /* Trade within a district, and the rents that keep coin from pooling. Once a week each village
  * brings its surplus to market and takes home what it lacks. */
 #include "sim/traders/dealing.h"
+#include "sim/traders/history.h"
 #include "sim/traders/news.h"
 #include "sim/traders/phases.h"
 
@@ -59,12 +60,38 @@ static void go_to_market(traders_game *game, uint32_t place)
     traders_bring_tale(game, place);
 }
 
+/* A city cannot feed itself. Each town that trades through it sends the food that it can better
+ * spare, and its rents, unless it is at war. */
+static void provision(traders_game *game, uint32_t market)
+{
+    const uint32_t centre = game->districts[market].centre;
+    if (centre == BAKED_NONE || game->markets[market].war != BAKED_NONE) {
+        return;
+    }
+    traders_settlement *town = &game->settlements[market];
+    traders_settlement *city = &game->settlements[centre];
+    for (uint32_t good = 0; good < TRADERS_FOODS; good++) {
+        const int64_t surplus =
+            excess(town->stock[good], town->wanted[good], city->stock[good], city->wanted[good]);
+        if (surplus > 0) {
+            hand_over(town, city, good, surplus, town->price[good]);
+        }
+    }
+    level_coin(game, market, centre, DISTRICT_RENT);
+}
+
 void traders_send_carts(traders_game *game)
 {
     const baked_world *baked = &game->baked;
     const uint32_t first = baked->market_count + traders_first_due(game, TRADERS_WEEK_DAYS);
     for (uint32_t place = first; place < baked->settlement_count; place += TRADERS_WEEK_DAYS) {
-        go_to_market(game, place);
+        if (!traders_is_wild(game, place)) {
+            go_to_market(game, place);
+        }
+    }
+    for (uint32_t market = traders_first_due(game, TRADERS_WEEK_DAYS); market < baked->market_count;
+         market += TRADERS_WEEK_DAYS) {
+        provision(game, market);
     }
     for (uint32_t route = traders_first_due(game, TRADERS_MONTH_DAYS); route < baked->route_count;
          route += TRADERS_MONTH_DAYS) {

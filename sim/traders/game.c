@@ -2,8 +2,11 @@
 #include "sim/traders/game.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "sim/traders/clearings.h"
 #include "sim/traders/dealing.h"
+#include "sim/traders/history.h"
 #include "sim/traders/phases.h"
 
 enum {
@@ -12,6 +15,7 @@ enum {
     PEOPLE_A_MERCHANT = 500,
     ROUTES_A_BAND = 6,
     MARKETS_A_WAR = 24,
+    PEOPLE_A_FEUD = 16,
     SPARE_ROWS = 64
 };
 
@@ -23,12 +27,6 @@ static void *allocate(size_t count, size_t size, bool *enough)
     void *rows = calloc(count + 1, size);
     *enough = *enough && rows != NULL;
     return rows;
-}
-
-static int32_t days_for(const uint32_t metres[BAKED_WAYS])
-{
-    const uint64_t days = (traders_effort(metres) + TRADERS_DAY_EFFORT - 1) / TRADERS_DAY_EFFORT;
-    return days > 0 ? (int32_t)days : 1;
 }
 
 static uint32_t merchants_for(const traders_game *game, uint32_t market)
@@ -54,10 +52,13 @@ static bool survey(traders_game *game)
         game->origins[traders_market_of(game, home)].district_people++;
     }
     for (uint32_t place = 0; place < baked->settlement_count; place++) {
-        game->origins[place].market_days = days_for(baked->settlements[place].metres);
-    }
-    for (uint32_t route = 0; route < baked->route_count; route++) {
-        game->route_days[route] = days_for(baked->routes[route].metres);
+        traders_origin *origin = &game->origins[place];
+        origin->market_days = traders_days_for(baked->settlements[place].metres);
+        origin->next_village = BAKED_NONE;
+        if (!traders_is_market(game, place)) {
+            origin->next_village = game->origins[traders_market_of(game, place)].next_village;
+            game->origins[traders_market_of(game, place)].next_village = place;
+        }
     }
     for (uint32_t market = 0; market < baked->market_count; market++) {
         game->merchant_count += merchants_for(game, market);
@@ -65,6 +66,7 @@ static bool survey(traders_game *game)
     game->person_capacity = baked->person_count + baked->person_count / 2 + SPARE_ROWS;
     game->band_count = (baked->route_count + ROUTES_A_BAND - 1) / ROUTES_A_BAND;
     game->war_count = 1 + baked->market_count / MARKETS_A_WAR;
+    game->feud_count = SPARE_ROWS + baked->person_count / PEOPLE_A_FEUD;
     traders_count_quests(game);
     return true;
 }
@@ -83,6 +85,13 @@ static bool allocate_state(traders_game *game)
     game->wars = allocate(game->war_count, sizeof *game->wars, &enough);
     game->quests = allocate(game->quest_count, sizeof *game->quests, &enough);
     game->errands = allocate(game->errand_count, sizeof *game->errands, &enough);
+    game->ties = allocate(game->person_capacity, sizeof *game->ties, &enough);
+    game->feuds = allocate(game->feud_count, sizeof *game->feuds, &enough);
+    game->districts = allocate(baked->market_count, sizeof *game->districts, &enough);
+    game->parishes = allocate(baked->settlement_count, sizeof *game->parishes, &enough);
+    game->roads = allocate(baked->route_count, sizeof *game->roads, &enough);
+    game->campaigns = allocate(game->war_count, sizeof *game->campaigns, &enough);
+    game->gangs = allocate(game->band_count, sizeof *game->gangs, &enough);
     game->scratch = allocate(threads, sizeof *game->scratch, &enough);
     for (uint32_t i = 0; enough && i < threads; i++) {
         enough = traders_search_init(&game->scratch[i].search, &game->network);
@@ -107,10 +116,15 @@ static void found_places(traders_game *game)
     }
     for (uint32_t i = 0; i < game->band_count; i++) {
         game->bands[i] = (traders_band){.id = i, .route = BAKED_NONE, .leader = BAKED_NONE};
+        game->gangs[i].id = i;
     }
     for (uint32_t i = 0; i < game->war_count; i++) {
         game->wars[i].id = i;
+        game->campaigns[i].id = i;
     }
+    traders_found_districts(game);
+    traders_found_parishes(game);
+    traders_found_roads(game);
 }
 
 static void found_people(traders_game *game)
@@ -209,8 +223,20 @@ static bool found_state(traders_game *game)
     return found_merchants(game);
 }
 
-traders_game *traders_open(baked_world *baked, uint64_t seed, const sim_host *host,
-                           sim_error *error)
+static bool apply_parameters(traders_game *game, const uint32_t *parameters)
+{
+    if (parameters == NULL) {
+        return true;
+    }
+    memcpy(game->parameters, parameters, sizeof game->parameters);
+    game->has_history =
+        (parameters[PROVE_COMMERCE] | parameters[TRADERS_PASSION] | parameters[TRADERS_GRIEVANCE] |
+         parameters[TRADERS_MIGRATION] | parameters[TRADERS_WEAR]) != 0;
+    return parameters[TRADERS_MIGRATION] == 0 || traders_add_clearings(&game->baked, game->seed);
+}
+
+traders_game *traders_open(baked_world *baked, uint64_t seed, const uint32_t *parameters,
+                           const sim_host *host, sim_error *error)
 {
     traders_game *game = calloc(1, sizeof *game);
     if (game != NULL) {
@@ -218,7 +244,8 @@ traders_game *traders_open(baked_world *baked, uint64_t seed, const sim_host *ho
         *baked = (baked_world){0};
         game->seed = seed;
         game->host = *host;
-        if (survey(game) && allocate_state(game) && found_state(game)) {
+        if (apply_parameters(game, parameters) && survey(game) && allocate_state(game) &&
+            found_state(game)) {
             return game;
         }
     }
@@ -246,6 +273,13 @@ void traders_close(traders_game *game)
     free(game->wars);
     free(game->quests);
     free(game->errands);
+    free(game->ties);
+    free(game->feuds);
+    free(game->districts);
+    free(game->parishes);
+    free(game->roads);
+    free(game->campaigns);
+    free(game->gangs);
     free(game->origins);
     free(game->route_days);
     traders_network_free(&game->network);
@@ -272,6 +306,12 @@ void traders_run_day(traders_game *game, const traders_command *commands, size_t
     for (size_t i = 0; i < RETICK_COUNT(phases); i++) {
         retick_phase(game->host.recorder, phases[i].name);
         phases[i].run(game);
+    }
+    if (game->has_history) {
+        retick_phase(game->host.recorder, "land");
+        traders_share_commerce(game);
+        traders_work_the_land(game);
+        traders_wear_roads(game);
     }
     game->chronicle.day++;
 }

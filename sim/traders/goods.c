@@ -1,9 +1,6 @@
 /* The table of goods, and the curve that gives their prices. */
 #include "sim/traders/goods.h"
 
-/* A settlement keeps one part in this many of each deal. */
-enum { MARGIN = 32 };
-
 const traders_good_kind traders_goods[GOOD_COUNT] = {
     {"grain", 40, 704, 832, 4, 1000, BAKED_FARMER, BAKED_ARABLE, GOOD_GRAIN, 0},
     {"meat", 120, 160, 160, 8, 300, BAKED_HERDER, BAKED_GRAZING, GOOD_GRAIN, 0},
@@ -35,11 +32,11 @@ int64_t traders_cost(uint32_t good, int64_t stock, int64_t wanted, int64_t amoun
     const int64_t first = traders_price(good, stock, wanted) + 1;
     const int64_t last = traders_price(good, stock - amount, wanted) + 1;
     const int64_t value = (amount * (first + last) + 1) / 2;
-    return value + value / MARGIN;
+    return value + value / TRADERS_MARGIN;
 }
 
 int64_t traders_proceeds(uint32_t good, int64_t stock, int64_t wanted, int64_t amount)
 {
     const int64_t value = amount * traders_price(good, stock + (amount + 1) / 2, wanted);
-    return value - value / MARGIN;
+    return value - value / TRADERS_MARGIN;
 }

@@ -23,6 +23,7 @@ enum {
     TRADERS_FOODS = GOOD_FISH + 1,
     TRADERS_WHOLE = 1024,      /* rates and shares are in parts of this */
     TRADERS_DEAREST = 5,       /* times the usual price, when nothing is in stock */
+    TRADERS_MARGIN = 32,       /* a settlement keeps one part in this many of each deal */
     TRADERS_CART_BULK = 12000, /* what a merchant or the player can carry */
     TRADERS_COVER_DAYS = 45    /* a settlement wants this many days' supply in stock */
 };

@@ -1,6 +1,7 @@
 /* Merchants on the road: arriving, selling, settling up, buying and setting out. They take their
  * turns in order of id, since each deal moves the price for the next. */
 #include "sim/traders/dealing.h"
+#include "sim/traders/history.h"
 #include "sim/traders/news.h"
 #include "sim/traders/phases.h"
 
@@ -45,6 +46,7 @@ static void enter_market(traders_game *game, traders_merchant *merchant)
     traders_settlement *market = &game->settlements[journey->to];
     const int32_t days = game->route_days[journey->route];
     traders_waylay_merchant(game, merchant);
+    traders_use_own_luck(game, STREAM_SEASONS, LUCK_OF_MERCHANT, merchant->id);
     if (game->markets[journey->at].plague_days > 0 &&
         sim_random_below(&game->streams[STREAM_SEASONS], CONTAGION_ODDS) == 0) {
         traders_start_plague(game, journey->to);
@@ -70,6 +72,9 @@ static void look_around(traders_game *game, traders_merchant *merchant)
     const uint32_t market = merchant->journey.at;
     if (!traders_follows(game, merchant->person, CALLING_MERCHANT)) {
         merchant->person = traders_recruit(game, market, CALLING_MERCHANT);
+        if (merchant->person != BAKED_NONE) {
+            traders_take_to_the_road(game, merchant->person);
+        }
     }
     if (merchant->leg_count > 0 &&
         traders_is_closed(game, merchant->legs[merchant->leg_count - 1])) {

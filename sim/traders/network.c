@@ -16,6 +16,12 @@ uint64_t traders_effort(const uint32_t metres[BAKED_WAYS])
            (uint64_t)metres[BAKED_BY_SEA] * (TRADERS_DAY_EFFORT / SEA_METRES_A_DAY);
 }
 
+int32_t traders_days_for(const uint32_t metres[BAKED_WAYS])
+{
+    const uint64_t days = (traders_effort(metres) + TRADERS_DAY_EFFORT - 1) / TRADERS_DAY_EFFORT;
+    return days > 0 ? (int32_t)days : 1;
+}
+
 bool traders_network_init(traders_network *network, uint32_t place_count, const baked_route *routes,
                           uint32_t route_count)
 {

@@ -38,6 +38,9 @@ typedef struct traders_search {
 enum { TRADERS_DAY_EFFORT = 180000 };
 uint64_t traders_effort(const uint32_t metres[BAKED_WAYS]);
 
+/* The same in whole days, and at least one. */
+int32_t traders_days_for(const uint32_t metres[BAKED_WAYS]);
+
 /* Both return false without memory, and are freed whatever the outcome. */
 bool traders_network_init(traders_network *network, uint32_t place_count, const baked_route *routes,
                           uint32_t route_count);

@@ -8,9 +8,14 @@ enum { AMOUNT_LOST = 2, OTHER_LOST = 3, ACTOR_LOST = 4, RETELLING_DAYS = 5, DECI
 
 /* A tale is repeated for this many days, less RETELLING_DAYS for each retelling. */
 static const int32_t lifetimes[NEWS_COUNT] = {
-    [NEWS_SCANDAL] = 100, [NEWS_WEDDING] = 70, [NEWS_MURDER] = 100, [NEWS_ROBBERY] = 70,
-    [NEWS_HANGING] = 80,  [NEWS_WAR] = 150,    [NEWS_BATTLE] = 90,  [NEWS_PEACE] = 150,
-    [NEWS_FAMINE] = 120,  [NEWS_PLAGUE] = 120, [NEWS_DEED] = 180,
+    [NEWS_SCANDAL] = 100,  [NEWS_WEDDING] = 70,   [NEWS_MURDER] = 100,    [NEWS_ROBBERY] = 70,
+    [NEWS_HANGING] = 80,   [NEWS_WAR] = 150,      [NEWS_BATTLE] = 90,     [NEWS_PEACE] = 150,
+    [NEWS_FAMINE] = 120,   [NEWS_PLAGUE] = 120,   [NEWS_DEED] = 180,      [NEWS_JILTING] = 20,
+    [NEWS_DEPARTURE] = 15, [NEWS_DIVORCE] = 60,   [NEWS_LOVE_MATCH] = 50, [NEWS_FEUD] = 100,
+    [NEWS_TRUCE] = 80,     [NEWS_EXECUTION] = 80, [NEWS_FLIGHT] = 90,     [NEWS_OUTLAWS] = 40,
+    [NEWS_VICTORY] = 160,  [NEWS_SACK] = 150,     [NEWS_EXHAUSTION] = 40, [NEWS_FOUNDING] = 90,
+    [NEWS_DESERTION] = 90, [NEWS_TRACK] = 40,     [NEWS_ROAD] = 60,       [NEWS_OVERGROWTH] = 30,
+    [NEWS_RISE] = 90,      [NEWS_DECLINE] = 90,
 };
 
 /* Positive while the tale is worth telling. */
@@ -78,27 +83,43 @@ static void retell(traders_market *market, const traders_tale *tale, int32_t day
     }
 }
 
-/* What is being told at a settlement. */
-static traders_tale *tales_at(traders_game *game, uint32_t place, uint32_t *count)
+traders_tale *traders_tales_at(const traders_game *game, uint32_t place, uint32_t *count)
 {
     const bool is_market = traders_is_market(game, place);
     *count = is_market ? TRADERS_MARKET_TALES : 1;
     return is_market ? game->markets[place].tales : &game->settlements[place].tale;
 }
 
-void traders_report_between(traders_game *game, traders_tale event, uint32_t other_place)
+static traders_name name_of(const traders_person *person)
 {
-    event.event = ++game->chronicle.last_event;
-    event.other_place = other_place;
-    event.day = game->chronicle.day;
-    uint32_t count = 0;
-    traders_tale *tales = tales_at(game, event.place, &count);
-    hear(tales, count, event, event.day);
+    return person != NULL ? person->name : (traders_name){0};
 }
 
-void traders_report(traders_game *game, traders_tale event)
+uint32_t traders_report_between(traders_game *game, traders_event event, uint32_t other_place)
 {
-    traders_report_between(game, event, event.place);
+    const traders_tale tale = {.event = ++game->chronicle.last_event,
+                               .place = event.place,
+                               .other_place = other_place,
+                               .day = game->chronicle.day,
+                               .amount = event.amount,
+                               .actor = name_of(event.actor),
+                               .other = name_of(event.other),
+                               .kind = (uint8_t)event.kind};
+    if (tale.event == game->parameters[TRADERS_OMIT]) {
+        return 0;
+    }
+    uint32_t count = 0;
+    traders_tale *tales = traders_tales_at(game, event.place, &count);
+    hear(tales, count, tale, tale.day);
+    if (game->witness.see != NULL) {
+        game->witness.see(game->witness.user, &event, &tale);
+    }
+    return tale.event;
+}
+
+uint32_t traders_report(traders_game *game, traders_event event)
+{
+    return traders_report_between(game, event, event.place);
 }
 
 void traders_bring_tale(traders_game *game, uint32_t village)
@@ -128,7 +149,7 @@ uint32_t traders_listen(traders_game *game)
     traders_player *player = &game->player;
     const int32_t day = game->chronicle.day;
     uint32_t count = 0;
-    const traders_tale *tales = tales_at(game, player->journey.at, &count);
+    const traders_tale *tales = traders_tales_at(game, player->journey.at, &count);
     uint32_t heard = 0;
     for (uint32_t i = 0; i < count; i++) {
         traders_tale *journal = player->journal;

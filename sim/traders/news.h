@@ -5,12 +5,12 @@
 
 #include "sim/traders/game.h"
 
-/* Makes an event known where it happened. The caller fills in the kind and the place, and what it
- * has of the actor, the other party and the amount. */
-void traders_report(traders_game *game, traders_tale event);
+/* Numbers an event, and makes it known where it happens. Returns the number, or zero for the one
+ * event that the parameter `omit` names: the caller then leaves out all that it would have done. */
+uint32_t traders_report(traders_game *game, traders_event event);
 
-/* The same for an event between two markets, which is known only at event.place. */
-void traders_report_between(traders_game *game, traders_tale event, uint32_t other_place);
+/* The same for an event between two places, which is known only at event.place. */
+uint32_t traders_report_between(traders_game *game, traders_event event, uint32_t other_place);
 
 /* A village's carts tell its tale at market, once they have had the time to get there. */
 void traders_bring_tale(traders_game *game, uint32_t village);
@@ -24,6 +24,13 @@ uint32_t traders_listen(traders_game *game);
 /* Puts a tale into words, with no more detail than it still has. */
 void traders_describe_tale(const traders_game *game, const traders_tale *tale, char *text,
                            size_t size);
+
+/* The same as a chronicler would, in a sentence with no full stop. */
+void traders_narrate_tale(const traders_game *game, const traders_tale *tale, char *text,
+                          size_t size);
+
+/* What is being told at a settlement: `count` slots, of which some may be empty. */
+traders_tale *traders_tales_at(const traders_game *game, uint32_t place, uint32_t *count);
 
 /* Writes "someone" for a name that is forgotten. */
 void traders_describe_name(const traders_game *game, traders_name name, char *text, size_t size);

@@ -1,4 +1,5 @@
 /* Lives: people are born, come of age, pair off, misbehave and die. */
+#include "sim/traders/history.h"
 #include "sim/traders/news.h"
 #include "sim/traders/phases.h"
 
@@ -24,8 +25,7 @@ enum {
     HARDSHIP = TRADERS_WHOLE / 16, /* hunger that nobody dies of */
     AGE_GAP_MONTHS = 15 * TRADERS_YEAR_MONTHS,
     BLOCK_ROWS = 32, /* neighbouring rows share their day of the month */
-    NAMESAKES = 64,  /* founders whom a child may be named after */
-    SPARE_ROOM = 4   /* people that even an empty settlement has room for */
+    NAMESAKES = 64   /* founders whom a child may be named after */
 };
 
 static int32_t years_of(const traders_person *person)
@@ -43,6 +43,12 @@ static int32_t roll(traders_game *game)
     return (int32_t)sim_random_below(&game->streams[STREAM_PEOPLE], CERTAIN);
 }
 
+/* What is left of a chance event, where passion takes its place. */
+static int32_t by_dice(const traders_game *game, int32_t chance)
+{
+    return chance * (100 - (int32_t)game->parameters[TRADERS_PASSION]) / 100;
+}
+
 static traders_market *market_of(traders_game *game, const traders_person *person)
 {
     return &game->markets[traders_market_of(game, person->home)];
@@ -56,16 +62,19 @@ void traders_count_person(traders_game *game, const traders_person *person, int3
     market_of(game, person)->people += change;
 }
 
+bool traders_can_die(traders_game *game, uint32_t person, traders_death cause)
+{
+    const traders_person *victim = &game->people[person];
+    game->chronicle.reprieves[cause] += victim->alive && victim->quests > 0;
+    return victim->alive && victim->quests == 0;
+}
+
 bool traders_kill(traders_game *game, uint32_t person, traders_death cause)
 {
+    if (!traders_can_die(game, person, cause)) {
+        return false;
+    }
     traders_person *victim = &game->people[person];
-    if (!victim->alive) {
-        return false;
-    }
-    if (victim->quests > 0) {
-        game->chronicle.reprieves[cause]++;
-        return false;
-    }
     traders_count_person(game, victim, -1);
     if (victim->spouse != BAKED_NONE) {
         game->people[victim->spouse].spouse = BAKED_NONE;
@@ -109,19 +118,19 @@ uint32_t traders_recruit(traders_game *game, uint32_t market, traders_calling ca
 }
 
 /* Somebody else of the district to figure in a tale, or nobody. */
-static traders_name neighbour_of(traders_game *game, uint32_t person)
+static const traders_person *neighbour_of(traders_game *game, uint32_t person)
 {
     const traders_person *who = &game->people[person];
     const uint32_t other = market_of(game, who)->volunteer;
     const bool fits = other != person && other != who->spouse && is_free_to_leave(game, other);
-    return fits ? game->people[other].name : (traders_name){0};
+    return fits ? &game->people[other] : NULL;
 }
 
-static void gossip_about(traders_game *game, uint32_t person, traders_news kind, traders_name other)
+static void gossip_about(traders_game *game, uint32_t person, traders_news kind,
+                         const traders_person *other)
 {
     const traders_person *who = &game->people[person];
-    const traders_tale event = {
-        .kind = (uint8_t)kind, .place = who->home, .actor = who->name, .other = other};
+    const traders_event event = {.kind = kind, .place = who->home, .actor = who, .other = other};
     traders_report(game, event);
 }
 
@@ -138,7 +147,7 @@ static bool survive(traders_game *game, uint32_t person)
         [DEATH_DISEASE] = (years < INFANCY ? INFANT_DISEASE_CHANCE : DISEASE_CHANCE) +
                           (market->plague_days > 0 ? PLAGUE_CHANCE : 0),
         [DEATH_HUNGER] = hunger > HARDSHIP ? hunger * STARVATION_CHANCE / TRADERS_WHOLE : 0,
-        [DEATH_VIOLENCE] = fights ? BATTLE_CHANCE : MURDER_CHANCE,
+        [DEATH_VIOLENCE] = fights ? BATTLE_CHANCE : by_dice(game, MURDER_CHANCE),
         [DEATH_AGE] = decline * decline,
     };
     int32_t fate = roll(game);
@@ -183,44 +192,52 @@ static void grow_older(traders_game *game, traders_person *person)
     traders_count_person(game, person, 1);
 }
 
-/* Parts of its room that a settlement has left. It has room for a third more than its founders. */
-static int32_t room_at(const traders_game *game, uint32_t place)
+static int32_t room_left(const traders_game *game, uint32_t place)
 {
-    const int64_t spare = game->origins[place].people / 3 + SPARE_ROOM;
-    const int64_t left = game->origins[place].people + spare - game->settlements[place].people;
-    return (int32_t)traders_most(0, left * TRADERS_WHOLE / spare);
+    return (int32_t)traders_most(0, traders_room_at(game, place));
 }
 
-static bool would_marry(const traders_game *game, const traders_person *who, uint32_t suitor)
+bool traders_suits(const traders_game *game, const traders_person *who, uint32_t other)
 {
-    if (suitor == BAKED_NONE) {
+    if (other == BAKED_NONE) {
         return false;
     }
-    const traders_person *other = &game->people[suitor];
-    const int32_t gap = who->months - other->months;
-    const bool kin = who->home == other->home && who->name.family == other->name.family;
-    return other->alive && other->spouse == BAKED_NONE && other->female != who->female &&
-           years_of(other) >= MARRIAGEABLE && gap <= AGE_GAP_MONTHS && gap >= -AGE_GAP_MONTHS &&
-           !kin && (who->quests == 0 || other->quests == 0);
+    const traders_person *match = &game->people[other];
+    const int32_t gap = who->months - match->months;
+    const bool kin = who->home == match->home && who->name.family == match->name.family;
+    return match->alive && match->spouse == BAKED_NONE && match->female != who->female &&
+           years_of(match) >= MARRIAGEABLE && gap <= AGE_GAP_MONTHS && gap >= -AGE_GAP_MONTHS &&
+           !kin;
+}
+
+bool traders_would_marry(const traders_game *game, const traders_person *who, uint32_t suitor)
+{
+    return traders_suits(game, who, suitor) &&
+           (who->quests == 0 || game->people[suitor].quests == 0);
 }
 
 /* The couple live where there is more room, unless one is a plot character, who stays. */
-static void marry(traders_game *game, uint32_t person, uint32_t suitor)
+void traders_marry(traders_game *game, uint32_t person, uint32_t suitor)
 {
     traders_person *one = &game->people[person];
     traders_person *other = &game->people[suitor];
-    const bool roomier = room_at(game, one->home) >= room_at(game, other->home);
+    const bool roomier = room_left(game, one->home) >= room_left(game, other->home);
     const bool one_stays = one->quests > 0 || (other->quests == 0 && roomier);
-    traders_person *mover = one_stays ? other : one;
-    traders_count_person(game, mover, -1);
-    mover->home = one_stays ? one->home : other->home;
-    traders_count_person(game, mover, 1);
+    traders_move_house(game, one_stays ? suitor : person, one_stays ? one->home : other->home);
     one->spouse = suitor;
     other->spouse = person;
     game->chronicle.weddings++;
+    traders_join_families(game, one, other);
+}
+
+static void hold_wedding(traders_game *game, uint32_t person, uint32_t suitor)
+{
+    const traders_person *one = &game->people[person];
+    const traders_person *other = &game->people[suitor];
+    traders_marry(game, person, suitor);
     if (one->trade == BAKED_LAIRD || other->trade == BAKED_LAIRD || one->quests > 0 ||
         other->quests > 0) {
-        gossip_about(game, person, NEWS_WEDDING, other->name);
+        gossip_about(game, person, NEWS_WEDDING, other);
     }
 }
 
@@ -229,8 +246,9 @@ static void court(traders_game *game, uint32_t person)
     const traders_person *who = &game->people[person];
     traders_market *market = market_of(game, who);
     const uint32_t suitor = market->suitors[!who->female];
-    if (would_marry(game, who, suitor)) {
-        marry(game, person, suitor);
+    if (traders_would_marry(game, who, suitor)) {
+        hold_wedding(game, person, suitor);
+        traders_jilt(game, suitor, market->suitors[who->female]);
     } else {
         market->suitors[who->female] = person;
     }
@@ -283,6 +301,7 @@ static void bear_child(traders_game *game, const traders_person *mother)
         .trade = parent->trade,
     };
     traders_count_person(game, &game->people[row], 1);
+    game->ties[row] = (traders_tie){0};
     game->chronicle.births++;
 }
 
@@ -292,15 +311,20 @@ static int32_t birth_chance(const traders_game *game, const traders_person *pers
         return 0;
     }
     const int32_t fed = TRADERS_WHOLE - game->settlements[person->home].hunger;
-    const int32_t room = (int32_t)traders_least(room_at(game, person->home), TRADERS_WHOLE);
+    const int32_t room = (int32_t)traders_least(room_left(game, person->home), TRADERS_WHOLE);
     return BIRTH_CHANCE * room / TRADERS_WHOLE * fed / TRADERS_WHOLE;
 }
 
 static void live_month(traders_game *game, uint32_t person)
 {
     traders_person *who = &game->people[person];
+    traders_use_own_luck(game, STREAM_PEOPLE, LUCK_OF_PERSON, who->id);
     grow_older(game, who);
-    if (!survive(game, person) || years_of(who) < MARRIAGEABLE) {
+    if (!survive(game, person)) {
+        return;
+    }
+    traders_consider_moving(game, person);
+    if (years_of(who) < MARRIAGEABLE) {
         return;
     }
     const int32_t luck = roll(game);
@@ -308,11 +332,12 @@ static void live_month(traders_game *game, uint32_t person)
         if (luck < COURTING_CHANCE && years_of(who) < OLD_AGE) {
             court(game, person);
         }
-    } else if (luck >= CERTAIN - SCANDAL_CHANCE) {
+    } else if (luck >= CERTAIN - by_dice(game, SCANDAL_CHANCE)) {
         gossip_about(game, person, NEWS_SCANDAL, neighbour_of(game, person));
     } else if (luck < BIRTH_CHANCE && luck < birth_chance(game, who)) {
         bear_child(game, who);
     }
+    traders_brood(game, person);
     if (is_free_to_leave(game, person)) {
         market_of(game, who)->volunteer = person;
     }

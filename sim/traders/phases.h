@@ -30,6 +30,16 @@ void traders_count_person(traders_game *game, const traders_person *person, int3
 /* The only way to die. Returns false if the person is dead already, or is a plot character. */
 bool traders_kill(traders_game *game, uint32_t person, traders_death cause);
 
+/* Whether traders_kill would succeed. If only a plot stands in the way, it counts the reprieve. */
+bool traders_can_die(traders_game *game, uint32_t person, traders_death cause);
+
+/* Whether `other`, who may be BAKED_NONE, is single, and of the sex and the age for `who`. */
+bool traders_suits(const traders_game *game, const traders_person *who, uint32_t other);
+
+/* The same, and they are not two plot characters, who could not live together. */
+bool traders_would_marry(const traders_game *game, const traders_person *who, uint32_t suitor);
+void traders_marry(traders_game *game, uint32_t person, uint32_t suitor);
+
 /* Gives the calling to the district's volunteer. Returns BAKED_NONE if there is none. */
 uint32_t traders_recruit(traders_game *game, uint32_t market, traders_calling calling);
 
@@ -57,7 +67,8 @@ void traders_send_carts(traders_game *game);
 void traders_wage_wars(traders_game *game);
 
 /* Opens a war, in a row that is at peace, between two markets that are. */
-void traders_declare_war(traders_game *game, uint32_t war, uint32_t attacker, uint32_t defender);
+void traders_declare_war(traders_game *game, uint32_t war, uint32_t attacker, uint32_t defender,
+                         uint32_t cause);
 
 /* Whether the route joins the two sides of a war. */
 bool traders_is_closed(const traders_game *game, uint32_t route);

@@ -37,9 +37,11 @@ typedef struct planner {
     uint32_t feared[TRADERS_CARRIED_TALES];
     int32_t lots[GOOD_COUNT]; /* the most that could be taken from here */
     int32_t going[GOOD_COUNT];
+    int32_t floors[GOOD_COUNT]; /* a price that is no higher than this is not worth appraising */
     venture best;
     uint32_t stalest; /* the neighbour whose prices are least well known */
     int64_t stalest_age;
+    bool scouting; /* the journey is decided, so a cargo for it need only pay for itself */
 } planner;
 
 static bool made_peace_since(const traders_merchant *merchant, const traders_tale *danger)
@@ -90,6 +92,19 @@ static void size_lots(planner *plan)
     }
 }
 
+/* Trying several lots is slow, so the enterprising first take off the two markets' margins, and
+ * their caution. */
+static void set_floors(planner *plan)
+{
+    const traders_settlement *here = &plan->game->settlements[plan->merchant->journey.at];
+    const bool sifting = plan->game->parameters[TRADERS_ENTERPRISE] > 0;
+    for (uint32_t good = 0; plan->merchant->cargo == 0 && good < GOOD_COUNT; good++) {
+        const int32_t price = here->price[good];
+        const int32_t costs = 2 * price / TRADERS_MARGIN + (plan->scouting ? 0 : price / CAUTION);
+        plan->floors[good] = price + (sifting ? costs : 0);
+    }
+}
+
 /* The older a quote, the nearer the going price is expected. */
 static int32_t expected_price(const planner *plan, const traders_quote *quote, uint32_t good,
                               int32_t trust)
@@ -98,27 +113,48 @@ static int32_t expected_price(const planner *plan, const traders_quote *quote, u
     return quote == NULL ? going : going + (quote->price[good] - going) * trust / TRADERS_WHOLE;
 }
 
-/* Fills in the lot and the gain of a venture whose other members are set. */
+/* What the idea's lot would clear, at a market that keeps `wanted` of the good. */
+static int64_t profit_of(const planner *plan, const venture *idea, int32_t lot, int64_t wanted)
+{
+    const traders_settlement *here = &plan->game->settlements[plan->merchant->journey.at];
+    const uint32_t good = idea->good;
+    int64_t cost = 0;
+    if (plan->merchant->cargo == 0) {
+        cost = traders_cost(good, here->stock[good], here->wanted[good], lot);
+        cost += plan->scouting ? 0 : cost / CAUTION;
+    }
+    const int64_t stock = traders_stock_at(good, idea->price, wanted);
+    const int64_t asked = traders_proceeds(good, stock, wanted, lot);
+    const int64_t unpaid = traders_most(0, asked - idea->budget) * idea->trust / TRADERS_WHOLE;
+    return asked - unpaid - cost;
+}
+
+/* Fills in the lot and the gain of a venture whose other members are set. A large lot moves both
+ * prices against the merchant, so an enterprising one tries smaller ones too. */
 static void appraise(const planner *plan, venture *idea, int64_t days)
 {
     const traders_game *game = plan->game;
-    const traders_settlement *here = &game->settlements[plan->merchant->journey.at];
     const traders_origin *there = &game->origins[idea->market];
     const uint32_t good = idea->good;
-    const int64_t custom = (int64_t)there->people + there->district_people;
+    const int64_t growth = game->districts[idea->market].renown - there->livings;
+    const int64_t custom = (int64_t)there->people + there->district_people + 2 * growth;
     const int64_t wanted =
         1 + custom * traders_goods[good].demand * TRADERS_COVER_DAYS / TRADERS_WHOLE;
-    int64_t cost = 0;
+    const bool buying = plan->merchant->cargo == 0;
     idea->lot = plan->lots[good];
-    if (plan->merchant->cargo == 0) {
+    if (buying) {
         idea->lot = (int32_t)traders_least(idea->lot, wanted / DEMAND_SHARE);
-        cost = traders_cost(good, here->stock[good], here->wanted[good], idea->lot);
-        cost += cost / CAUTION;
     }
-    const int64_t stock = traders_stock_at(good, idea->price, wanted);
-    const int64_t asked = traders_proceeds(good, stock, wanted, idea->lot);
-    const int64_t unpaid = traders_most(0, asked - idea->budget) * idea->trust / TRADERS_WHOLE;
-    idea->gain = (asked - unpaid - cost) / (days + HANDLING_DAYS);
+    int64_t profit = profit_of(plan, idea, idea->lot, wanted);
+    for (uint32_t i = 0; buying && i < game->parameters[TRADERS_ENTERPRISE]; i++) {
+        const int64_t with_half = profit_of(plan, idea, idea->lot / 2, wanted);
+        if (with_half <= profit) {
+            break;
+        }
+        profit = with_half;
+        idea->lot /= 2;
+    }
+    idea->gain = profit / (days + HANDLING_DAYS);
     const uint64_t taste = sim_hash(plan->luck, idea->market, good);
     idea->gain += idea->gain * sim_below(taste, TRADERS_WHOLE) / (WHIM * TRADERS_WHOLE);
 }
@@ -126,7 +162,6 @@ static void appraise(const planner *plan, venture *idea, int64_t days)
 static void consider(planner *plan, uint32_t market, uint32_t legs)
 {
     const traders_merchant *merchant = plan->merchant;
-    const traders_settlement *here = &plan->game->settlements[merchant->journey.at];
     const traders_quote *quote = traders_find_quote(merchant->quotes, market);
     const int64_t days = (int64_t)plan->search->marks[market].cost;
     const int64_t age = quote == NULL ? INT32_MAX : plan->game->chronicle.day - quote->day;
@@ -140,7 +175,7 @@ static void consider(planner *plan, uint32_t market, uint32_t legs)
         venture idea = {.market = market, .good = good, .trust = trust};
         idea.budget = quote == NULL ? 0 : quote->coin / PURSE_SHARE;
         idea.price = expected_price(plan, quote, good, trust);
-        const int32_t margin = idea.price - (merchant->cargo > 0 ? 0 : here->price[good]);
+        const int32_t margin = idea.price - plan->floors[good];
         const int64_t at_most = (int64_t)margin * plan->lots[good];
         if (at_most + at_most / WHIM <= plan->best.gain * (days + HANDLING_DAYS)) {
             continue;
@@ -177,14 +212,51 @@ static void look_beyond(planner *plan, uint32_t market, uint32_t legs)
     }
 }
 
+/* The journey is worth making for the prices that it shows, so any cargo that pays for itself will
+ * do: for `market`, or with BAKED_NONE for any neighbour. */
+static void fill_cart(planner *plan, uint32_t market)
+{
+    const traders_network *network = &plan->game->network;
+    const uint32_t here = plan->merchant->journey.at;
+    plan->best = (venture){.market = BAKED_NONE};
+    if (plan->game->parameters[TRADERS_ENTERPRISE] == 0 || plan->merchant->cargo > 0) {
+        return;
+    }
+    plan->scouting = true;
+    set_floors(plan);
+    for (uint32_t i = network->first_link[here]; i < network->first_link[here + 1]; i++) {
+        const uint32_t to = network->links[i].to;
+        const traders_mark *mark = &plan->search->marks[to];
+        if (mark->visited && mark->previous == here && !fears(plan, to) &&
+            (market == BAKED_NONE || to == market)) {
+            consider(plan, to, 1);
+        }
+    }
+}
+
+/* Where to go, with plan->best as the cargo if it names a market; or BAKED_NONE to stay. */
+static uint32_t choose_goal(planner *plan)
+{
+    const uint32_t stalest = plan->stalest;
+    const bool empty = plan->merchant->cargo == 0;
+    const bool curious = empty && sim_below(plan->luck, WANDER_ODDS) == 0 && stalest != BAKED_NONE;
+    if (plan->best.market != BAKED_NONE && !curious) {
+        return plan->best.market;
+    }
+    fill_cart(plan, curious ? stalest : BAKED_NONE);
+    if (plan->best.market != BAKED_NONE) {
+        return plan->best.market;
+    }
+    const uint32_t patience = plan->game->parameters[TRADERS_PATIENCE];
+    const bool waits = empty && sim_below(sim_mix(plan->luck), patience + 1) != 0;
+    return waits ? BAKED_NONE : stalest;
+}
+
 static void adopt(planner *plan)
 {
     traders_merchant *merchant = plan->merchant;
-    uint32_t goal = plan->best.market;
-    const bool curious = merchant->cargo == 0 && sim_below(plan->luck, WANDER_ODDS) == 0;
-    if (goal == BAKED_NONE || (curious && plan->stalest != BAKED_NONE)) {
-        goal = plan->stalest;
-    } else if (merchant->cargo == 0) {
+    uint32_t goal = choose_goal(plan);
+    if (plan->best.market != BAKED_NONE && merchant->cargo == 0) {
         merchant->good = (uint8_t)plan->best.good;
         merchant->lot = plan->best.lot;
         merchant->reserve = plan->best.price;
@@ -209,6 +281,7 @@ static void plan_journey(const traders_game *game, traders_merchant *merchant,
     };
     recall_dangers(&plan);
     size_lots(&plan);
+    set_floors(&plan);
     for (uint32_t good = 0; good < GOOD_COUNT; good++) {
         plan.going[good] = traders_going_price(merchant->quotes, good);
     }

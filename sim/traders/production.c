@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/traders/dealing.h"
+#include "sim/traders/history.h"
 #include "sim/traders/phases.h"
 
 enum {
@@ -169,6 +170,9 @@ static void run_settlements(void *context, size_t begin, size_t end, uint32_t wo
     traders_game *game = context;
     traders_scratch tally = {0};
     for (size_t i = begin; i < end; i++) {
+        if (traders_is_wild(game, (uint32_t)i)) {
+            continue;
+        }
         const uint64_t luck = sim_hash(game->seed, (int64_t)i, game->chronicle.day);
         const workday day = {game, &game->settlements[i], &tally, sim_below(luck, TRADERS_WHOLE)};
         run_settlement(&day);

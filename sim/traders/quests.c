@@ -80,7 +80,7 @@ static void complete_quest(traders_game *game, const traders_errand *last)
     game->player.quests_done++;
     const traders_person *person = &game->people[last->person];
     traders_report(game,
-                   (traders_tale){.kind = NEWS_DEED, .place = person->home, .actor = person->name});
+                   (traders_event){.kind = NEWS_DEED, .place = person->home, .actor = person});
 }
 
 /* Returns whether that completed the quest. */

@@ -1,6 +1,7 @@
 /* Bands of robbers. Each haunts one route over land, fences its loot at a market, moves on when
  * the route is quiet, and in the end is broken up. */
 #include "sim/traders/dealing.h"
+#include "sim/traders/history.h"
 #include "sim/traders/news.h"
 #include "sim/traders/phases.h"
 
@@ -36,6 +37,21 @@ static void haunt(traders_game *game, traders_band *band, uint32_t route)
     }
 }
 
+/* Only a game with a history tells of it. */
+static void tell_of_forming(traders_game *game, const traders_band *band,
+                            const traders_market *market)
+{
+    traders_event event = {
+        .kind = NEWS_OUTLAWS, .place = market->id, .actor = &game->people[band->leader]};
+    if (market->starving) {
+        event.cause = game->districts[market->id].famine;
+    } else if (market->war != BAKED_NONE) {
+        event.cause = game->campaigns[market->war].declaration;
+    }
+    game->gangs[band->id] = (traders_gang){
+        .id = band->id, .formation = game->has_history ? traders_report(game, event) : 0};
+}
+
 static void try_to_form(traders_game *game, traders_band *band)
 {
     const uint32_t route = (uint32_t)draw(game, 0, (int32_t)game->baked.route_count - 1);
@@ -46,6 +62,7 @@ static void try_to_form(traders_game *game, traders_band *band)
     }
     band->leader = traders_recruit(game, market->id, CALLING_ROBBER);
     if (band->leader != BAKED_NONE) {
+        tell_of_forming(game, band, market);
         haunt(game, band, route);
     }
 }
@@ -64,10 +81,11 @@ static void break_up(traders_game *game, traders_band *band, uint32_t market)
 {
     if (traders_follows(game, band->leader, CALLING_ROBBER) &&
         traders_kill(game, band->leader, DEATH_VIOLENCE)) {
-        const traders_tale event = {.kind = NEWS_HANGING,
-                                    .place = market,
-                                    .actor = game->people[band->leader].name,
-                                    .amount = (int32_t)traders_least(band->robberies, INT32_MAX)};
+        const traders_event event = {.kind = NEWS_HANGING,
+                                     .place = market,
+                                     .actor = &game->people[band->leader],
+                                     .cause = game->gangs[band->id].last_crime,
+                                     .amount = (int32_t)traders_least(band->robberies, INT32_MAX)};
         traders_report(game, event);
     }
     carouse(band, &game->settlements[market], 1);
@@ -110,6 +128,7 @@ void traders_move_robbers(traders_game *game)
 {
     for (uint32_t i = traders_first_due(game, TRADERS_MONTH_DAYS); i < game->band_count;
          i += TRADERS_MONTH_DAYS) {
+        traders_use_own_luck(game, STREAM_ROBBERS, LUCK_OF_BAND, i);
         if (game->bands[i].route == BAKED_NONE) {
             try_to_form(game, &game->bands[i]);
         } else {
@@ -118,9 +137,15 @@ void traders_move_robbers(traders_game *game)
     }
 }
 
-/* The band that falls on a traveller and takes coin from this purse, or null. */
+static const traders_person *leader_of(const traders_game *game, const traders_band *band)
+{
+    return traders_follows(game, band->leader, CALLING_ROBBER) ? &game->people[band->leader] : NULL;
+}
+
+/* The band that falls on a traveller and takes coin from this purse, or null. The town that was
+ * waiting for them blames the one that they came from. */
 static traders_band *ambush(traders_game *game, const traders_journey *journey, int64_t *purse,
-                            traders_name victim)
+                            const traders_person *victim)
 {
     if (journey->route == BAKED_NONE || game->routes[journey->route].band == BAKED_NONE ||
         draw(game, 1, AMBUSH_ODDS) != 1) {
@@ -128,41 +153,65 @@ static traders_band *ambush(traders_game *game, const traders_journey *journey, 
     }
     traders_band *band = &game->bands[game->routes[journey->route].band];
     const int64_t coin = traders_least(*purse / COIN_SHARE, INT32_MAX);
+    const traders_event event = {.kind = NEWS_ROBBERY,
+                                 .place = journey->to,
+                                 .actor = victim,
+                                 .other = leader_of(game, band),
+                                 .amount = (int32_t)coin,
+                                 .cause = game->gangs[band->id].formation};
+    const uint32_t robbery =
+        traders_report_between(game, event, game->has_history ? journey->at : journey->to);
+    if (robbery == 0) {
+        return NULL;
+    }
     traders_pay(purse, &band->coin, coin);
     band->robberies++;
     game->chronicle.robberies++;
-    traders_tale event = {
-        .kind = NEWS_ROBBERY, .place = journey->to, .actor = victim, .amount = (int32_t)coin};
-    if (traders_follows(game, band->leader, CALLING_ROBBER)) {
-        event.other = game->people[band->leader].name;
-    }
-    traders_report(game, event);
+    game->gangs[band->id].last_crime = robbery;
+    traders_aggrieve(game, journey->to, journey->at, ANGER_AT_ROBBERY, robbery);
     return band;
+}
+
+static void murder_merchant(traders_game *game, const traders_band *band,
+                            const traders_merchant *merchant)
+{
+    const traders_journey *journey = &merchant->journey;
+    const traders_event event = {.kind = NEWS_MURDER,
+                                 .place = journey->to,
+                                 .actor = &game->people[merchant->person],
+                                 .other = game->has_history ? leader_of(game, band) : NULL,
+                                 .cause = game->gangs[band->id].last_crime};
+    const uint32_t murder =
+        traders_can_die(game, merchant->person, DEATH_VIOLENCE) ? traders_report(game, event) : 0;
+    if (murder != 0) {
+        traders_kill(game, merchant->person, DEATH_VIOLENCE);
+        game->gangs[band->id].last_crime = murder;
+        traders_aggrieve(game, journey->to, journey->at, ANGER_AT_MURDER, murder);
+    }
 }
 
 void traders_waylay_merchant(traders_game *game, traders_merchant *merchant)
 {
     const bool led = traders_follows(game, merchant->person, CALLING_MERCHANT);
-    const traders_name victim = led ? game->people[merchant->person].name : (traders_name){0};
-    traders_band *band = ambush(game, &merchant->journey, &merchant->coin, victim);
+    traders_use_own_luck(game, STREAM_ROBBERS, LUCK_OF_MERCHANT, merchant->id);
+    traders_band *band = ambush(game, &merchant->journey, &merchant->coin,
+                                led ? &game->people[merchant->person] : NULL);
     if (band == NULL) {
         return;
     }
     const int32_t taken = merchant->cargo / CARGO_SHARE;
     merchant->cargo -= taken;
     band->loot[merchant->good] += taken;
-    if (led && draw(game, 1, MURDER_ODDS) == 1 &&
-        traders_kill(game, merchant->person, DEATH_VIOLENCE)) {
-        traders_report(
-            game,
-            (traders_tale){.kind = NEWS_MURDER, .place = merchant->journey.to, .actor = victim});
+    if (led && draw(game, 1, MURDER_ODDS) == 1) {
+        murder_merchant(game, band, merchant);
     }
 }
 
 bool traders_waylay_player(traders_game *game)
 {
     traders_player *player = &game->player;
-    traders_band *band = ambush(game, &player->journey, &player->coin, (traders_name){0});
+    traders_use_own_luck(game, STREAM_ROBBERS, LUCK_OF_PLAYER, 0);
+    traders_band *band = ambush(game, &player->journey, &player->coin, NULL);
     for (uint32_t good = 0; band != NULL && good < GOOD_COUNT; good++) {
         const int32_t taken = player->pack[good] / CARGO_SHARE;
         player->pack[good] -= taken;

@@ -7,7 +7,21 @@
 #include "sim/traders/tables.h"
 #include "sim/traders/world_source.h"
 
-enum { RULES = 1 };
+enum { RULES = 2 };
+
+const sim_parameter traders_parameters[TRADERS_PARAMETERS + 1] = {
+    PROVE_PARAMETER_LIST,
+    [TRADERS_PASSION] = {"passion", 100, 100,
+                         "percent: scandals and murders by cause, not by dice"},
+    [TRADERS_GRIEVANCE] = {"grievance", 100, 100, "percent: wars by cause, and with a winner"},
+    [TRADERS_MIGRATION] = {"migration", 100, 400, "percent: how readily people move house"},
+    [TRADERS_WEAR] = {"wear", 200, 1000, "percent: how hard journeys wear the routes"},
+    [TRADERS_ENTERPRISE] = {"enterprise", 3, 6,
+                            "times that a merchant halves a lot to make it pay"},
+    [TRADERS_PATIENCE] = {"patience", 12, 30, "days that a merchant waits for a cargo, on average"},
+    [TRADERS_OWN_LUCK] = {"own-luck", 1, 1, "1: nobody's draws depend on anybody else's"},
+    [TRADERS_OMIT] = {"omit", 0, UINT32_MAX, "the number of an event that does not happen"},
+};
 
 static void *open_game(const sim_setup *setup, const sim_host *host, sim_error *error)
 {
@@ -16,7 +30,7 @@ static void *open_game(const sim_setup *setup, const sim_host *host, sim_error *
     if (!traders_find_world(&baked, &hash, setup, host, error)) {
         return NULL;
     }
-    traders_game *game = traders_open(&baked, setup->seed, host, error);
+    traders_game *game = traders_open(&baked, setup->seed, setup->parameters, host, error);
     if (game != NULL) {
         game->world_hash = hash;
         traders_define_tables(game);
@@ -43,9 +57,9 @@ static size_t bot(const void *state, int64_t frame, void *commands, size_t capac
 static bool tick(void *state, int64_t frame, const void *commands, size_t count, sim_error *error)
 {
     (void)frame;
-    (void)error;
-    traders_run_day(state, commands, count);
-    return true;
+    traders_game *game = state;
+    traders_run_day(game, commands, count);
+    return !game->out_of_memory || sim_fail(error, "out of memory for the markets' trade");
 }
 
 static void save(const void *state, sim_writer *writer)
@@ -80,6 +94,7 @@ const sim_scenario traders_scenario = {
     .about = "merchants, robbers, wars and gossip in a baked world; a frame is a day",
     .counted = "people in a generated world",
     .rules = RULES,
+    .parameters = traders_parameters,
     .count = {.least = 100, .usual = 6000, .most = 1000000},
     .frames = {.least = 1, .usual = 2 * TRADERS_YEAR_DAYS, .most = 10000 * TRADERS_YEAR_DAYS},
     .takes_world = true,

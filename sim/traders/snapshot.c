@@ -2,6 +2,7 @@
  * what a checksum covers. */
 #include <string.h>
 
+#include "sim/traders/history.h"
 #include "sim/traders/tables.h"
 
 /* Exactly one of the two is set. */
@@ -69,9 +70,9 @@ static void move_row(const transfer *way, const retick_field *fields, size_t cou
 /* Rows are written to only when loading, where the caller's game is not const. */
 static void move_tables(const transfer *way, const traders_game *game)
 {
-    traders_table tables[TRADERS_TABLES];
-    traders_list_tables(game, tables);
-    for (const traders_table *table = tables; table < tables + TRADERS_TABLES; table++) {
+    traders_table tables[TRADERS_MOST_TABLES];
+    const uint32_t count = traders_list_tables(game, tables);
+    for (const traders_table *table = tables; table < tables + count; table++) {
         for (uint32_t row = 0; row < table->row_count; row++) {
             move_row(way, table->fields, table->field_count,
                      (uint8_t *)table->rows + row * table->row_size);
@@ -99,6 +100,11 @@ bool traders_load(traders_game *game, int64_t day, sim_reader *reader, sim_error
         return sim_fail(error, "the snapshot is damaged: %s", reader->fault);
     }
     sim_error fault;
-    return traders_audit(game, &fault) ||
-           sim_fail(error, "the snapshot is damaged: %s", fault.message);
+    if (!traders_audit(game, &fault)) {
+        return sim_fail(error, "the snapshot is damaged: %s", fault.message);
+    }
+    for (uint32_t route = 0; route < game->baked.route_count; route++) {
+        game->route_days[route] = traders_days_on(game, route);
+    }
+    return true;
 }

@@ -18,10 +18,36 @@ static const retick_enum_name calling_names[] = {
     {CALLING_HOME, "home"}, {CALLING_MERCHANT, "merchant"}, {CALLING_ROBBER, "robber"}};
 
 static const retick_enum_name news_names[] = {
-    {NEWS_SCANDAL, "scandal"}, {NEWS_WEDDING, "wedding"}, {NEWS_MURDER, "murder"},
-    {NEWS_ROBBERY, "robbery"}, {NEWS_HANGING, "hanging"}, {NEWS_WAR, "war"},
-    {NEWS_BATTLE, "battle"},   {NEWS_PEACE, "peace"},     {NEWS_FAMINE, "famine"},
-    {NEWS_PLAGUE, "plague"},   {NEWS_DEED, "deed"},
+    {NEWS_SCANDAL, "scandal"},
+    {NEWS_WEDDING, "wedding"},
+    {NEWS_MURDER, "murder"},
+    {NEWS_ROBBERY, "robbery"},
+    {NEWS_HANGING, "hanging"},
+    {NEWS_WAR, "war"},
+    {NEWS_BATTLE, "battle"},
+    {NEWS_PEACE, "peace"},
+    {NEWS_FAMINE, "famine"},
+    {NEWS_PLAGUE, "plague"},
+    {NEWS_DEED, "deed"},
+    {NEWS_JILTING, "jilting"},
+    {NEWS_DEPARTURE, "departure"},
+    {NEWS_DIVORCE, "divorce"},
+    {NEWS_LOVE_MATCH, "love-match"},
+    {NEWS_FEUD, "feud"},
+    {NEWS_TRUCE, "truce"},
+    {NEWS_EXECUTION, "execution"},
+    {NEWS_FLIGHT, "flight"},
+    {NEWS_OUTLAWS, "outlaws"},
+    {NEWS_VICTORY, "victory"},
+    {NEWS_SACK, "sack"},
+    {NEWS_EXHAUSTION, "exhaustion"},
+    {NEWS_FOUNDING, "founding"},
+    {NEWS_DESERTION, "desertion"},
+    {NEWS_TRACK, "track"},
+    {NEWS_ROAD, "road"},
+    {NEWS_OVERGROWTH, "overgrowth"},
+    {NEWS_RISE, "rise"},
+    {NEWS_DECLINE, "decline"},
 };
 
 static const retick_enum_name outcome_names[] = {
@@ -242,31 +268,32 @@ const retick_field traders_command_fields[TRADERS_COMMAND_FIELDS] = {
     RETICK_FIELD(traders_command, amount, RETICK_I32, 0),
 };
 
-#define TABLE(name, fields, rows, count)                                                           \
-    ((traders_table){name, fields, RETICK_COUNT(fields), rows, count, sizeof *(rows)})
-
-void traders_list_tables(const traders_game *game, traders_table tables[TRADERS_TABLES])
+uint32_t traders_list_tables(const traders_game *game, traders_table tables[TRADERS_MOST_TABLES])
 {
+    const traders_table *first = tables;
     const baked_world *baked = &game->baked;
-    *tables++ = TABLE("chronicle", chronicle_fields, &game->chronicle, 1);
-    *tables++ = TABLE("ledger", ledger_fields, game->ledger, GOOD_COUNT);
-    *tables++ = TABLE("player", player_fields, &game->player, 1);
-    *tables++ = TABLE("people", person_fields, game->people, game->person_count);
-    *tables++ = TABLE("settlements", settlement_fields, game->settlements, baked->settlement_count);
-    *tables++ = TABLE("markets", market_fields, game->markets, baked->market_count);
-    *tables++ = TABLE("routes", route_fields, game->routes, baked->route_count);
-    *tables++ = TABLE("merchants", merchant_fields, game->merchants, game->merchant_count);
-    *tables++ = TABLE("bands", band_fields, game->bands, game->band_count);
-    *tables++ = TABLE("wars", war_fields, game->wars, game->war_count);
-    *tables++ = TABLE("quests", quest_fields, game->quests, game->quest_count);
-    *tables = TABLE("errands", errand_fields, game->errands, game->errand_count);
+    *tables++ = TRADERS_TABLE("chronicle", chronicle_fields, &game->chronicle, 1);
+    *tables++ = TRADERS_TABLE("ledger", ledger_fields, game->ledger, GOOD_COUNT);
+    *tables++ = TRADERS_TABLE("player", player_fields, &game->player, 1);
+    *tables++ = TRADERS_TABLE("people", person_fields, game->people, game->person_count);
+    *tables++ =
+        TRADERS_TABLE("settlements", settlement_fields, game->settlements, baked->settlement_count);
+    *tables++ = TRADERS_TABLE("markets", market_fields, game->markets, baked->market_count);
+    *tables++ = TRADERS_TABLE("routes", route_fields, game->routes, baked->route_count);
+    *tables++ = TRADERS_TABLE("merchants", merchant_fields, game->merchants, game->merchant_count);
+    *tables++ = TRADERS_TABLE("bands", band_fields, game->bands, game->band_count);
+    *tables++ = TRADERS_TABLE("wars", war_fields, game->wars, game->war_count);
+    *tables++ = TRADERS_TABLE("quests", quest_fields, game->quests, game->quest_count);
+    *tables++ = TRADERS_TABLE("errands", errand_fields, game->errands, game->errand_count);
+    return (uint32_t)(tables - first) +
+           (game->has_history ? traders_list_history(game, tables) : 0);
 }
 
 void traders_define_tables(traders_game *game)
 {
-    traders_table tables[TRADERS_TABLES];
-    traders_list_tables(game, tables);
-    for (uint32_t i = 0; i < TRADERS_TABLES; i++) {
+    traders_table tables[TRADERS_MOST_TABLES];
+    const uint32_t count = traders_list_tables(game, tables);
+    for (uint32_t i = 0; i < count; i++) {
         game->tables[i] = retick_define(game->host.recorder, tables[i].name, RETICK_STATE,
                                         tables[i].fields, tables[i].field_count);
     }
@@ -275,9 +302,9 @@ void traders_define_tables(traders_game *game)
 
 void traders_capture(const traders_game *game, retick_recorder *recorder)
 {
-    traders_table tables[TRADERS_TABLES];
-    traders_list_tables(game, tables);
-    for (uint32_t i = 0; i < TRADERS_TABLES; i++) {
+    traders_table tables[TRADERS_MOST_TABLES];
+    const uint32_t count = traders_list_tables(game, tables);
+    for (uint32_t i = 0; i < count; i++) {
         retick_rows(recorder, game->tables[i], tables[i].rows, tables[i].row_count,
                     tables[i].row_size);
     }

@@ -16,8 +16,14 @@ typedef struct traders_table {
 enum { TRADERS_COMMAND_FIELDS = 4 };
 extern const retick_field traders_command_fields[TRADERS_COMMAND_FIELDS];
 
-/* Every table but that of the random streams. */
-void traders_list_tables(const traders_game *game, traders_table tables[TRADERS_TABLES]);
+#define TRADERS_TABLE(name, fields, rows, count)                                                   \
+    ((traders_table){name, fields, RETICK_COUNT(fields), rows, count, sizeof *(rows)})
+
+/* Every table in use but that of the random streams. Returns how many. */
+uint32_t traders_list_tables(const traders_game *game, traders_table tables[TRADERS_MOST_TABLES]);
+
+/* Those of them that history_state.h describes. */
+uint32_t traders_list_history(const traders_game *game, traders_table *tables);
 
 void traders_define_tables(traders_game *game);
 void traders_capture(const traders_game *game, retick_recorder *recorder);

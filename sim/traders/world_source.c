@@ -40,7 +40,8 @@ static bool generate(sim_writer *body, const sim_setup *setup, const sim_host *h
     const uint32_t fitting = sim_isqrt((uint64_t)setup->count * CELLS_A_PERSON);
     const uint32_t side = fitting > SMALLEST_SIDE ? fitting : SMALLEST_SIDE;
     world proved;
-    if (!world_prove_fractal(&proved, setup->seed, side, setup->count, host->pool, error)) {
+    if (!world_prove_fractal(&proved, setup->seed, side, setup->count, setup->parameters,
+                             host->pool, error)) {
         return false;
     }
     const bool baked = baked_body_from_proved(body, &proved, error);

@@ -1,6 +1,8 @@
 /* The map around the player: the ground, the settlements, and who is on the road nearby. */
 #include "sim/view/traders_view.h"
 
+#include "sim/traders/history.h"
+
 enum { SIGHT_METRES = 30000, VILLAGE_METRES_A_COLUMN = 3200 /* villages show up to this scale */ };
 
 typedef struct point {
@@ -99,7 +101,9 @@ static void draw_settlements(const chart *map)
     const bool close_up = map->scale <= VILLAGE_METRES_A_COLUMN;
     for (uint32_t place = game->baked.market_count;
          close_up && place < game->baked.settlement_count; place++) {
-        mark(map, place_point(game, place), 0, "o", SIM_GREY);
+        if (!traders_is_wild(game, place)) {
+            mark(map, place_point(game, place), 0, "o", SIM_GREY);
+        }
     }
     for (uint32_t market = 0; close_up && market < game->baked.market_count; market++) {
         mark(map, place_point(game, market), 1, traders_place_name(game, market), SIM_WHITE);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "sim/traders/history.h"
+
 enum {
     MARKET_WIDTH = 38,
     GOSSIP_ROWS = 3,
@@ -66,7 +68,8 @@ static uint32_t next_village(const traders_game *game, uint32_t chosen)
     const uint32_t market = traders_market_of(game, game->player.journey.to);
     for (uint32_t step = 1; step <= count; step++) {
         const uint32_t place = (chosen + step) % count;
-        if (place != market && traders_market_of(game, place) == market) {
+        if (place != market && traders_market_of(game, place) == market &&
+            !traders_is_wild(game, place)) {
             return place;
         }
     }

@@ -21,6 +21,7 @@ extern const world_command world_prove_command;
 extern const world_command world_knead_command;
 extern const world_command world_at_command;
 extern const world_command world_bake_command;
+extern const world_command world_report_command;
 
 /* Each of these leaves its result alone if the option was not given. */
 bool world_option_number(const sim_arguments *arguments, size_t option, double low, double high,

@@ -6,7 +6,7 @@
 
 #include "sim/settlers/ways.h"
 
-enum { MOST_ROUTES = 1000000, MOST_TRAFFIC = 1000000, NEW_TRAFFIC = 10 };
+enum { MOST_ROUTES = 1000000, NEW_TRAFFIC = 10 };
 
 /* Follows the digits from the route's first settlement. Gives no cells if they do not lead to the
  * second, or leave the route's element. */

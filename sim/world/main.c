@@ -7,10 +7,8 @@
 enum { EXIT_DONE = 0, EXIT_TROUBLE = 2, FLAG_WIDTH = 24 };
 
 static const world_command *const commands[] = {
-    &world_prove_command,
-    &world_knead_command,
-    &world_at_command,
-    &world_bake_command,
+    &world_prove_command, &world_knead_command,  &world_at_command,
+    &world_bake_command,  &world_report_command,
 };
 
 static void print_commands(const sim_help *help)

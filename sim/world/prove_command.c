@@ -10,7 +10,7 @@
 #include "sim/settlers/prove.h"
 #include "sim/world/command.h"
 #include "sim/world/folder.h"
-#include "sim/world/maps/interpret.h"
+#include "sim/world/prove_setup.h"
 
 enum {
     OUTPUT,
@@ -29,6 +29,7 @@ enum {
     SETTLERS,
     CULTURES,
     GENERATIONS,
+    SET,
     PICTURE,
     THREADS,
     FORCE,
@@ -60,6 +61,7 @@ static const sim_flag options[] = {
                   "about how many people the land feeds; default 3 a square kilometre"},
     [CULTURES] = {"--cultures", "N", "how many peoples land"},
     [GENERATIONS] = {"--generations", "N", "default 24"},
+    [SET] = {"--set", "NAME=N,...", "change climate, exposure, commerce or harbours; or all=0"},
     [PICTURE] = {"--picture", "PIXELS", "the longer side of map.png"},
     [THREADS] = {"--threads", "N", "default: one a processor; the world is the same"},
     [FORCE] = {"--force", NULL, "move an edited world into DIR/backup-N instead of refusing"},
@@ -69,14 +71,9 @@ static const sim_flag options[] = {
 typedef struct prove_request {
     const char *map;
     const char *rainfall;
-    map_reading reading;
-    uint32_t size[2];
-    bool has_size;
-    uint32_t resample_mm;
-    uint32_t rainfall_scale_um;
+    prove_setup setup;
     uint32_t threads;
     double temperature; /* NaN if it was not given */
-    prove_settings settings;
     folder_options folder;
     size_t voids_filled;
 } prove_request;
@@ -132,28 +129,30 @@ static bool parse_request(const sim_arguments *arguments, prove_request *request
     *request = (prove_request){
         .map = arguments->operands[0],
         .rainfall = arguments->values[RAINFALL],
-        .reading = {.invert = arguments->values[INVERT] != NULL,
-                    .has_sea_level = arguments->values[SEA_LEVEL] != NULL},
-        .size = {320, 240},
-        .has_size = arguments->values[SIZE] != NULL,
+        .setup = {.has_map = arguments->operands[0] != NULL,
+                  .has_rainfall = arguments->values[RAINFALL] != NULL,
+                  .reading = {.invert = arguments->values[INVERT] != NULL,
+                              .has_sea_level = arguments->values[SEA_LEVEL] != NULL},
+                  .size = {320, 240},
+                  .has_size = arguments->values[SIZE] != NULL,
+                  .settings = {.generations = PROVE_GENERATIONS}},
         .temperature = NAN,
-        .settings = {.generations = PROVE_GENERATIONS},
         .folder = {.path = arguments->values[OUTPUT], .force = arguments->values[FORCE] != NULL}};
-    prove_settings *settings = &request->settings;
+    prove_settings *settings = &request->setup.settings;
     const bool parsed =
         check_combinations(arguments, error) &&
         parse_seed(arguments->values[SEED], &settings->seed, error) &&
-        parse_scaled(arguments, CELL, least_cell, most_cell, 1e3, &request->reading.cell_mm,
+        parse_scaled(arguments, CELL, least_cell, most_cell, 1e3, &request->setup.reading.cell_mm,
                      error) &&
-        parse_scaled(arguments, RESAMPLE, least_cell, most_cell, 1e3, &request->resample_mm,
+        parse_scaled(arguments, RESAMPLE, least_cell, most_cell, 1e3, &request->setup.resample_mm,
                      error) &&
-        parse_scaled(arguments, VERTICAL_SCALE, 1e-4, 4000, 1e6, &request->reading.scale_um,
+        parse_scaled(arguments, VERTICAL_SCALE, 1e-4, 4000, 1e6, &request->setup.reading.scale_um,
                      error) &&
-        parse_scaled(arguments, RAINFALL_SCALE, 1e-3, 10000, 1e3, &request->rainfall_scale_um,
+        parse_scaled(arguments, RAINFALL_SCALE, 1e-3, 10000, 1e3, &request->setup.rainfall_scale_um,
                      error) &&
         world_option_number(arguments, SEA_LEVEL, -GRID_LARGEST, GRID_LARGEST, &sea_level, error) &&
         world_option_number(arguments, TEMPERATURE, -30, 45, &request->temperature, error) &&
-        world_option_pair(arguments, SIZE, request->size, error) &&
+        world_option_pair(arguments, SIZE, request->setup.size, error) &&
         world_option_word(arguments, WIND, winds, WIND_COUNT, &settings->climate.wind, error) &&
         world_option_whole(arguments, MEAN_RAIN, 1, 4000, &settings->climate.rain_mm, error) &&
         world_option_whole(arguments, SETTLERS, PROVE_MIN_SETTLERS, PROVE_MAX_SETTLERS,
@@ -162,10 +161,12 @@ static bool parse_request(const sim_arguments *arguments, prove_request *request
                            error) &&
         world_option_whole(arguments, GENERATIONS, 1, PROVE_MAX_GENERATIONS, &settings->generations,
                            error) &&
+        sim_parameters_choose(prove_parameters, arguments->values[SET], settings->parameters,
+                              error) &&
         world_option_whole(arguments, PICTURE, MAP_FEWEST_PIXELS, MAP_MOST_PIXELS,
                            &request->folder.map_pixels, error) &&
         world_option_whole(arguments, THREADS, 1, SIM_MAX_THREADS, &request->threads, error);
-    request->reading.sea_level = parsed ? (int32_t)lround(sea_level * GRID_ONE) : 0;
+    request->setup.reading.sea_level = parsed ? (int32_t)lround(sea_level * GRID_ONE) : 0;
     return parsed;
 }
 
@@ -203,18 +204,18 @@ static bool read_heights(prove_request *request, world_relief *relief, sim_error
     enum { FRACTAL_CELL_MM = 1000000 };
     if (request->map == NULL) {
         const uint32_t cell_mm =
-            request->reading.cell_mm != 0 ? request->reading.cell_mm : FRACTAL_CELL_MM;
-        return relief_fractal(relief, request->size[0], request->size[1], cell_mm,
-                              request->settings.seed, request->folder.pool, error);
+            request->setup.reading.cell_mm != 0 ? request->setup.reading.cell_mm : FRACTAL_CELL_MM;
+        return relief_fractal(relief, request->setup.size[0], request->setup.size[1], cell_mm,
+                              request->setup.settings.seed, request->folder.pool, error);
     }
     map_grid grid;
     map_findings findings = {0};
-    const bool read =
-        grid_read_shaped(&grid, request->map, request->has_size ? request->size : NULL, error) &&
-        (map_to_relief(&grid, &request->reading, relief, &findings, error) ||
-         sim_fail(error, "%s: %s", request->map, error->message));
+    const uint32_t *shape = request->setup.has_size ? request->setup.size : NULL;
+    const bool read = grid_read_shaped(&grid, request->map, shape, error) &&
+                      (map_to_relief(&grid, &request->setup.reading, relief, &findings, error) ||
+                       sim_fail(error, "%s: %s", request->map, error->message));
     grid_free(&grid);
-    tell_findings(request->map, &findings, request->reading.invert);
+    tell_findings(request->map, &findings, request->setup.reading.invert);
     if (read && findings.cell_guessed) {
         remark("note", request->map, "taking a cell as 1000 m; --cell sets it");
     }
@@ -226,9 +227,10 @@ static bool read_rain(const prove_request *request, world_relief *relief, sim_er
 {
     map_grid grid;
     map_findings findings = {0};
-    const bool read = grid_read(&grid, request->rainfall, error) &&
-                      (map_to_rain(&grid, request->rainfall_scale_um, relief, &findings, error) ||
-                       sim_fail(error, "%s: %s", request->rainfall, error->message));
+    const bool read =
+        grid_read(&grid, request->rainfall, error) &&
+        (map_to_rain(&grid, request->setup.rainfall_scale_um, relief, &findings, error) ||
+         sim_fail(error, "%s: %s", request->rainfall, error->message));
     grid_free(&grid);
     tell_findings(request->rainfall, &findings, false);
     return read;
@@ -244,10 +246,11 @@ static void choose_climate(prove_request *request, const world_relief *relief)
         climate.north_temperature += warming;
         climate.south_temperature += warming;
     }
-    climate.wind = request->settings.climate.wind;
-    climate.rain_mm = request->settings.climate.rain_mm != 0 ? request->settings.climate.rain_mm
-                                                             : climate.rain_mm;
-    request->settings.climate = climate;
+    climate.wind = request->setup.settings.climate.wind;
+    climate.rain_mm = request->setup.settings.climate.rain_mm != 0
+                          ? request->setup.settings.climate.rain_mm
+                          : climate.rain_mm;
+    request->setup.settings.climate = climate;
 }
 
 typedef struct progress_clock {
@@ -314,25 +317,43 @@ static void print_summary(const world *w, size_t voids_filled, bool json)
     fputs(json ? "}\n" : "", stdout);
 }
 
-static bool prove(prove_request *request, world *w, sim_error *error)
+static bool prove_under(prove_request *request, const prove_progress *progress, world *w,
+                        sim_error *error)
 {
-    progress_clock clock = {time(NULL), time(NULL)};
-    const prove_progress progress = {.report = show_progress, .user = &clock, .recordable = true};
-    char backup[FILE_PATH_SIZE];
+    retick_recorder *recorder = progress->log->recorder;
     world_relief relief = {0};
-    if (!read_heights(request, &relief, error) ||
+    if (!prove_setup_exchange(&request->setup, recorder, error) ||
+        !read_heights(request, &relief, error) ||
         (request->rainfall != NULL && !read_rain(request, &relief, error)) ||
-        (request->resample_mm != 0 &&
-         !relief_resample(&relief, request->resample_mm, request->settings.seed,
+        (request->setup.resample_mm != 0 &&
+         !relief_resample(&relief, request->setup.resample_mm, request->setup.settings.seed,
                           request->folder.pool, error)) ||
         !file_make_folder(request->folder.path, error)) {
         relief_free(&relief);
         return false;
     }
     choose_climate(request, &relief);
-    if (!world_prove(w, &relief, &request->settings, request->folder.pool, &progress, error)) {
+    if (!prove_setup_exchange_land(&request->setup, &relief, recorder, error)) {
+        relief_free(&relief);
         return false;
     }
+    return world_prove(w, &relief, &request->setup.settings, request->folder.pool, progress, error);
+}
+
+static bool prove(prove_request *request, world *w, sim_error *error)
+{
+    progress_clock clock = {time(NULL), time(NULL)};
+    prove_log log;
+    prove_log_open(&log);
+    const prove_progress progress = {.report = show_progress, .user = &clock, .log = &log};
+    const bool proved = prove_under(request, &progress, w, error);
+    if (retick_close(log.recorder) != RETICK_OK) {
+        return sim_fail(error, "the recording failed");
+    }
+    if (!proved) {
+        return false;
+    }
+    char backup[FILE_PATH_SIZE];
     show_progress(&clock, "writing", 0, 0);
     const bool written = folder_write(&request->folder, w, backup, error);
     if (backup[0] != '\0') {
@@ -364,7 +385,7 @@ const world_command world_prove_command = {
     .name = "prove",
     .usage = "[MAP] [OPTION...] -o DIR",
     .about = "Drain, plant and settle a height map, or a fractal island.\n"
-             "MAP is a PNG, a PGM, an SRTM .hgt tile or an ESRI ASCII grid.",
+             "MAP is a PNG, a PGM, a GeoTIFF, an SRTM .hgt tile, an ESRI ASCII grid or RAW.",
     .options = options,
     .most_operands = 1,
     .run = run,

@@ -198,9 +198,9 @@ static double time_game(signals_world *world, uint32_t seconds)
     for (uint32_t second = 0; second < seconds; second++) {
         const double start = bench_process_seconds();
         for (uint32_t tick = 0; tick < SIM_TICKS_PER_SECOND; tick++) {
-            signals_command command;
-            const bool given = signals_bot_command(world, &command);
-            signals_tick(world, &host, &command, given ? 1 : 0);
+            signals_command commands[SIGNALS_BOT_COMMANDS];
+            const size_t count = signals_bot(world, true, commands);
+            signals_tick(world, &host, commands, count);
         }
         samples[second] = bench_process_seconds() - start;
     }

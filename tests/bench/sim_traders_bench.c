@@ -12,7 +12,7 @@
 #include "sim/world/maps/interpret.h"
 #include "tests/bench/measure.h"
 
-enum { SIDE = 1105, PEOPLE = 520000, SEED = 1, DAYS = 365, YEAR_SECONDS = 10, PATH_SIZE = 4096 };
+enum { SIDE = 1105, PEOPLE = 520000, SEED = 1, DAYS = 365, YEAR_SECONDS = 5, PATH_SIZE = 4096 };
 
 static const double megabyte = 1e6;
 
@@ -26,11 +26,12 @@ static bool prove_map(world *proved, const char *map, sim_pool *pool, sim_error 
         return false;
     }
     grid_free(&grid);
-    const prove_settings settings = {.seed = SEED,
-                                     .generations = PROVE_GENERATIONS,
-                                     .settlers = PEOPLE,
-                                     .climate = prove_climate_of(&relief)};
-    return world_prove(proved, &relief, &settings, pool, NULL, error);
+    prove_settings settings = {.seed = SEED,
+                               .generations = PROVE_GENERATIONS,
+                               .settlers = PEOPLE,
+                               .climate = prove_climate_of(&relief)};
+    return sim_parameters_choose(prove_parameters, NULL, settings.parameters, error) &&
+           world_prove(proved, &relief, &settings, pool, NULL, error);
 }
 
 static void bake(const char *map, const char *path)
@@ -40,7 +41,7 @@ static void bake(const char *map, const char *path)
     world proved;
     const bool is_map = map != NULL && map[0] != '\0';
     if (!(is_map ? prove_map(&proved, map, pool, &error)
-                 : world_prove_fractal(&proved, SEED, SIDE, PEOPLE, pool, &error))) {
+                 : world_prove_fractal(&proved, SEED, SIDE, PEOPLE, NULL, pool, &error))) {
         bench_fail(error.message);
     }
     sim_pool_close(pool);

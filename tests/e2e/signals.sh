@@ -44,6 +44,14 @@ test_saving_loading_and_rolling_back_change_nothing() {
     done
 }
 
+test_the_economy_lasts_only_if_the_bot_rebuilds() {
+    expect 0 "$BUILD/retick-sim" report signals --count 60 --frames 30000 --threads 1 --json
+    json '[.first > 200, .last_percent >= 70]' '[true,true]'
+    expect 0 "$BUILD/retick-sim" report signals --count 60 --frames 30000 --threads 1 --json \
+        --set rebuilding=0
+    json '.last_percent < 20' true
+}
+
 test_one_unit_is_enough_and_a_map_past_the_largest_is_refused() {
     expect 0 retick-sim signals --count 1
     has out ' [1-9][0-9]* delivered'

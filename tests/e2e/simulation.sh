@@ -75,6 +75,19 @@ test_absurd_flags_are_refused_before_a_log_is_touched() {
     refuses 'from 1 to 256' boids --threads 257
     refuses 'on or off' boids --simd avx512
     refuses 'choose from float, random, unordered, order, physics, view' boids --hazard ice
+    refuses "no parameter 'wear'; these rules have none" boids --set wear=1
+    refuses "no parameter 'war'; choose from climate" traders --set wear=1,war=2
+    refuses 'these rules have none' traders --rules 1 --set wear=1
+    refuses 'passion takes 0 to 100' traders --set passion=99999999999999999999999
+    for change in wear wear= wear=-1 wear=1x ','; do
+        refuses '--set takes NAME=NUMBER' traders --set "$change"
+    done
+    refuses 'version 3 of the rules of traders is unknown' traders --rules 3
+    refuses 'a match takes no --place' traders --place Ash
+    refuses 'chronicle takes no --seed' chronicle run.rtk --seed 1
+    refuses 'chronicle needs a log' chronicle
+    refuses '--years takes' chronicle run.rtk --years 9-3
+    refuses 'report takes signals or traders' report boids
     refuses 'takes no --world' boids --world sea.world
     refuses 'is for --play' boids --rate 5
     refuses 'needs a terminal' boids --play

@@ -47,6 +47,89 @@ test_a_log_replays_with_no_flags_on_any_number_of_threads() {
     json '.inputs > 20' true
 }
 
+test_parameters_are_part_of_the_set_up_and_zero_is_version_1() {
+    expect 0 retick-sim "${SMALL[@]}" --rules 1
+    mv out first
+    expect 0 retick-sim "${SMALL[@]}" --set all=0 --record zero.rtk
+    cmp out first
+    expect 0 retick info zero.rtk
+    lacks out districts
+    expect 0 retick-sim "${SMALL[@]}" --set patience=1,wear=0 --record tuned.rtk
+    expect 0 retick info tuned.rtk
+    has out districts
+    expect 0 retick replay tuned.rtk -- retick-sim --set patience=9
+}
+
+# Leaves twenty years of a small island in history.rtk, and their chronicle in `whole`.
+long_history() {
+    if [[ ! -e $SHARED/history.rtk ]]; then
+        RETICK_LEVEL=inputs expect 0 "$BUILD/retick-sim" traders --seed 3 --count 1500 \
+            --frames 7200 --threads 1 --record "$SHARED/history.rtk"
+        retick-sim chronicle "$SHARED/history.rtk" --all --threads 1 >"$SHARED/whole"
+    fi
+    cp "$SHARED/history.rtk" "$SHARED/whole" .
+}
+
+chronicle() {
+    expect "$1" "$BUILD/retick-sim" chronicle history.rtk --threads 1 "${@:2}"
+}
+
+test_the_chronicle_tells_of_a_place_and_of_a_person_with_the_causes() {
+    long_history
+    has whole '^Year [0-9]+, [A-Z][a-z]+ +[A-Za-z]+ went to war with '
+    has whole '^ +An old love: .* jilted .*, in year [0-9]+\. \[[0-9]+\]$'
+    local victim place
+    read -r victim place < <(sed -nE 's/.*  ([A-Za-z]+) ([A-Za-z]+) was murdered at ([A-Za-z]+) by.*/\1_\2 \3/p' whole)
+    chronicle 0 --place "$place"
+    has out "${victim/_/ } was murdered at $place"
+    lacks out '^Year.* jilted '
+    (($(wc -l <out) * 4 < $(wc -l <whole)))
+    chronicle 0 --person "${victim/_/ }"
+    has out "^${victim/_/ }, person [0-9]+$"
+    has out 'was murdered at'
+    has out 'Died, aged [0-9]+\.$'
+    chronicle 0 --all --years 3-4
+    lacks out '^Year ([^34]|..),'
+    has out '^Year 4,'
+}
+
+test_gossip_comes_late_and_loses_details() {
+    long_history
+    local -r place=$(sed -nE 's/.*  ([A-Za-z]+) went to war with.*/\1/p' whole | sed -n 1p)
+    chronicle 0 --heard-at "$place"
+    has out "\"$place is at war with [A-Za-z]+\\.\"$"
+    has out '"(Murder|Scandal) at [A-Za-z]+: [A-Za-z ]+ was (killed|caught out)\." \(after 3 retellings\)'
+    chronicle 0 --heard --years 1-10
+    has out 'at second hand'
+}
+
+test_a_chronicle_of_nothing_says_what_is_wrong() {
+    long_history
+    chronicle 2 --place Atlantis
+    has err "no place 'Atlantis'; its largest is [A-Z]"
+    chronicle 2 --person Nobody --years 1
+    has err "nobody in these years has the name or id 'Nobody'"
+    chronicle 2 --years 21
+    has err 'the log ends before year 21'
+    expect 2 retick-sim chronicle "$ROOT/corpora/boids/one-fish.rtk"
+    has err 'only traders has a chronicle'
+    expect 0 retick-sim chronicle "$ROOT/corpora/traders/two-years.rtk"
+    has out 'was caught out'
+}
+
+test_an_effect_goes_with_its_cause_and_not_with_another_event() {
+    expect 0 "$BUILD/retick-sim" report traders --count 3000 --frames 14400 --trials 5 --threads 1 --json
+    json '[.wars_caused_percent, .murders_caused_percent, .scandals_caused_percent] | min >= 80' true
+    json '.wars_tested + .murders_tested + .scandals_tested' 15
+    json '.wars_vanished + .murders_vanished + .scandals_vanished >= 12' true
+    json '(.wars_survived + .murders_survived + .scandals_survived) * 2 >
+        .wars_controls + .murders_controls + .scandals_controls' true
+    json '[.won_percent, .empty_percent < 40, .plot_characters, .plot_losses]' '[100,true,6,0]'
+    json '[.founded, .abandoned, .roads_improved + .roads_overgrown] | min > 0' true
+    expect 0 "$BUILD/retick-sim" report traders --count 3000 --frames 3600 --rules 1 --json
+    json '[.scandals_caused_percent, .founded, .empty_percent > 60]' '[0,0,true]'
+}
+
 test_another_seed_is_another_set_up() {
     expect 0 retick-sim "${SMALL[@]}" --record one.rtk
     expect 0 retick-sim traders --count 800 --frames 120 --seed 5 --record other.rtk

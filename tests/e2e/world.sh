@@ -228,4 +228,30 @@ test_proving_can_be_recorded_replayed_and_compared() {
     json '[.first.frame, any(.first.changes[]; .table == "cells")]' '[0,true]'
 }
 
+test_the_log_of_a_proving_has_its_set_up_and_names_its_map() {
+    pgm hill >hill.pgm
+    expect 0 retick record -o run.rtk -- retick-world prove hill.pgm --cell 700 --sea-level 3 --seed 5 \
+        --wind east --generations 3 --set commerce=30 --picture 400 -o first
+    expect 0 retick replay run.rtk --json -- retick-world prove hill.pgm --picture 400 -o again
+    json '[.result, .frames_compared]' '["identical",3]'
+    RETICK_REPLAY=run.rtk expect 2 retick-world prove -o again
+    has err 'recorded with a map; give the same one'
+    sed '$s/[0-9]*[[:space:]]*$/77/' hill.pgm >other.pgm
+    RETICK_REPLAY=run.rtk expect 2 retick-world prove other.pgm -o again
+    has err 'wrong map'
+    # Release 1.0 recorded this, with no set-up.
+    expect 0 retick replay "$ROOT/tests/sim/world/no-set-up.rtk" -- \
+        retick-world prove --size 48x40 --seed 3 --generations 4 --picture 400 -o old
+}
+
+test_a_report_agrees_with_the_database() {
+    expect 0 retick-world prove --size 64x48 --picture 400 -o isle
+    expect 0 retick-world report isle --json
+    json .largest "$(sqlite3 isle/world.sqlite 'SELECT max(population) FROM settlements')"
+    expect 0 retick-world report isle --at 20,0 --size 20x30 --json
+    json .people "$(sqlite3 isle/world.sqlite \
+        'SELECT sum(population) FROM settlements WHERE x BETWEEN 20 AND 39 AND y < 30')"
+    expect 2 retick-world report isle --at 64,0
+}
+
 run_tests

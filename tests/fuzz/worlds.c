@@ -17,7 +17,7 @@ static const char *world_path;
 static void play_world(baked_world *baked)
 {
     sim_error error;
-    traders_game *game = traders_open(baked, 1, &(sim_host){0}, &error);
+    traders_game *game = traders_open(baked, 1, NULL, &(sim_host){0}, &error);
     for (uint32_t day = 0; game != NULL && day < TRADERS_WEEK_DAYS; day++) {
         traders_command commands[TRADERS_BOT_COMMANDS] = {{0}};
         traders_run_day(game, commands, traders_bot(game, commands));
@@ -131,7 +131,7 @@ void fuzz_prepare(void)
     sim_writer body = {0};
     sim_writer file = {0};
     sim_error error = {""};
-    fuzz_require(world_prove_fractal(&proved, 1, SIDE, SETTLERS, NULL, &error) &&
+    fuzz_require(world_prove_fractal(&proved, 1, SIDE, SETTLERS, NULL, NULL, &error) &&
                      baked_body_from_proved(&body, &proved, &error) &&
                      baked_pack(body.bytes, body.size, &file, &error),
                  error.message);

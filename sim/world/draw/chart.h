@@ -55,6 +55,14 @@ int32_t chart_draw_legend(chart *map);
 void chart_mark_settlement(chart *map, picture_point at, world_rank rank, bool port);
 void chart_trace_way(chart *map, const picture_point *points, size_t count, world_way way);
 void chart_ink_way(chart *map, world_way way);
+void chart_mark_city(chart *map, picture_point at, uint32_t population);
 void chart_mark_bridge(chart *map, picture_point at);
+
+enum { CHART_CITY_PEOPLE = 2500 };
+
+static inline bool chart_is_city(const world_settlement *place)
+{
+    return place->rank == RANK_MARKET_TOWN && place->population >= CHART_CITY_PEOPLE;
+}
 
 #endif

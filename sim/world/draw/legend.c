@@ -57,10 +57,24 @@ static void add_biomes(key_layout *key)
     }
 }
 
+static bool has_city(const world *w)
+{
+    bool found = false;
+    for (uint32_t index = 0; index < w->settlement_count && !found; index++) {
+        found = chart_is_city(&w->settlements[index]);
+    }
+    return found;
+}
+
 static void add_marks(key_layout *key)
 {
     chart *map = key->map;
     const float half = SAMPLE_WIDTH * map->pen / 2;
+    if (has_city(map->w)) {
+        const picture_point at = add_entry(key, "city", 2 * half);
+        chart_mark_city(map, at, CHART_CITY_PEOPLE);
+        chart_mark_settlement(map, at, RANK_MARKET_TOWN, false);
+    }
     for (uint32_t rank = RANK_COUNT; rank-- > 0;) {
         if (chart_shows_rank(map, rank)) {
             chart_mark_settlement(map, add_entry(key, world_rank_names[rank], half), rank, false);

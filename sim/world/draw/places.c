@@ -10,6 +10,7 @@
 
 enum {
     TOWN_RED = 0xc8402c,
+    CITY_GOLD = 0xf2c14e,
     HARBOUR_BLUE = 0x23608f,
     DESIGN_PURPLE = 0x6a3d8f,
     SQUARE = 3,             /* pixels a side, in the record of what room is taken */
@@ -37,6 +38,12 @@ static float mark_width(const chart *map, world_rank rank)
     return widths[rank] * map->pen * fminf(0.5F + map->spacing / 100, 1.35F);
 }
 
+static float city_width(const chart *map, uint32_t population)
+{
+    return mark_width(map, RANK_MARKET_TOWN) +
+           map->pen * 7 * powf((float)population / CHART_CITY_PEOPLE, 0.3F);
+}
+
 static void draw_disc(chart *map, picture_point at, float width, uint32_t rgb)
 {
     picture_trace(&map->image, at, at, width);
@@ -55,6 +62,14 @@ void chart_mark_settlement(chart *map, picture_point at, world_rank rank, bool p
         draw_disc(map, at, width - 1.8F * map->pen,
                   rank == RANK_MARKET_TOWN ? TOWN_RED : CHART_PAPER);
     }
+}
+
+/* A ring round a town's mark, which widens with its people. */
+void chart_mark_city(chart *map, picture_point at, uint32_t population)
+{
+    const float width = city_width(map, population);
+    draw_disc(map, at, width, CHART_INK);
+    draw_disc(map, at, width - 1.8F * map->pen, CITY_GOLD);
 }
 
 static void draw_diamond(chart *map, picture_point at, float reach, uint32_t rgb)
@@ -111,7 +126,7 @@ typedef struct label {
     uint32_t colour;
 } label;
 
-/* Tries the right, the left, above and below, and gives up if none has room. */
+/* Tries the right, the left, above, below and the corners, and gives up if none has room. */
 static void place_label(const labelling *labels, const label *name)
 {
     chart *map = labels->map;
@@ -120,7 +135,11 @@ static void place_label(const labelling *labels, const label *name)
         {name->at.x + name->gap, name->at.y + name->size * 0.4F},
         {name->at.x - name->gap - width, name->at.y + name->size * 0.4F},
         {name->at.x - width / 2, name->at.y - name->gap - name->size * 0.2F},
-        {name->at.x - width / 2, name->at.y + name->gap + name->size}};
+        {name->at.x - width / 2, name->at.y + name->gap + name->size},
+        {name->at.x - width, name->at.y - name->gap - name->size * 0.2F},
+        {name->at.x - width, name->at.y + name->gap + name->size},
+        {name->at.x, name->at.y - name->gap - name->size * 0.2F},
+        {name->at.x, name->at.y + name->gap + name->size}};
     for (size_t side = 0; side < sizeof starts / sizeof *starts; side++) {
         const picture_point start = {roundf(starts[side].x) + 0.5F, roundf(starts[side].y) + 0.5F};
         const box room = {start.x, start.y - name->size, start.x + width,
@@ -155,6 +174,9 @@ static void mark_settlements(const labelling *labels)
     for (uint32_t index = 0; index < w->settlement_count; index++) {
         const world_settlement *place = &w->settlements[index];
         const picture_point at = chart_point(map, world_settlement_cell(w, index));
+        if (chart_is_city(place)) {
+            chart_mark_city(map, at, place->population);
+        }
         if (chart_shows_rank(map, place->rank) ||
             (place->port && chart_shows_rank(map, RANK_VILLAGE))) {
             chart_mark_settlement(map, at, place->rank, place->port);
@@ -203,12 +225,13 @@ static void name_settlements(const labelling *labels, uint64_t *ranking)
         const world_settlement *place = &w->settlements[index];
         const bool town = place->rank == RANK_MARKET_TOWN;
         const float size = roominess * sizes[place->rank] * (order <= towns / 10 ? 1.25F : 1);
+        const float width = chart_is_city(place) ? city_width(map, place->population)
+                                                 : mark_width(map, place->rank);
         if (map->spacing >= least_space[place->rank]) {
-            place_label(labels,
-                        &(label){world_text(w, place->name),
-                                 chart_point(map, world_settlement_cell(w, index)),
-                                 mark_width(map, place->rank) / 2 + SQUARE + 2.5F * map->pen, size,
-                                 size * (town ? 0.14F : 0.11F), elbow_room, CHART_INK});
+            place_label(labels, &(label){world_text(w, place->name),
+                                         chart_point(map, world_settlement_cell(w, index)),
+                                         width / 2 + SQUARE + 2.5F * map->pen, size,
+                                         size * (town ? 0.14F : 0.11F), elbow_room, CHART_INK});
         }
     }
 }

@@ -44,7 +44,7 @@ static sim_writer baked_file(void)
     world proved;
     sim_writer body = {0};
     sim_writer file = {0};
-    cr_assert(world_prove_fractal(&proved, 1, SIDE, FEW, NULL, NULL) &&
+    cr_assert(world_prove_fractal(&proved, 1, SIDE, FEW, NULL, NULL, NULL) &&
               baked_body_from_proved(&body, &proved, NULL) &&
               baked_pack(body.bytes, body.size, &file, NULL));
     world_free(&proved);

@@ -41,7 +41,7 @@ world fixture_island(uint64_t seed)
 {
     world w;
     sim_error error = {""};
-    cr_assert(world_prove_fractal(&w, seed, 112, 12000, NULL, &error), "%s", error.message);
+    cr_assert(world_prove_fractal(&w, seed, 112, 12000, NULL, NULL, &error), "%s", error.message);
     return w;
 }
 

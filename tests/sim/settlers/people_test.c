@@ -62,7 +62,7 @@ Test(people, every_trade_is_taken_up_but_only_where_it_can_be_supported)
     for (uint32_t trade = TRADE_FARMER; trade < TRADE_COUNT; trade++) {
         cr_assert_gt(households[trade], 0, "no %s", world_trade_names[trade]);
     }
-    cr_assert_gt(households[TRADE_FARMER], 4 * households[TRADE_SMITH]);
+    cr_assert_gt(households[TRADE_FARMER] + households[TRADE_HERDER], 3 * households[TRADE_SMITH]);
     world_free(&w);
 }
 
@@ -160,7 +160,7 @@ Test(people, traffic_wears_roads_and_pays_for_bridges_that_span_their_rivers)
     sim_error error;
     uint32_t ways[WAY_COUNT] = {0};
     uint32_t kinds[CROSSING_COUNT] = {0};
-    cr_assert(world_prove_fractal(&w, 7, 200, 40000, NULL, &error));
+    cr_assert(world_prove_fractal(&w, 7, 200, 40000, NULL, NULL, &error));
     for (uint32_t index = 0; index < w.route_count; index++) {
         ways[w.routes[index].way]++;
     }

@@ -117,9 +117,9 @@ void run_bot(signals_world *world, sim_pool *pool, uint32_t ticks)
 {
     const sim_host host = {.pool = pool};
     for (uint32_t i = 0; i < ticks; i++) {
-        signals_command command;
-        const bool given = signals_bot_command(world, &command);
-        signals_tick(world, &host, &command, given ? 1 : 0);
+        signals_command commands[SIGNALS_BOT_COMMANDS];
+        const size_t count = signals_bot(world, false, commands);
+        signals_tick(world, &host, commands, count);
     }
 }
 

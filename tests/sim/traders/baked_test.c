@@ -88,7 +88,7 @@ Test(baked, a_body_written_from_the_specification_loads)
     cr_assert_eq(baked.people[0].spouse, 1);
     cr_assert_eq(baked.people[0].trade, BAKED_SMITH);
 
-    traders_game *game = traders_open(&baked, 1, &(sim_host){0}, NULL);
+    traders_game *game = traders_open(&baked, 1, NULL, &(sim_host){0}, NULL);
     fixture_let_bot_play(game, 2 * TRADERS_YEAR_DAYS);
     cr_assert(traders_audit(game, &error), "%s", error.message);
     traders_close(game);
@@ -150,7 +150,7 @@ Test(baked, a_body_cut_or_flipped_anywhere_is_refused_or_plays_soundly)
         cr_assert(bit % 8 != 0 || !baked_decode(&baked, body.bytes, bit / 8, &error));
         body.bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
         if (baked_decode(&baked, body.bytes, body.size, &error)) {
-            traders_game *game = traders_open(&baked, bit, &(sim_host){0}, NULL);
+            traders_game *game = traders_open(&baked, bit, NULL, &(sim_host){0}, NULL);
             fixture_let_bot_play(game, TRADERS_WEEK_DAYS);
             cr_assert(traders_audit(game, &error), "bit %zu: %s", bit, error.message);
             traders_close(game);

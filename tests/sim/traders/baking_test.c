@@ -13,7 +13,7 @@ static baked_world baked;
 
 static void prove(void)
 {
-    cr_assert(world_prove_fractal(&proved, 5, 96, 4000, NULL, NULL));
+    cr_assert(world_prove_fractal(&proved, 5, 96, 4000, NULL, NULL, NULL));
 }
 
 static void clear(void)

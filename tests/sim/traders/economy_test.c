@@ -236,7 +236,7 @@ Test(economy, a_war_stops_trade_between_its_sides_until_the_peace)
     const uint32_t before = game->routes[CEDAR_DUN].journeys;
     cr_assert_gt(before, 0);
     cr_assert_eq(game->wars[0].months_left, 0);
-    traders_declare_war(game, 0, CEDAR, DUN);
+    traders_declare_war(game, 0, CEDAR, DUN, 0);
     while (game->wars[0].months_left > 0) {
         cr_assert_eq(game->routes[CEDAR_DUN].journeys, before);
         fixture_wait(game, 1);

@@ -93,12 +93,17 @@ baked_world fixture_world(uint32_t people_a_place)
     return baked;
 }
 
-traders_game *fixture_game(uint32_t people_a_place, uint64_t seed)
+traders_game *fixture_game_under(uint32_t people_a_place, uint64_t seed, const uint32_t *parameters)
 {
     baked_world baked = fixture_world(people_a_place);
-    traders_game *game = traders_open(&baked, seed, &(sim_host){0}, NULL);
+    traders_game *game = traders_open(&baked, seed, parameters, &(sim_host){0}, NULL);
     cr_assert_not_null(game);
     return game;
+}
+
+traders_game *fixture_game(uint32_t people_a_place, uint64_t seed)
+{
+    return fixture_game_under(people_a_place, seed, NULL);
 }
 
 void fixture_wait(traders_game *game, int32_t days)

@@ -16,8 +16,10 @@ enum { ASH_BIRCH, ASH_CEDAR, BIRCH_CEDAR, CEDAR_DUN, DUN_EYOT, ROUTES };
  * first person of Ash and of Eyot's village, and "The Will" the first of Ash and of Cedar. */
 baked_world fixture_world(uint32_t people_a_place);
 
-/* A game on that world, on one thread and with no recorder. */
+/* A game on that world, on one thread and with no recorder. The first has no parameters. */
 traders_game *fixture_game(uint32_t people_a_place, uint64_t seed);
+traders_game *fixture_game_under(uint32_t people_a_place, uint64_t seed,
+                                 const uint32_t *parameters);
 
 void fixture_wait(traders_game *game, int32_t days);
 void fixture_let_bot_play(traders_game *game, int32_t days);

@@ -82,7 +82,7 @@ Test(news, reaches_the_player_only_by_road_and_only_if_they_listen)
 {
     traders_game *game = fixture_game(200, 1);
     cr_assert_eq(game->player.journey.at, ASH);
-    traders_report(game, (traders_tale){.kind = NEWS_DEED, .place = DUN});
+    traders_report(game, (traders_event){.kind = NEWS_DEED, .place = DUN});
     const uint32_t event = game->chronicle.last_event;
     while (find(game->markets[ASH].tales, TRADERS_MARKET_TALES, event) == NULL) {
         cr_assert_null(find(game->player.journal, TRADERS_JOURNAL_TALES, event));
@@ -107,11 +107,11 @@ Test(news, loses_a_detail_at_each_retelling)
         "Robbery near Ash",
     };
     traders_game *game = fixture_game(4, 1);
-    traders_report(game, (traders_tale){.kind = NEWS_ROBBERY,
-                                        .place = ASH,
-                                        .amount = 4321,
-                                        .actor = game->people[0].name,
-                                        .other = game->people[3].name});
+    traders_report(game, (traders_event){.kind = NEWS_ROBBERY,
+                                         .place = ASH,
+                                         .amount = 4321,
+                                         .actor = &game->people[0],
+                                         .other = &game->people[3]});
     for (uint32_t market = 0; market < MARKETS; market++) {
         char words[128];
         traders_describe_tale(game, &game->markets[market].tales[0], words, sizeof words);

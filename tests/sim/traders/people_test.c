@@ -13,7 +13,7 @@ static const uint32_t plot_characters[] = {0, CEDAR *PEOPLE_A_PLACE,
 static void make_misery(traders_game *game)
 {
     if (game->wars[0].months_left == 0) {
-        traders_declare_war(game, 0, ASH, CEDAR);
+        traders_declare_war(game, 0, ASH, CEDAR, 0);
     }
     for (uint32_t place = 0; place < PLACES; place++) {
         traders_start_plague(game, place % MARKETS);

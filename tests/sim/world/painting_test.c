@@ -21,7 +21,7 @@ static void write_world(void)
     const char *scratch = getenv("TMPDIR");
     cr_assert(file_join(path, scratch != NULL ? scratch : "/tmp", "retick-world-XXXXXX", &error) &&
               mkdtemp(path) != NULL);
-    cr_assert(world_prove_fractal(&proved, 2, 70, 3000, NULL, &error) &&
+    cr_assert(world_prove_fractal(&proved, 2, 70, 3000, NULL, NULL, &error) &&
                   folder_write(&folder, &proved, backup, &error),
               "%s", error.message);
 }
