@@ -22,7 +22,7 @@
 
 #define RTK_IGNORE_OPTION \
     RTK_REPEATED(TEXT, "ignore", "TABLE.FIELD", compare.ignore, compare.ignore_count, \
-        "leave out these fields; * and ? are wildcards")
+        "leave out these fields or paths; * and ? are wildcards")
 
 #define RTK_RENAME_OPTION \
     RTK_REPEATED(TEXT, "rename", "OLD=NEW", compare.renames, compare.rename_count, \

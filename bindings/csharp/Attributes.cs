@@ -1,9 +1,28 @@
-// What reflection cannot see about a field. On a nested struct, a mark covers all of its fields.
+// What cannot be seen of a type or a field. In a row, a mark on a struct covers all of its fields.
 using System;
 
 namespace Retick
 {
-    /// <summary>Identifies the row; several key fields form one key.</summary>
+    /// <summary>Has the generator write State, Input, Save and Load for this type. They record every
+    /// field, of this type and of those that it leads to. A type with private fields must be partial.</summary>
+    [AttributeUsage(AttributeTargets.Class | AttributeTargets.Struct | AttributeTargets.Interface, Inherited = false)]
+    public sealed class RetickDescribeAttribute : Attribute { }
+
+    /// <summary>Describes a type that cannot be edited, by its accessible fields and properties.</summary>
+    [AttributeUsage(AttributeTargets.Assembly, AllowMultiple = true)]
+    public sealed class RetickDescribeTypeAttribute : Attribute
+    {
+        public RetickDescribeTypeAttribute(Type type, params string[] members) { }
+    }
+
+    /// <summary>In nested state: records a field, a subclass or a computed property under this name.</summary>
+    [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property | AttributeTargets.Class | AttributeTargets.Struct, Inherited = false)]
+    public sealed class RetickNameAttribute : Attribute
+    {
+        public RetickNameAttribute(string name) { }
+    }
+
+    /// <summary>Identifies a row, or an element of a list; several key fields form one key.</summary>
     [AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
     public sealed class RetickKeyAttribute : Attribute { }
 

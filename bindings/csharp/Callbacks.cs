@@ -58,7 +58,7 @@ namespace Retick
             }
             catch (Exception exception)
             {
-                Of(user).Defer(exception);
+                Of(user).Fail(exception);
             }
         }
 

@@ -124,6 +124,47 @@ namespace Retick
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern void retick_write_history(IntPtr recorder);
 
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_language(IntPtr recorder, byte[] name);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_fail(IntPtr recorder, byte[] message);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern IntPtr retick_state_begin(IntPtr recorder, byte[] name);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern IntPtr retick_input_begin(IntPtr recorder, byte[] name);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern IntPtr retick_save_begin(IntPtr recorder);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern IntPtr retick_load_begin(IntPtr recorder, IntPtr bytes, UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern uint retick_tree_wants(IntPtr tree);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int retick_tree_end(IntPtr tree);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_tree_fail(IntPtr tree, byte[] message);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_put_value(IntPtr tree, Shape type, byte[] bytes,
+            UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_put_bits(IntPtr tree, Shape type, long bits);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_put_enum(IntPtr tree, int value, byte[] name, UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int retick_put_open(IntPtr tree, Shape shape);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_put_close(IntPtr tree);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_put_name(IntPtr tree, byte[] name, UIntPtr size, uint flags);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void retick_put_link(IntPtr tree, IntPtr number, IntPtr type);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int retick_put_next(IntPtr tree, out IntPtr number, out IntPtr type);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int retick_get(IntPtr tree, uint index, Shape type, out Item item);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern uint retick_get_member(IntPtr tree, uint index, byte[] name,
+            UIntPtr size);
+
         internal static byte[] ToUtf8(string text)
         {
             return Encoding.UTF8.GetBytes(text + "\0");

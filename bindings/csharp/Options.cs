@@ -32,7 +32,7 @@ namespace Retick
     }
 
     /// <summary>Null and zero mean the default. Callbacks run on the calling thread; an exception
-    /// from one is thrown again by the call on the recorder that led to it.</summary>
+    /// in Capture stops the recorder, and one in another is thrown again by the call that led to it.</summary>
     public struct Options
     {
         public string Program, Build, Match, Peer;
@@ -43,7 +43,7 @@ namespace Retick
         public uint Every, MaxRollback, SnapshotEvery, HistoryFrames;
         public ulong HistoryBytes;
 
-        /// <summary>Hands over all state with Rows and Row, without changing the game.</summary>
+        /// <summary>Hands over all state with State, Rows and Row, without changing the game.</summary>
         public Action<Recorder> Capture;
         /// <summary>Returns the state before the frame now beginning; null on failure.</summary>
         public Func<byte[]> Save;

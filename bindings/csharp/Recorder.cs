@@ -58,6 +58,7 @@ namespace Retick
                 SetCallbacks(ref desc);
                 handle = Native.retick_open(ref desc);
             }
+            Native.retick_language(handle, Native.ToUtf8("C#"));
         }
 
         public static string Version => Native.FromUtf8(Native.retick_version());

@@ -1,7 +1,7 @@
 // A small game in C# with one real desync: it reads an upgrade's "1.5" in the player's own culture,
 // and a German machine takes that for 15.
 //
-//     make examples
+//     make towers
 //     cd build/examples
 //     export LD_LIBRARY_PATH=..
 //     ../retick record -o run.rtk -- mono towers.exe

@@ -447,18 +447,20 @@ RETICK_API void retick_put_link(retick_tree *tree, const void *object, const voi
 RETICK_API int retick_put_next(retick_tree *tree, const void **object, const void **type);
 
 /* Says which bytes of a live object are described, as `count` pairs of an offset and a size, so
- * that `retick hunt` can name the members that change and are not. */
+ * that `retick hunt` can name the members that change and are not. `type` is its class's name,
+ * and after a comma each, those of the members that getters stand for. */
 RETICK_API void retick_put_layout(retick_tree *tree, const char *type, const void *object,
                                   size_t size, const size_t *described, size_t count);
 
 /* The quick way to a checksum: the value's words, as docs/format.md defines them, in place of all
- * the calls above. On meeting a link or a fault, call retick_tree_restart and put the value again
- * the usual way; RETICK_TREE_WORDS is then never offered for it again. */
+ * the calls above. On meeting a fault, or an object for the second time, call retick_tree_restart
+ * and put the value again the usual way; RETICK_TREE_WORDS is then never offered for it again. */
 #define RETICK_WORD_NULL UINT64_C(0x7ffd52544b000000) /* false and true are the next two */
 #define RETICK_WORD_EMPTY UINT64_C(0x7ffd52544b000003)
 #define RETICK_WORD_ELEMENT UINT64_C(0x9e3779b97f4a7c15)
 enum { RETICK_MAX_DEPTH = 512 };
 RETICK_API void retick_put_words(retick_tree *tree, const uint64_t *words, size_t count);
+RETICK_API int retick_is_first_link(retick_tree *tree, const void *object);
 RETICK_API void retick_tree_restart(retick_tree *tree);
 RETICK_API uint64_t retick_text_word(const void *bytes, size_t size);
 RETICK_API uint64_t retick_bits_word(uint32_t type, uint64_t bits);

@@ -314,6 +314,24 @@ static bool reserve_object(retick_tree *tree)
     return true;
 }
 
+static void add_object(retick_tree *tree, rtk_linked object)
+{
+    tree->object_slots.items[object.slot] = (uint32_t)tree->object_count;
+    tree->objects[tree->object_count++] = object;
+}
+
+int retick_is_first_link(retick_tree *tree, const void *object)
+{
+    bool found = true;
+    if ((retick_tree_wants(tree) & RETICK_TREE_WORDS) != 0 && reserve_object(tree)) {
+        const size_t slot = find_object_slot(tree, object, NULL, &found);
+        if (!found) {
+            add_object(tree, (rtk_linked){.address = object, .slot = slot});
+        }
+    }
+    return !found;
+}
+
 void retick_put_link(retick_tree *tree, const void *object, const void *type)
 {
     if (!takes_value(tree) || !reserve_object(tree) ||
@@ -325,9 +343,7 @@ void retick_put_link(retick_tree *tree, const void *object, const void *type)
     const size_t index = found ? tree->object_slots.items[slot] : tree->object_count;
     const uint32_t node = add_node(tree, (rtk_scalar){.bits = index, .type = RETICK_LINK});
     if (node != 0 && !found) {
-        tree->object_slots.items[slot] = (uint32_t)index;
-        tree->objects[tree->object_count++] =
-            (rtk_linked){.address = object, .type = type, .slot = slot, .node = node};
+        add_object(tree, (rtk_linked){.address = object, .type = type, .slot = slot, .node = node});
     }
     close_full_entry(tree);
 }

@@ -95,18 +95,6 @@ static bool is_described(size_t at, const size_t *described, size_t count)
     return false;
 }
 
-static void start_layout_note(rtk_buffer *note, const char *type, size_t size,
-                              const size_t *described, size_t count)
-{
-    bool has_getters = false;
-    for (size_t i = 0; i < count; i++) {
-        has_getters |= described[2 * i + 1] == 0;
-    }
-    rtk_put_text(note, type, RTK_MAX_NAME);
-    rtk_put_varint(note, size);
-    rtk_put_u8(note, has_getters);
-}
-
 void retick_put_layout(retick_tree *tree, const char *type, const void *object, size_t size,
                        const size_t *described, size_t count)
 {
@@ -136,7 +124,8 @@ void retick_put_layout(retick_tree *tree, const char *type, const void *object, 
         if (before[at] != ((const uint8_t *)object)[at] && !noted[at] &&
             !is_described(at, described, count)) {
             if (layouts->note.size == 0) {
-                start_layout_note(&layouts->note, type, size, described, count);
+                rtk_put_text(&layouts->note, type, RTK_MAX_NAME);
+                rtk_put_varint(&layouts->note, size);
             }
             noted[at] = true;
             rtk_put_varint(&layouts->note, at);

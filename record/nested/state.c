@@ -69,6 +69,7 @@ void retick_tree_restart(retick_tree *tree)
     memcpy(digest->sketch, tree->sketch_before, sizeof digest->sketch);
     digest->rows[tree->table->index] = 0;
     digest->fields[tree->table->fields[RTK_TREE_WORD].slot] = 0;
+    rtk_tree_forget_nodes(tree);
     tree->tile_count = 0;
     tree->word_count = 0;
     tree->wants &= ~(uint32_t)RETICK_TREE_WORDS;
@@ -218,12 +219,13 @@ static rtk_found judge_repeat(retick_tree *tree, uint32_t list, const size_t at[
 static rtk_found has_keyed_elements(retick_tree *tree, uint32_t list)
 {
     const uint32_t type = tree->nodes[list].value.type;
+    if ((type != RETICK_LIST && type != RETICK_SET) || tree->nodes[list].first == 0) {
+        return RTK_NONE;
+    }
     size_t count = 0;
     for (uint32_t at = tree->nodes[list].first; at != 0; at = tree->nodes[at].next) {
         tree->packed.size = 0;
-        if (type == RETICK_LIST || type == RETICK_SET) {
-            pack_element_key(tree, at, &tree->packed);
-        }
+        pack_element_key(tree, at, &tree->packed);
         if (tree->packed.size == 0) {
             return RTK_NONE;
         }

@@ -12,8 +12,8 @@
 /* Two texts: a language, and the table that is in it, or nothing for the whole game. */
 #define RTK_NOTE_LANGUAGE "language"
 
-/* Bytes of an object that changed and are not described: the type's name as text, its size as a
- * varint, a byte that is 1 if it has members that are computed, and a varint for each offset. */
+/* Bytes of an object that changed and are not described: text, as retick_put_layout's `type`; the
+ * object's size; and each offset. All numbers are varints. */
 #define RTK_NOTE_UNDESCRIBED "undescribed"
 
 enum {

@@ -75,7 +75,8 @@ static bool take_settings(probe_settings *settings, rtk_error *error)
     bool valid =
         take_probe_number(RTK_VARIABLE_STOP_AT_TRACE, INT32_MAX, &settings->stop_at_trace, error);
     valid &= take_probe_number(RTK_VARIABLE_SCRIBBLE, UINT8_MAX, &settings->scribble, error);
-    valid &= take_probe_number(RTK_VARIABLE_UNWATCHED, 1, &settings->unwatched, error);
+    valid &=
+        take_probe_number(RTK_VARIABLE_UNWATCHED, RTK_AUDIT_OBJECTS, &settings->unwatched, error);
     valid &= take_probe_number(RTK_VARIABLE_PRIVATE_CLOCK, 1, &settings->private_clock, error);
     return valid;
 }
@@ -177,7 +178,7 @@ void rtk_probe_close(rtk_probe *probe)
     if (probe->watching) {
         rtk_watch_free(&probe->watch);
     }
-    if (probe->settings.unwatched > 0) {
+    if (probe->settings.unwatched == RTK_AUDIT_ALL) {
         rtk_unwatched_finish(&probe->unwatched);
     }
     if (rtk_machine_had_threads()) {
@@ -277,7 +278,7 @@ void rtk_probe_rows(rtk_probe *probe, const rtk_handover *handover)
     if (probe->watching) {
         rtk_watch_rows(&probe->watch, handover);
     }
-    if (probe->settings.unwatched > 0 && !rtk_table_is_tree(handover->table)) {
+    if (probe->settings.unwatched == RTK_AUDIT_ALL && !rtk_table_is_tree(handover->table)) {
         rtk_unwatched_rows(&probe->unwatched, handover, probe->frame);
     }
 }
@@ -287,7 +288,7 @@ void rtk_probe_captured(rtk_probe *probe, const rtk_tables *tables)
     if (probe->watching) {
         rtk_watch_captured(&probe->watch, tables);
     }
-    if (probe->settings.unwatched > 0) {
+    if (probe->settings.unwatched == RTK_AUDIT_ALL) {
         rtk_unwatched_captured(&probe->unwatched);
     }
 }

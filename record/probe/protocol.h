@@ -13,6 +13,9 @@
 #define RTK_VARIABLE_UNWATCHED "RETICK_UNWATCHED"
 #define RTK_VARIABLE_TRACER "RETICK_PROBE_TRACER"
 
+/* Where to look for unwatched state: in rows and described objects, or in those objects alone. */
+typedef enum rtk_audit { RTK_AUDIT_ALL = 1, RTK_AUDIT_OBJECTS = 2 } rtk_audit;
+
 #define RTK_NOTE_MODULES "modules"
 #define RTK_NOTE_STACKS "stacks"
 #define RTK_NOTE_THREADS "threads"

@@ -274,6 +274,12 @@ void rtk_bisection_find_root(rtk_bisection *bisection, bool is_probed)
             "no re-run showed the difference in one frame, so there is nothing to follow";
         return;
     }
+    if (bisection->managed_language != NULL) {
+        finding->chain.no_root_reason = rtk_finding_format(
+            finding, "the search follows machine code, and cannot see into %s",
+            bisection->managed_language);
+        return;
+    }
     if (options->before_root != NULL) {
         options->before_root(finding, options->before_root_user);
     }

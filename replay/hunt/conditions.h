@@ -31,7 +31,7 @@ typedef struct rtk_conditions {
     bool rejoins;
     int64_t rejoin_frame;
     const char *variable; /* "NAME=VALUE" */
-    bool unwatched;
+    int unwatched;        /* an rtk_audit, or 0 */
 } rtk_conditions;
 
 enum { RTK_MAX_CONDITIONS = 24 };

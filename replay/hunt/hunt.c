@@ -7,6 +7,7 @@
 #include "diff/finding/gaps.h"
 #include "diff/finding/sentences.h"
 #include "replay/hunt/run_experiment.h"
+#include "replay/line/undescribed.h"
 #include "replay/line/unwatched.h"
 #include "support/os/temporary.h"
 #include "support/os/workers.h"
@@ -303,11 +304,10 @@ static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_
         rtk_finding_note(verdict, "the row is new, and without a watchpoint a field that was never "
                                   "initialised cannot be ruled out");
     }
-    if (!pinned->options->unwatched) {
-        return rtk_finding_check(verdict, error);
-    }
     rtk_log *log = rtk_log_open(pinned->pinned_log.text, error);
-    const bool reported = log && rtk_unwatched_report(log, verdict, error);
+    const bool reported =
+        log && (pinned->options->unwatched ? rtk_unwatched_report
+                                           : rtk_undescribed_report)(log, verdict, error);
     rtk_log_close(log);
     return reported;
 }

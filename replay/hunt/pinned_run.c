@@ -183,7 +183,8 @@ bool rtk_pinned_run_init(rtk_pinned_run *pinned, const rtk_hunt_options *options
     }
     pinned->env = rtk_log_range_env(&pinned->range, options->log, &options->compare);
     choose_pins(pinned);
-    const rtk_conditions base = {.unwatched = options->unwatched};
+    const rtk_conditions base = {.unwatched =
+                                     options->unwatched ? RTK_AUDIT_ALL : RTK_AUDIT_OBJECTS};
     rtk_run run;
     if (!inspect_program(pinned, failure, error) ||
         !run_pinned(pinned, &base, &pinned->env, &run, error)) {

@@ -1,4 +1,5 @@
 /* Debug information where there is no libdw: no file opens, so nothing is known. */
+#include "replay/symbols/members.h"
 #include "replay/symbols/variables.h"
 
 #ifndef __linux__
@@ -84,6 +85,12 @@ bool rtk_variable_in_register(rtk_debug_info *info, uint64_t offset, uint32_t re
 bool rtk_variable_follow(rtk_variable *pointer, uint64_t distance)
 {
     return false;
+}
+
+size_t rtk_record_members(rtk_debug_info *info, const rtk_record_query *query,
+                          rtk_member_info members[RTK_MAX_MEMBERS])
+{
+    return 0;
 }
 
 bool rtk_layouts_differ(rtk_debug_info *const infos[2], const uint64_t offsets[2])

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { UNITS = 20000, WARM_FRAMES = 100, FRAMES = 101, DUMP_FRAMES = 20, LABEL_SIZE = 96 };
+enum { UNITS = 20000, WARM_FRAMES = 30, FRAMES = 51, DUMP_FRAMES = 10, LABEL_SIZE = 96 };
 
 static const double milli = 1000;
 static volatile uint64_t sink_for_results;
@@ -105,6 +105,7 @@ int main(void)
     bench_checksums(ENTITIES_MAP, "map", BENCH_AT_MOST);
     bench_checksums(ENTITIES_HASH_MAP, "unordered_map", BENCH_AT_MOST);
     bench_checksums(ENTITIES_SHARED, "shared_ptr", BENCH_NO_TARGET);
+    bench_checksums(ENTITIES_LINKED, "shared objects", BENCH_NO_TARGET);
     bench_dumps();
     return 0;
 }

@@ -155,6 +155,13 @@ throw world.*an exception was thrown: no level
 END
 }
 
+test_hunt_names_a_member_that_nobody_described() {
+    log good checksums
+    expect 0 retick hunt good.rtk --only pinned -- "$GAME"
+    has err 'unit::forgotten first changed in frame 1'
+    lacks err 'level|angry|glow|::hp'
+}
+
 test_what_cannot_be_recorded_does_not_compile() {
     cat >bad.cpp <<'END'
 #include <retick.hpp>

@@ -1,6 +1,7 @@
 // The quick way to a checksum: a value's words, as docs/format.md defines them, straight from the
-// game's objects. It gives up on whatever needs the whole value in hand (shared objects, keys that
-// are not single values, a `serialize`) and on every fault, and write.hpp then does the job.
+// game's objects. It gives up on whatever needs the whole value in hand (an object that is reached
+// twice, keys that are not single values, a `serialize`) and on every fault, and write.hpp then
+// does the job.
 #ifndef RETICK_WORDS_HPP
 #define RETICK_WORDS_HPP
 
@@ -189,15 +190,17 @@ class word_writer
 
     template <class T> uint64_t *write_target(uint64_t *at, const T &holder, int depth)
     {
-        if constexpr (kind_of<T> == kind::shared) {
-            return give_up(at);
-        } else if constexpr (kind_of<T> == kind::reference) {
+        if constexpr (kind_of<T> == kind::reference) {
             return with_key(*target_of(holder),
                             [&](const auto &key) { return write(at, key, depth); });
         } else if constexpr (std::is_same_v<T, const char *>) {
             return put(at, word_of_text(holder));
         } else {
             const auto &target = *target_of(holder);
+            if (kind_of<T> == kind::shared &&
+                retick_is_first_link(tree_, std::addressof(target)) == 0) {
+                return give_up(at);
+            }
             return is_null(target) || is_too_deep(depth) ? give_up(at)
                                                          : write(at, target, depth + 1);
         }
@@ -300,7 +303,8 @@ class word_writer
     // Calls `use` with the key of a list's element, if it has one.
     template <class T, class Use> static void with_element_key(const T &element, Use &&use)
     {
-        if constexpr (kind_of<T> == kind::maybe && !std::is_pointer_v<T>) {
+        if constexpr ((kind_of<T> == kind::maybe || kind_of<T> == kind::shared) &&
+                      !std::is_pointer_v<T>) {
             if (!is_null(element)) {
                 with_element_key(*target_of(element), use);
             }

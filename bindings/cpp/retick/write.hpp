@@ -253,7 +253,14 @@ class writer
                 extent_of<member_type<T, Place>>(std::get<Place>(members), object)...,
                 {sizeof object, 1}};
             char type[256] = {};
-            name_of<T>().copy(type, sizeof type - 1);
+            size_t size =
+                name_of<T>().substr(0, name_of<T>().find('<')).copy(type, sizeof type - 1);
+            for (size_t i = 0; i != member_count<T>; i++) {
+                if (described[i][1] == 0 && size < sizeof type - 1) {
+                    type[size++] = ',';
+                    size += table.names[i].copy(type + size, sizeof type - 1 - size);
+                }
+            }
             retick_put_layout(tree_, type, std::addressof(object), sizeof object,
                               described[0].data(), std::size(described));
         }

@@ -157,6 +157,9 @@ entities *entities_open(entities_kind kind, size_t count, const retick_desc *des
                 std::make_shared<sorted_unit>(make_unit<sorted_unit>(id, random)));
         }
     }
+    if (kind == ENTITIES_LINKED) {
+        world->shared.push_back(world->shared.front());
+    }
     world->copied.resize(count * 512);
     retick::options options("nested");
     options.level = desc->level;

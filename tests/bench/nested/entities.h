@@ -11,7 +11,8 @@ extern "C" {
 typedef enum entities_kind {
     ENTITIES_MAP,      /* by value, with a std::map */
     ENTITIES_HASH_MAP, /* with a std::unordered_map, which both sides must sort */
-    ENTITIES_SHARED    /* behind shared_ptr */
+    ENTITIES_SHARED,   /* behind shared_ptr */
+    ENTITIES_LINKED    /* the same, with one of them listed twice, which takes the slow way */
 } entities_kind;
 
 typedef struct entities entities;

@@ -151,9 +151,10 @@ struct world {
     std::minstd_rand random;
     char motto[8] = "onward";
     chain links;
+    std::shared_ptr<say> notice = std::make_shared<say>(say{"keep out"});
     RETICK_DESCRIBE(world, units, signs, from_one, marks, tags, shapes, last, score, oddments,
                     extremes, seen, retick::bytes(tiles), queue, waiting, counter, elapsed, random,
-                    motto, links)
+                    motto, links, notice)
 };
 
 // And what it cannot.

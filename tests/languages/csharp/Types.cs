@@ -56,9 +56,19 @@ internal static class Types
     {
         var thing = new Thing
         {
-            Flag = true, Letter = 'é', Tiny = -3, Half = 65535, Id = 7, Handle = new IntPtr(99),
-            Debt = -9, Seed = ulong.MaxValue, Single = 0.5f, Double = 0.25, Narrow = Narrow.High,
-            Wide = Wide.Far, At = new Point(32768, -65536),
+            Flag = true,
+            Letter = 'é',
+            Tiny = -3,
+            Half = 65535,
+            Id = 7,
+            Handle = new IntPtr(99),
+            Debt = -9,
+            Seed = ulong.MaxValue,
+            Single = 0.5f,
+            Double = 0.25,
+            Narrow = Narrow.High,
+            Wide = Wide.Far,
+            At = new Point(32768, -65536),
         };
         thing.Name[0] = (byte)'a';
         thing.Pair[0] = -1;
@@ -75,7 +85,11 @@ internal static class Types
         long frame = 0;
         var options = new Options
         {
-            Program = "types", Build = "bü1", Match = "m", Peer = "p", MaxRollback = 9,
+            Program = "types",
+            Build = "bü1",
+            Match = "m",
+            Peer = "p",
+            MaxRollback = 9,
             Capture = into =>
             {
                 into.Rows(thingTable, things);
@@ -139,7 +153,7 @@ internal static class Types
         {
             Flags = RecorderFlags.Live,
             Capture = into => { throw new FormatException("thrown in Capture"); },
-            Log = (result, reason) => Console.WriteLine("logged {0}", result),
+            Log = (result, reason) => Console.WriteLine("logged {0}: {1}", result, reason),
         });
         Try(() => recorder.DefineState<WithString>("a"));
         Try(() => recorder.DefineState<WithPointer>("b"));
