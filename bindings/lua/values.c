@@ -143,7 +143,7 @@ static void put_pair(const writer *out, int key)
     if ((flags & RETICK_COSMETIC) != 0 && !out->wants_cosmetic) {
         return;
     }
-    if (flags != 0 || is_identifier(name, size)) {
+    if (name != NULL && (flags != 0 || is_identifier(name, size))) {
         retick_put_name(out->tree, name, size, flags);
     } else {
         put_value(out, key);

@@ -11,7 +11,7 @@
 
 enum {
     FEWEST_TILES = 4,
-    FEWEST_WORDS = 16384,
+    FEWEST_CACHED_WORDS = 16384,
     MOST_SAMPLES = 4,
     RESTING_CAPTURES = 30,
     LONGEST_POOR_STREAK = 4,
@@ -135,7 +135,7 @@ void rtk_tile_cache_begin(rtk_tile_cache *cache, uint32_t last_row_count)
     const uint32_t tiles = last_row_count / RTK_TILE_ROWS;
     cache->slot_count = 0;
     if (cache->copy_size == 0 || tiles < FEWEST_TILES ||
-        (uint64_t)last_row_count * cache->binding->table->word_count < FEWEST_WORDS) {
+        (uint64_t)last_row_count * cache->binding->table->word_count < FEWEST_CACHED_WORDS) {
         return;
     }
     cache->age += cache->age < UINT32_MAX;
