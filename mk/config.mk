@@ -46,7 +46,7 @@ LIBRARY_LIBS := -lzstd $(THREADS) -lm
 # support/, diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
 TOOLKIT := $(BUILD)/libtoolkit.a
 TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 -lexpat -lyaml -lutf8proc $(if $(filter linux,$(SYSTEM)),-ldw -lelf -liberty) \
-	$(if $(WINDOWS),,-lncursesw) $(LIBRARY_LIBS)
+	$(if $(WINDOWS),,-linih -lncursesw) $(LIBRARY_LIBS)
 
 # sim/ but for its two programs.
 SIMULATION := $(BUILD)/libsim.a
