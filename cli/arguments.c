@@ -3,11 +3,11 @@
 #include "cli/command.h"
 
 #include "cli/print.h"
-#include "cli/suggest.h"
 #include "record/base/limits.h"
 #include "record/base/memory.h"
 #include "support/os/output.h"
 #include "support/text/escape.h"
+#include "support/text/suggest.h"
 
 #include <inttypes.h>
 #include <math.h>

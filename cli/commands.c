@@ -1,7 +1,7 @@
 /* The table of commands. */
 #include "cli/command.h"
 
-#include "cli/suggest.h"
+#include "support/text/suggest.h"
 
 #include <string.h>
 

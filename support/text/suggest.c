@@ -1,5 +1,5 @@
 /* Edit distance, in which swapping two neighbours is one edit. */
-#include "cli/suggest.h"
+#include "support/text/suggest.h"
 
 #include <ctype.h>
 #include <stdbool.h>
