@@ -22,7 +22,7 @@ typedef struct rtk_arguments {
 
     /* What is printed and written. */
     bool json, markdown, csv, man, all, tui, github, git_bisect, update, no_keep;
-    const char *output, *format, *junit, *keep;
+    const char *output, *format, *junit, *html, *keep;
     rtk_name_list add;
     double max_size;
 
@@ -43,6 +43,9 @@ typedef struct rtk_arguments {
     const char *source_root;
     double root_time;
     bool no_line, no_snapshots, unwatched, stop_in_gdb;
+    const char *why, *side;
+    uint64_t step;
+    bool has_step;
 
     /* Private: each option's words, `stride` apart and ending in null. */
     const char **values;

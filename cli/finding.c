@@ -1,11 +1,16 @@
 /* Lays a finding's words out for a terminal. */
 #include "cli/finding.h"
 
+#include "diff/finding/digits.h"
+#include "diff/finding/html.h"
 #include "diff/finding/markdown.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "support/text/escape.h"
 
 enum { BRIEF_LIST = 10, LINE_WIDTH = 80, ITEM_INDENT = 2, WIDEST_COLUMN = 40 };
+
+/* Two numbers that start with this many characters alike are hard to tell apart by eye. */
+enum { MANY_SHARED_DIGITS = 5 };
 
 static int padding(const char *text, size_t width)
 {
@@ -21,9 +26,24 @@ static void print_row(const char *const text[RTK_TEXT_LINE_COLUMNS],
     for (int column = 0; column < columns; column++) {
         const int gap = column > 0 ? padding(text[column - 1], widths[column - 1]) : 0;
         rtk_print(RTK_PLAIN, "%*s", gap + ITEM_INDENT, "");
-        rtk_print(is_heading ? RTK_DIM : styles[column], "%s", text[column]);
+        const int plain = column == 1 || column == 2 ? (int)rtk_shared_digits(text[1], text[2]) : 0;
+        rtk_print(RTK_PLAIN, "%.*s", plain, text[column]);
+        rtk_print(is_heading ? RTK_DIM : styles[column], "%s", text[column] + plain);
     }
     rtk_end_line();
+}
+
+/* Marks the first digit that differs, for where there is no colour. */
+static void print_carets(const char *const text[RTK_TEXT_LINE_COLUMNS],
+                         const size_t widths[RTK_TEXT_LINE_COLUMNS])
+{
+    const size_t shared = rtk_shared_digits(text[1], text[2]);
+    if (shared >= MANY_SHARED_DIGITS && rtk_text_width(text[0]) <= widths[0] &&
+        rtk_text_width(text[1]) <= widths[1]) {
+        rtk_print(RTK_DIM, "%*s^%*s^", (int)(ITEM_INDENT + widths[0] + ITEM_INDENT + shared), "",
+                  (int)(widths[1] + ITEM_INDENT - 1), "");
+        rtk_end_line();
+    }
 }
 
 /* Prints the run of changes that starts at `lines`, and returns its length. */
@@ -43,6 +63,9 @@ static size_t print_changes(const rtk_finding_text_line *lines, size_t available
     print_row(headings, widths, true);
     for (size_t i = 0; i < count; i++) {
         print_row(lines[i].text, widths, false);
+        if (i == 0) {
+            print_carets(lines[i].text, widths);
+        }
     }
     return count;
 }
@@ -80,7 +103,7 @@ void rtk_print_finding(const rtk_arguments *arguments, const rtk_finding *findin
         return;
     }
     rtk_finding_text text;
-    if (!rtk_finding_text_init(&text, finding, parts,
+    if (!rtk_finding_text_init(&text, finding, parts | (arguments->all ? RTK_TEXT_EXACT : 0),
                                arguments->all ? RTK_MAX_LISTED : BRIEF_LIST)) {
         rtk_print_buffer(&(rtk_buffer){.failed = true});
     }
@@ -115,6 +138,16 @@ int rtk_finding_exit(const rtk_finding *finding)
     return (int)verdict;
 }
 
+int rtk_write_html(const rtk_arguments *arguments, rtk_buffer *page, int code)
+{
+    rtk_error error;
+    const bool is_written = page->failed
+                                ? RTK_FAIL_MEMORY(&error)
+                                : rtk_output_write(arguments->html, rtk_buffer_span(page), &error);
+    rtk_buffer_free(page);
+    return is_written ? code : rtk_trouble(&error);
+}
+
 int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding, uint32_t parts)
 {
     rtk_print_warnings(finding);
@@ -123,5 +156,11 @@ int rtk_show_finding(const rtk_arguments *arguments, const rtk_finding *finding,
     } else {
         rtk_print_finding(arguments, finding, parts);
     }
-    return rtk_finding_exit(finding);
+    const int code = rtk_finding_exit(finding);
+    if (arguments->html == NULL) {
+        return code;
+    }
+    rtk_buffer page = {0};
+    rtk_put_finding_page(&page, finding);
+    return rtk_write_html(arguments, &page, code);
 }

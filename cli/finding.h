@@ -15,5 +15,7 @@ void rtk_print_finding(const rtk_arguments *arguments, const rtk_finding *findin
 void rtk_print_warnings(const rtk_finding *finding);
 /* Also says on standard error why a finding is inconclusive, unless a person reads the output. */
 int rtk_finding_exit(const rtk_finding *finding);
+/* Writes a page to the file of --html, and frees it. Returns `code`, unless that is trouble. */
+int rtk_write_html(const rtk_arguments *arguments, rtk_buffer *page, int code);
 
 #endif

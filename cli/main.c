@@ -1,7 +1,7 @@
 /* The retick command: finds the subcommand, parses its arguments and runs it. */
 #include "cli/help.h"
 #include "cli/print.h"
-#include "support/os/files.h"
+#include "support/os/output.h"
 #include "support/os/temporary.h"
 
 static bool is_help(const char *word)
@@ -19,6 +19,16 @@ static bool has_word(const char *const *words, const char *wanted)
     return false;
 }
 
+/* The page is written last, which is too late to learn that it cannot be. */
+static bool check_html(const rtk_arguments *arguments, rtk_error *error)
+{
+    rtk_output page = {0};
+    const bool is_writable =
+        arguments->html == NULL || rtk_output_open(&page, arguments->html, RTK_OUTPUT_TEXT, error);
+    rtk_output_close(&page);
+    return is_writable;
+}
+
 static int run(const rtk_command *command, const char *const *words)
 {
     if (has_word(words, "--help") || has_word(words, "-h")) {
@@ -29,7 +39,7 @@ static int run(const rtk_command *command, const char *const *words)
     rtk_error error;
     int code = RTK_EXIT_TROUBLE;
     if (rtk_arguments_init(&arguments, command, words, &error)) {
-        code = command->run(&arguments);
+        code = check_html(&arguments, &error) ? command->run(&arguments) : rtk_trouble(&error);
     } else {
         rtk_trouble(&error);
         rtk_say("Usage: retick %s %s", command->name, command->usage);

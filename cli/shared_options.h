@@ -14,11 +14,15 @@
 #define RTK_MARKDOWN_OPTION \
     RTK_FLAG("markdown", markdown, "print the result as Markdown, for a bug report")
 
+#define RTK_HTML_OPTION \
+    RTK_OPTION(PATH, "html", "FILE", html, "also write the result as one page of HTML")
+
 /* How rtk_show_finding prints. */
 #define RTK_FINDING_OPTIONS \
     RTK_JSON_OPTION, \
-    RTK_FLAG("all", all, "list up to 100 differences of each kind, not 10"), \
-    RTK_MARKDOWN_OPTION
+    RTK_FLAG("all", all, "list up to 100 differences of each kind, not 10, with every digit"), \
+    RTK_MARKDOWN_OPTION, \
+    RTK_HTML_OPTION
 
 #define RTK_IGNORE_OPTION \
     RTK_REPEATED(TEXT, "ignore", "TABLE.FIELD", compare.ignore, compare.ignore_count, \

@@ -4,10 +4,15 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
+#include "diff/finding/html.h"
+#include "diff/finding/sentences.h"
+#include "replay/bisect/why.h"
 #include "support/os/files.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
 #include "tui/tui.h"
+
+#include <inttypes.h>
 
 static const rtk_option options[] = {
     RTK_SIDE_OPTIONS(true),
@@ -21,7 +26,14 @@ static const rtk_option options[] = {
     RTK_FLAG("no-snapshots", no_snapshots, "never have the sides save or load"),
     RTK_SOURCE_ROOT_OPTION,
     RTK_UNWATCHED_OPTION,
+    RTK_OPTION(TEXT, "why", "CELL", why,
+               "show this cell's chain instead; or where the sides agree, its last write"),
+    RTK_OPTION(FRAME, "frame", "N", frame, "the frame that --why asks about",
+               .given = RTK_MEMBER(has_frame, bool)),
     RTK_FLAG("break", stop_in_gdb, "then stop in gdb at the write or the trace"),
+    RTK_OPTION(COUNT, "step", "N", step, "or at this step of the chain; 0 is the root",
+               .given = RTK_MEMBER(has_step, bool)),
+    RTK_OPTION(CHOICE, "side", "left|right", side, "the side for --step and --why; default: right"),
     RTK_FLAG("tui", tui, "follow it in the terminal UI; the report comes on quitting"),
     RTK_FINDING_OPTIONS,
 };
@@ -66,9 +78,64 @@ static void show_start(const rtk_finding *finding, void *user)
     rtk_interrupt_defer(true);
 }
 
-static int show(const pending_report *shown, const rtk_bisection *bisection)
+static rtk_side chosen_side(const rtk_arguments *arguments)
+{
+    const bool is_left =
+        arguments->side != NULL && strcmp(arguments->side, rtk_side_name(RTK_LEFT)) == 0;
+    return is_left ? RTK_LEFT : RTK_RIGHT;
+}
+
+static int stop_at_step(const rtk_arguments *arguments, rtk_bisection *bisection,
+                        const rtk_chain *chain, int code)
+{
+    const rtk_stop *stops = rtk_chain_stops(chain, arguments->step);
+    if (stops == NULL) {
+        return rtk_complain("cannot stop in gdb: the chain has no step %" PRIu64, arguments->step);
+    }
+    rtk_side side = chosen_side(arguments);
+    if (arguments->side == NULL && stops[side].count == 0) {
+        side = rtk_other_side(side);
+    }
+    const rtk_stop_request request = {.stop = &stops[side], .side = (uint32_t)side};
+    rtk_error error;
+    fflush(stdout);
+    return rtk_bisection_break(bisection, &request, &error) ? code : rtk_trouble(&error);
+}
+
+/* The exit code is the whole comparison's, whatever the one cell shows. */
+static int answer_why(const rtk_arguments *arguments, rtk_bisection *bisection)
+{
+    rtk_finding answer;
+    rtk_error error;
+    if (!rtk_bisection_ask(bisection, arguments->why, arguments->frame, chosen_side(arguments),
+                           &answer, &error)) {
+        rtk_finding_free(&answer);
+        return rtk_run_trouble(&error, &bisection->failure);
+    }
+    if (arguments->json) {
+        rtk_print_json(rtk_answer_json(&answer));
+    } else {
+        rtk_print_finding(arguments, &answer, RTK_TEXT_WHOLE);
+    }
+    int code = rtk_finding_exit(&bisection->finding);
+    if (arguments->html != NULL) {
+        rtk_buffer page = {0};
+        rtk_put_finding_page(&page, &answer);
+        code = rtk_write_html(arguments, &page, code);
+    }
+    if (arguments->has_step) {
+        code = stop_at_step(arguments, bisection, &answer.chain, code);
+    }
+    rtk_finding_free(&answer);
+    return code;
+}
+
+static int show(const pending_report *shown, rtk_bisection *bisection)
 {
     const rtk_arguments *arguments = shown->arguments;
+    if (arguments->why != NULL) {
+        return answer_why(arguments, bisection);
+    }
     rtk_error error;
     const int code = rtk_show_finding(arguments, &bisection->finding, shown->parts);
     rtk_honour_interrupt();
@@ -77,6 +144,9 @@ static int show(const pending_report *shown, const rtk_bisection *bisection)
     }
     if (!arguments->stop_in_gdb || bisection->finding.result != RTK_DIVERGED) {
         return code;
+    }
+    if (arguments->has_step) {
+        return stop_at_step(arguments, bisection, &bisection->finding.chain, code);
     }
     if (bisection->query.scratch == NULL) {
         return rtk_complain("cannot stop in gdb: no line was found");
@@ -94,12 +164,38 @@ static bool bisect_on_screen(rtk_opened_log *log, const rtk_bisect_options *chos
            (has_finding || RTK_FAIL(error, RETICK_ERROR_IO, "the bisection was not finished"));
 }
 
+/* Null if the options go together. */
+static const char *conflict_of(const rtk_arguments *arguments)
+{
+    if (arguments->stop_in_gdb && arguments->no_line) {
+        return "--break needs the line, so it does not go with --no-line";
+    }
+    if ((arguments->why != NULL) != arguments->has_frame) {
+        return "--why and --frame go together";
+    }
+    if (arguments->why != NULL && (arguments->tui || arguments->keep != NULL)) {
+        return "--why does not go with --tui or --keep";
+    }
+    if (arguments->why != NULL && arguments->stop_in_gdb && !arguments->has_step) {
+        return "with --why, --break needs --step";
+    }
+    return arguments->has_step && !arguments->stop_in_gdb ? "--step goes with --break" : NULL;
+}
+
+static rtk_bisect_depth depth_of(const rtk_arguments *arguments)
+{
+    if (arguments->why != NULL) {
+        return RTK_BISECT_TO_FRAME;
+    }
+    return arguments->no_line ? RTK_BISECT_TO_FIELD : rtk_depth_from(arguments);
+}
+
 static int run(const rtk_arguments *arguments)
 {
     rtk_opened_log log;
     rtk_error error;
-    if (arguments->stop_in_gdb && arguments->no_line) {
-        return rtk_complain("--break needs the line, so it does not go with --no-line");
+    if (conflict_of(arguments) != NULL) {
+        return rtk_complain("%s", conflict_of(arguments));
     }
     const bool has_screen = arguments->tui;
     if ((has_screen && !rtk_tui_check(&error)) ||
@@ -115,8 +211,7 @@ static int run(const rtk_arguments *arguments)
                                        .sides = {&left, &right},
                                        .compare = arguments->compare,
                                        .control = rtk_control_from(arguments, &bar),
-                                       .depth = arguments->no_line ? RTK_BISECT_TO_FIELD
-                                                                   : rtk_depth_from(arguments),
+                                       .depth = depth_of(arguments),
                                        .root_seconds = arguments->root_time,
                                        .before_root = has_screen ? NULL : show_start,
                                        .before_root_user = &shown,

@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
+#include "diff/finding/html.h"
 #include "diff/finding/markdown.h"
 #include "diff/finding/sentences.h"
 #include "support/os/temporary.h"
@@ -29,6 +30,7 @@ static const rtk_option options[] = {
     RTK_UNWATCHED_OPTION,
     RTK_JSON_OPTION,
     RTK_MARKDOWN_OPTION,
+    RTK_HTML_OPTION,
 };
 
 static bool differed(const rtk_experiment *experiment)
@@ -122,6 +124,35 @@ static void print_text(const rtk_arguments *arguments, const rtk_hunt *hunt)
     }
 }
 
+static int write_html(const rtk_arguments *arguments, const rtk_hunt *hunt, int code)
+{
+    static const char *const headings[] = {"Experiment", "Varied", "Result", ""};
+    rtk_buffer page = {0};
+    rtk_buffer outcome = {0};
+    rtk_put_html_start(&page, "retick hunt");
+    rtk_put_finding_html(&page, &hunt->verdict->finding);
+    for (size_t i = 0; i < hunt->count; i++) {
+        if (has_new_root(hunt, &hunt->experiments[i])) {
+            rtk_put_finding_html(&page, &hunt->experiments[i].finding);
+        }
+    }
+    rtk_put_html_element(&page, "h2", "Experiments");
+    rtk_put_html_table(&page, headings, RETICK_COUNT(headings));
+    for (size_t i = 0; i < hunt->count; i++) {
+        const rtk_experiment *experiment = &hunt->experiments[i];
+        outcome.size = 0;
+        put_outcome(&outcome, experiment);
+        const char *const cells[] = {experiment->name, experiment->varied,
+                                     rtk_experiment_result_name(experiment->result),
+                                     rtk_buffer_string(&outcome)};
+        rtk_put_html_row(&page, cells, RETICK_COUNT(cells));
+    }
+    rtk_put_html_table_end(&page);
+    rtk_put_html_end(&page);
+    rtk_buffer_free(&outcome);
+    return rtk_write_html(arguments, &page, code);
+}
+
 static json_t *experiment_json(const rtk_experiment *experiment)
 {
     json_t *object = json_object();
@@ -181,6 +212,7 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
             print_text(arguments, &hunt);
         }
         code = rtk_finding_exit(&hunt.verdict->finding);
+        code = arguments->html != NULL ? write_html(arguments, &hunt, code) : code;
     }
     rtk_hunt_free(&hunt);
     return code;

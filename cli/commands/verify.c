@@ -1,4 +1,5 @@
 /* retick verify: replays a corpus of baselines, for CI. */
+#include "cli/finding.h"
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
@@ -35,6 +36,7 @@ static const rtk_option options[] = {
     RTK_FLAG("git-bisect", git_bisect, "exit as `git bisect run` needs: 125 for trouble"),
     RTK_JSON_OPTION,
     RTK_MARKDOWN_OPTION,
+    RTK_HTML_OPTION,
 };
 
 typedef struct platform_list {
@@ -261,7 +263,12 @@ static int run(const rtk_arguments *arguments)
                           (junit_path == NULL || open_junit(&junit, junit_path, &error)) &&
                           rtk_verify(&chosen, &result, &error) &&
                           report(arguments, &result, &junit, &error);
-    const int code = verified ? (int)result.verdict : RTK_EXIT_TROUBLE;
+    int code = verified ? (int)result.verdict : RTK_EXIT_TROUBLE;
+    if (verified && arguments->html != NULL) {
+        rtk_buffer page = {0};
+        rtk_put_verify_html(&page, &result);
+        code = rtk_write_html(arguments, &page, code);
+    }
     rtk_output_close(&junit);
     if (!verified) {
         report_trouble(junit_path, &error);

@@ -34,6 +34,7 @@ void rtk_put_verify_junit(rtk_buffer *out, const rtk_verification *all);
 void rtk_put_junit_trouble(rtk_buffer *out, const char *message);
 void rtk_put_github_annotations(rtk_buffer *out, const rtk_verification *all,
                                 const char *source_root);
+void rtk_put_verify_html(rtk_buffer *out, const rtk_verification *all);
 /* It is cut short soon after `most_bytes`. */
 void rtk_put_verify_markdown(rtk_buffer *out, const rtk_verification *all, size_t most_bytes);
 

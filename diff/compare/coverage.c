@@ -332,6 +332,9 @@ bool rtk_coverage_report(const rtk_coverage *coverage, const rtk_walk *walk, rtk
             (rtk_side_summary){.name = rtk_finding_copy(finding, info->name),
                                .build = rtk_finding_copy(finding, info->header.build),
                                .platform = rtk_finding_copy(finding, info->header.platform),
+                               .compiler = rtk_finding_copy(finding, info->header.compiler),
+                               .float_mode = rtk_finding_copy(finding, info->header.float_mode),
+                               .library = rtk_finding_copy(finding, info->header.library),
                                .level = info->header.level,
                                .first_frame = info->first_frame,
                                .last_frame = info->last_frame};

@@ -27,8 +27,25 @@ typedef enum rtk_chain_action {
     RTK_CHAIN_RAN_JOB,  /* the outermost call of a thread that races */
     RTK_CHAIN_SURVIVED, /* a write of the abandoned future */
     RTK_CHAIN_WAS_LOST, /* a write that a load undid */
-    RTK_CHAIN_SAVED
+    RTK_CHAIN_SAVED,
+    RTK_CHAIN_WROTE_LAST /* a cell that was asked about, in which the sides agree */
 } rtk_chain_action;
+
+/* Where a debugger finds a step again: at the `count`th run of an instruction in a tick, which is
+ * from one call of retick_begin to the next. The count is zero if there is no such place. */
+typedef struct rtk_stop {
+    const char *program; /* these two are paths */
+    const char *module;
+    uint64_t offset;
+    uint64_t count;
+    uint32_t tick;
+    bool is_shared; /* other threads run the instruction too, so the count may come out otherwise */
+
+    /* How the side was run when it was traced. */
+    bool binds_lazily;
+    int64_t start_at;
+    int64_t traced_frame;
+} rtk_stop;
 
 /* What is not known is null. */
 typedef struct rtk_chain_step {
@@ -39,6 +56,8 @@ typedef struct rtk_chain_step {
     const char *value[2];
     uint32_t repeats;
     rtk_stack stack;
+    rtk_excerpt excerpt;
+    rtk_stop stops[2];
 } rtk_chain_step;
 
 typedef enum rtk_root_kind {
@@ -82,6 +101,7 @@ typedef struct rtk_root {
     const char *caller;          /* the library function that made the call, if the game did not */
     const char *source[2];       /* "" on a side that lacks the line */
     const char *instructions[2]; /* where the source is the same */
+    rtk_stop stops[2];
 } rtk_root;
 
 typedef struct rtk_chain {

@@ -74,7 +74,8 @@ void rtk_put_step_sentence(rtk_buffer *out, const rtk_chain_step *step)
         [RTK_CHAIN_RAN_JOB] = {"a thread of the", "ran this beside the game's own", NULL},
         [RTK_CHAIN_SURVIVED] = {"in frames that it then rolled back, the", "wrote", "a value"},
         [RTK_CHAIN_WAS_LOST] = {"before the load, the", "had written", "it"},
-        [RTK_CHAIN_SAVED] = {"the", "saved its state", NULL}};
+        [RTK_CHAIN_SAVED] = {"the", "saved its state", NULL},
+        [RTK_CHAIN_WROTE_LAST] = {"the", "last wrote", "it"}};
     if (step->side == RTK_ON_BOTH) {
         put_step_of_both(out, step);
         return;

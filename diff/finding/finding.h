@@ -236,6 +236,9 @@ typedef struct rtk_side_summary {
     const char *name; /* the file, or the command that was run */
     const char *build;
     const char *platform;
+    const char *compiler;
+    const char *float_mode;
+    const char *library;
     retick_level level;
     int64_t first_frame;
     int64_t last_frame;
@@ -246,6 +249,13 @@ typedef struct rtk_sentences {
     size_t count;
     size_t capacity;
 } rtk_sentences;
+
+/* A cell that the user asked about. A finding that has one answers for that cell alone. */
+typedef struct rtk_question {
+    const char *cell; /* its path; null in any other finding */
+    int64_t frame;
+    const char *value[RTK_SIDES]; /* null on a side that lacks its row */
+} rtk_question;
 
 typedef struct rtk_finding {
     rtk_result result;
@@ -267,6 +277,7 @@ typedef struct rtk_finding {
     int64_t relapsed_frame; /* and the next after it that differs */
 
     rtk_chain chain; /* from bisect and hunt */
+    rtk_question question;
 
     rtk_symptom symptom;
     const char *evidence;

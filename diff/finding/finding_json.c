@@ -319,6 +319,18 @@ static json_t *side_json(const rtk_side_summary *side)
     return object;
 }
 
+json_t *rtk_answer_json(const rtk_finding *answer)
+{
+    json_t *object = json_object();
+    rtk_json_set(object, "frame", rtk_json_frame(answer->question.frame));
+    set_values(object, answer->question.cell, answer->question.value);
+    rtk_json_set(object, "differs", json_boolean(answer->result == RTK_DIVERGED));
+    rtk_json_set(object, "root", root_json(&answer->chain.root));
+    rtk_json_set(object, "chain", chain_json(&answer->chain));
+    rtk_json_set(object, "no_root_reason", rtk_json_text(answer->chain.no_root_reason));
+    return object;
+}
+
 json_t *rtk_finding_json(const rtk_finding *finding)
 {
     json_t *object = json_object();

@@ -3,6 +3,7 @@
 #include "diff/finding/finding_text.h"
 
 #include "diff/finding/chain_text.h"
+#include "diff/finding/digits.h"
 #include "diff/finding/sentences.h"
 #include "diff/log/path.h"
 #include "support/text/escape.h"
@@ -28,6 +29,7 @@ typedef struct writer {
     rtk_finding_text *wording;
     const rtk_finding *finding;
     size_t most_listed;
+    bool is_exact;
     rtk_buffer text;      /* what the next take() returns */
     rtk_topic topic;      /* of the next line */
     const rtk_call *call; /* that it shows */
@@ -88,6 +90,31 @@ static void add_entry(writer *out, rtk_topic topic, const char *text)
     end_entry(out, topic);
 }
 
+/* Not to be called between a put and its take. */
+static const char *shorten(writer *out, const char *own, const char *other)
+{
+    if (own == NULL || out->is_exact) {
+        return own;
+    }
+    rtk_put_telling_digits(&out->text, rtk_span_of(own), rtk_span_of(other != NULL ? other : own));
+    return take(out);
+}
+
+static void add_question(writer *out, const rtk_question *question)
+{
+    const char *left = shorten(out, question->value[RTK_LEFT], question->value[RTK_RIGHT]);
+    const char *right = shorten(out, question->value[RTK_RIGHT], question->value[RTK_LEFT]);
+    put(out, "In frame %" PRId64 ", %s is ", question->frame, question->cell);
+    if (left == NULL || right == NULL) {
+        put(out, "on the %s only", left != NULL ? "left" : "right");
+    } else if (out->finding->result == RTK_DIVERGED) {
+        put(out, "%s on the left and %s on the right", left, right);
+    } else {
+        put(out, "%s on both sides", left);
+    }
+    end(out, RTK_TEXT_LINE_HEADLINE);
+}
+
 static void add_headline(writer *out)
 {
     const rtk_finding *finding = out->finding;
@@ -140,11 +167,14 @@ static void add_side(writer *out, const rtk_side_summary *side, rtk_topic topic)
 static const char *take_value(writer *out, const rtk_change *change, rtk_side side)
 {
     const uint32_t type = change->type_code;
-    const char *quote = type == RETICK_STRING ? "\"" : "";
     if (change->value[side] == NULL) {
         return "?";
     }
-    put(out, "%s%s%s", quote, change->value[side], quote);
+    if (type == RETICK_STRING) {
+        put(out, "\"%s\"", change->value[side]);
+    } else {
+        put(out, "%s", shorten(out, change->value[side], change->value[rtk_other_side(side)]));
+    }
     if (change->raw[side] != NULL &&
         (type == RETICK_FIX16 || type == RETICK_FIXED32 || type == RETICK_FIXED64)) {
         put(out, " (raw %s)", change->raw[side]);
@@ -154,7 +184,7 @@ static const char *take_value(writer *out, const rtk_change *change, rtk_side si
 
 static void add_change(writer *out, const rtk_change *change)
 {
-    rtk_finding_text_line line = {.kind = RTK_TEXT_LINE_CHANGE, .label = ""};
+    rtk_finding_text_line line = {.kind = RTK_TEXT_LINE_CHANGE, .label = "", .change = change};
     rtk_put_path_or_name(&out->text, change->path, change->table, change->key, change->field);
     line.text[0] = take(out);
     if (change->value[RTK_LEFT] == NULL && change->value[RTK_RIGHT] == NULL) {
@@ -216,7 +246,7 @@ static void add_differences(writer *out, const rtk_differences *differences, rtk
         end_entry(out, topic);
     }
     for (size_t i = 0; i < listed(out, differences->change_count); i++) {
-        add_change(out, &differences->changes[i]);
+        add_change(out, rtk_listed_change(out->finding, differences, i));
     }
     add_remainder(out, differences->cells, differences->change_count);
     if (differences->lone_row_count > 0) {
@@ -306,26 +336,14 @@ static void put_call(writer *out, const char *prefix, const rtk_call *call)
 {
     out->call = call;
     put(out, "%s", prefix);
-    if (rtk_call_has_line(call)) {
-        put(out, "%s:%" PRId32 " in ", call->file, call->line);
-    }
-    put(out, "%s%s", call->function != NULL ? call->function : "?",
-        call->inlined ? " (inlined)" : "");
-    if (!rtk_call_has_line(call) && call->module != NULL) {
-        put(out, " in %s", call->module);
-    }
+    rtk_put_call(&out->text, call);
 }
 
 static void add_excerpt(writer *out, const rtk_excerpt *excerpt, rtk_stack stack)
 {
     for (uint32_t i = 0; i < excerpt->line_count; i++) {
-        const int64_t number = excerpt->first_line + (int64_t)i;
         out->call = &stack.calls[excerpt->call];
-        const bool marked = number == out->call->line;
-        put(out, "%s%5" PRId64 "  ", marked ? ">" : " ", number);
-        for (const char *at = excerpt->lines[i]; *at != '\0'; at++) {
-            put(out, "%.*s", *at == '\t' ? 4 : 1, *at == '\t' ? "    " : at);
-        }
+        const bool marked = rtk_put_excerpt_line(&out->text, excerpt, out->call, i);
         add_line(out, (rtk_finding_text_line){.kind = RTK_TEXT_LINE_CODE,
                                               .label = "",
                                               .text = {take(out), "", "", ""},
@@ -349,7 +367,12 @@ static void add_site(writer *out, uint32_t parts)
 {
     const rtk_first_site *site = &out->finding->first.site;
     if (site->kind == RTK_SITE_NONE || site->cell != NULL) { /* or else it is among the notes */
-        rtk_put_site_sentence(&out->text, site);
+        rtk_first_site brief = *site;
+        const char *against = site->other_value != NULL ? site->other_value : site->old_value;
+        brief.old_value = shorten(out, site->old_value, site->new_value);
+        brief.new_value = shorten(out, site->new_value, against);
+        brief.other_value = shorten(out, site->other_value, site->new_value);
+        rtk_put_site_sentence(&out->text, &brief);
         end_entry(out, site->cell != NULL ? RTK_TOPIC_WRITE : RTK_TOPIC_NO_LINE);
     }
     if (site->stack.depth == 0 ||
@@ -390,9 +413,10 @@ static void add_root(writer *out, const rtk_root *root)
     }
     add_excerpt(out, &root->excerpt, root->stack);
     if (root->value[RTK_LEFT] != NULL && root->value[RTK_RIGHT] != NULL) {
+        const char *left = shorten(out, root->value[RTK_LEFT], root->value[RTK_RIGHT]);
+        const char *right = shorten(out, root->value[RTK_RIGHT], root->value[RTK_LEFT]);
         put(out, "%s is %s on the left and %s on the right",
-            root->name != NULL ? root->name : "the value", root->value[RTK_LEFT],
-            root->value[RTK_RIGHT]);
+            root->name != NULL ? root->name : "the value", left, right);
         end_entry(out, RTK_TOPIC_ROOT);
     }
 }
@@ -402,7 +426,9 @@ static void add_step(writer *out, const rtk_chain_step *step)
 {
     const rtk_call *call = step->stack.calls;
     const bool has_values = step->value[RTK_LEFT] != NULL && step->value[RTK_RIGHT] != NULL;
-    rtk_finding_text_line line = {.kind = RTK_TEXT_LINE_STEP, .label = ""};
+    const char *left = shorten(out, step->value[RTK_LEFT], step->value[RTK_RIGHT]);
+    const char *right = shorten(out, step->value[RTK_RIGHT], step->value[RTK_LEFT]);
+    rtk_finding_text_line line = {.kind = RTK_TEXT_LINE_STEP, .label = "", .step = step};
     put_frame(out, step->frame);
     line.text[0] = take(out);
     rtk_put_short_place(&out->text, call);
@@ -410,12 +436,11 @@ static void add_step(writer *out, const rtk_chain_step *step)
     line.text[2] = call->function != NULL ? call->function : "?";
     if (has_values && step->side == RTK_ON_BOTH &&
         (step->action == RTK_CHAIN_WROTE || step->action == RTK_CHAIN_COMPUTED)) {
-        put(out, "%s is %s vs %s", step->name != NULL ? step->name : "a value",
-            step->value[RTK_LEFT], step->value[RTK_RIGHT]);
+        put(out, "%s is %s vs %s", step->name != NULL ? step->name : "a value", left, right);
     } else {
         rtk_put_step_sentence(&out->text, step);
         if (has_values) {
-            put(out, " (%s vs %s)", step->value[RTK_LEFT], step->value[RTK_RIGHT]);
+            put(out, " (%s vs %s)", left, right);
         }
     }
     if (step->repeats > 1) {
@@ -445,8 +470,14 @@ static void add_chain(writer *out, const rtk_chain *chain)
     if (has_root) {
         add_root(out, &chain->root);
     }
-    add_entry(out, RTK_TOPIC_NO_ROOT, chain->no_root_reason);
-    if (chain->step_count > 0) {
+    const bool is_of_equal_cell =
+        out->finding->question.cell != NULL && out->finding->result != RTK_DIVERGED;
+    add_entry(out, is_of_equal_cell ? RTK_TOPIC_NO_LINE : RTK_TOPIC_NO_ROOT, chain->no_root_reason);
+    if (is_of_equal_cell) {
+        add_entry(out, RTK_TOPIC_WRITE,
+                  chain->step_count > 0 ? "the last in that frame, or else the last that changed it"
+                                        : NULL);
+    } else if (chain->step_count > 0) {
         put(out, "from %s to the difference in frame %" PRId64 ", left vs right",
             has_root ? "the root" : "as far back as is sure", chain->frame);
         end_entry(out, RTK_TOPIC_CHAIN);
@@ -517,9 +548,15 @@ bool rtk_finding_text_init(rtk_finding_text *wording, const rtk_finding *finding
                            size_t most_listed)
 {
     *wording = (rtk_finding_text){0};
-    writer out = {wording, finding, most_listed, {0}, RTK_TOPIC_HEADLINE, NULL};
+    writer out = {.wording = wording,
+                  .finding = finding,
+                  .most_listed = most_listed,
+                  .is_exact = (parts & RTK_TEXT_EXACT) != 0,
+                  .topic = RTK_TOPIC_HEADLINE};
     const bool has_root = finding->chain.root.kind != RTK_ROOT_NONE;
-    if ((parts & RTK_TEXT_HEADLINE) != 0) {
+    if ((parts & RTK_TEXT_HEADLINE) != 0 && finding->question.cell != NULL) {
+        add_question(&out, &finding->question);
+    } else if ((parts & RTK_TEXT_HEADLINE) != 0) {
         add_headline(&out);
     }
     if ((parts & RTK_TEXT_SIDES) != 0) {

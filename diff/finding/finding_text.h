@@ -49,7 +49,8 @@ enum {
     RTK_TEXT_WHOLE = 31,
     RTK_TEXT_BEFORE_SEARCH = RTK_TEXT_HEADLINE | RTK_TEXT_SIDES | RTK_TEXT_DIFFERENCES,
     RTK_TEXT_BRIEF = RTK_TEXT_HEADLINE | RTK_TEXT_SIDES | RTK_TEXT_ROOT,
-    RTK_TEXT_WRITE_STACK = 32 /* even if a step of the chain has its line */
+    RTK_TEXT_WRITE_STACK = 32, /* even if a step of the chain has its line */
+    RTK_TEXT_EXACT = 64        /* every digit, and not only those that tell the sides apart */
 };
 
 enum { RTK_TEXT_LINE_COLUMNS = 4, RTK_LABEL_WIDTH = 9 };
@@ -60,8 +61,10 @@ typedef struct rtk_finding_text_line {
     rtk_topic topic;
     const char *label; /* the topic's, on its first line */
     const char *text[RTK_TEXT_LINE_COLUMNS];
-    const rtk_call *call; /* in the finding, if the line shows one */
-    bool marked;          /* the line of source that matters */
+    const rtk_call *call; /* these three are in the finding, if the line shows one */
+    const rtk_change *change;
+    const rtk_chain_step *step;
+    bool marked; /* the line of source that matters */
 } rtk_finding_text_line;
 
 typedef struct rtk_finding_text {

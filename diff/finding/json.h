@@ -27,6 +27,8 @@ void rtk_json_add(json_t *array, json_t *value);
 
 /* docs/findings.md describes each key. */
 json_t *rtk_finding_json(const rtk_finding *finding);
+/* Of a finding that has a question. */
+json_t *rtk_answer_json(const rtk_finding *answer);
 
 /* Appends and releases `value`. With no indent it is one line. */
 void rtk_put_json(rtk_buffer *out, json_t *value, size_t indent);

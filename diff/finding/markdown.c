@@ -58,7 +58,8 @@ static void put_line(rtk_buffer *out, const rtk_finding_text_line *line, bool st
 void rtk_put_finding_markdown(rtk_buffer *out, const rtk_finding *finding, uint32_t parts)
 {
     rtk_finding_text wording;
-    out->failed |= !rtk_finding_text_init(&wording, finding, parts, RTK_MAX_LISTED);
+    out->failed |=
+        !rtk_finding_text_init(&wording, finding, parts | RTK_TEXT_EXACT, RTK_MAX_LISTED);
     for (size_t i = 0; i < wording.count; i++) {
         const rtk_finding_text_line *line = &wording.lines[i];
         const bool starts_block =

@@ -2,6 +2,7 @@
 #include "diff/finding/sentences.h"
 
 #include "diff/finding/chain_text.h"
+#include "diff/finding/digits.h"
 #include "diff/log/path.h"
 #include "support/os/files.h"
 #include "support/text/escape.h"
@@ -33,6 +34,55 @@ const char *rtk_finding_diagnosis(const rtk_finding *finding)
         return rtk_root_kind_name(finding->chain.root.kind);
     }
     return finding->symptom != RTK_SYMPTOM_UNKNOWN ? rtk_symptom_name(finding->symptom) : NULL;
+}
+
+static bool is_same_cell(const rtk_change *one, const rtk_change *other)
+{
+    return one->key != NULL && other->key != NULL && strcmp(one->key, other->key) == 0 &&
+           strcmp(one->table, other->table) == 0 && strcmp(one->field, other->field) == 0;
+}
+
+const rtk_change *rtk_listed_change(const rtk_finding *finding, const rtk_differences *differences,
+                                    size_t place)
+{
+    const rtk_change *written = finding->first.site.cell;
+    for (size_t i = place; written != NULL && i < differences->change_count; i++) {
+        if (is_same_cell(&differences->changes[i], written)) {
+            return &differences->changes[place == 0 ? i : place - 1];
+        }
+    }
+    return &differences->changes[place];
+}
+
+const rtk_stop *rtk_chain_stops(const rtk_chain *chain, uint64_t number)
+{
+    if (number == 0) {
+        return chain->root.kind != RTK_ROOT_NONE ? chain->root.stops : NULL;
+    }
+    return number <= chain->step_count ? chain->steps[chain->step_count - number].stops : NULL;
+}
+
+void rtk_put_call(rtk_buffer *out, const rtk_call *call)
+{
+    if (rtk_call_has_line(call)) {
+        rtk_put_format(out, "%s:%" PRId32 " in ", call->file, call->line);
+    }
+    rtk_put_format(out, "%s%s", call->function != NULL ? call->function : "?",
+                   call->inlined ? " (inlined)" : "");
+    if (!rtk_call_has_line(call) && call->module != NULL) {
+        rtk_put_format(out, " in %s", call->module);
+    }
+}
+
+bool rtk_put_excerpt_line(rtk_buffer *out, const rtk_excerpt *excerpt, const rtk_call *call,
+                          uint32_t index)
+{
+    const int64_t number = excerpt->first_line + (int64_t)index;
+    rtk_put_format(out, "%s%5" PRId64 "  ", number == call->line ? ">" : " ", number);
+    for (const char *at = excerpt->lines[index]; *at != '\0'; at++) {
+        rtk_put_bytes(out, *at == '\t' ? "    " : at, *at == '\t' ? 4 : 1);
+    }
+    return number == call->line;
 }
 
 void rtk_put_short_place(rtk_buffer *out, const rtk_call *call)
@@ -76,15 +126,28 @@ void rtk_put_divergence_place(rtk_buffer *out, const rtk_finding *finding)
     }
 }
 
-static void put_changes(rtk_buffer *out, const char *kind, const rtk_differences *differences)
+static void put_values(rtk_buffer *out, const rtk_change *change)
+{
+    for (rtk_side side = RTK_RIGHT; side >= RTK_LEFT; side--) {
+        const rtk_span own = rtk_span_of(change->value[side]);
+        rtk_put_string(out, side == RTK_RIGHT ? " is " : ", not ");
+        if (change->type_code == RETICK_STRING) {
+            rtk_put_bytes(out, own.data, own.size);
+        } else {
+            rtk_put_telling_digits(out, own, rtk_span_of(change->value[rtk_other_side(side)]));
+        }
+    }
+}
+
+static void put_changes(rtk_buffer *out, const char *kind, const rtk_finding *finding,
+                        const rtk_differences *differences)
 {
     for (size_t i = 0; i < differences->change_count && i < SHOWN_CHANGES; i++) {
-        const rtk_change *change = &differences->changes[i];
+        const rtk_change *change = rtk_listed_change(finding, differences, i);
         rtk_put_format(out, "%s%s", i == 0 ? ": " : ", ", kind);
         rtk_put_path_or_name(out, change->path, change->table, change->key, change->field);
         if (change->value[RTK_LEFT] != NULL && change->value[RTK_RIGHT] != NULL) {
-            rtk_put_format(out, " is %s, not %s", change->value[RTK_RIGHT],
-                           change->value[RTK_LEFT]);
+            put_values(out, change);
         }
     }
     const int64_t listed = (int64_t)differences->change_count;
@@ -113,9 +176,9 @@ void rtk_put_divergence_summary(rtk_buffer *out, const rtk_finding *finding)
         return;
     }
     const size_t size = out->size;
-    put_changes(out, "the set-up ", &first->setup);
-    put_changes(out, "the input ", &first->inputs);
-    put_changes(out, "", &first->state);
+    put_changes(out, "the set-up ", finding, &first->setup);
+    put_changes(out, "the input ", finding, &first->inputs);
+    put_changes(out, "", finding, &first->state);
     if (first->traces_differ) {
         rtk_put_string(out, out->size > size ? "; the traces differ" : ": the traces differ");
     }

@@ -15,6 +15,21 @@ const rtk_call *rtk_finding_call(const rtk_finding *finding);
  */
 const char *rtk_finding_diagnosis(const rtk_finding *finding);
 
+/* The change to list in a place. The one that was written first comes first. */
+const rtk_change *rtk_listed_change(const rtk_finding *finding, const rtk_differences *differences,
+                                    size_t place);
+
+/* A chain's steps are numbered as they are shown: 0 is the root, and 1 the step after it. Null if
+ * there is no such step; otherwise its stop on each side. */
+const rtk_stop *rtk_chain_stops(const rtk_chain *chain, uint64_t number);
+
+/* "src/game.c:28 in step" */
+void rtk_put_call(rtk_buffer *out, const rtk_call *call);
+
+/* A line of an excerpt, with its number. True if it is the call's. */
+bool rtk_put_excerpt_line(rtk_buffer *out, const rtk_excerpt *excerpt, const rtk_call *call,
+                          uint32_t index);
+
 /* "game.c:28" */
 void rtk_put_short_place(rtk_buffer *out, const rtk_call *call);
 

@@ -99,8 +99,7 @@ static void choose_starts(rtk_root_query *query, const rtk_probe_log logs[RTK_SI
     }
 }
 
-/* Null if the side can be traced, as far as its files tell. */
-static const char *obstacle_of(const rtk_probe_log *log, const char *name, rtk_finding *finding)
+const char *rtk_tracing_obstacle(const rtk_probe_log *log, const char *name, rtk_finding *finding)
 {
     if (log->log == NULL) {
         return rtk_finding_format(finding, "%s has no dump of the frame", name);
@@ -143,7 +142,7 @@ static void search(rtk_bisection *shown, double seconds, rtk_finding *finding)
             shown->unstable[side] ? shown->dump_logs[side].text : shown->checksum_logs[side].text;
         obstacle =
             rtk_probe_log_init(&logs[side], shown->dump_logs[side].text, first->frame, &error)
-                ? obstacle_of(&logs[side], rtk_launch_name(query.sides[side]), finding)
+                ? rtk_tracing_obstacle(&logs[side], rtk_launch_name(query.sides[side]), finding)
                 : rtk_finding_copy(finding, error.message);
         query.programs[side] = obstacle == NULL ? logs[side].modules.items[0].path : NULL;
     }
@@ -275,9 +274,9 @@ void rtk_bisection_find_root(rtk_bisection *bisection, bool is_probed)
         return;
     }
     if (bisection->managed_language != NULL) {
-        finding->chain.no_root_reason = rtk_finding_format(
-            finding, "the search follows machine code, and cannot see into %s",
-            bisection->managed_language);
+        finding->chain.no_root_reason =
+            rtk_finding_format(finding, "the search follows machine code, and cannot see into %s",
+                               bisection->managed_language);
         return;
     }
     if (options->before_root != NULL) {

@@ -47,7 +47,14 @@ typedef struct rtk_tracer_plan {
     uint64_t max_bytes;
     char program[RTK_TRACER_PATH_SIZE]; /* any other process, such as a shell, is left alone */
     char output[RTK_TRACER_PATH_SIZE];
+    char invitation[RTK_TRACER_PATH_SIZE]; /* unless "", the first tick waits for a debugger */
 } rtk_tracer_plan;
+
+/* What the tracer writes there. The debugger sets the int at `flag` to let the program go on. */
+typedef struct rtk_tracer_invitation {
+    uint64_t process;
+    uint64_t flag;
+} rtk_tracer_invitation;
 
 /* ---- Instructions ---- */
 

@@ -61,6 +61,13 @@ void rtk_tracer_stop(rtk_trace_ending ending, uint64_t address)
 
 static bool start_steps(void)
 {
+    if (plan.invitation[0] != '\0') {
+        state = STOPPED;
+        rtk_step_output_layout(plan.program);
+        write_out();
+        rtk_tracer_await_debugger(plan.invitation);
+        return false;
+    }
     state = TRACING;
     if (!rtk_cache_open()) {
         rtk_tracer_stop(RTK_TRACE_NO_ROOM, 0);

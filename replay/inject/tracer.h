@@ -118,4 +118,8 @@ bool rtk_cache_open(void);
 /* Called on the tracer's stack whenever a thread leaves the cache. Returns where it goes on. */
 uint64_t rtk_dispatch(rtk_traced_thread *thread);
 
+/* ---- invitation.c ---- */
+
+void rtk_tracer_await_debugger(const char *path);
+
 #endif

@@ -300,6 +300,17 @@ static bool wait_for_gdb(rtk_process *gdb, bool interactive, rtk_run *run, rtk_e
     return true;
 }
 
+bool rtk_debugger_attach(uint64_t process, const char *program, const char *script, rtk_run *run,
+                         rtk_error *error)
+{
+    invitation invited = {.process = process};
+    snprintf(invited.program, sizeof invited.program, "%s", program);
+    rtk_process *gdb = is_native(&invited, error) ? start_gdb(&invited, script, true, error) : NULL;
+    const bool finished = gdb && wait_for_gdb(gdb, true, run, error);
+    rtk_process_close(gdb);
+    return finished;
+}
+
 bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run,
                       rtk_error *error)
 {

@@ -29,4 +29,8 @@ rtk_recorder_env rtk_line_rerun_prepare(rtk_line_rerun *rerun, const char *debug
 bool rtk_debugger_run(rtk_line_rerun *rerun, const rtk_line_stop *stop, rtk_run *run,
                       rtk_error *error);
 
+/* Attaches an interactive gdb with a script to a process of a run, and returns when gdb ends. */
+bool rtk_debugger_attach(uint64_t process, const char *program, const char *script, rtk_run *run,
+                         rtk_error *error);
+
 #endif

@@ -214,9 +214,13 @@ static void add_step(rtk_search *search, rtk_chain *chain, const chain_item *ite
     rtk_chain_step *step = &chain->steps[chain->step_count++];
     rtk_stack stack = rtk_step_stack(&clue->difference.pair->logs[item->side],
                                      clue->difference.before[item->side]);
-    *step = (rtk_chain_step){clue->action, sides_of(&clue->difference),      item->frame,
-                             item->name,   {item->value[0], item->value[1]}, item->repeats,
-                             {NULL, 0}};
+    *step = (rtk_chain_step){.action = clue->action,
+                             .side = sides_of(&clue->difference),
+                             .frame = item->frame,
+                             .name = item->name,
+                             .value = {item->value[0], item->value[1]},
+                             .repeats = item->repeats};
+    rtk_find_stops(search, &clue->difference, step->stops);
     if (clue->action == RTK_CHAIN_RAN_JOB && stack.depth > 0) {
         stack = (rtk_stack){stack.calls + stack.depth - 1, 1};
     }
@@ -225,7 +229,7 @@ static void add_step(rtk_search *search, rtk_chain *chain, const chain_item *ite
     }
 
     search->finding->out_of_memory |= !rtk_stack_keep(
-        &step->stack, NULL, stack, search->query->source_root, &search->finding->arena);
+        &step->stack, &step->excerpt, stack, search->query->source_root, &search->finding->arena);
 }
 
 /* A lead that was carried to an earlier tick stands at that tick's end. The read that it came from
@@ -262,6 +266,9 @@ static void tell_root(rtk_search *search, const rtk_candidate *candidate, const 
     rtk_stack stack = found->stack;
     *root = *found;
     root->frame = frame_of(log, at.before[side]);
+    if (!is_at_event) {
+        rtk_find_stops(search, &at, root->stops);
+    }
     if (stack.depth == 0 && !is_at_event) {
         stack = rtk_step_stack(log, at.before[side]);
     }
@@ -269,6 +276,7 @@ static void tell_root(rtk_search *search, const rtk_candidate *candidate, const 
         stack = rtk_step_stack(&last->clue->difference.pair->logs[last->side],
                                last->clue->difference.before[last->side]);
         root->frame = last->frame;
+        rtk_find_stops(search, &last->clue->difference, root->stops);
     }
     const bool is_read = root->kind == RTK_ROOT_UNINITIALISED || root->kind == RTK_ROOT_FREED ||
                          root->kind == RTK_ROOT_RACE ||

@@ -27,6 +27,8 @@ typedef struct rtk_root_query {
     rtk_root_start starts[RTK_MAX_ROOT_STARTS]; /* each is tried if those before it lead nowhere */
     uint32_t start_count;
     uint32_t suspect; /* the side to show where both did something */
+    bool
+        wants_last_write; /* the sides agree in the cell, so the chain is the suspect's one write */
     const char *source_root;
     double seconds; /* for the whole search; zero for no limit */
     const rtk_control *control;
@@ -36,5 +38,18 @@ typedef struct rtk_root_query {
 /* Fills in the finding's chain. Whatever stops the search, cancellation included, leaves the chain
  * as far as it is sure, and the reason. */
 void rtk_root_find(const rtk_root_query *query, rtk_finding *finding);
+
+typedef struct rtk_stop_request {
+    const rtk_stop *stop;
+    uint32_t side;
+    /* Asked again and again once the side waits for gdb, until the terminal is free. May be null.
+     */
+    bool (*may_start)(void *user);
+    void *user;
+} rtk_stop_request;
+
+/* Re-runs a side and hands the terminal to gdb, stopped just before a step. Returns when gdb ends.
+ * Of the query it takes only the sides, their `envs`, the control and the scratch. */
+bool rtk_root_break(const rtk_root_query *sides, const rtk_stop_request *request, rtk_error *error);
 
 #endif

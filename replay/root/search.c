@@ -250,7 +250,9 @@ static void search_from_start(rtk_search *search)
             return;
         }
     }
-    if (cell.before[0] != RTK_NO_STEP && cell.before[1] != RTK_NO_STEP) {
+    if (search->query->wants_last_write) {
+        rtk_follow_last_write(search, cell);
+    } else if (cell.before[0] != RTK_NO_STEP && cell.before[1] != RTK_NO_STEP) {
         start_from_values(search, cell);
     } else {
         start_from_lone(search, cell, cell.before[0] == RTK_NO_STEP);

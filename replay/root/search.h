@@ -128,6 +128,18 @@ rtk_log_pair *rtk_trace_ticks(rtk_search *search, const rtk_log_pair *known, siz
                               size_t last);
 rtk_log_pair *rtk_survey_cell(rtk_search *search, const rtk_location where[2]);
 
+/* Starts one side with the tracer, and stops it when `attend` returns. */
+bool rtk_run_with_tracer(rtk_search *search, uint32_t side, rtk_tracer_plan *plan,
+                         bool (*attend)(rtk_run *run, void *user, rtk_error *error), void *user,
+                         rtk_error *error);
+
+/* ---- last_write.c, stops.c ---- */
+
+void rtk_follow_last_write(rtk_search *search, rtk_difference cell);
+
+/* For the steps `before`, or the game's calls that they are within. */
+void rtk_find_stops(rtk_search *search, const rtk_difference *difference, rtk_stop stops[2]);
+
 /* ---- follow.c ---- */
 
 void rtk_follow_value(rtk_search *search, rtk_lead lead);

@@ -97,6 +97,32 @@ static rtk_recorder_env env_of(const rtk_root_query *query, uint32_t side)
     return env;
 }
 
+static void release_side(traced_side *traced)
+{
+    rtk_file_remove(traced->steps.text); /* its mapping keeps it */
+    for (uint32_t i = 0; i < VARIABLE_COUNT; i++) {
+        rtk_buffer_free(&traced->variables[i]);
+    }
+    rtk_release(NULL, traced->environment.items);
+}
+
+bool rtk_run_with_tracer(rtk_search *search, uint32_t side, rtk_tracer_plan *plan,
+                         bool (*attend)(rtk_run *run, void *user, rtk_error *error), void *user,
+                         rtk_error *error)
+{
+    const rtk_recorder_env env = env_of(search->query, side);
+    traced_side traced = {.launch = {0}};
+    bool ok = prepare_side(search, side, plan, &traced, error);
+    if (ok) {
+        rtk_run run;
+        rtk_run_start(&run, &traced.launch, &env, &search->control, search->query->scratch);
+        ok = attend(&run, user, error);
+        rtk_run_stop(&run);
+    }
+    release_side(&traced);
+    return ok;
+}
+
 typedef enum attempt { ATTEMPT_FAILED, ATTEMPT_UNREPEATED, ATTEMPT_GOOD } attempt;
 
 static bool check_ending(const rtk_step_log *log, bool wants_steps, rtk_error *error)
@@ -221,11 +247,7 @@ static attempt run_once(rtk_search *search, rtk_tracer_plan plans[2], int64_t fr
                             error);
     }
     for (uint32_t side = 0; side < 2; side++) {
-        rtk_file_remove(sides[side].steps.text); /* its mapping keeps it */
-        for (uint32_t i = 0; i < VARIABLE_COUNT; i++) {
-            rtk_buffer_free(&sides[side].variables[i]);
-        }
-        rtk_release(NULL, sides[side].environment.items);
+        release_side(&sides[side]);
     }
     return result;
 }

@@ -20,7 +20,7 @@ test_diff_shows_each_value_in_its_own_type() {
     has out 'diverged at frame 12 \(last equal frame: 11\)'
     has out 'units\[2\].mood +calm +angry'
     has out 'units\[2\].name +"game" +"Xame"'
-    has out 'units\[2\].depth +6.5 \(raw 425984\) +6.5000152587890625 \(raw 425985\)'
+    has out 'units\[2\].depth +6.5 \(raw 425984\) +6.50001\.\.\. \(raw 425985\)'
     has out 'units\[2\].heat +0.30000001 +0.29999998 +1 ULP'
     has out '^Spread +1 row differs in frame 13'
     expect 1 retick diff a.rtk b.rtk --json
