@@ -150,6 +150,15 @@ static uint32_t score_lines(const void *user, size_t left, size_t right)
     return hash_at(user, 0, left) == hash_at(user, 1, right);
 }
 
+static void match_lines(const line_lists *lists, size_t left, size_t right)
+{
+    if (left < lists->code[0].count && right < lists->code[1].count) {
+        const uint32_t indexes[2] = {lists->code[0].items[left], lists->code[1].items[right]};
+        lists->pair->lines[0].items[indexes[0]].counterpart = (int32_t)indexes[1] + 1;
+        lists->pair->lines[1].items[indexes[1]].counterpart = (int32_t)indexes[0] + 1;
+    }
+}
+
 /* Takes the lines since the last pair as a change. Where both sides have as many, each is one. */
 static void pair_lines(void *user, size_t left, size_t right)
 {
@@ -158,7 +167,8 @@ static void pair_lines(void *user, size_t left, size_t right)
     const bool is_line_by_line = left - lists->done[0] == right - lists->done[1];
     while (lists->done[0] < left || lists->done[1] < right) {
         rtk_source_change change;
-        for (uint32_t side = 0; side < 2; side++) {
+ if (is_line_by_line) { match_lines(lists, lists->done[0], lists->done[1]); }
+ for (uint32_t side = 0; side < 2; side++) {
             const size_t first = lists->done[side];
             const size_t end = is_line_by_line ? first + 1 : ends[side];
             change.first[side] =
@@ -172,7 +182,8 @@ static void pair_lines(void *user, size_t left, size_t right)
         }
         lists->failed |= !RTK_LIST_ADD(&lists->pair->changes, change);
     }
-    lists->done[0] = left + 1;
+    match_lines(lists, left, right);
+ lists->done[0] = left + 1;
     lists->done[1] = right + 1;
 }
 
@@ -199,8 +210,7 @@ const rtk_source_pair *rtk_sources_pair(rtk_sources *sources, rtk_step_log logs[
 {
     for (size_t i = 0; i < sources->pairs.count; i++) {
         rtk_source_pair *known = sources->pairs.items[i];
-        if (known->paths[side] != NULL && known->paths[!side] != NULL &&
-            strcmp(known->paths[side], path) == 0) {
+        if (known->paths[side] != NULL && strcmp(known->paths[side], path) == 0 && (known->paths[!side] != NULL || known->logs == logs)) {
             return known;
         }
     }
@@ -211,9 +221,9 @@ const rtk_source_pair *rtk_sources_pair(rtk_sources *sources, rtk_step_log logs[
         return NULL;
     }
     const rtk_source_file *files[2] = {find_like(sources, 0, path), find_like(sources, 1, path)};
-    for (uint32_t each = 0; each < 2; each++) {
-        pair->paths[each] = files[each] != NULL ? files[each]->path : NULL;
-    }
+    pair->logs = logs;
+ pair->paths[side] = path;
+ pair->paths[!side] = files[!side] != NULL ? files[!side]->path : NULL;
     if (files[0] != NULL && files[1] != NULL && read_lines(sources, pair, 0, files[0]) &&
         read_lines(sources, pair, 1, files[1])) {
         sources->out_of_memory |= !find_changes(pair);
@@ -236,33 +246,17 @@ rtk_source_state rtk_sources_state(rtk_sources *sources, rtk_step_log logs[2])
     return state;
 }
 
-const rtk_source_change *rtk_source_change_at(const rtk_source_pair *pair, uint32_t side,
-                                              int32_t line)
+/* A file that cannot be compared may have any number. */
+size_t rtk_sources_change_count(rtk_sources *sources, rtk_step_log logs[2])
 {
-    for (size_t i = 0; i < pair->changes.count; i++) {
-        const rtk_source_change *change = &pair->changes.items[i];
-        if (line >= change->first[side] && line - change->first[side] < change->count[side]) {
-            return change;
-        }
+    size_t count = 0;
+    list_files(sources, logs);
+    for (size_t i = 0; i < sources->files[0].count; i++) {
+        const rtk_source_pair *pair = rtk_sources_pair(sources, logs, 0, sources->files[0].items[i].path);
+        const bool is_unknown = pair == NULL || (pair->state == RTK_SOURCES_UNKNOWN && pair->paths[1] != NULL);
+        count += is_unknown ? 2 : pair->changes.count;
     }
-    return NULL;
-}
-
-/* Lines that did not change are in the same order among those that have code. */
-int32_t rtk_source_counterpart(const rtk_source_pair *pair, uint32_t side, int32_t line)
-{
-    int32_t unchanged = 0;
-    for (int32_t i = 1; i <= line && (size_t)i <= pair->lines[side].count; i++) {
-        unchanged +=
-            pair->lines[side].items[i - 1].hash != 0 && rtk_source_change_at(pair, side, i) == NULL;
-    }
-    int32_t other = 0;
-    while (unchanged > 0 && (size_t)other < pair->lines[!side].count) {
-        other++;
-        unchanged -= pair->lines[!side].items[other - 1].hash != 0 &&
-                     rtk_source_change_at(pair, !side, other) == NULL;
-    }
-    return other;
+    return count;
 }
 
 int32_t rtk_source_function_end(const rtk_source_pair *pair, uint32_t side, int32_t line)

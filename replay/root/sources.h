@@ -17,6 +17,7 @@ typedef struct rtk_source_line {
     const char *text;
     uint64_t hash;  /* of its code; zero if it has none */
     int32_t braces; /* opened less closed */
+ int32_t counterpart; /* the other side's line, whether or not it changed; zero if it has none */
 } rtk_source_line;
 
 typedef enum rtk_source_state {
@@ -27,7 +28,8 @@ typedef enum rtk_source_state {
 
 typedef struct rtk_source_pair {
     const char *paths[2];
-    rtk_source_state state;
+    const rtk_step_log *logs; /* in which the other side's file was looked for */
+ rtk_source_state state;
     RTK_LIST(rtk_source_line) lines[2]; /* from line 1 */
     RTK_LIST(rtk_source_change) changes;
 } rtk_source_pair;
@@ -54,12 +56,8 @@ const rtk_source_pair *rtk_sources_pair(rtk_sources *sources, rtk_step_log logs[
  */
 rtk_source_state rtk_sources_state(rtk_sources *sources, rtk_step_log logs[2]);
 
-/* The change that holds a line, or null. */
-const rtk_source_change *rtk_source_change_at(const rtk_source_pair *pair, uint32_t side,
-                                              int32_t line);
-
-/* The other side's number for a line that did not change. */
-int32_t rtk_source_counterpart(const rtk_source_pair *pair, uint32_t side, int32_t line);
+/* How many changes those files have. */
+size_t rtk_sources_change_count(rtk_sources *sources, rtk_step_log logs[2]);
 
 /* The last line of the function that starts at a line. */
 int32_t rtk_source_function_end(const rtk_source_pair *pair, uint32_t side, int32_t line);

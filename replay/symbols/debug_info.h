@@ -37,8 +37,8 @@ uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t offset,
 /* The source file of the code at an offset, or null. It is quicker to find than its functions. */
 const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset);
 
-/* Whether the unit at an offset has a call's function, and no code for the line as far into it. */
-bool rtk_debug_info_lacks_line(rtk_debug_info *info, uint64_t offset, const rtk_call *call);
+/* Where the code after an offset next comes from another line; UINT64_MAX if that is not known. */
+uint64_t rtk_debug_info_next_line(rtk_debug_info *info, uint64_t offset);
 
 /* The compiler, and maybe its flags, of the code at an offset; or null. */
 const char *rtk_debug_info_producer(rtk_debug_info *info, uint64_t offset);

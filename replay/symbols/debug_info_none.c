@@ -33,9 +33,9 @@ const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset)
     return NULL;
 }
 
-bool rtk_debug_info_lacks_line(rtk_debug_info *info, uint64_t offset, const rtk_call *call)
+uint64_t rtk_debug_info_next_line(rtk_debug_info *info, uint64_t offset)
 {
-    return false;
+return UINT64_MAX;
 }
 
 const char *rtk_debug_info_producer(rtk_debug_info *info, uint64_t offset)

@@ -227,6 +227,13 @@ const char *rtk_unit_file(rtk_debug_info *info, rtk_unit *unit, uint64_t index)
     return *path;
 }
 
+uint64_t rtk_debug_info_next_line(rtk_debug_info *info, uint64_t offset)
+{
+    rtk_unit *unit = rtk_dwarf_unit_at(info, offset);
+    const rtk_line_row *row = unit ? rtk_unit_line(info, unit, offset - info->bias) : NULL;
+    return row ? row[1].start + info->bias : UINT64_MAX;
+}
+
 const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset)
 {
     rtk_unit *unit = rtk_dwarf_unit_at(info, offset);

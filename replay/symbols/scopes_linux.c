@@ -3,7 +3,7 @@
 
 #ifdef __linux__
 
-#include "support/os/files.h"
+
 #include "support/text/escape.h"
 
 enum { MAX_REFERENCES = 8 };
@@ -204,39 +204,6 @@ static uint32_t keep_functions(Dwarf_Die *scopes, uint32_t count)
         }
     }
     return kept;
-}
-
-bool rtk_debug_info_lacks_line(rtk_debug_info *info, uint64_t offset, const rtk_call *call)
-{
-    rtk_unit *unit = rtk_dwarf_unit_at(info, offset);
-    int32_t function_line = 0;
-    if (!unit || !call->function) {
-        return false;
-    }
-    rtk_unit_read_scopes(unit);
-    rtk_unit_line(info, unit, offset);
-    for (size_t i = 0; i < unit->scopes.count && function_line == 0; i++) {
-        Dwarf_Die *die = &unit->scopes.items[i].die;
-        const char *name =
-            dwarf_tag(die) == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_declaration)
-                ? dwarf_diename(die)
-                : NULL;
-        if (name && strstr(call->function, name) &&
-            (name = rtk_dwarf_function_name(info, die)) != NULL &&
-            strcmp(name, call->function) == 0) {
-            function_line = (int32_t)(number_of(die, DW_AT_decl_line) & INT32_MAX);
-        }
-    }
-    for (size_t i = 0; i < unit->rows.count && function_line != 0; i++) {
-        const rtk_line_row *row = &unit->rows.items[i];
-        const char *file = row->line - function_line == call->line - call->function_line
-                               ? rtk_unit_file(info, unit, row->file)
-                               : NULL;
-        if (file && strcmp(rtk_base_name(file), rtk_base_name(call->file)) == 0) {
-            return false;
-        }
-    }
-    return function_line != 0;
 }
 
 uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t offset,
