@@ -141,7 +141,8 @@ typedef struct rtk_first_site {
     rtk_side side;       /* whose stack it is */
     rtk_stack stack;
     rtk_excerpt excerpt;
-    bool lacks_lines; /* the program was built without -g */
+    bool lacks_lines;
+    const char *lines_obstacle; /* why, unless the program was built without -g */
 
     const rtk_change *cell; /* that was written; null for a trace, or where only the rows differ */
     const char *watched;    /* "units[17].heat", or "byte 3 of units[17].name" */

@@ -135,5 +135,9 @@ void rtk_put_site_sentence(rtk_buffer *out, const rtk_first_site *site)
     } else {
         put_write(out, site);
     }
-    rtk_put_string(out, site->lacks_lines ? ". Build with -g to see files and lines" : "");
+    if (site->lines_obstacle != NULL) {
+        rtk_put_format(out, ". There are no lines, because %s", site->lines_obstacle);
+    } else if (site->lacks_lines) {
+        rtk_put_string(out, ". Build with -g to see files and lines");
+    }
 }

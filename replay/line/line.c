@@ -7,6 +7,7 @@
 #include "replay/line/debugger.h"
 #include "replay/line/earliest.h"
 #include "replay/line/trace_line.h"
+#include "support/os/files.h"
 
 /* Whether the state differed already before the phase in which the trace was made. */
 static rtk_found write_comes_first(const rtk_target *target, const rtk_probe_log probe_logs[2],
@@ -46,6 +47,19 @@ static bool find_line(rtk_line *line, const rtk_line_query *query,
             rtk_line_of_trace(line, query, probe_logs, change, error));
 }
 
+static const char *obstacle_to_lines(const rtk_modules *modules, const rtk_call *call)
+{
+    const char *obstacle = NULL;
+    for (uint32_t i = 0; i < modules->count && call->module != NULL && obstacle == NULL; i++) {
+        if (strcmp(rtk_base_name(modules->items[i].path), call->module) == 0) {
+            rtk_debug_info *info = rtk_debug_info_open(modules->items[i].path, false);
+            obstacle = rtk_debug_info_obstacle(info);
+            rtk_debug_info_close(info);
+        }
+    }
+    return obstacle;
+}
+
 bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error)
 {
     rtk_probe_log probe_logs[2] = {0};
@@ -64,6 +78,9 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
     }
     const rtk_stack *stack = &line->site.stack;
     line->site.lacks_lines = found && stack->depth > 0 && rtk_stack_site(stack)->line == 0;
+    if (line->site.lacks_lines) {
+        line->site.lines_obstacle = obstacle_to_lines(&probe_logs[line->site.side].modules, rtk_stack_site(stack));
+    }
     rtk_finding_free(&traces);
     rtk_probe_log_free(&probe_logs[0]);
     rtk_probe_log_free(&probe_logs[1]);

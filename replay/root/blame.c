@@ -232,9 +232,10 @@ static void blame_evidence(rtk_evidence *evidence, const rtk_lead *lead)
     root->form = rtk_line_has(best, RTK_EVIDENCE_LAST_BRANCH) ? RTK_FORM_OTHER_BRANCH : RTK_FORM_PLAIN;
     root->form = rtk_line_has(best, RTK_EVIDENCE_NO_CODE) ? RTK_FORM_LONE_LINE : root->form;
     root->side = root->form == RTK_FORM_LONE_LINE ? (rtk_chain_side)side : RTK_ON_BOTH;
-    const bool is_alone = evidence->is_one_compiler ? is_other_code(best) && weight >= 2 * next_weight + 1 : sources == RTK_SOURCES_SAME && next_weight <= 2;
+    /* Without the sources, a line that moved cannot be told from one that changed. */
+    const bool is_alone = sources == RTK_SOURCES_SAME && (evidence->is_one_compiler ? is_other_code(best) && weight >= 2 * next_weight + 1 : next_weight <= 2);
     root->is_sure = is_alone && weight >= next_weight + CLEAR_LEAD && !lead->is_doubtful && !evidence->slice->has_leads &&
-                    !evidence->slice->is_cut_short && !goes_out && sources != RTK_SOURCES_DIFFER;
+                    !evidence->slice->is_cut_short && !goes_out;
     for (uint32_t each = 0; each < 2 && !goes_out; each++) {
         root->instructions[each] = instructions_of(evidence, best, each);
     }
@@ -293,8 +294,6 @@ void rtk_blame_code(rtk_search *search, const rtk_lead *lead, const rtk_slice *s
             consider_line(&evidence, &change, &evidence.lines.items[i / 2], i % 2);
         }
     }
-    // clang-format off
-    // clang-format on
     if (change.change != NULL) {
         blame_change(&evidence, lead, &change);
     } else {

@@ -301,6 +301,15 @@ static void tell_root(rtk_search *search, const rtk_candidate *candidate, const 
     }
 }
 
+static const char *reason_for_no_root(const rtk_search *search, const rtk_chain *chain)
+{
+    const char *obstacle = search->finding->first.site.lines_obstacle;
+    if (chain->step_count == 0 && search->clues.count > 1) {
+        return obstacle != NULL ? obstacle : "the code that the difference runs through has no line numbers; build it with -g";
+    }
+    return search->reason != NULL ? search->reason : "nothing that the last step of the chain reads was seen to differ";
+}
+
 void rtk_chain_tell(rtk_search *search, rtk_chain *chain)
 {
     const rtk_candidate *candidate = &search->candidates.items[search->best];
@@ -330,16 +339,8 @@ void rtk_chain_tell(rtk_search *search, rtk_chain *chain)
                   work.items.count > 0 ? &work.items.items[work.items.count - 1] : last, chain);
     }
     if (chain->root.stack.depth == 0) {
-        const bool lacks_lines = chain->step_count == 0 && search->clues.count > 1;
         chain->root = (rtk_root){RTK_ROOT_NONE};
-        chain->no_root_reason =
-            search->reason != NULL
-                ? search->reason
-                : "nothing that the last step of the chain reads was seen to differ";
-        chain->no_root_reason =
-            lacks_lines
-                ? "the code that the difference runs through has no line numbers; build it with -g"
-                : chain->no_root_reason;
+        chain->no_root_reason = reason_for_no_root(search, chain);
     }
     rtk_release(NULL, work.items.items);
 }

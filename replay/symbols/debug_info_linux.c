@@ -225,7 +225,7 @@ const char *rtk_debug_info_obstacle(rtk_debug_info *info)
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section)) != NULL;) {
         GElf_Chdr header;
         if (gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_BY_ZSTD) {
-            return "its debug information is compressed with zstd, which this libdw cannot read. "
+            return "the debug information is compressed with zstd, which this libdw cannot read. "
                    "Link with --compress-debug-sections=zlib, or run objcopy "
                    "--decompress-debug-sections on it";
         }
