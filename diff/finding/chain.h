@@ -77,8 +77,8 @@ typedef enum rtk_root_form {
     RTK_FORM_PLAIN,
     RTK_FORM_OTHER_SOURCE,  /* code: `source` has the line on each side */
     RTK_FORM_OTHER_BRANCH,  /* code */
-    RTK_FORM_LONE_LINE, /* code: only `side` has any for the line */
- RTK_FORM_LIBRARY_CALL,  /* code: `call` gave different results for equal arguments */
+    RTK_FORM_LONE_LINE,     /* code: only `side` has any for the line */
+    RTK_FORM_LIBRARY_CALL,  /* code: `call` gave different results for equal arguments */
     RTK_FORM_INITIAL_VALUE, /* code: a global starts with another value */
     RTK_FORM_COMMAND_LINE,  /* environment */
     RTK_FORM_LOCAL,         /* uninitialised: on the stack */

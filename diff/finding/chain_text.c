@@ -134,7 +134,8 @@ static void put_code(rtk_buffer *out, const rtk_root *root)
                        or_else(root->name, "a global"));
         return;
     case RTK_FORM_LONE_LINE:
-        rtk_put_format(out, "only the %s side's build has code for this line", rtk_chain_side_name(root->side));
+        rtk_put_format(out, "only the %s side's build has code for this line",
+                       rtk_chain_side_name(root->side));
         return;
     case RTK_FORM_OTHER_BRANCH:
         rtk_put_string(out, "the sides' code went different ways on equal inputs");

@@ -295,7 +295,35 @@ static rtk_span row_text(retick_tree *tree, uint32_t index)
     return rtk_buffer_span(&tree->packed);
 }
 
-/* Lets a watchpoint be set on the game's own value. */
+/* The part of a node that the root search asks for by a field's name. A number is the game's own,
+ * unless that was a temporary; the search follows our copy of anything else back to the game. */
+static rtk_span traced_part(const retick_tree *tree, const rtk_node *node,
+                            const rtk_watch_request *request)
+{
+    const rtk_scalar *value = &node->value;
+    if (strcmp(request->field, rtk_tree_fields[RTK_TREE_TYPE].name) == 0) {
+        return (rtk_span){(const uint8_t *)&value->type, sizeof value->type};
+    }
+    if (strcmp(request->field, rtk_tree_fields[RTK_TREE_SIZE].name) == 0) {
+        return (rtk_span){(const uint8_t *)&value->size, sizeof value->size};
+    }
+    if (strcmp(request->field, rtk_tree_fields[RTK_TREE_STEP].name) == 0) {
+        const rtk_span name = rtk_scalar_text(tree, &node->key);
+        return name.size > 0
+                   ? (rtk_span){name.data,
+                                name.size < sizeof(uint64_t) ? name.size : sizeof(uint64_t)}
+                   : (rtk_span){(const uint8_t *)&node->key.bits, sizeof node->key.bits};
+    }
+    if (rtk_type_is_text((retick_type)value->type) && request->byte < value->size) {
+        return (rtk_span){rtk_scalar_text(tree, value).data + request->byte, 1};
+    }
+    if (node->width > 0 && memcmp(node->address, &value->bits, node->width) == 0) {
+        return (rtk_span){node->address, node->width};
+    }
+    return (rtk_span){(const uint8_t *)&value->bits, sizeof value->bits};
+}
+
+/* Lets a watchpoint be set on the game's own value, or the root search start from it. */
 static void show_to_probe(const row_writer *writer, const rtk_node *node, uint32_t row)
 {
     const rtk_member members[RTK_TREE_FIELDS] = {{.size = node->width}};
@@ -304,7 +332,12 @@ static void show_to_probe(const row_writer *writer, const rtk_node *node, uint32
                                    .first_row = row,
                                    .count = 1,
                                    .rows = node->address};
-    rtk_probe_rows(writer->tree->recorder->probe, &handover);
+    rtk_probe *probe = writer->tree->recorder->probe;
+    const rtk_watch_request *traced = rtk_probe_traced_cell(probe);
+    rtk_probe_rows(probe, &handover);
+    if (traced != NULL && traced->row == row && strcmp(traced->table, handover.table->name) == 0) {
+        rtk_probe_show_cell(probe, traced_part(writer->tree, node, traced));
+    }
 }
 
 /* `first` is the row of its first descendant. */

@@ -1,103 +1,12 @@
-/* From the frame to the root: picks the cells to start from, and the frame if the difference
- * healed. */
+/* From the frame to the root: sets up the search, at a later frame if the difference healed. */
 #include "replay/bisect/steps.h"
 
 #include "diff/finding/chain_text.h"
-#include "replay/line/target.h"
-#include "replay/root/root.h"
+#include "replay/bisect/root_starts.h"
 
 #include <inttypes.h>
 
 enum { MAX_RELAPSES = 256 };
-
-/* `field` is null where a table differs only in which rows it has, or in their order. */
-static void add_cell(rtk_root_query *query, const rtk_probe_log logs[RTK_SIDES], rtk_line_cell cell,
-                     rtk_finding *finding)
-{
-    const rtk_line_query whole_frame = {
-        .frame = query->frame, .compare = query->compare, .finding = finding};
-    rtk_target target;
-    rtk_error ignored;
-    if (query->start_count == RTK_MAX_ROOT_STARTS ||
-        !rtk_target_init(&target, &whole_frame, &cell, logs, &ignored) ||
-        target.no_line != RTK_NO_LINE_NONE) {
-        return;
-    }
-    rtk_root_start *start = &query->starts[query->start_count++];
-    start->name = target.name;
-    for (size_t side = 0; side < RTK_SIDES; side++) {
-        start->is_on_side[side] = target.has_row[side];
-        start->cells[side] =
-            (rtk_watch_request){.table = rtk_finding_copy(finding, target.request[side].table),
-                                .field = rtk_finding_copy(finding, target.request[side].field),
-                                .key = "",
-                                .row = target.request[side].row,
-                                .byte = target.request[side].byte,
-                                .by_index = cell.field == NULL};
-    }
-}
-
-static void add_change(rtk_root_query *query, const rtk_probe_log logs[RTK_SIDES],
-                       const rtk_change *change, rtk_finding *finding)
-{
-    add_cell(
-        query, logs,
-        (rtk_line_cell){
-            change->table, change->field, {change->row[RTK_LEFT], change->row[RTK_RIGHT]}, false},
-        finding);
-}
-
-static void add_trace(rtk_root_query *query, const rtk_trace_change *trace)
-{
-    query->start_count -= query->start_count == RTK_MAX_ROOT_STARTS;
-    rtk_root_start *start = &query->starts[query->start_count++];
-    start->name = "the trace";
-    for (size_t side = 0; side < RTK_SIDES; side++) {
-        start->is_on_side[side] = trace->index[side] != RTK_UNKNOWN;
-        start->cells[side] = (rtk_watch_request){
-            .table = "",
-            .field = "",
-            .key = "",
-            .row = (uint32_t)trace->index[start->is_on_side[side] ? side : !side]};
-    }
-}
-
-static bool is_written_cell(const rtk_change *write, const rtk_change *change)
-{
-    return write != NULL && change->key != NULL && write->key != NULL &&
-           strcmp(write->table, change->table) == 0 && strcmp(write->key, change->key) == 0 &&
-           strcmp(write->field, change->field) == 0;
-}
-
-/* The cell that went wrong first is the nearest to the root. Others may lead there if it does not.
- */
-static void choose_starts(rtk_root_query *query, const rtk_probe_log logs[RTK_SIDES],
-                          const rtk_divergence *first, rtk_finding *finding)
-{
-    const rtk_differences *state = &first->state;
-    size_t chosen = 0;
-    for (size_t i = 0; i < state->change_count; i++) {
-        chosen = is_written_cell(first->site.cell, &state->changes[i]) ? i : chosen;
-    }
-    if (state->change_count > 0) {
-        add_change(query, logs, &state->changes[chosen], finding);
-    }
-    if (state->lone_row_count > 0 || state->reordered_count > 0) {
-        add_cell(query, logs,
-                 (rtk_line_cell){.table = state->lone_row_count > 0 ? state->lone_rows[0].table
-                                                                    : state->reordered[0]},
-                 finding);
-    }
-    for (size_t i = state->change_count; i-- > 0;) {
-        if (i != chosen && strcmp(state->changes[i].field, state->changes[chosen].field) != 0) {
-            add_change(query, logs, &state->changes[i], finding);
-            break;
-        }
-    }
-    if (first->trace_count > 0) {
-        add_trace(query, &first->traces[0]);
-    }
-}
 
 const char *rtk_tracing_obstacle(const rtk_probe_log *log, const char *name, rtk_finding *finding)
 {
@@ -147,7 +56,7 @@ static void search(rtk_bisection *shown, double seconds, rtk_finding *finding)
         query.programs[side] = obstacle == NULL ? logs[side].modules.items[0].path : NULL;
     }
     if (obstacle == NULL) {
-        choose_starts(&query, logs, first, finding);
+        rtk_choose_root_starts(&query, logs, first, finding);
         obstacle = query.start_count == 0
                        ? "no cell, row or trace of the frame differs, so there is nothing to follow"
                        : NULL;

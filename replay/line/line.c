@@ -79,7 +79,8 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
     const rtk_stack *stack = &line->site.stack;
     line->site.lacks_lines = found && stack->depth > 0 && rtk_stack_site(stack)->line == 0;
     if (line->site.lacks_lines) {
-        line->site.lines_obstacle = obstacle_to_lines(&probe_logs[line->site.side].modules, rtk_stack_site(stack));
+        line->site.lines_obstacle =
+            obstacle_to_lines(&probe_logs[line->site.side].modules, rtk_stack_site(stack));
     }
     rtk_finding_free(&traces);
     rtk_probe_log_free(&probe_logs[0]);

@@ -202,6 +202,10 @@ bool rtk_blame_outside(rtk_search *search, const rtk_lead *lead, const rtk_diffe
     if (instruction->effect != RTK_EFFECT_OUTSIDE) {
         return false;
     }
+    /* What libretick reads is how the tool steers each side. */
+    if (rtk_step_is_recorders(log, write->before[side])) {
+        return true;
+    }
     rtk_root *root = &rtk_search_propose(search, lead, RTK_ROOT_ENVIRONMENT, *write)->root;
     root->call = instruction->name;
     root->argument = rtk_step_text(log, write->before[side]);

@@ -57,6 +57,11 @@ static bool item_of(const rtk_search *search, const rtk_clue *clue, chain_item *
     if (in_game == RTK_NO_STEP || (!is_start && rtk_step_is_recorders(log, step))) {
         return false;
     }
+    /* Both sides made the game's call, and parted within the library that it went to. */
+    if (clue->action == RTK_CHAIN_CALLED && search->start->is_nested &&
+        rtk_position_of(clue->difference.pair, side, in_game).partner != RTK_NO_STEP) {
+        return false;
+    }
     const rtk_call *source = rtk_step_source(log, in_game);
     *item = (chain_item){.clue = clue,
                          .side = side,
@@ -305,9 +310,13 @@ static const char *reason_for_no_root(const rtk_search *search, const rtk_chain 
 {
     const char *obstacle = search->finding->first.site.lines_obstacle;
     if (chain->step_count == 0 && search->clues.count > 1) {
-        return obstacle != NULL ? obstacle : "the code that the difference runs through has no line numbers; build it with -g";
+        return obstacle != NULL ? obstacle
+                                : "the code that the difference runs through has no line numbers; "
+                                  "build it with -g";
     }
-    return search->reason != NULL ? search->reason : "nothing that the last step of the chain reads was seen to differ";
+    return search->reason != NULL
+               ? search->reason
+               : "nothing that the last step of the chain reads was seen to differ";
 }
 
 void rtk_chain_tell(rtk_search *search, rtk_chain *chain)

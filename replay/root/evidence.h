@@ -11,7 +11,7 @@ typedef enum rtk_evidence_kind {
     RTK_EVIDENCE_OTHER_INPUT,    /* it used a value that the other side had too, and did not use */
     RTK_EVIDENCE_LAST_BRANCH,    /* the last that both sides came to */
     RTK_EVIDENCE_OTHER_OPERATIONS, /* one compiler built it into other instructions */
-    RTK_EVIDENCE_NO_CODE,        /* one compiler built nothing of it on the other side */
+    RTK_EVIDENCE_NO_CODE,          /* one compiler built nothing of it on the other side */
     RTK_EVIDENCE_KINDS
 } rtk_evidence_kind;
 
@@ -19,7 +19,7 @@ typedef enum rtk_evidence_kind {
 typedef struct rtk_line_evidence {
     const rtk_call *calls[2];
     rtk_step steps[2];
-    uint32_t kinds[2]; /* as bits */
+    uint32_t kinds[2];      /* as bits */
     uint64_t operations[2]; /* a hash of the set of them */
     bool has_code[2];
     bool has_branch[2];

@@ -12,6 +12,7 @@ typedef struct rtk_root_start {
     const char *name;           /* "units[17].heat" */
     rtk_watch_request cells[2]; /* for a trace, the table is "" and the row is its index */
     bool is_on_side[2];
+    bool is_nested;
 } rtk_root_start;
 
 enum { RTK_MAX_ROOT_STARTS = 3 };

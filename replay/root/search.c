@@ -10,6 +10,7 @@ enum {
     MAX_CANDIDATES_TAKEN = 40,
     MAX_LEADS_AFTER_ROOT = 4000,
     MAX_RERUNS_AFTER_ROOT = 6,
+    MAX_STEPS_TO_GAP = 1 << 20,
     RANK_OF_CAUSE = 40,
     RANK_OF_DOUBTFUL_CAUSE = 15
 };
@@ -184,6 +185,21 @@ static rtk_step cell_event(const rtk_step_log *log)
     return RTK_NO_STEP;
 }
 
+/* A nested value that one side lacks was put by a loop over its container. The other side may have
+ * put another in its place, and then the loops part later. */
+static rtk_step first_lone_step_of_value(const rtk_difference *cell, uint32_t side)
+{
+    rtk_step_log *log = &cell->pair->logs[side];
+    rtk_step step = rtk_last_write(log, cell->where[side], cell->before[side]).step;
+    for (uint32_t i = 0; i < MAX_STEPS_TO_GAP && step < cell->before[side]; i++) {
+        if (rtk_position_of(cell->pair, side, step).partner == RTK_NO_STEP) {
+            return step;
+        }
+        step = rtk_step_next(log, step);
+    }
+    return RTK_NO_STEP;
+}
+
 /* A trace is made by a call of the game's own. A row may be one of many in a call. */
 static void start_from_lone(rtk_search *search, rtk_difference difference, uint32_t side)
 {
@@ -191,8 +207,10 @@ static void start_from_lone(rtk_search *search, rtk_difference difference, uint3
     const rtk_step call = rtk_step_in_game(log, difference.before[side]);
     const rtk_paired_call *paired =
         rtk_position_of(difference.pair, side, difference.before[side]).call;
-    if (search->start->cells[side].table[0] == '\0' &&
-        (paired == NULL || paired->first[side] <= call)) {
+    if (search->start->is_nested) {
+        difference.before[side] = first_lone_step_of_value(&difference, side);
+    } else if (search->start->cells[side].table[0] == '\0' &&
+               (paired == NULL || paired->first[side] <= call)) {
         difference.before[side] = call;
     }
     difference.before[!side] = RTK_NO_STEP;

@@ -167,8 +167,10 @@ static void pair_lines(void *user, size_t left, size_t right)
     const bool is_line_by_line = left - lists->done[0] == right - lists->done[1];
     while (lists->done[0] < left || lists->done[1] < right) {
         rtk_source_change change;
- if (is_line_by_line) { match_lines(lists, lists->done[0], lists->done[1]); }
- for (uint32_t side = 0; side < 2; side++) {
+        if (is_line_by_line) {
+            match_lines(lists, lists->done[0], lists->done[1]);
+        }
+        for (uint32_t side = 0; side < 2; side++) {
             const size_t first = lists->done[side];
             const size_t end = is_line_by_line ? first + 1 : ends[side];
             change.first[side] =
@@ -183,7 +185,7 @@ static void pair_lines(void *user, size_t left, size_t right)
         lists->failed |= !RTK_LIST_ADD(&lists->pair->changes, change);
     }
     match_lines(lists, left, right);
- lists->done[0] = left + 1;
+    lists->done[0] = left + 1;
     lists->done[1] = right + 1;
 }
 
@@ -210,7 +212,8 @@ const rtk_source_pair *rtk_sources_pair(rtk_sources *sources, rtk_step_log logs[
 {
     for (size_t i = 0; i < sources->pairs.count; i++) {
         rtk_source_pair *known = sources->pairs.items[i];
-        if (known->paths[side] != NULL && strcmp(known->paths[side], path) == 0 && (known->paths[!side] != NULL || known->logs == logs)) {
+        if (known->paths[side] != NULL && strcmp(known->paths[side], path) == 0 &&
+            (known->paths[!side] != NULL || known->logs == logs)) {
             return known;
         }
     }
@@ -222,8 +225,8 @@ const rtk_source_pair *rtk_sources_pair(rtk_sources *sources, rtk_step_log logs[
     }
     const rtk_source_file *files[2] = {find_like(sources, 0, path), find_like(sources, 1, path)};
     pair->logs = logs;
- pair->paths[side] = path;
- pair->paths[!side] = files[!side] != NULL ? files[!side]->path : NULL;
+    pair->paths[side] = path;
+    pair->paths[!side] = files[!side] != NULL ? files[!side]->path : NULL;
     if (files[0] != NULL && files[1] != NULL && read_lines(sources, pair, 0, files[0]) &&
         read_lines(sources, pair, 1, files[1])) {
         sources->out_of_memory |= !find_changes(pair);
@@ -252,8 +255,10 @@ size_t rtk_sources_change_count(rtk_sources *sources, rtk_step_log logs[2])
     size_t count = 0;
     list_files(sources, logs);
     for (size_t i = 0; i < sources->files[0].count; i++) {
-        const rtk_source_pair *pair = rtk_sources_pair(sources, logs, 0, sources->files[0].items[i].path);
-        const bool is_unknown = pair == NULL || (pair->state == RTK_SOURCES_UNKNOWN && pair->paths[1] != NULL);
+        const rtk_source_pair *pair =
+            rtk_sources_pair(sources, logs, 0, sources->files[0].items[i].path);
+        const bool is_unknown =
+            pair == NULL || (pair->state == RTK_SOURCES_UNKNOWN && pair->paths[1] != NULL);
         count += is_unknown ? 2 : pair->changes.count;
     }
     return count;

@@ -15,9 +15,9 @@ typedef struct rtk_source_change {
 
 typedef struct rtk_source_line {
     const char *text;
-    uint64_t hash;  /* of its code; zero if it has none */
-    int32_t braces; /* opened less closed */
- int32_t counterpart; /* the other side's line, whether or not it changed; zero if it has none */
+    uint64_t hash;       /* of its code; zero if it has none */
+    int32_t braces;      /* opened less closed */
+    int32_t counterpart; /* the other side's line, whether or not it changed; zero if it has none */
 } rtk_source_line;
 
 typedef enum rtk_source_state {
@@ -29,7 +29,7 @@ typedef enum rtk_source_state {
 typedef struct rtk_source_pair {
     const char *paths[2];
     const rtk_step_log *logs; /* in which the other side's file was looked for */
- rtk_source_state state;
+    rtk_source_state state;
     RTK_LIST(rtk_source_line) lines[2]; /* from line 1 */
     RTK_LIST(rtk_source_change) changes;
 } rtk_source_pair;

@@ -35,7 +35,7 @@ const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset)
 
 uint64_t rtk_debug_info_next_line(rtk_debug_info *info, uint64_t offset)
 {
-return UINT64_MAX;
+    return UINT64_MAX;
 }
 
 const char *rtk_debug_info_producer(rtk_debug_info *info, uint64_t offset)

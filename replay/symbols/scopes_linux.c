@@ -3,7 +3,6 @@
 
 #ifdef __linux__
 
-
 #include "support/text/escape.h"
 
 enum { MAX_REFERENCES = 8 };

@@ -63,6 +63,13 @@ test_a_root_is_found_through_containers_and_a_virtual_call() {
     json '[(.root, .chain[]).stack[0].file | endswith("game.cpp")] | all' true
 }
 
+test_each_kind_of_nested_difference_leads_to_the_root() {
+    for way in text length element entry key newcomer optional variant order; do
+        forecast "$way" '' WIND=1
+        began_at variable
+    done
+}
+
 test_a_computed_field_and_a_copied_row_lead_to_the_root() {
     for way in computed copied; do
         forecast "$way" '' WIND=1
@@ -160,7 +167,7 @@ no_root() {
 
 test_a_program_that_cannot_be_traced_gets_a_reason_and_no_root() {
     no_root 'with -g' gcc -O2
-    no_root 'static' gcc -O2 -g -static
+    no_root 'dynamically linked' gcc -O2 -g -static
     no_root 'sanitizer' gcc -O2 -g -fsanitize=address
 }
 

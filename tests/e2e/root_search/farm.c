@@ -54,7 +54,8 @@ int main(void)
 {
     static const retick_field fields[] = {RETICK_FIELD(barn, grain, RETICK_I32, 0),
                                           RETICK_FIELD(barn, harvests, RETICK_I32, 0)};
-    retick_recorder *recorder = retick_open(&(retick_desc){.game = "farm"});
+    retick_recorder *recorder =
+        retick_open(&(retick_desc){.size = sizeof(retick_desc), .program = "farm"});
     const retick_table table =
         retick_define(recorder, "barn", RETICK_STATE, fields, RETICK_COUNT(fields));
     plots = calloc(PLOTS, sizeof *plots);

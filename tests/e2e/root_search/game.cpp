@@ -11,16 +11,19 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <retick.hpp>
 #include <string>
 #include <thread>
 #include <unistd.h>
+#include <variant>
 #include <vector>
 
 extern "C" int library_tide(int frame);
 
-namespace game {
+namespace game
+{
 
 constexpr int FRAMES = 30;
 constexpr int FORECAST_FRAME = 5;
@@ -30,7 +33,11 @@ struct unit {
     int id;
     int health;
     std::map<std::string, int> bag;
-    RETICK_DESCRIBE(unit, id, health, bag)
+    std::string mood = "calm";
+    std::vector<int> scars{};
+    std::optional<int> shelter{};
+    std::variant<int, std::string> task{};
+    RETICK_DESCRIBE(unit, retick::key(id), health, bag, mood, scars, shelter, task)
 };
 
 struct weather {
@@ -41,10 +48,16 @@ struct weather {
     virtual void strike(unit &victim) const = 0;
 };
 
-class storm : public weather {
+class storm : public weather
+{
   public:
-    explicit storm(int forecast) : force(forecast) {}
-    void strike(unit &victim) const override { victim.health -= force; /* at:strike */ }
+    explicit storm(int forecast) : force(forecast)
+    {
+    }
+    void strike(unit &victim) const override
+    {
+        victim.health -= force; /* at:strike */
+    }
 
   private:
     int force;
@@ -55,9 +68,12 @@ struct flood {
 };
 
 // One thread that lives as long as the game, and runs jobs in turn.
-class pool {
+class pool
+{
   public:
-    pool() : worker([this] { serve(); }) {}
+    pool() : worker([this] { serve(); })
+    {
+    }
     pool(const pool &) = delete;
     pool &operator=(const pool &) = delete;
     ~pool()
@@ -178,7 +194,8 @@ struct unit_row {
     int health;
 };
 
-class world {
+class world
+{
   public:
     explicit world(std::string chosen) : way(std::move(chosen))
     {
@@ -195,7 +212,7 @@ class world {
         if (frame == STORM_FRAME - 5) {
             coming.push_back(std::make_unique<storm>(forecasts.front()));
         }
-        if (frame == STORM_FRAME) {
+        if (frame == STORM_FRAME && !change_shape(units[2], forecasts.front() > 5)) {
             coming.back()->strike(units[2]);
         }
         if (way == "heals") {
@@ -229,6 +246,33 @@ class world {
     }
 
   private:
+    // False unless the way is one of those that change something other than a number.
+    bool change_shape(unit &victim, bool is_gale)
+    {
+        if (way == "text") {
+            victim.mood = is_gale ? "cold" : "cool";
+        } else if (way == "length") {
+            victim.mood.append(is_gale ? 3 : 1, '!');
+        } else if (way == "element") {
+            victim.scars.resize(is_gale ? 2 : 1);
+        } else if (way == "entry") {
+            victim.bag[is_gale ? "cloak" : "rope"] = 2;
+        } else if (way == "key") {
+            victim.bag[is_gale ? "cloak" : "clock"] = 2;
+        } else if (way == "newcomer") {
+            units.push_back({is_gale ? 8 : 9, 100, {}});
+        } else if (way == "optional") {
+            victim.shelter = is_gale ? std::optional<int>(4) : std::nullopt;
+        } else if (way == "variant" && is_gale) {
+            victim.task = "hide";
+        } else if (way == "order" && is_gale) {
+            std::swap(victim, units[3]);
+        } else {
+            return way == "variant" || way == "order";
+        }
+        return true;
+    }
+
     int forecast() const
     {
         static const std::map<std::string, int (*)()> sources = {
