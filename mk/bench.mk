@@ -21,6 +21,12 @@ bench: ## measure the speed targets; BENCH=NAME picks one program
 	+@$(MAKE) $(PARALLEL) bench-programs
 	@set -e; for name in $(BENCH); do $(BUILD)/bench/$$name $(BUILD); done
 
+# A program that searches for roots finds the tracer beside itself.
+$(BUILD)/bench/tracer: | $(BUILD)/bench/retick-tracer.so
+$(BUILD)/bench/retick-tracer.so:
+	@mkdir -p $(@D)
+	@ln -sf ../$(@F) $@
+
 $(BUILD)/bench/sim_signals: $(call objects,tests/sim/signals/reference.c)
 $(BUILD)/bench/seek: $(call objects,tests/bench/record/workloads.c)
 
