@@ -74,13 +74,15 @@ world-picture: $(BUILD)/retick-world ## redraw sim/docs/world.png and sim/docs/w
 
 DEMO_LOG := $(BUILD)/demo.rtk
 # Shows a command as a user would type it, then runs it with the built programs first on PATH.
-demo_step = @printf '\n$$ %s\n' "$(1)"; PATH="$(abspath $(BUILD)):$$PATH"; $(1)
+demo_step = @printf '\n$$ %s\n' "$(1)"; PATH="$(abspath $(BUILD)):$$PATH"; unset LINES; $(1)
+# With this hazard a panel of the view fills a cache of the rules, if the terminal has room for it.
+DEMO_GAME := retick-sim --hazard stale-cache
 
-demo: deps ## record boids, replay them, and bisect a desync to its source line
+demo: deps ## record a match, replay it, and follow a desync to the line where it began
 	+@$(MAKE) $(PARALLEL) $(BUILD)/retick $(BUILD)/retick-sim
-	$(call demo_step,retick record -o $(DEMO_LOG) -- retick-sim boids --frames 600)
-	$(call demo_step,retick replay $(DEMO_LOG))
-	$(call demo_step,retick bisect $(DEMO_LOG) --left retick-sim --right 'retick-sim --hazard float'); \
+	$(call demo_step,retick record -o $(DEMO_LOG) -- $(DEMO_GAME) signals)
+	$(call demo_step,retick replay $(DEMO_LOG) -- $(DEMO_GAME))
+	$(call demo_step,retick bisect $(DEMO_LOG) --left '$(DEMO_GAME)' --right 'LINES=24 $(DEMO_GAME)'); \
 		test $$? = 1 # the sides must diverge
 
 # docs/commands.md is printed by retick itself, and a test checks that it is up to date.

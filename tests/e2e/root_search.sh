@@ -103,6 +103,12 @@ test_a_clock_and_a_random_device_are_named() {
     done
 }
 
+test_the_number_of_cpus_is_named() {
+    echo 'int get_nprocs(void) { return 777; }' | cc -shared -fPIC -o many.so -x c -
+    forecast cpus '' "LD_PRELOAD=\$LD_PRELOAD:$PWD/many.so"
+    began_at cpus
+}
+
 test_a_changed_line_of_a_shared_library_is_named() {
     tide changed 's/hour \* 3/hour * 4/'
     forecast library '' "LD_LIBRARY_PATH=$PWD/changed"
