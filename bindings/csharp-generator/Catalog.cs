@@ -6,12 +6,24 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Retick.Generator;
 
-/// <summary>A field or a property. One that cannot be set is worked out by the game, or else makes
-/// its type one that cannot be loaded.</summary>
+/// <summary>A field or a property. One that cannot be set is worked out by the game, or is loaded by
+/// making its object anew.</summary>
 internal sealed record Member(ISymbol Symbol, ITypeSymbol Type, string Name, uint Flags, bool CanSet, bool IsComputed)
 {
     public const uint Key = 1;
     public const uint Cosmetic = 2;
+
+    public bool IsRequired => Symbol is IPropertySymbol { IsRequired: true } or IFieldSymbol { IsRequired: true };
+
+    public bool IsInitOnly => Symbol is IPropertySymbol { SetMethod.IsInitOnly: true };
+
+    /// <summary>`rawValue` stands for `RawValue`, `_rawValue` and `m_rawValue`.</summary>
+    public bool IsGivenBy(IParameterSymbol parameter)
+    {
+        string name = Symbol.Name.StartsWith("m_", StringComparison.Ordinal) ? Symbol.Name[2..] : Symbol.Name.TrimStart('_');
+        return !IsComputed && parameter.RefKind is RefKind.None or RefKind.In &&
+            name.Equals(parameter.Name, StringComparison.OrdinalIgnoreCase) && SymbolEqualityComparer.Default.Equals(Type, parameter.Type);
+    }
 }
 
 internal sealed class Catalog

@@ -21,7 +21,7 @@ internal sealed partial class Source
         if (named.IsValueType)
         {
             int body = Body(named);
-            return new($"PutBody{body}(tree, value);", $"GetBody{body}(tree, item, ref value); return value;");
+            return new($"PutBody{body}(tree, value);", $"value = New{body}(tree, item, value); GetBody{body}(tree, item, ref value); return value;");
         }
         List<INamedTypeSymbol> classes = catalog.ClassesOf(named);
         foreach (INamedTypeSymbol twice in classes.GroupBy(Catalog.NameOf).SelectMany(group => group.Skip(1)))
@@ -32,7 +32,8 @@ internal sealed partial class Source
         string Each(Func<INamedTypeSymbol, int, string> text) => string.Concat(classes.Select(each => text(each, Body(each))));
         string put = Each((each, body) => $"if (value.GetType() == typeof({Spell(each)})) {{ {PutAs(each, body)} return; }}");
         string make = Each((each, body) => $"if ({(IsAmongOthers(each) ? $"held == \"{Catalog.NameOf(each)}\"" : "held == null")}) " +
-            $"return old != null && old.GetType() == typeof({Spell(each)}) ? old : {Create(each)};");
+            $"return New{body}(tree, item{(IsAmongOthers(each) ? " + 1" : "")}, " +
+            $"old != null && old.GetType() == typeof({Spell(each)}) ? ({Spell(each)})old : default({Spell(each)}));");
         string fill = Each((each, body) => $"if (value.GetType() == typeof({Spell(each)})) {{ var real = ({Spell(each)})value; " +
             $"GetBody{body}(tree, item{(IsAmongOthers(each) ? " + 1" : "")}, ref real); }}");
         foreach (INamedTypeSymbol boxed in classes.Where(each => each.IsValueType))
@@ -78,22 +79,6 @@ internal sealed partial class Source
         return IsAmongOthers(type) ? $"tree.Open(Shape.Choice); tree.Name({Name(Catalog.NameOf(type))}, 0); {put} tree.Close();" : put;
     }
 
-    private string Create(INamedTypeSymbol type)
-    {
-        IMethodSymbol? constructor = type.InstanceConstructors.FirstOrDefault(each => each.Parameters.Length == 0);
-        bool hasRequired = type.GetMembers().Any(each => each is IPropertySymbol { IsRequired: true } or IFieldSymbol { IsRequired: true });
-        if (constructor != null && !hasRequired && catalog.CanReach(constructor))
-        {
-            return $"new {Spell(type)}()";
-        }
-        if (constructor != null && !hasRequired && Catalog.IsOpen(type))
-        {
-            AddInside(type, $"internal static object RetickCreate{bodies[type]}() {{ return new {Spell(type)}(); }}");
-            return $"{Spell(type)}.RetickCreate{bodies[type]}()";
-        }
-        return $"throw tree.Fail(\"{type.Name} cannot be loaded without a constructor that takes nothing\")";
-    }
-
     /// <summary>The number of the methods that put and get the members of exactly this type.</summary>
     private int Body(INamedTypeSymbol type)
     {
@@ -105,9 +90,11 @@ internal sealed partial class Source
         List<Member> members = catalog.MembersOf(type).OrderBy(each => each.Name, StringComparer.Ordinal).ToList();
         string put = string.Concat(members.Select(PutMember));
         string get = string.Concat(members.Select(GetMember));
+        string make = MakeBody(type, members, n);
         methods.Append($$"""
             private static void PutBody{{n}}(Tree tree, {{Spell(type)}} value) { tree.Open(Shape.Struct); {{put}} tree.Close(); }
             private static void GetBody{{n}}(Tree tree, uint item, ref {{Spell(type)}} value) { tree.Get(item, Shape.Struct); {{get}} }
+            private static {{Spell(type)}} New{{n}}(Tree tree, uint item, {{Spell(type)}} value) { {{make}} }
             """);
         return n;
     }
@@ -118,7 +105,7 @@ internal sealed partial class Source
         return (member.Flags & Member.Cosmetic) != 0 ? $"if (tree.WantsCosmetic) {{ {put} }}" : put;
     }
 
-    /// <summary>A member that cannot be set can still be loaded if its object can be reused, or if its value is right already.</summary>
+    /// <summary>A member that cannot be set must be right already, or hold an object that can be reused.</summary>
     private string GetMember(Member member)
     {
         string item = $"tree.Member(item, {Name(member.Name)})";
@@ -129,7 +116,7 @@ internal sealed partial class Source
         }
         return member.IsComputed
             ? $"tree.Skip({item});"
-            : $"if (!Equals({get}, {Access(member)})) throw tree.Fail(\"{member.Symbol.Name} is read-only, so it cannot be loaded\");";
+            : $"if (!Tree.Same({get}, {Access(member)})) throw tree.Fail(\"{member.Symbol.Name} is read-only, and no constructor takes it, so it cannot be loaded\");";
     }
 
     /// <summary>A private member is reached through a property that is added to its type.</summary>

@@ -148,7 +148,7 @@ internal sealed partial class Source
         {
             "Nullable" => OrNull(new($"Put{Inner()[0]}(tree, value.Value);", $"return Get{Inner()[0]}(tree, item, value.GetValueOrDefault());")),
             "ValueTuple" when generic.Arity < 8 => Tuple(Inner()),
-            "List" => OrNull(List(generic, Inner()[0])),
+            "List" or "IList" or "IReadOnlyList" => OrNull(List(generic, Inner()[0])),
             "Queue" => OrNull(Collection(generic, "List", Inner()[0], "value.Enqueue(each)")),
             "LinkedList" => OrNull(Collection(generic, "List", Inner()[0], "value.AddLast(each)")),
             "Stack" => OrNull(Collection(generic, "List", Inner()[0], "value.Push(each)", "all.Reverse();")),
@@ -198,19 +198,24 @@ internal sealed partial class Source
 
     private static string PutEach(string shape, string put) => $"tree.Open(Shape.{shape}); foreach (var each in value) {{ {put} }} tree.Close();";
 
-    private static Code List(INamedTypeSymbol type, int n) => new(
-        PutEach("List", $"Put{n}(tree, each);"),
-        $$"""
-        int count = (int)tree.Get(item++, Shape.List).Count;
-        value = value ?? new {{Spell(type)}}();
-        if (value.Count > count) value.RemoveRange(count, value.Count - count);
-        for (int i = 0; i < count; i++, item = tree.Get(item).Next)
-        {
-            if (i == value.Count) value.Add(default({{Spell(type.TypeArguments[0])}}));
-            value[i] = Get{{n}}(tree, item, value[i]);
-        }
-        return value;
-        """);
+    /// <summary>It goes by index, since an interface's enumerator would be allocated. An interface is loaded as a List.</summary>
+    private static Code List(INamedTypeSymbol type, int n)
+    {
+        string list = $"global::System.Collections.Generic.List<{Spell(type.TypeArguments[0])}>";
+        return new(
+            $"tree.Open(Shape.List); for (int i = 0; i < value.Count; i++) Put{n}(tree, value[i]); tree.Close();",
+            $$"""
+            var all = value as {{list}} ?? new {{list}}();
+            int count = (int)tree.Get(item++, Shape.List).Count;
+            if (all.Count > count) all.RemoveRange(count, all.Count - count);
+            for (int i = 0; i < count; i++, item = tree.Get(item).Next)
+            {
+                if (i == all.Count) all.Add(default({{Spell(type.TypeArguments[0])}}));
+                all[i] = Get{{n}}(tree, item, all[i]);
+            }
+            return all;
+            """);
+    }
 
     private static Code Collection(INamedTypeSymbol type, string shape, int n, string add, string arrange = "") => new(
         PutEach(shape, $"Put{n}(tree, each);"),

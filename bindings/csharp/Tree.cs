@@ -37,6 +37,7 @@ namespace Retick
     public sealed class Tree
     {
         private const uint Reads = 1, Cosmetic = 4;
+        private const int MostBeingMade = 512;
 
         private readonly Dictionary<object, int> numbers = new Dictionary<object, int>(new ByReference());
         private readonly List<KeyValuePair<object, Writer<object>>> objects =
@@ -46,6 +47,7 @@ namespace Retick
         private readonly Queue<Action> unkeyed = new Queue<Action>();
         private byte[] text = new byte[256];
         private IntPtr handle;
+        private int making;
 
         internal Tree() { }
 
@@ -65,6 +67,7 @@ namespace Retick
         {
             IntPtr ending = handle;
             handle = IntPtr.Zero;
+            making = 0;
             numbers.Clear();
             objects.Clear();
             loaded.Clear();
@@ -243,12 +246,32 @@ namespace Retick
             object value;
             if (!loaded.TryGetValue(home, out value))
             {
-                object made = value = make(this, home, old == null || numbers.ContainsKey(old) ? null : old);
-                loaded.Add(home, made);
+                bool reuses = old != null && !numbers.ContainsKey(old);
+                if (reuses)
+                {
+                    numbers[old] = 0;
+                }
+                loaded.Add(home, null);
+                if (++making > MostBeingMade)
+                {
+                    throw Fail("constructors need each other's objects, past the limit of 512 levels");
+                }
+                object made = value = loaded[home] = make(this, home, reuses ? old : null);
+                making--;
                 numbers[made] = 0;
                 unfilled.Enqueue(() => fill(this, home, made));
             }
+            if (value == null)
+            {
+                throw Fail("it is in a cycle through its own constructor; give its class one that takes nothing");
+            }
             return value as T ?? throw Fail("the log has an object of another class");
+        }
+
+        /// <summary>Objects go by identity, since one that is being loaded may not be filled yet.</summary>
+        public static bool Same<T>(T one, T other)
+        {
+            return one is string || one is ValueType ? Equals(one, other) : ReferenceEquals(one, other);
         }
 
         /// <summary>Runs an insertion into a set or a map once its keys are filled in.</summary>

@@ -9,7 +9,7 @@ install_package() {
     GAME=$PROJECT/out/Game.dll
     [[ ! -e $GAME ]] || return 0
     mkdir -p "$PROJECT"
-    cp "$SOURCES"/csharp/{World,Game}.cs "$PROJECT"
+    cp "$SOURCES"/csharp/{World,Game,Records}.cs "$PROJECT"
     cat >"$PROJECT/Game.csproj" <<END
 <Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup><TargetFramework>net10.0</TargetFramework><OutputType>Exe</OutputType></PropertyGroup>
@@ -52,6 +52,14 @@ test_inputs_and_snapshots_come_back() {
     has out 'game\.Soldiers\[10\]\.age = 4$'
     expect 1 retick bisect run.rtk --left "dotnet $GAME" --right "BUG=height dotnet $GAME" --json
     json '.first | [.phase, .changes[].path] | join(" ")' 'fight game.Heights[0][2]'
+}
+
+test_records_and_readonly_structs_come_back() {
+    install_package
+    replays_and_restores dotnet "$GAME" records
+    expect 0 retick show run.rtk --frame 1
+    has out 'Name\{Player=2, Text="north"\}'
+    has out 'camp\.Scouts\[1\]\.At\.X\.m_rawValue = 131072$'
 }
 
 test_a_fault_stops_the_recorder_and_not_the_game() {

@@ -1,5 +1,5 @@
 // Inputs, snapshots, phases and faults. BUG names what goes wrong in frame 2. With an argument, it
-// plays World.cs instead.
+// plays World.cs or Records.cs instead.
 using System;
 using System.Collections.Generic;
 using Retick;
@@ -80,6 +80,13 @@ namespace Play
 
         private static void Main(string[] arguments)
         {
+#if NET
+            if (arguments is ["records"])
+            {
+                Records.Camp.Play();
+                return;
+            }
+#endif
             if (arguments.Length > 0)
             {
                 World.Play(arguments[0] == "garbage");
