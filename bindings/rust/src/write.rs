@@ -126,9 +126,10 @@ impl Writer {
 }
 
 /// serde hands a set over as a sequence, so only the name of its type says that it has no order.
+/// A slice of sets, `&[HashSet<T>]`, is a list.
 fn is_set<T>() -> bool {
     let name = std::any::type_name::<T>();
-    let outer = name.split('<').next().unwrap_or(name);
+    let outer = name.split(['<', '[']).next().unwrap_or(name);
     ["HashSet", "BTreeSet", "DashSet", "BinaryHeap"]
         .iter()
         .any(|set| outer.ends_with(set))
