@@ -59,7 +59,7 @@ static bool is_compound(rtk_span word, const char *prefixes, const char *stems,
 
 static rtk_frame_rank plain_frame_rank(rtk_span name)
 {
-    static const char prefixes[] = "game sim simulation net logic world current cur physics";
+    static const char prefixes[] = "game sim simulation net logic world current cur physics update";
     static const char counters[] = "no nr num number id idx index count counter";
     folded storage;
     const rtk_span word = fold(name, &storage);

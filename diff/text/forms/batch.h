@@ -19,6 +19,7 @@
 #define RTK_TEXT_MATCHED_FRAME "_frame" /* what --frame-pattern found */
 #define RTK_TEXT_PREFIX_FRAME "_prefix" /* a counter that starts each line of a log */
 #define RTK_TEXT_WORDS "text"
+#define RTK_TEXT_MARKS "marks" /* a line's punctuation, where it may be state */
 #define RTK_TEXT_VALUE "value"
 
 typedef enum rtk_text_record_kind {

@@ -170,14 +170,6 @@ static void split(rtk_parser *parser, split_line *line, bool in_entity)
     }
 }
 
-static void add_words(rtk_batch *batch, const split_line *line)
-{
-    const rtk_span words = rtk_batch_join(batch, line->tokens.words, " ", line->tokens.tag);
-    if (words.size > 0) {
-        rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), words);
-    }
-}
-
 static void start_record(rtk_parser *parser, const split_line *line, rtk_span table,
                          uint32_t traits)
 {
@@ -255,7 +247,7 @@ static void add_as_fields(rtk_parser *parser, split_line *line, nesting_level ab
                                                   .line = parser->lines.number});
         self->ends_in_heading = true;
     } else {
-        add_words(batch, line);
+        rtk_tokens_add_rest(batch, &line->tokens);
         for (size_t i = line->first; i < batch->cell_count; i++) {
             batch->cells[i].name = rtk_batch_join(batch, path, ".", batch->cells[i].name);
             batch->cells[i].line = parser->lines.number;
@@ -312,7 +304,7 @@ static void place_entity(rtk_parser *parser, split_line *line, rtk_span heading)
         start_record(parser, line, table.size > 0 ? table : rtk_span_of(RTK_TEXT_ROWS),
                      has_columns ? RTK_HAS_COLUMNS : 0);
     }
-    add_words(batch, line);
+    rtk_tokens_add_rest(batch, &line->tokens);
     for (size_t i = line->first; i < batch->cell_count; i++) {
         batch->cells[i].line = parser->lines.number;
     }
@@ -320,6 +312,12 @@ static void place_entity(rtk_parser *parser, split_line *line, rtk_span heading)
     const bool is_frame = line->names_frame && !line->has_id;
     push(parser, line, is_frame ? LEVEL_HEADING : LEVEL_ENTITY, rtk_span_of(""),
          is_frame ? 0 : self->serial);
+}
+
+static bool starts_with_id(rtk_span text)
+{
+    const rtk_span word = rtk_span_word(&text);
+    return word.size > 0 && rtk_is_digit(word.data[0]) && rtk_span_find(word, 0, '.') == word.size;
 }
 
 /* A line is known by its tag, or else by its words and the first name that is not a frame's. */
@@ -334,8 +332,8 @@ static void add_label(rtk_parser *parser, const split_line *line)
     }
     if (label.size > 0 && line->tokens.words.size > 0) {
         rtk_batch_add(batch, rtk_span_of("words"), line->tokens.words);
-    } else if (label.size == 0 && first < batch->cell_count && rtk_is_digit(line->text.data[0]) &&
-               line->indent > 0) {
+    } else if (label.size == 0 && first < batch->cell_count && line->indent > 0 &&
+               starts_with_id(line->text)) {
         label = rtk_batch_join(batch, batch->cells[first].value, " ", line->tokens.words);
         label = first + 1 < batch->cell_count
                     ? rtk_batch_join(batch, label, " ", batch->cells[first + 1].name)
@@ -388,6 +386,7 @@ static void place(rtk_parser *parser, split_line *line, nesting_level above, boo
             start_record(parser, line, heading.size > 0 ? heading : rtk_span_of(RTK_TEXT_LINES), 0);
             add_label(parser, line);
         }
+        rtk_tokens_add_rest(batch, &(rtk_tokens){.marks = tokens->marks});
         push(parser, line, LEVEL_ROW, rtk_span_of(""), line->names_frame ? 0 : self->serial);
     }
 }
@@ -403,8 +402,9 @@ static bool add_line(rtk_parser *parser, rtk_span text, rtk_error *error)
     }
     /* A list's items may stand in line with its heading. */
     line.indent += rtk_span_starts(trimmed, "- ");
+    /* "#..@..#" is a row of a map. */
     if (rtk_span_starts(trimmed, "[BT]") ||
-        (rtk_line_is_comment(trimmed) &&
+        (rtk_line_is_comment(trimmed) && !rtk_span_ends(trimmed, '#') &&
          !rtk_line_is_heading(trimmed, parser->layout->options->frame_column))) {
         rtk_parser_set_aside(parser, RTK_RECORD_COMMENT, trimmed);
         return true;

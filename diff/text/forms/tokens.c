@@ -1,6 +1,8 @@
 /* Every token of a line ends up in one of three places. A value becomes a cell, named by the words
  * before it (`hp=3`, `max speed: 2`, `cargo 44`), or else as the value before it was. Words that
- * name nothing are kept in order. Blanks, commas, brackets and rules are layout. */
+ * name nothing are kept in order. Blanks, separators and brackets are layout while they only stand
+ * between tokens. Where they may say more, as in a picture of a board, an empty item or a list of
+ * lists, the line's punctuation is kept as one more value. */
 #include "diff/text/forms/tokens.h"
 
 #include "support/text/number.h"
@@ -15,6 +17,9 @@ typedef struct token_splitter {
     rtk_span phrase; /* the words since the last value or comma, which may name the next value */
     rtk_span last_name;
     bool tried_json; /* in vain; trying at each later brace would take quadratic time */
+    size_t open_brackets;
+    bool has_rule; /* such as ----, which around a heading is layout */
+    bool has_telling_marks;
     rtk_tokens found;
 } token_splitter;
 
@@ -43,7 +48,7 @@ bool rtk_is_frame_name(rtk_span name, const char *chosen)
 
 bool rtk_line_is_heading(rtk_span line, const char *chosen)
 {
-    rtk_span rest = rtk_span_strip(line, " \t#/=-*[]<>%");
+    rtk_span rest = rtk_span_strip(line, " \t#/=-*~[]<>%");
     for (int words = 0; words <= WORDS_BEFORE_FRAME && rest.size > 0 && rtk_is_letter(rest.data[0]);
          words++) {
         const rtk_span name = rtk_span_part(rest, 0, rtk_span_skip(rest, 0, rtk_is_letter));
@@ -107,7 +112,7 @@ static size_t token_end(const token_splitter *self, size_t at, bool is_value)
             at > start && byte != '=' && rtk_is_one_of(self->line.data[start], "+-0123456789") &&
             rtk_is_digit(byte_at(self, at - 1)) && rtk_is_digit(byte_at(self, at + 1));
         const bool splits = byte == ',' || (!is_value && is_sign(self, at));
-        if (rtk_is_one_of(byte, " \t;()[]{}\"") || (splits && !joins_digits)) {
+        if (rtk_is_one_of(byte, " \t;|()[]{}\"") || (splits && !joins_digits)) {
             break;
         }
     }
@@ -169,6 +174,15 @@ static void add_value(token_splitter *self, rtk_span name, rtk_span value)
                rtk_is_number(rtk_span_part(value, 0, value.size - 1))) {
         value.size--;
     }
+    /* "Step 10/500" names a frame. */
+    const size_t slash = rtk_span_skip(value, 0, rtk_is_digit);
+    if (slash > 0 && slash < value.size && value.data[slash] == '/' &&
+        rtk_span_skip(value, slash + 1, rtk_is_digit) == value.size &&
+        rtk_is_frame_name(name, self->parser->layout->options->frame_column)) {
+        rtk_batch_add(&self->parser->batch, name, rtk_span_part(value, 0, slash));
+        name = rtk_span_of("of");
+        value = rtk_span_from(value, slash + 1);
+    }
     rtk_batch_add(&self->parser->batch, name, value);
 }
 
@@ -208,10 +222,12 @@ static bool add_group(token_splitter *self, bool is_named)
     if (size > 0) {
         const rtk_span name = take_name(self, false);
         const size_t end = self->at + size - 1;
+        const bool is_frame = rtk_span_skip(self->line, self->at + 1, rtk_is_digit) == end &&
+                              rtk_name_frame_rank(name) == RTK_FRAME_BY_NAME;
         for (size_t at = self->at + 1, start = at, index = 0; at <= end; at++) {
             if (at == end || rtk_is_one_of(self->line.data[at], " \t,;")) {
                 if (at > start) {
-                    add_value(self, rtk_batch_indexed(batch, name, index++),
+                    add_value(self, is_frame ? name : rtk_batch_indexed(batch, name, index++),
                               rtk_span_part(self->line, start, at));
                 }
                 start = at + 1;
@@ -255,7 +271,8 @@ static size_t words_end(const token_splitter *self, size_t at)
 /* The key has joined the phrase. A key without a value is only a word. */
 static void add_pair(token_splitter *self, size_t key_end, size_t sign)
 {
-    const size_t start = rtk_span_skip(self->line, sign + 1, rtk_is_blank);
+    const bool has_bar = byte_at(self, sign + 1) == '|' && rtk_is_digit(byte_at(self, sign + 2));
+    const size_t start = rtk_span_skip(self->line, sign + 1 + has_bar, rtk_is_blank);
     const bool is_tight = sign == key_end && start == sign + 1 && start < self->line.size;
     const size_t last = rtk_span_last_word(self->phrase);
     if (is_tight && !rtk_span_ends(self->phrase, '"')) {
@@ -329,7 +346,46 @@ static void add_token(token_splitter *self, size_t start, size_t end)
             end_phrase(self);
         }
         add_words(self, is_rule ? rtk_span_of("") : token);
+        if (is_rule && !rtk_span_is(token, ":")) {
+            const bool is_even = memcmp(token.data, token.data + 1, token.size - 1) == 0;
+            self->has_rule = true;
+            self->has_telling_marks |= !is_even || token.data[0] == '.';
+            rtk_put_bytes(&self->tokenizer->marks, token.data, token.size);
+        }
     }
+}
+
+/* Takes a separator or a bracket that belongs to no value. */
+static void add_mark(token_splitter *self)
+{
+    const uint8_t mark = self->line.data[self->at];
+    const rtk_span before = rtk_span_trim(rtk_span_part(self->line, 0, self->at));
+    const bool opens = rtk_is_one_of(mark, "([{");
+    const bool separates = rtk_is_one_of(mark, ",;|");
+    const bool is_empty_item = separates ? rtk_span_ends(before, mark)
+                                         : opens && rtk_is_one_of(byte_at(self, self->at + 1), "]}");
+    self->has_telling_marks |= is_empty_item || ((opens || separates) && self->open_brackets > 0);
+    self->open_brackets += opens;
+    self->open_brackets -= rtk_is_one_of(mark, ")]}") && self->open_brackets > 0;
+    rtk_put_u8(&self->tokenizer->marks, mark);
+    /* "frame,12" and "|turn|12" are a name and its value. */
+    if (!rtk_is_one_of(mark, ",|") || !rtk_is_digit(byte_at(self, self->at + 1))) {
+        end_phrase(self);
+    }
+    self->at++;
+}
+
+/* In a line without values, blanks count too: it may be a picture. */
+static rtk_span telling_marks(const token_splitter *self, size_t values)
+{
+    const bool is_heading = values == 1 && rtk_line_is_heading(self->line, NULL);
+    const bool is_telling = self->has_telling_marks || (self->has_rule && !is_heading);
+    if (values == 0 && (is_telling || rtk_span_find(self->line, 0, '|') < self->line.size)) {
+        return self->line;
+    }
+    return is_telling
+               ? rtk_batch_keep(&self->parser->batch, rtk_buffer_span(&self->tokenizer->marks))
+               : rtk_span_of("");
 }
 
 rtk_tokens rtk_tokenize(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span line)
@@ -339,7 +395,9 @@ rtk_tokens rtk_tokenize(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span l
                            .line = line,
                            .phrase = rtk_span_of(""),
                            .last_name = rtk_span_of(RTK_TEXT_VALUE)};
+    const size_t first = parser->batch.cell_count;
     tokenizer->words.size = 0;
+    tokenizer->marks.size = 0;
     while ((self.at = rtk_span_skip(line, self.at, rtk_is_blank)) < line.size &&
            !parser->batch.failed) {
         const size_t start = self.at;
@@ -347,25 +405,24 @@ rtk_tokens rtk_tokenize(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span l
         const size_t pairs = self.found.pairs;
         if (add_group(&self, false)) {
             self.found.bare_values += is_new && self.found.pairs == pairs;
+            rtk_put_u8(&tokenizer->marks, '_');
             continue;
         }
         const size_t end = token_end(&self, start, false);
         const size_t sign = sign_after(&self, start, end);
+        rtk_put_string(&tokenizer->marks, end > start ? "_" : "");
         if (sign > 0) {
             extend_phrase(&self, start, end);
             add_pair(&self, end, sign);
         } else if (end > start) {
             add_token(&self, start, end);
         } else {
-            /* "frame,12" is a name and its value. */
-            if (line.data[start] != ',' || !rtk_is_digit(byte_at(&self, start + 1))) {
-                end_phrase(&self);
-            }
-            self.at++;
+            add_mark(&self);
         }
     }
     end_phrase(&self);
-    parser->batch.failed |= tokenizer->words.failed;
+    parser->batch.failed |= tokenizer->words.failed || tokenizer->marks.failed;
+    self.found.marks = telling_marks(&self, parser->batch.cell_count - first);
     self.found.words = rtk_batch_keep(&parser->batch, rtk_buffer_span(&tokenizer->words));
     return self.found;
 }
@@ -380,14 +437,23 @@ void rtk_tokenize_row(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span lin
         return;
     }
     const rtk_tokens tokens = rtk_tokenize(tokenizer, parser, line);
-    const rtk_span words = rtk_batch_join(batch, tokens.words, " ", tokens.tag);
+    rtk_tokens_add_rest(batch, &tokens);
+}
+
+void rtk_tokens_add_rest(rtk_batch *batch, const rtk_tokens *tokens)
+{
+    const rtk_span words = rtk_batch_join(batch, tokens->words, " ", tokens->tag);
     if (words.size > 0) {
         rtk_batch_add(batch, rtk_span_of(RTK_TEXT_WORDS), words);
+    }
+    if (tokens->marks.size > 0) {
+        rtk_batch_add(batch, rtk_span_of(RTK_TEXT_MARKS), tokens->marks);
     }
 }
 
 void rtk_tokenizer_free(rtk_tokenizer *tokenizer)
 {
     rtk_buffer_free(&tokenizer->words);
+    rtk_buffer_free(&tokenizer->marks);
     rtk_document_free(&tokenizer->json);
 }

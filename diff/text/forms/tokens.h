@@ -7,12 +7,14 @@
 /* Zeroed at first, and used for any number of lines. */
 typedef struct rtk_tokenizer {
     rtk_buffer words;
+    rtk_buffer marks;
     rtk_document json;
 } rtk_tokenizer;
 
 typedef struct rtk_tokens {
     rtk_span words;     /* those that name no value, with one blank between */
     rtk_span tag;       /* a name in brackets that ends in a number, as in [Crab_1] */
+    rtk_span marks;     /* the punctuation, with _ for each token; empty if it is only layout */
     size_t pairs;       /* values with = or : before them */
     size_t tight_pairs; /* of those, without blanks around it */
     size_t bare_values; /* the others, but for those that only go on with the one before */
@@ -28,6 +30,9 @@ rtk_tokens rtk_tokenize(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span l
 /* Adds a record of `state` with the values and the words of any line. */
 void rtk_tokenize_row(rtk_tokenizer *tokenizer, rtk_parser *parser, rtk_span line,
                       rtk_text_record_kind kind);
+
+/* Adds a cell for the words, and one for the marks, where there are any. */
+void rtk_tokens_add_rest(rtk_batch *batch, const rtk_tokens *tokens);
 
 void rtk_tokenizer_free(rtk_tokenizer *tokenizer);
 

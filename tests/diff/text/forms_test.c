@@ -223,6 +223,11 @@ Test(forms, each_shape_gives_its_own_frame_and_names_the_value_and_its_line)
          "2.25", "3", "frame 10 rows[0].T 2.25 3 @6,6"},
         {"@ view 0.15, 0.15\n@TYPE xy\n 0.0 299.5\n 1.0 301.5\n 2.0 298.5\n", "298", "297",
          "frame 2 rows[0].column2 298.5 297.5 @5,5"},
+        {"|turn|1\n|t:|1930000000\n|hit|Ann|90/99\n|turn|2\n|t:|1930000007\n|hit|Ann|80/99\n",
+         "07\n|hit|Ann|80", "09\n|hit|Ann|70", "frame 2 lines[hit Ann].Ann 80/99 70/99 @6,6"},
+        {"Step 1/9\nloss: 0.5\nStep 2/9\nloss: 0.25\n", "0.25", "0.75",
+         "frame 2 state[0].loss 0.25 0.75 @4,4"},
+        {"at tick(40) sum is 7\nat tick(50) sum is 8\n", "8", "9", "frame 50 "},
         {SAMPLE_PROSE, "broken", "fine", "record 1 (line 2)"},
         {"frame,1,x,5\nframe,2,x,3\nframe,3,x,4\n", "x,3", "x,6", "frame 2 lines[x].x 3 6"},
     };

@@ -50,3 +50,37 @@ Test(never_worse, a_change_to_any_token_but_a_wall_clock_is_seen)
         free(changed);
     }
 }
+
+Test(never_worse, punctuation_that_holds_state_is_compared)
+{
+    static const char *const pairs[][2] = {{"..*..", ".*..."},
+                                           {". # .", ". . #"},
+                                           {"#..g..#", "#...g.#"},
+                                           {"| |X| |", "|X| | |"},
+                                           {"|  @  |", "|   @ |"},
+                                           {"row 3 ..#.", "row 3 .#.."},
+                                           {"lives: ***", "lives: **"},
+                                           {"hp [====  ]", "hp [==    ]"},
+                                           {"slots a,,b", "slots a,b,"},
+                                           {"pad|5||", "pad||5|"},
+                                           {"bag [a, b] [c]", "bag [a] [b, c]"},
+                                           {"queue []", "queue [[]]"},
+                                           {"id=4 x=1 ..*", "id=4 x=1 .*."},
+                                           {"turn 2 ..*", "turn 2 .*."}};
+    for (size_t i = 0; i < RETICK_COUNT(pairs); i++) {
+        char texts[RTK_SIDES][96];
+        for (size_t side = 0; side < RTK_SIDES; side++) {
+            snprintf(texts[side], sizeof texts[side], "turn 1\nall is well\nturn 2\n%s\n",
+                     pairs[i][side]);
+        }
+        expect_part(compared(texts[0], texts[1]), "frame 2 ");
+        expect_text(compared(texts[0], texts[0]), "identical 2");
+    }
+}
+
+Test(never_worse, rules_around_a_heading_and_plain_separators_are_layout)
+{
+    expect_text(compared("--- tick 1 ---\nx=1, y=2\n--- tick 2 ---\nx=1 | y=3\n",
+                         "tick 1\nx=1 y=2\n===== tick 2\nx=1; y=3\n"),
+                "identical 2");
+}
