@@ -26,6 +26,8 @@ static const struct {
     {NEWS_WAR, NEWS_VICTORY, "To avenge a defeat"},
     {NEWS_WAR, NEWS_FLIGHT, "For sheltering a murderer"},
     {NEWS_WAR, NEWS_COUNT, "For letting robbers keep the road"},
+    {NEWS_VICTORY, NEWS_WAR, "How it began"},
+    {NEWS_SACK, NEWS_WAR, "In the war"},
     {NEWS_LOVE_MATCH, NEWS_JILTING, "An old love"},
     {NEWS_LOVE_MATCH, NEWS_DIVORCE, "Free at last"},
     {NEWS_FEUD, NEWS_SCANDAL, "For a betrayed spouse's honour"},
@@ -79,12 +81,13 @@ void sentences_event(page *out, const traders_game *game, const annals *book,
                      const annals_entry *entry)
 {
     char told[SENTENCE_SIZE];
-    const bool follows = entry->cause != 0 && entry->cause == out->last_event;
+    const traders_tale *cause = &annals_find(book, entry->cause)->tale;
+    const bool follows =
+        entry->cause != 0 && entry->cause == out->last_event && cause->day == entry->tale.day;
     traders_narrate_tale(game, &entry->tale, told, sizeof told);
     sentences_dated(out, entry->tale.day, "%s%s. [%" PRIu32 "]", told,
                     follows ? ", as a result" : "", entry->tale.event);
     out->last_event = entry->tale.event;
-    const traders_tale *cause = &annals_find(book, entry->cause)->tale;
     if (cause->event == 0 || follows) {
         return;
     }

@@ -10,7 +10,7 @@
 /* An adult's month of longing, straying and revenge. They may not outlive it. */
 void traders_brood(traders_game *game, uint32_t person);
 
-/* `person` has just married. `rival`, who may be BAKED_NONE, had hoped to. */
+/* `person` has just married. `rival`, or BAKED_NONE, may have hoped to. */
 void traders_jilt(traders_game *game, uint32_t person, uint32_t rival);
 
 /* A new merchant leaves a spouse at home. */

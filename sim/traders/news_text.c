@@ -39,7 +39,7 @@ static const struct {
     [NEWS_LOVE_MATCH] = {"A love match at $P[: $A has married][ $O]",
                          "$A of $P married $O for love"},
     [NEWS_FEUD] = {"A feud at $P[: the $F family wants blood][ of the $G family]",
-                   "The $F family of $P swore vengeance on the $G family"},
+                   "$A of $P and the $F family swore vengeance on the $G family"},
     [NEWS_TRUCE] = {"A feud has ended at $P[: $A has married][ $O]",
                     "$A married $O at $P, and their families made peace"},
     [NEWS_EXECUTION] = {"A hanging at $P[: the murderer $A][, who killed $O]",

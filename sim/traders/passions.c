@@ -8,6 +8,9 @@
 /* Chances are for one month, in parts of CERTAIN. */
 enum { CERTAIN = 1 << 16, WAR_LONELINESS_CHANCE = 100 };
 
+/* That a neighbour who could have married the bride or groom had hoped to. */
+enum { JILTING_CHANCE = CERTAIN / 4 };
+
 /* What the betrayed do, in percent. The rest forgive. */
 enum { DIVORCE_PERCENT = 30, FEUD_PERCENT = 16, GRUDGE_PERCENT = 12, SPITE_PERCENT = 16 };
 
@@ -48,8 +51,10 @@ static uint32_t report_pair(traders_game *game, traders_news kind, uint32_t acto
 
 void traders_jilt(traders_game *game, uint32_t person, uint32_t rival)
 {
-    if (game->parameters[TRADERS_PASSION] > 0 &&
-        traders_would_marry(game, &game->people[person], rival) && befalls(game, CERTAIN)) {
+    /* The wedding may have moved the person, so a brother or sister need not share their home. */
+    const traders_person *who = &game->people[person];
+    if (game->parameters[TRADERS_PASSION] > 0 && traders_would_marry(game, who, rival) &&
+        who->name.family != game->people[rival].name.family && befalls(game, JILTING_CHANCE)) {
         feel(game, rival, FEELING_LONGING, person,
              report_pair(game, NEWS_JILTING, person, rival, 0));
     }

@@ -248,7 +248,7 @@ static void court(traders_game *game, uint32_t person)
     const uint32_t suitor = market->suitors[!who->female];
     if (traders_would_marry(game, who, suitor)) {
         hold_wedding(game, person, suitor);
-        traders_jilt(game, suitor, market->suitors[who->female]);
+        traders_jilt(game, suitor, market->volunteer);
     } else {
         market->suitors[who->female] = person;
     }

@@ -62,6 +62,26 @@ Test(history, a_grudge_kills_its_object_and_names_the_real_killer)
     finish(game);
 }
 
+Test(history, nobody_is_jilted_by_their_own_family)
+{
+    traders_game *game = game_with(NULL, 1);
+    traders_person *rival = &game->people[PEOPLE + 2];
+    const traders_person before = *rival;
+    rival->female = !game->people[3].female;
+    rival->months = game->people[3].months;
+    rival->spouse = BAKED_NONE;
+    cr_assert_neq(rival->home, game->people[3].home);
+    for (uint32_t is_stranger = 0; is_stranger < 2; is_stranger++) {
+        rival->name.family = game->people[3].name.family + is_stranger;
+        for (uint32_t wedding = 0; wedding < 100; wedding++) {
+            traders_jilt(game, 3, PEOPLE + 2);
+        }
+        cr_assert_eq(effect_of(0, NEWS_JILTING) != NULL, is_stranger);
+    }
+    *rival = before;
+    finish(game);
+}
+
 Test(history, an_omitted_murder_leaves_its_victim_alive)
 {
     traders_game *game = game_with("omit=1", 1);
