@@ -36,6 +36,7 @@ struct World {
     units: Vec<Unit>,
     history: Vec<Order>,
     visited: HashSet<(i64, char)>,
+    waves: Box<[HashSet<u8>]>,
     grid: HashMap<(u8, u8), ()>,
     chain: Option<Box<World>>,
 }
@@ -71,6 +72,7 @@ fn main() {
         } else {
             u64::MAX - 1
         },
+        waves: vec![HashSet::new(); 2].into(),
         ..World::default()
     };
     let mut frame = 0;
