@@ -31,6 +31,19 @@ static uint64_t unevenness(const raw_samples *raw, size_t step)
     return sum;
 }
 
+/* Land is most alike in neighbouring cells. In floats or colours, cut into narrower samples, it is
+ * the like parts of neighbours that are. */
+static bool has_wider_samples(const raw_samples *raw)
+{
+    const uint64_t next = unevenness(raw, 1);
+    for (size_t parts = 2; parts <= 4; parts++) {
+        if (unevenness(raw, parts) * 4 < next * 3) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool grid_parse_raw(map_grid *grid, const uint8_t *bytes, size_t size, const uint32_t shape[2],
                     sim_error *error)
 {
@@ -52,6 +65,10 @@ bool grid_parse_raw(map_grid *grid, const uint8_t *bytes, size_t size, const uin
     raw.high_first = unevenness(&raw, 1) < low_first;
     if (!grid_allocate(grid, width, height, error)) {
         return false;
+    }
+    if (has_wider_samples(&raw)) {
+        return sim_fail(error, "it seems to hold floats or colours, and a RAW file is read only as "
+                               "8 or 16 bits; save it with 16 bits, or as a TIFF");
     }
     if (!is_given && unevenness(&raw, (size_t)width) > MUCH_ROUGHER * unevenness(&raw, 1)) {
         return sim_fail(

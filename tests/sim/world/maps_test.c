@@ -451,6 +451,18 @@ Test(maps, the_files_that_people_have_give_the_same_island)
                     plain, 250));
 }
 
+Test(maps, a_raw_file_of_floats_is_not_taken_for_a_larger_one_of_bytes)
+{
+    sim_writer file = {0};
+    for (uint32_t cell = 0; cell < ISLAND_CELLS; cell++) {
+        const float height = (float)island(cell) / 997;
+        uint32_t bits = 0;
+        memcpy(&bits, &height, sizeof bits);
+        sim_write_u32(&file, bits);
+    }
+    cr_expect(strstr(read_island(file, "floats.raw", (map_reading){0}, 0), "floats or") != NULL);
+}
+
 Test(maps, a_map_that_could_mean_two_things_is_refused_until_the_flag_says)
 {
     const map_reading plain = {0};
