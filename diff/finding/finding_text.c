@@ -310,6 +310,7 @@ static void add_traces(writer *out, const rtk_divergence *first)
 static void add_spread(writer *out)
 {
     const rtk_finding *finding = out->finding;
+    const char *unit = finding->counts_records ? "record" : "frame";
     for (size_t i = 0; i < finding->spread_count; i++) {
         const rtk_spread *spread = &finding->spread[i];
         const bool has_cells = spread->cells != RTK_UNKNOWN;
@@ -317,17 +318,17 @@ static void add_spread(writer *out)
         const bool is_new_unit = i == 0 || has_cells != (spread[-1].cells != RTK_UNKNOWN);
         put(out, "%s%" PRId64, i > 0 ? ", " : "", count);
         if (is_new_unit) {
-            put(out, " %s%s differ%s in frame", has_cells ? "row" : "field",
-                rtk_plural((uint64_t)count), count == 1 ? "s" : "");
+            put(out, " %s%s differ%s in %s", has_cells ? "row" : "field",
+                rtk_plural((uint64_t)count), count == 1 ? "s" : "", unit);
         }
         put(out, "%s %" PRId64, is_new_unit ? "" : " in", spread->frame);
     }
     if (finding->healed_frame != RTK_NO_FRAME) {
-        put(out, "%sthe difference healed in frame %" PRId64, finding->spread_count > 0 ? "; " : "",
-            finding->healed_frame);
+        put(out, "%sthe difference healed in %s %" PRId64, finding->spread_count > 0 ? "; " : "",
+            unit, finding->healed_frame);
     }
     if (finding->relapsed_frame != RTK_NO_FRAME) {
-        put(out, ", and the runs differ again in frame %" PRId64, finding->relapsed_frame);
+        put(out, ", and the runs differ again in %s %" PRId64, unit, finding->relapsed_frame);
     }
     end_entry(out, RTK_TOPIC_SPREAD);
 }

@@ -63,7 +63,7 @@ static rtk_frame_rank plain_frame_rank(rtk_span name)
     static const char counters[] = "no nr num number id idx index count counter";
     folded storage;
     const rtk_span word = fold(name, &storage);
-    if (is_compound(word, prefixes, "frame tick tic step timestep turn", counters)) {
+    if (is_compound(word, prefixes, "frame tick tic step nstep istep timestep turn", counters)) {
         return RTK_FRAME_BY_NAME;
     }
     if (rtk_span_is(word, "gametime")) {

@@ -36,7 +36,8 @@ typedef struct rtk_shape {
     size_t filled;
     size_t values; /* numbers, in decimal or hex */
     bool is_comment;
-    bool is_heading; /* such as "Frame 12" */
+    bool is_heading;        /* such as "Frame 12" */
+    bool starts_with_value; /* only between blanks, where prose can pass for cells */
     bool has_pair;
     bool open_quote;
     bool names_frame;

@@ -44,6 +44,7 @@ static void count_cell(rtk_shape *shape, rtk_span cell, uint8_t separator, const
     shape->has_comma |= comma && !(separator == ',' && may_be_thousands);
     if (number.kind == RTK_NUMBER_WHOLE || number.kind == RTK_NUMBER_REAL || comma || is_hex) {
         shape->values++;
+        shape->starts_with_value |= shape->cells == 1 && separator == ' ';
     } else {
         shape->names_frame |= rtk_is_frame_name(cell, frame_column);
         shape->names_key |= rtk_name_key_rank(cell) != RTK_NOT_A_KEY;
@@ -135,7 +136,8 @@ static size_t common_width(const rtk_shape *shapes, size_t count)
 static size_t header_score(const rtk_shape *shape, const rtk_shape *next, size_t width)
 {
     /* "time,0,1,2" is one, unless the next line is like it. */
-    const bool may_hold_numbers = shape->names_frame && shape->filled > 2 && !next->names_frame;
+    const bool may_hold_numbers =
+        shape->names_frame && shape->filled > 2 && !next->names_frame && !shape->starts_with_value;
     if (shape->used > width || shape->cells + 1 < width || shape->filled == 0 ||
         shape->is_heading || (shape->values > 0 && !may_hold_numbers) ||
         (shape->is_comment && shape->filled != width)) {

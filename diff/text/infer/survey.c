@@ -98,8 +98,9 @@ static void tally(surveyor *self, rtk_line_tally *lines, const rtk_entry *entry,
     if (lines->count == 0) {
         const bool is_text = rtk_span_is(cells[0].name, RTK_TEXT_WORDS);
         lines->first_file = entry->file;
-        snprintf(lines->first_text, sizeof lines->first_text, "%.*s",
-                 RTK_QUOTED(is_text ? cells[0].value : cells[0].name));
+        snprintf(lines->first_text, sizeof lines->first_text, "%.*s%s%.*s",
+                 RTK_QUOTED(is_text ? rtk_span_of("") : cells[0].name), is_text ? "" : " ",
+                 RTK_QUOTED(cells[0].value));
     }
     if (lines->count < RTK_LISTED_LINES) {
         lines->lines[lines->count].number = cells[0].line;

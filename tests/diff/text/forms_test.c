@@ -227,6 +227,11 @@ Test(forms, each_shape_gives_its_own_frame_and_names_the_value_and_its_line)
          "07\n|hit|Ann|80", "09\n|hit|Ann|70", "frame 2 lines[hit Ann].Ann 80/99 70/99 @6,6"},
         {"Step 1/9\nloss: 0.5\nStep 2/9\nloss: 0.25\n", "0.25", "0.75",
          "frame 2 state[0].loss 0.25 0.75 @4,4"},
+        {"NSTEP = 10  T = 0.5\nE = 3\nNSTEP = 20  T = 0.5\nE = 4\n", "4", "5", "frame 20 "},
+        {"Sync for net frame 7\n 1 jeep Ann Aim (1)\n  on: True\n 2 tank Big t Aim (1)\n  on: "
+         "True\n"
+         " 3 tank Big t Aim (5)\n  wait: 5\n  on: False\n 4 tank Big t Gun (1)\n  on: True\n",
+         "wait: 5", "wait: 6", "frame 7 "},
         {"at tick(40) sum is 7\nat tick(50) sum is 8\n", "8", "9", "frame 50 "},
         {SAMPLE_PROSE, "broken", "fine", "record 1 (line 2)"},
         {"frame,1,x,5\nframe,2,x,3\nframe,3,x,4\n", "x,3", "x,6", "frame 2 lines[x].x 3 6"},
