@@ -52,7 +52,7 @@ static bool report_ranges(rtk_span bytes, namer *names, rtk_finding *finding, rt
 {
     rtk_cursor cursor = rtk_cursor_over(bytes);
     if (bytes.size == 0) {
-        rtk_finding_note(finding, "every byte of a row that changed is covered by a field");
+        rtk_finding_note(finding, "in tables, every byte that changed is covered by a field");
     }
     for (uint32_t listed = 0; cursor.left > 0 && listed < RTK_MAX_LISTED; listed++) {
         const char *table = rtk_get_text(&cursor, RTK_MAX_NAME);
