@@ -50,7 +50,7 @@ build_for = $(MAKE) $(call tools_for,$(1)) BUILD=$(2) HEADLESS=1 SANITIZE= CFLAG
 	CPPFLAGS='-isystem $(2)/prefix/include' LDFLAGS='-L$(2)/prefix/lib $(linking.$(1))'
 
 programs.windows := retick.exe windows-game.exe tests/survival/all
-programs.aarch64 := examples/chipmunk
+programs.aarch64 := examples/chipmunk test-kernels
 programs.$(JUDGE) := retick examples/chipmunk
 
 libraries.windows := windows
@@ -88,6 +88,14 @@ endif
 matrix-programs: $(BUILD)/retick-sim$(EXE) $(BUILD)/read-logs$(EXE)
 
 $(call game,$(BUILD)/read-logs$(EXE),tests/platforms/read_logs.c)
+
+# The unit tests of the kernels, on a stand-in for Criterion.
+KERNEL_TESTS := $(addprefix tests/record/,kernels_test.c shapes_test.c skirmish.c)
+$(call game,$(BUILD)/test-kernels,tests/platforms/kernels.c $(KERNEL_TESTS))
+ifneq ($(filter matrix-programs,$(MAKECMDGOALS)),)
+$(call objects,$(KERNEL_TESTS)): PART_FLAGS += -Itests/platforms
+endif
+
 $(call game,$(BUILD)/windows-game$(EXE),tests/platforms/windows_game.c)
 $(BUILD)/windows-game$(EXE): $(RESOURCES)
 
