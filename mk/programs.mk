@@ -4,8 +4,7 @@
 .PHONY: simulation-skipped world-skipped world-picture demo reference corpus picture deps
 all: $(BUILD)/retick$(EXE)
 
-# Of the terminal UI, Windows has only the file that says so.
-TOOLKIT_LEFT_OUT := cli/main.c replay/inject/% $(if $(WINDOWS),$(filter-out %_windows.c,$(call sources,tui)))
+TOOLKIT_LEFT_OUT := cli/main.c replay/inject/%
 
 $(TOOLKIT): $(call objects,$(filter-out $(TOOLKIT_LEFT_OUT),$(call sources,support diff replay tui cli)))
 	$(archive)

@@ -239,7 +239,7 @@ int tui_app_redraw_delay(const tui_app *app)
 void tui_app_settle(tui_app *app, double now)
 {
     for (tui_app_update(app, now); tui_session_is_busy(&app->session); tui_app_update(app, now)) {
-        tui_wake_pipe_wait(&app->session.wake_pipe, -1);
+        rtk_wake_pipe_wait(&app->session.wake_pipe, -1);
     }
     tui_app_draw(app);
 }

@@ -3,9 +3,7 @@
 
 #include "support/text/utf8.h"
 
-#include <limits.h>
 #include <stdio.h>
-#include <wchar.h>
 
 void tui_ask(tui_app *app, const char *label, const char *suggestion,
              void (*accept)(tui_app *app, const char *text))
@@ -36,14 +34,14 @@ static void erase_word(char *text, size_t size)
 
 static void type(tui_prompt *prompt, uint32_t key)
 {
-    char bytes[MB_LEN_MAX];
-    mbstate_t state = {0};
+    rtk_buffer bytes = {0};
+    rtk_utf8_put(&bytes, key);
     const size_t used = prompt->is_suggestion ? 0 : strlen(prompt->text);
-    const size_t size = wcrtomb(bytes, (wchar_t)key, &state);
-    if (size <= sizeof bytes && used + size < sizeof prompt->text) {
-        memcpy(prompt->text + used, bytes, size);
-        prompt->text[used + size] = '\0';
+    if (!bytes.failed && used + bytes.size < sizeof prompt->text) {
+        memcpy(prompt->text + used, bytes.data, bytes.size);
+        prompt->text[used + bytes.size] = '\0';
     }
+    rtk_buffer_free(&bytes);
 }
 
 void tui_prompt_handle(tui_app *app, uint32_t key)

@@ -154,11 +154,15 @@ static bool fail_to_start(rtk_error *error)
                     rtk_win32_explain(&reason, GetLastError()));
 }
 
-static bool open_job(rtk_process *process)
+/* What an editor or a debugger starts, such as its window, stays out of the job and outlives it. */
+static bool open_job(rtk_process *process, rtk_console console)
 {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits;
     memset(&limits, 0, sizeof limits);
     limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    if (console == RTK_CONSOLE_DEBUGGER) {
+        limits.BasicLimitInformation.LimitFlags |= JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;
+    }
     process->job = CreateJobObjectW(NULL, NULL);
     return process->job != NULL &&
            SetInformationJobObject(process->job, JobObjectExtendedLimitInformation, &limits,
@@ -263,7 +267,7 @@ static bool confine(HANDLE child, uint32_t first, uint32_t count)
 static bool spawn(rtk_process *process, const rtk_child_text *text, const rtk_process_setup *setup,
                   rtk_error *error)
 {
-    if (!open_job(process)) {
+    if (!open_job(process, setup->console)) {
         return fail_to_start(error);
     }
     PROCESS_INFORMATION child;

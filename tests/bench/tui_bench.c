@@ -118,7 +118,7 @@ static double press(tui_app *app, uint32_t key, timings *times)
     refresh(app, pressed, times);
     const double spent = bench_thread_seconds() - start;
     while (tui_session_is_busy(&app->session)) {
-        tui_wake_pipe_wait(&app->session.wake_pipe, tui_app_redraw_delay(app));
+        rtk_wake_pipe_wait(&app->session.wake_pipe, tui_app_redraw_delay(app));
         refresh(app, bench_wall_seconds(), times);
     }
     return spent;

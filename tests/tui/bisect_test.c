@@ -64,7 +64,7 @@ static pid_t hung_game(void)
 {
     const double deadline = rtk_clock_seconds() + 60;
     while (rtk_file_size("pid") == 0 && rtk_clock_seconds() < deadline) {
-        tui_wake_pipe_wait(&app->session.wake_pipe, 10);
+        rtk_wake_pipe_wait(&app->session.wake_pipe, 10);
         tui_app_update(app, 0);
     }
     const pid_t game = (pid_t)strtol(contents("pid"), NULL, 10);

@@ -183,7 +183,7 @@ void await_text(const char *text)
 {
     const double deadline = rtk_clock_seconds() + REDRAW_DELAY_SECONDS;
     while (!shows(text) && rtk_clock_seconds() < deadline) {
-        tui_wake_pipe_wait(&app->session.wake_pipe, LOOK_MILLISECONDS);
+        rtk_wake_pipe_wait(&app->session.wake_pipe, LOOK_MILLISECONDS);
         tui_app_update(app, now);
         tui_app_draw(app);
     }

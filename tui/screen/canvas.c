@@ -3,10 +3,10 @@
 
 #include "support/text/span.h"
 #include "support/text/utf8.h"
+#include "tui/screen/terminal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <wchar.h>
 
 enum { LONGEST_CHARACTER = 4, ESCAPE_SIZE = 12, ASCII_END = 0x80 };
 
@@ -161,8 +161,7 @@ void tui_write_span(tui_pen *pen, tui_style style, rtk_span text)
         uint32_t character = 0;
         rest = rtk_span_from(rest, rtk_utf8_decode(rest, &character));
         const bool can_show = character < ASCII_END || pen->canvas->has_unicode;
-        /* ncurses lays the line out by wcwidth, so no other measure will do here. */
-        const int width = can_show ? wcwidth((wchar_t)character) : 0;
+        const int width = can_show ? tui_terminal_character_width(character) : 0;
         fits =
             width > 0 ? place(pen, style, character, width) : place_escaped(pen, style, character);
     }

@@ -8,14 +8,20 @@
 #include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+
+/* Apple's curses knows four buttons, so there the wheel only turns one way. */
+#ifndef BUTTON5_PRESSED
+#define BUTTON5_PRESSED 0
+#endif
 
 enum { ESCAPE_MILLISECONDS = 25, RESTORE_CODES_SIZE = 256, DEFAULT_COLOUR = -1 };
 
@@ -144,23 +150,15 @@ static void close_keyboard(FILE *keyboard)
     }
 }
 
-static bool refuse(rtk_error *error, const char *reason)
-{
-    return RTK_FAIL(error, RETICK_ERROR_IO,
-                    "the terminal UI needs a terminal, and %s; retick diff A B prints the finding "
-                    "as text, and so does retick bisect without --tui",
-                    reason);
-}
-
 bool tui_terminal_check(rtk_error *error)
 {
     if (!isatty(STDOUT_FILENO)) {
-        return refuse(error, "standard output is not one");
+        return tui_terminal_refuse(error, "standard output is not one");
     }
     FILE *keyboard = open_keyboard();
     const bool has_keyboard = keyboard != NULL;
     close_keyboard(keyboard);
-    return has_keyboard || refuse(error, "there is none to read keys from");
+    return has_keyboard || tui_terminal_refuse(error, "there is none to read keys from");
 }
 
 static void start_colour(void)
@@ -188,7 +186,7 @@ bool tui_terminal_open(rtk_error *error)
     }
     if (terminal.screen == NULL || tigetstr("cup") == NULL) {
         tui_terminal_close();
-        return refuse(error, "TERM names none that can move its cursor");
+        return tui_terminal_refuse(error, "TERM names none that can move its cursor");
     }
     cbreak();
     noecho();
@@ -218,6 +216,12 @@ void tui_terminal_close(void)
     }
     close_keyboard(terminal.keyboard);
     terminal.keyboard = NULL;
+}
+
+/* ncurses lays the line out by wcwidth, so no other measure will do. */
+int tui_terminal_character_width(uint32_t character)
+{
+    return wcwidth((wchar_t)character);
 }
 
 void tui_terminal_fit(tui_canvas *canvas)
@@ -307,12 +311,22 @@ bool tui_terminal_read(tui_event *event)
     return false;
 }
 
-bool tui_terminal_wait(int other, int milliseconds)
+/* macOS cannot poll /dev/tty. A terminal that has hung up is always ready, and has no modes. */
+bool tui_terminal_wait(const rtk_wake_pipe *wake_pipe, int milliseconds)
 {
-    struct pollfd waited[] = {{.fd = terminal.keyboard_file, .events = POLLIN},
-                              {.fd = other, .events = POLLIN}};
-    return poll(waited, RETICK_COUNT(waited), milliseconds) <= 0 ||
-           (waited[0].revents & (POLLHUP | POLLERR | POLLNVAL)) == 0;
+    const int other = (int)wake_pipe->read_end;
+    const int highest = tui_most(terminal.keyboard_file, other);
+    struct timeval time = {milliseconds / 1000, milliseconds % 1000 * 1000};
+    struct termios modes;
+    fd_set waited;
+    if (highest >= FD_SETSIZE) {
+        return false;
+    }
+    FD_ZERO(&waited);
+    FD_SET(terminal.keyboard_file, &waited);
+    FD_SET(other, &waited);
+    select(highest + 1, &waited, NULL, NULL, &time);
+    return tcgetattr(terminal.keyboard_file, &modes) == 0;
 }
 
 void tui_terminal_leave(void)

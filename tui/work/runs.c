@@ -50,7 +50,7 @@ static void take_progress(const rtk_bisect_progress *now, void *user)
                    (uint64_t)(now->last_frame - first + 1));
         return;
     }
-    pthread_mutex_lock(&session->lock);
+    rtk_mutex_lock(&session->lock);
     if (now->stage == RTK_STAGE_ROOT) {
         session->bisect_progress.stage = now->stage; /* the frames that were found still hold */
     } else {
@@ -59,7 +59,7 @@ static void take_progress(const rtk_bisect_progress *now, void *user)
             session->proven = (tui_range){session->range.from, now->last_equal_frame};
         }
     }
-    pthread_mutex_unlock(&session->lock);
+    rtk_mutex_unlock(&session->lock);
     rtk_bisect_progress_show(now, &bar);
 }
 
@@ -273,8 +273,8 @@ void tui_step_runs(tui_session *session, bool may_start)
 
 rtk_bisect_progress tui_session_progress(tui_session *session)
 {
-    pthread_mutex_lock(&session->lock);
+    rtk_mutex_lock(&session->lock);
     const rtk_bisect_progress bisect_progress = session->bisect_progress;
-    pthread_mutex_unlock(&session->lock);
+    rtk_mutex_unlock(&session->lock);
     return bisect_progress;
 }

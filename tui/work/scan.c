@@ -7,9 +7,9 @@
 static bool take(void *user, const rtk_frame_summary *summaries, size_t count, rtk_error *error)
 {
     tui_session *session = user;
-    pthread_mutex_lock(&session->lock);
+    rtk_mutex_lock(&session->lock);
     const bool added = rtk_timeline_add(&session->timeline, summaries, count, error);
-    pthread_mutex_unlock(&session->lock);
+    rtk_mutex_unlock(&session->lock);
     return added;
 }
 
@@ -72,7 +72,7 @@ bool tui_session_is_scanned(const tui_session *session)
 
 rtk_frame_summary tui_session_sum(tui_session *session, tui_range range)
 {
-    pthread_mutex_lock(&session->lock);
+    rtk_mutex_lock(&session->lock);
     rtk_frame_summary sum = rtk_timeline_sum(&session->timeline, range.from, range.to);
     if ((sum.marks & RTK_MARK_NOT_RUN) != 0) {
         if (tui_range_holds(session->proven, range.from)) {
@@ -82,22 +82,22 @@ rtk_frame_summary tui_session_sum(tui_session *session, tui_range range)
             sum.marks |= RTK_MARK_DIVERGED;
         }
     }
-    pthread_mutex_unlock(&session->lock);
+    rtk_mutex_unlock(&session->lock);
     return sum;
 }
 
 int64_t tui_session_find(tui_session *session, int64_t frame, bool forward, uint32_t marks)
 {
-    pthread_mutex_lock(&session->lock);
+    rtk_mutex_lock(&session->lock);
     const int64_t found = rtk_timeline_find(&session->timeline, frame, forward, marks);
-    pthread_mutex_unlock(&session->lock);
+    rtk_mutex_unlock(&session->lock);
     return found;
 }
 
 int64_t tui_session_find_onset(tui_session *session, int64_t frame, bool forward)
 {
-    pthread_mutex_lock(&session->lock);
+    rtk_mutex_lock(&session->lock);
     const int64_t found = rtk_timeline_find_onset(&session->timeline, frame, forward);
-    pthread_mutex_unlock(&session->lock);
+    rtk_mutex_unlock(&session->lock);
     return found;
 }

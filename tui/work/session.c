@@ -111,10 +111,10 @@ bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_
     session->options.compare.progress = (rtk_progress){0};
     session->focus.frame = RTK_NO_FRAME;
     session->focus.history = TUI_NO_RANGE;
-    if (!find_range(session, error) || !tui_wake_pipe_open(&session->wake_pipe, error)) {
+    if (!find_range(session, error) || !rtk_wake_pipe_open(&session->wake_pipe, error)) {
         return false;
     }
-    pthread_mutex_init(&session->lock, NULL);
+    rtk_mutex_init(&session->lock);
     for (int worker = 0; worker < TUI_WORKERS; worker++) {
         tui_task_init(&session->tasks[worker], &session->wake_pipe);
     }
@@ -143,7 +143,7 @@ void tui_session_close(tui_session *session)
 {
     request_restart(session);
     while (tui_session_is_busy(session)) {
-        tui_wake_pipe_wait(&session->wake_pipe, -1);
+        rtk_wake_pipe_wait(&session->wake_pipe, -1);
         step(session, false);
     }
     if (session->jobs != NULL) {
@@ -152,8 +152,8 @@ void tui_session_close(tui_session *session)
     for (int worker = 0; worker < TUI_WORKERS; worker++) {
         tui_task_free(&session->tasks[worker]);
     }
-    tui_wake_pipe_close(&session->wake_pipe);
-    pthread_mutex_destroy(&session->lock);
+    rtk_wake_pipe_close(&session->wake_pipe);
+    rtk_mutex_free(&session->lock);
     rtk_release(NULL, session->jobs);
     rtk_release(NULL, (void *)session->ignored);
     rtk_arena_free(&session->arena);

@@ -102,7 +102,7 @@ typedef struct tui_session {
     char rerun_output[RTK_OUTPUT_TAIL];
     const char **ignored; /* the command line's patterns, then the user's */
     size_t ignored_count;
-    tui_wake_pipe wake_pipe;
+    rtk_wake_pipe wake_pipe;
     tui_task tasks[TUI_WORKERS];
 
     /* Private to tui/work. */
@@ -114,7 +114,7 @@ typedef struct tui_session {
     bool must_restart;
     bool must_search;
     uint32_t changes;
-    pthread_mutex_t lock; /* over the next three, which tasks write */
+    rtk_mutex lock; /* over the next three, which tasks write */
     rtk_timeline timeline;
     rtk_bisect_progress bisect_progress;
     tui_range proven; /* equal by what the runs report, before the timeline says so */

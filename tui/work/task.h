@@ -2,22 +2,12 @@
 #ifndef TUI_TASK_H
 #define TUI_TASK_H
 
+#include "support/os/background.h"
 #include "support/text/progress.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 enum { TUI_LABEL_SIZE = 96 };
-
-/* Written to as each task ends. `pipe[0]` can be polled beside the keyboard. */
-typedef struct tui_wake_pipe {
-    int pipe[2];
-} tui_wake_pipe;
-
-bool tui_wake_pipe_open(tui_wake_pipe *wake_pipe, rtk_error *error);
-/* Returns once a task has ended, or after the time; a negative time is for ever. */
-void tui_wake_pipe_wait(const tui_wake_pipe *wake_pipe, int milliseconds);
-void tui_wake_pipe_close(tui_wake_pipe *wake_pipe);
 
 typedef struct tui_task_state {
     char what[TUI_LABEL_SIZE];
@@ -36,18 +26,19 @@ struct tui_task {
     rtk_error error;
 
     /* Private. */
-    const tui_wake_pipe *wake_pipe;
+    const rtk_wake_pipe *wake_pipe;
     tui_work work;
     void *job;
-    pthread_t thread;
+    rtk_background thread;
     bool has_thread;
     atomic_bool is_done;
     atomic_bool is_cancelled;
-    pthread_mutex_t lock;
+    rtk_mutex lock;
     tui_task_state status;
 };
 
-void tui_task_init(tui_task *task, const tui_wake_pipe *wake_pipe);
+/* The pipe is written to as the task ends. */
+void tui_task_init(tui_task *task, const rtk_wake_pipe *wake_pipe);
 /* Cancels it and waits. */
 void tui_task_free(tui_task *task);
 
