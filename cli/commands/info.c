@@ -1,7 +1,7 @@
 /* retick info: what a log holds. */
 #include "cli/print.h"
 #include "cli/shared_options.h"
-#include "diff/log/stats.h"
+#include "record/report/stats.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -57,6 +57,9 @@ static json_t *info_json(const rtk_log *log, const rtk_log_stats *stats)
     rtk_json_set(object, "compiler", id_json(header->compiler));
     rtk_json_set(object, "float_mode", id_json(header->float_mode));
     rtk_json_set(object, "library", id_json(header->library));
+    for (rtk_fact fact = 0; (int)fact < RTK_FACTS; fact++) {
+        rtk_json_set(object, rtk_fact_name(fact), id_json(header->facts[fact]));
+    }
     rtk_json_set(object, "format", json_integer(info->format));
     rtk_json_set(object, "bytes", rtk_json_unsigned(info->size));
     rtk_json_set(object, "level", rtk_json_text(rtk_level_name(header->level)));
@@ -189,6 +192,9 @@ static void print_info(const rtk_log *log, const rtk_log_stats *stats)
     print_text("Compiler", header->compiler);
     print_text("Floats", header->float_mode);
     print_text("Library", header->library);
+    for (rtk_fact fact = 0; (int)fact < RTK_FACTS; fact++) {
+        print_text(rtk_fact_label(fact), header->facts[fact]);
+    }
     print_label("Level");
     rtk_print(RTK_PLAIN, "%s", rtk_level_name(header->level));
     if (header->every > 1) {

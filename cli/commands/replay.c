@@ -4,7 +4,7 @@
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
-#include "diff/log/repair.h"
+#include "record/report/repair.h"
 #include "support/os/output.h"
 
 static const rtk_option options[] = {

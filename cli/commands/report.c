@@ -1,12 +1,23 @@
 /* retick report: one zip to attach to a bug report, and a summary to paste. */
-#include "diff/report/report.h"
+#include "record/report/report.h"
 #include "cli/print.h"
 #include "cli/shared_options.h"
+#include "diff/log/archive.h"
+#include "support/os/output.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_MEGABYTES = 1000 };
+static void put_markdown(rtk_buffer *out, const char *text)
+{
+    rtk_put_escaped(out, rtk_span_of(text), RTK_ESCAPE_MARKDOWN);
+}
+
+static void put_name(rtk_buffer *out, const char *text)
+{
+    rtk_put_escaped(out, rtk_span_of(text), RTK_ESCAPE_TERMINAL);
+}
 
 static json_t *report_json(const rtk_report *report, const char *output)
 {
@@ -15,7 +26,7 @@ static json_t *report_json(const rtk_report *report, const char *output)
     for (size_t i = 0; i < report->entry_count; i++) {
         json_t *entry = json_object();
         rtk_json_set(entry, "name", rtk_json_text(report->entries[i].name));
-        rtk_json_set(entry, "bytes", rtk_json_unsigned(report->entries[i].size));
+        rtk_json_set(entry, "bytes", rtk_json_unsigned(report->entries[i].bytes.size));
         rtk_json_add(contents, entry);
     }
     for (size_t i = 0; i < report->dropped_count; i++) {
@@ -23,7 +34,7 @@ static json_t *report_json(const rtk_report *report, const char *output)
     }
     json_t *object = json_object();
     rtk_json_set(object, "output", rtk_json_text(output));
-    rtk_json_set(object, "bytes", rtk_json_unsigned(report->size));
+    rtk_json_set(object, "bytes", rtk_json_unsigned(report->zip.size));
     rtk_json_set(object, "contents", contents);
     rtk_json_set(object, "dropped", dropped);
     rtk_json_set(object, "desync_frame", rtk_json_frame(report->stats.desync_frame));
@@ -46,30 +57,53 @@ static void print_report(const rtk_arguments *arguments, const rtk_report *repor
     }
     rtk_print_buffer(&report->markdown);
     rtk_say("Wrote %s (%" PRIu64 " bytes). Attach it, and paste the summary.", output,
-            report->size);
+            (uint64_t)report->zip.size);
+}
+
+static bool save(rtk_output *output, const rtk_buffer *zip, const char *name, rtk_error *error)
+{
+    rtk_sink sink;
+    if (!rtk_sink_open_file(&sink, output->temporary, error)) {
+        return false;
+    }
+    rtk_error closing;
+    const bool written = sink.write(&sink, zip->data, zip->size, error);
+    if (!sink.close(&sink, written ? error : &closing) || !written) {
+        rtk_error_prefix(error, "%s", name);
+        return false;
+    }
+    return rtk_output_commit(output, error);
 }
 
 static int run_report(const rtk_arguments *arguments)
 {
-    const double megabytes = arguments->max_size;
-    rtk_report_options options = {.output = arguments->output,
-                                  .files = arguments->add.items,
-                                  .file_count = arguments->add.count,
-                                  .max_bytes =
-                                      (uint64_t)(fmin(megabytes, MOST_MEGABYTES) * RTK_MEGABYTE),
-                                  .progress = rtk_progress_bar()};
-    rtk_opened_log opened;
+    rtk_opened_log log;
     rtk_error error;
-    if (!rtk_opened_log_open(&opened, arguments->operands[0], &error)) {
+    if (!rtk_opened_log_locate(&log, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
-    rtk_report report;
-    const bool ok = rtk_report_write(&report, &opened, &options, &error);
+    const double megabytes = fmin(arguments->max_size, RTK_MOST_REPORT_MEGABYTES);
+    const rtk_report_options options = {.log_path = log.log_path,
+                                        .log_name = log.name,
+                                        .files = arguments->add.items,
+                                        .file_count = arguments->add.count,
+                                        .max_bytes = (uint64_t)(megabytes * RTK_MEGABYTE),
+                                        .limit_name = "--max-size",
+                                        .deflate = rtk_deflate,
+                                        .put_markdown = put_markdown,
+                                        .put_name = put_name,
+                                        .progress = rtk_progress_bar()};
+    rtk_output output = {0};
+    rtk_report report = {0};
+    const bool ok = rtk_output_open(&output, arguments->output, RTK_OUTPUT_REPORT, &error) &&
+                    rtk_report_make(&report, &options, &error) &&
+                    save(&output, &report.zip, arguments->output, &error);
     if (ok) {
         print_report(arguments, &report);
     }
     rtk_report_free(&report);
-    rtk_opened_log_close(&opened);
+    rtk_output_close(&output);
+    rtk_opened_log_close(&log);
     return ok ? RTK_EXIT_SAME : rtk_trouble(&error);
 }
 

@@ -1,4 +1,4 @@
-/* Zips, through libzip. */
+/* Zips are read through libzip, and deflated through zlib. */
 #include "diff/log/archive.h"
 
 #include "record/base/memory.h"
@@ -6,10 +6,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <zip.h>
+#include <zlib.h>
 
-enum { BLOCK_SIZE = 32768, FREE_BYTES = 16 << 20, FAST_DEFLATE = 1, REGULAR_FILE_MODE = 0100644 };
+enum { BLOCK_SIZE = 32768, FREE_BYTES = 16 << 20 };
 
-#define LOG_SUFFIX ".rtk"
 #define MAC_METADATA "__MACOSX/"
 
 /* libzip can report a lack of memory as damage, or as no error at all; errno knows better. */
@@ -71,121 +71,24 @@ static zip_int64_t serve(void *user, void *data, zip_uint64_t length, zip_source
     }
 }
 
-/* A file that is open only while libzip reads it. zip_source_file can lose its descriptor when
- * memory runs out. */
-typedef struct zip_file_input {
-    zip_input bytes; /* its `source` is null while the file is closed */
-    rtk_source file;
-    const char *path;
-} zip_file_input;
-
-static void close_file(zip_file_input *state)
+bool rtk_deflate(const rtk_zip_entry *entry, rtk_buffer *out)
 {
-    if (state->bytes.source != NULL) {
-        state->file.close(&state->file);
-        state->bytes.source = NULL;
-    }
-}
-
-static zip_int64_t serve_file(void *user, void *data, zip_uint64_t length, zip_source_cmd_t command)
-{
-    zip_file_input *state = user;
-    if (command == ZIP_SOURCE_OPEN || command == ZIP_SOURCE_CLOSE) {
-        close_file(state);
-    }
-    if (command == ZIP_SOURCE_OPEN) {
-        rtk_error error;
-        if (!rtk_source_open_file(&state->file, state->path, &error)) {
-            zip_error_set(&state->bytes.failure, ZIP_ER_OPEN, errno);
-            return -1;
-        }
-        state->bytes.source = &state->file;
-    }
-    return serve(&state->bytes, data, length, command);
-}
-
-static bool add_entry(zip_t *zip, const rtk_archive_entry *entry, zip_file_input *file)
-{
-    *file = (zip_file_input){.bytes.size = entry->size, .path = entry->path};
-    zip_error_init(&file->bytes.failure);
-    zip_source_t *source = entry->path != NULL && entry->size > 0
-                               ? zip_source_function(zip, serve_file, file)
-                               : zip_source_buffer(zip, entry->bytes.data, entry->bytes.size, 0);
-    const zip_int64_t index =
-        source != NULL ? zip_file_add(zip, entry->name, source, ZIP_FL_ENC_UTF_8) : -1;
-    if (index < 0) {
-        zip_source_free(source);
+    /* A log is compressed already, so effort is wasted on it. */
+    const int level =
+        strcmp(entry->name, RTK_ARCHIVE_LOG) == 0 ? Z_BEST_SPEED : Z_DEFAULT_COMPRESSION;
+    z_stream stream = {.next_in = (Bytef *)entry->bytes.data, .avail_in = (uInt)entry->bytes.size};
+    if (deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) !=
+        Z_OK) {
         return false;
     }
-    /* A log is compressed already, so effort is wasted on it. */
-    const zip_uint32_t level = strcmp(entry->name, RTK_ARCHIVE_LOG) == 0 ? FAST_DEFLATE : 0;
-    return zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_DEFLATE, level) == 0 &&
-           zip_file_set_external_attributes(zip, (zip_uint64_t)index, 0, ZIP_OPSYS_UNIX,
-                                            (zip_uint32_t)REGULAR_FILE_MODE << 16) == 0;
-}
-
-/* Copies the zip out of memory. libzip's own way to a file would leave one behind on Ctrl-C. */
-static bool save(zip_source_t *memory, const char *path, rtk_error *error)
-{
-    rtk_sink sink;
-    if (zip_source_open(memory) != 0) {
-        return RTK_FAIL_MEMORY(error);
+    int status = Z_OK;
+    while (status == Z_OK && (stream.next_out = rtk_buffer_room(out, BLOCK_SIZE)) != NULL) {
+        stream.avail_out = BLOCK_SIZE;
+        status = deflate(&stream, Z_FINISH);
+        out->size += BLOCK_SIZE - stream.avail_out;
     }
-    bool ok = rtk_sink_open_file(&sink, path, error);
-    if (ok) {
-        uint8_t block[BLOCK_SIZE];
-        zip_int64_t size = 0;
-        while (ok && (size = zip_source_read(memory, block, sizeof block)) > 0) {
-            ok = sink.write(&sink, block, (size_t)size, error);
-        }
-        rtk_error closing;
-        ok =
-            sink.close(&sink, ok ? error : &closing) && ok && (size == 0 || RTK_FAIL_MEMORY(error));
-    }
-    zip_source_close(memory);
-    return ok;
-}
-
-static bool write_entries(const char *path, const rtk_archive_entry *entries, zip_file_input *files,
-                          size_t count, rtk_error *error)
-{
-    zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
-    zip_t *zip = memory != NULL ? zip_open_from_source(memory, ZIP_TRUNCATE, NULL) : NULL;
-    if (zip == NULL) {
-        zip_source_free(memory);
-        return RTK_FAIL_MEMORY(error);
-    }
-    zip_source_keep(memory);
-    errno = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = add_entry(zip, &entries[i], &files[i]) ||
-             RTK_FAIL(error, RETICK_ERROR_IO, "cannot put %s in the zip: %s", entries[i].name,
-                      zip_strerror(zip));
-    }
-    ok = ok && (zip_close(zip) == 0 ||
-                RTK_FAIL(error, RETICK_ERROR_IO, "cannot make the zip: %s", zip_strerror(zip)));
-    if (!blame_memory(ok, error)) {
-        zip_discard(zip);
-    }
-    ok = ok && save(memory, path, error);
-    zip_source_free(memory);
-    return ok;
-}
-
-bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_t count,
-                       rtk_error *error)
-{
-    zip_file_input *files = rtk_allocate(NULL, (count + 1) * sizeof *files);
-    if (files == NULL) {
-        return RTK_FAIL_MEMORY(error);
-    }
-    const bool written = write_entries(path, entries, files, count, error);
-    for (size_t i = 0; i < count; i++) {
-        close_file(&files[i]);
-    }
-    rtk_release(NULL, files);
-    return written;
+    deflateEnd(&stream);
+    return status == Z_STREAM_END;
 }
 
 bool rtk_is_archive(rtk_span start)
@@ -195,10 +98,10 @@ bool rtk_is_archive(rtk_span start)
             memcmp(start.data, "PK\5\6", RTK_ZIP_MAGIC_SIZE) == 0);
 }
 
-static bool is_log_name(const char *name)
+static bool has_suffix(const char *name, const char *suffix)
 {
     const size_t size = name != NULL ? strlen(name) : 0;
-    return size > strlen(LOG_SUFFIX) && strcmp(name + size - strlen(LOG_SUFFIX), LOG_SUFFIX) == 0 &&
+    return size > strlen(suffix) && strcmp(name + size - strlen(suffix), suffix) == 0 &&
            strncmp(name, MAC_METADATA, strlen(MAC_METADATA)) != 0;
 }
 
@@ -210,15 +113,21 @@ static bool find_log(zip_t *zip, zip_uint64_t *index, rtk_error *error)
                         RTK_MAX_ZIP_ENTRIES);
     }
     int logs = 0;
+    bool holds_zip = false;
     for (zip_uint64_t i = 0; (zip_int64_t)i < count; i++) {
         const char *name = zip_get_name(zip, i, ZIP_FL_ENC_RAW);
-        if (is_log_name(name)) {
+        holds_zip |= has_suffix(name, ".zip");
+        if (has_suffix(name, ".rtk")) {
             *index = i;
             logs++;
             if (strcmp(name, RTK_ARCHIVE_LOG) == 0) {
                 return true;
             }
         }
+    }
+    if (logs == 0 && holds_zip) {
+        return RTK_FAIL(error, RETICK_ERROR_FOREIGN,
+                        "the zip holds no log (*.rtk), but another zip; unpack it, and name that");
     }
     return logs == 1 || RTK_FAIL(error, RETICK_ERROR_FOREIGN, "the zip holds %s",
                                  logs == 0 ? "no log (*.rtk), so it is not a retick report"

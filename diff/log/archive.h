@@ -1,28 +1,17 @@
-/* A report's zip: writing one, and getting the log out of one. */
+/* Gets the log out of a report's zip. record/report/ writes them. */
 #ifndef RTK_ARCHIVE_H
 #define RTK_ARCHIVE_H
 
 #include "record/log/stream.h"
-#include "support/text/progress.h"
-
-#define RTK_ARCHIVE_LOG "log.rtk"
+#include "record/report/zip.h"
 
 enum {
-    RTK_MAX_ZIP_ENTRIES = 4096,
-    RTK_MAX_ZIP_LOG_BYTES = 1 << 30,
     RTK_MAX_ZIP_RATIO = 100, /* of a log's size to its zip's, beyond the first few megabytes */
     RTK_ZIP_MAGIC_SIZE = 4
 };
 
-typedef struct rtk_archive_entry {
-    const char *name; /* in the zip */
-    const char *path; /* of the file to put there, or null for `bytes` */
-    rtk_span bytes;
-    uint64_t size;
-} rtk_archive_entry;
-
-bool rtk_archive_write(const char *path, const rtk_archive_entry *entries, size_t count,
-                       rtk_error *error);
+/* An rtk_deflate_function. */
+bool rtk_deflate(const rtk_zip_entry *entry, rtk_buffer *out);
 
 /* Whether these first bytes of a file are a zip's. */
 bool rtk_is_archive(rtk_span start);

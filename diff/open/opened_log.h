@@ -3,8 +3,8 @@
 #define RTK_OPENED_LOG_H
 
 #include "diff/compare/compare.h"
-#include "diff/log/repair.h"
 #include "diff/text/options.h"
+#include "record/report/repair.h"
 
 /* Zero means default. */
 typedef struct rtk_open_options {

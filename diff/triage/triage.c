@@ -2,7 +2,7 @@
 #include "diff/triage/triage.h"
 
 #include "diff/compare/rename.h"
-#include "diff/log/stats.h"
+#include "record/report/stats.h"
 
 #include <stdlib.h>
 

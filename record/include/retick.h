@@ -367,6 +367,46 @@ RETICK_API void retick_peer_checksum(retick_recorder *recorder, uint32_t peer, i
 /* Writes the history to the log now. */
 RETICK_API void retick_write_history(retick_recorder *recorder);
 
+/* ---- Reports --------------------------------------------------------------------------------- */
+
+typedef enum retick_report_flags {
+    RETICK_REPORT_LATEST = 1, /* the newest log, even if an older one has a crash or a desync */
+    RETICK_REPORT_ONLY_TROUBLE = 2 /* write nothing unless the log has a crash or a desync */
+} retick_report_flags;
+
+/* Zero means default. Later releases add members only at the end. Paths are UTF-8. */
+typedef struct retick_report_desc {
+    size_t size;              /* sizeof(retick_report_desc) */
+    const char *output;       /* the zip to write */
+    const char *path;         /* the `path` of retick_desc; default: where the recorder writes */
+    const char *const *files; /* added as they are; one that cannot be read is left out */
+    size_t file_count;
+    uint64_t max_bytes; /* the log is thinned to keep the zip under this; default 25 MB */
+    uint32_t flags;     /* retick_report_flags */
+} retick_report_desc;
+
+typedef enum retick_report_kind {
+    RETICK_REPORT_NONE = 0,  /* no zip was written */
+    RETICK_REPORT_MATCH = 1, /* its log has no trouble that the game saw */
+    RETICK_REPORT_CRASH = 2,
+    RETICK_REPORT_DESYNC = 3
+} retick_report_kind;
+
+typedef struct retick_report_result {
+    uint32_t kind;     /* retick_report_kind */
+    char message[508]; /* why it failed, or "" */
+} retick_report_result;
+
+/* Writes the zip that a player attaches to a bug report. Of the log at `path` and those kept beside
+ * it, it takes the newest with a crash or a desync, or else the newest; so it works after a
+ * restart. `recorder` may be null; if one is open, pass it, so that its last frames are in the zip.
+ * Returns 0 or a retick_result, and never stops the recorder. `result` may be null.
+ *
+ * It waits for the disk and uses malloc, so it is not for a signal handler. While a tool replays
+ * the game it writes nothing. */
+RETICK_API int retick_report(retick_recorder *recorder, const retick_report_desc *desc,
+                             retick_report_result *result);
+
 /* ---- Nested values --------------------------------------------------------------------------- */
 
 /* For bindings: a value of any shape, handed over piece by piece between a `_begin` call and

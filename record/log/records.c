@@ -25,6 +25,26 @@ retick_level rtk_level_from_name(const char *name)
     return RETICK_LEVEL_DEFAULT;
 }
 
+static const char *const fact_words[RTK_FACTS][2] = {
+    [RTK_FACT_BUILD_ID] = {"build_id", "Build id"},
+    [RTK_FACT_CPU_VENDOR] = {"cpu_vendor", "CPU vendor"},
+    [RTK_FACT_CPU_FEATURES] = {"cpu_features", "CPU flags"},
+    [RTK_FACT_CPU_COUNT] = {"cpu_count", "CPUs"},
+    [RTK_FACT_CPUS_ALLOWED] = {"cpus_allowed", "Usable CPUs"},
+    [RTK_FACT_TIME_ZONE] = {"time_zone", "Time zone"},
+    [RTK_FACT_LOCALE] = {"locale", "Locale"},
+    [RTK_FACT_LIBRARIES] = {"libraries", "Libraries"}};
+
+const char *rtk_fact_name(rtk_fact fact)
+{
+    return fact_words[fact][0];
+}
+
+const char *rtk_fact_label(rtk_fact fact)
+{
+    return fact_words[fact][1];
+}
+
 static bool is_path_to(const char *path, const char *name)
 {
     const char *last = strrchr(path, '/');
@@ -55,6 +75,16 @@ void rtk_header_encode(const rtk_header *header, rtk_buffer *out)
                             (header->can_capture ? HEADER_CAN_CAPTURE : 0U) |
                             (header->can_restore ? HEADER_CAN_RESTORE : 0U) |
                             (header->replayed ? HEADER_REPLAYED : 0U));
+    size_t count = RTK_FACTS;
+    while (count > 0 && rtk_text_size(header->facts[count - 1], 1) == 0) {
+        count--;
+    }
+    if (count > 0) {
+        rtk_put_varint(out, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        rtk_put_text(out, header->facts[i], RTK_MAX_FACT);
+    }
 }
 
 bool rtk_header_decode(rtk_header *header, rtk_span bytes)
@@ -74,6 +104,11 @@ bool rtk_header_decode(rtk_header *header, rtk_span bytes)
     header->can_capture = (flags & HEADER_CAN_CAPTURE) != 0;
     header->can_restore = (flags & HEADER_CAN_RESTORE) != 0;
     header->replayed = (flags & HEADER_REPLAYED) != 0;
+    rtk_cursor rest = cursor; /* a header is sound whatever follows its flags */
+    const uint64_t count = rtk_get_varint(&rest);
+    for (size_t i = 0; i < RTK_FACTS; i++) {
+        header->facts[i] = i < count ? rtk_get_text(&rest, RTK_MAX_FACT) : "";
+    }
     return !cursor.failed && header->level != RETICK_LEVEL_DEFAULT && header->every > 0 &&
            header->max_rollback > 0;
 }

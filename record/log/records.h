@@ -4,6 +4,24 @@
 
 #include "record/model/digest.h"
 
+/* What a log says of its build and its machine. The values are stored. */
+typedef enum rtk_fact {
+    RTK_FACT_BUILD_ID = 0,
+    RTK_FACT_CPU_VENDOR = 1,
+    RTK_FACT_CPU_FEATURES = 2,
+    RTK_FACT_CPU_COUNT = 3,
+    RTK_FACT_CPUS_ALLOWED = 4,
+    RTK_FACT_TIME_ZONE = 5,
+    RTK_FACT_LOCALE = 6,
+    RTK_FACT_LIBRARIES = 7
+} rtk_fact;
+
+enum { RTK_FACTS = 8, RTK_MAX_FACT = 1023 };
+
+/* As JSON spells it, "time_zone"; and as a heading, "Time zone". */
+const char *rtk_fact_name(rtk_fact fact);
+const char *rtk_fact_label(rtk_fact fact);
+
 /* No string is null once read; the writer takes null as empty. */
 typedef struct rtk_header {
     const char *program;
@@ -21,6 +39,7 @@ typedef struct rtk_header {
     bool can_capture; /* the program has a `capture` callback, so phases can be dumped */
     bool can_restore; /* it has `save` and `load` */
     bool replayed;    /* its inputs came from another log */
+    const char *facts[RTK_FACTS]; /* empty where they are not known */
 } rtk_header;
 
 /* The last simulation of a frame. */

@@ -109,6 +109,10 @@ uint64_t rtk_os_file_size(int64_t file);
 /* `error` may be null. */
 bool rtk_os_file_close(int64_t file, rtk_error *error);
 bool rtk_os_file_exists(const char *path);
+/* Whether a recorder has it open to write. */
+bool rtk_os_file_is_being_recorded(const char *path);
+/* When it was last written, in nanoseconds from some start; zero if that cannot be told. */
+uint64_t rtk_os_file_time(const char *path);
 /* Whether both paths exist and lead to one file. */
 bool rtk_os_file_same(const char *left, const char *right);
 

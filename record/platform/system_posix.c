@@ -32,9 +32,10 @@ uint32_t rtk_process_id(void)
     return 1;
 }
 
-static bool locked_by_another(int file)
+static bool locked_by_another(int file, bool shares)
 {
     (void)file;
+    (void)shares;
     return false;
 }
 
@@ -89,9 +90,9 @@ uint32_t rtk_process_id(void)
     return (uint32_t)getpid();
 }
 
-static bool locked_by_another(int file)
+static bool locked_by_another(int file, bool shares)
 {
-    return flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return flock(file, (shares ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 /* A closed pipe or a file size limit must fail the write, not end the game. */
@@ -191,7 +192,7 @@ static bool prepare_file(int file, rtk_os_file_mode mode, rtk_error *error)
     if (mode != RTK_OS_FILE_REPLACE && mode != RTK_OS_FILE_KEEP) {
         return true;
     }
-    if (locked_by_another(file)) {
+    if (locked_by_another(file, false)) {
         return RTK_FAIL(error, RETICK_ERROR_IO, "another recorder is writing it");
     }
     return mode == RTK_OS_FILE_KEEP || ftruncate(file, 0) == 0 || fail_errno(error);
@@ -264,6 +265,31 @@ bool rtk_os_file_exists(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0;
+}
+
+bool rtk_os_file_is_being_recorded(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    const bool is_locked = locked_by_another(file, true);
+    close(file);
+    return is_locked;
+}
+
+uint64_t rtk_os_file_time(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return 0;
+    }
+#if defined(__APPLE__)
+    const struct timespec written = status.st_mtimespec;
+#else
+    const struct timespec written = status.st_mtim;
+#endif
+    return (uint64_t)written.tv_sec * 1000000000U + (uint64_t)written.tv_nsec;
 }
 
 bool rtk_os_file_same(const char *left, const char *right)

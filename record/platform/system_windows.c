@@ -223,6 +223,27 @@ static bool identify_file(const char *path, BY_HANDLE_FILE_INFORMATION *identity
     return known;
 }
 
+bool rtk_os_file_is_being_recorded(const char *path)
+{
+    const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE file = rtk_win32_open(path, GENERIC_WRITE, sharing, OPEN_EXISTING);
+    if (file == INVALID_HANDLE_VALUE) {
+        return GetLastError() == ERROR_SHARING_VIOLATION;
+    }
+    CloseHandle(file);
+    return false;
+}
+
+uint64_t rtk_os_file_time(const char *path)
+{
+    BY_HANDLE_FILE_INFORMATION identity;
+    if (!identify_file(path, &identity)) {
+        return 0;
+    }
+    const FILETIME written = identity.ftLastWriteTime;
+    return ((uint64_t)written.dwHighDateTime << 32 | written.dwLowDateTime) * 100;
+}
+
 bool rtk_os_file_same(const char *left, const char *right)
 {
     BY_HANDLE_FILE_INFORMATION first;

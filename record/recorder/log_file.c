@@ -6,6 +6,10 @@
 enum { LONGEST_INFIX = 16 };
 
 static const char log_extension[] = ".rtk";
+static const char *const kind_words[] = {[RTK_OLD_SETUP] = "setup",
+                                         [RTK_OLD_PREVIOUS] = "previous",
+                                         [RTK_OLD_CRASH] = "crash",
+                                         [RTK_OLD_DESYNC] = "desync"};
 
 static char *append_text(char *end, const char *text, size_t size)
 {
@@ -36,19 +40,15 @@ static void name_beside(char name[RTK_PATH_SIZE], const char *path, const char *
 /* Frees the first place of a kind, by moving its logs up as far as a free place or the last. */
 static void make_first_place(char first[RTK_PATH_SIZE], const char *path, rtk_old_log kind)
 {
-    static const char *const words[] = {[RTK_OLD_SETUP] = "setup",
-                                        [RTK_OLD_PREVIOUS] = "previous",
-                                        [RTK_OLD_CRASH] = "crash",
-                                        [RTK_OLD_DESYNC] = "desync"};
     RTK_ASSERT(kind != RTK_OLD_NOTHING);
     int place = 0;
     do {
-        name_beside(first, path, words[kind], ++place);
+        name_beside(first, path, kind_words[kind], ++place);
     } while (place < RTK_KEPT_LOGS && rtk_os_file_exists(first));
     for (; place > 1; place--) {
         char later[RTK_PATH_SIZE];
-        name_beside(later, path, words[kind], place);
-        name_beside(first, path, words[kind], place - 1);
+        name_beside(later, path, kind_words[kind], place);
+        name_beside(first, path, kind_words[kind], place - 1);
         rtk_os_file_rename(first, later);
     }
 }
@@ -195,4 +195,42 @@ void rtk_log_file_leave(rtk_log_file *file)
 {
     rtk_held_close(&file->current, NULL);
     rtk_held_close(&file->old, NULL);
+}
+
+static void consider_kept_log(rtk_kept_log *chosen, const char *path, bool is_open, bool latest)
+{
+    rtk_old_log kind = rtk_os_file_exists(path)
+                           ? judge_old_log(path, &(rtk_log_file_options){0}, NULL)
+                           : RTK_OLD_NOTHING;
+    if (kind == RTK_OLD_NOTHING || (is_open && kind == RTK_OLD_SETUP)) {
+        return;
+    }
+    kind = is_open && kind == RTK_OLD_CRASH ? RTK_OLD_PREVIOUS : kind;
+    const uint64_t time = rtk_os_file_time(path);
+    const bool is_trouble = kind != RTK_OLD_PREVIOUS;
+    const bool ranks_alike = latest || is_trouble == (chosen->kind != RTK_OLD_PREVIOUS);
+    if (chosen->kind == RTK_OLD_NOTHING || (ranks_alike ? time > chosen->time : is_trouble)) {
+        *chosen = (rtk_kept_log){.kind = kind, .is_open = is_open, .time = time};
+        append_text(chosen->path, path, strlen(path) + 1);
+    }
+}
+
+void rtk_log_file_choose(rtk_kept_log *chosen, const char *path, const char *open_path, bool latest)
+{
+    *chosen = (rtk_kept_log){.kind = RTK_OLD_NOTHING};
+    if (strlen(path) + LONGEST_INFIX >= RTK_PATH_SIZE) {
+        return;
+    }
+    char name[RTK_PATH_SIZE];
+    name_beside(name, path, "starting", 0);
+    /* Until its first frame, a recording holds the lock of the old log as well as its own. */
+    const bool is_held = (open_path != NULL && rtk_os_file_same(path, open_path)) ||
+                         rtk_os_file_is_being_recorded(path);
+    const bool is_starting = is_held && rtk_os_file_exists(name);
+    consider_kept_log(chosen, path, is_held && !is_starting, latest);
+    consider_kept_log(chosen, name, is_starting, latest);
+    for (size_t kind = RTK_OLD_DESYNC; kind > RTK_OLD_NOTHING; kind--) {
+        name_beside(name, path, kind_words[kind], 1);
+        consider_kept_log(chosen, name, false, latest);
+    }
 }

@@ -44,4 +44,17 @@ bool rtk_log_file_close(rtk_log_file *file, rtk_error *error);
 /* Closes the descriptors and changes no file. */
 void rtk_log_file_leave(rtk_log_file *file);
 
+/* A log at a path, or one that was kept beside it. */
+typedef struct rtk_kept_log {
+    char path[RTK_PATH_SIZE];
+    rtk_old_log kind; /* RTK_OLD_PREVIOUS for one that is open and has no desync */
+    bool is_open;
+    uint64_t time;
+} rtk_kept_log;
+
+/* Finds the newest crash or desync; or with `latest`, or if there is none, the newest log.
+ * `open_path` is where the caller records, or null. */
+void rtk_log_file_choose(rtk_kept_log *chosen, const char *path, const char *open_path,
+                         bool latest);
+
 #endif

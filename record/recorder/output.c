@@ -6,6 +6,7 @@
  * begun before the fork, it is a daemon: once the parent has gone it starts the log again, from the
  * header, tables and set-up that it still has. Any other child that plays is told that it has no
  * log. */
+#include "record/platform/facts.h"
 #include "record/recorder/recorder.h"
 
 enum { PARENT_EXIT_MILLISECONDS = 1000 };
@@ -44,21 +45,32 @@ static void describe_log(retick_recorder *recorder)
     const retick_desc *desc = &recorder->desc;
     char float_mode[RTK_MAX_NAME];
     rtk_float_mode(float_mode, sizeof float_mode);
-    const rtk_header header = {.program = desc->program,
-                               .build = desc->build,
-                               .match = desc->match,
-                               .peer = desc->peer,
-                               .platform = rtk_platform_name(),
-                               .compiler = rtk_compiler_name(),
-                               .float_mode = float_mode,
-                               .library = RETICK_VERSION,
-                               .level = settings->level,
-                               .every = settings->every,
-                               .max_rollback = settings->max_rollback,
-                               .full_hashes = settings->full_hashes,
-                               .can_capture = desc->capture != NULL,
-                               .can_restore = desc->save != NULL && desc->load != NULL,
-                               .replayed = recorder->replaying};
+    rtk_header header = {.program = desc->program,
+                         .build = desc->build,
+                         .match = desc->match,
+                         .peer = desc->peer,
+                         .platform = rtk_platform_name(),
+                         .compiler = rtk_compiler_name(),
+                         .float_mode = float_mode,
+                         .library = RETICK_VERSION,
+                         .level = settings->level,
+                         .every = settings->every,
+                         .max_rollback = settings->max_rollback,
+                         .full_hashes = settings->full_hashes,
+                         .can_capture = desc->capture != NULL,
+                         .can_restore = desc->save != NULL && desc->load != NULL,
+                         .replayed = recorder->replaying};
+    rtk_fact_texts facts = {0};
+    /* Either lies in the game's own code, which may be a library. */
+    rtk_facts_read_build(&facts, desc->capture != NULL ? (uintptr_t)desc->capture
+                                                       : (uintptr_t)desc->program);
+    /* A replay without threads is a pinned run, whose clock advances with each reading. */
+    if (!recorder->replaying || settings->threads) {
+        rtk_facts_read_machine(&facts);
+    }
+    for (size_t i = 0; i < RTK_FACTS; i++) {
+        header.facts[i] = facts.text[i];
+    }
     rtk_header_encode(&header, &recorder->header);
 }
 

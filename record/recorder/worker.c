@@ -384,6 +384,15 @@ void rtk_worker_sync(rtk_worker *worker)
     }
 }
 
+void rtk_worker_flush(rtk_worker *worker)
+{
+    rtk_worker_sync(worker);
+    for (const uint64_t start = is_synced(worker) ? 0 : rtk_clock_milliseconds();
+         !is_synced(worker) && rtk_worker_failure(worker) == NULL && wait_for_worker(worker) &&
+         rtk_clock_milliseconds() - start < (uint64_t)RTK_SPOOL_PATIENCE_SECONDS * 1000;) {
+    }
+}
+
 const rtk_error *rtk_worker_failure(const rtk_worker *worker)
 {
     static const rtk_error no_thread = {RETICK_ERROR_IO,

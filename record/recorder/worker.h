@@ -33,6 +33,9 @@ void rtk_worker_dump(rtk_worker *worker, int64_t frame, uint64_t serial, rtk_sta
  * are no more. */
 void rtk_worker_sync(rtk_worker *worker);
 
+/* The same, but it waits for the disk as long as a close would. */
+void rtk_worker_flush(rtk_worker *worker);
+
 /* Why writing has stopped, or null. */
 const rtk_error *rtk_worker_failure(const rtk_worker *worker);
 

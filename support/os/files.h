@@ -38,8 +38,6 @@ bool rtk_is_terminal(FILE *stream);
 /* For main to call first: the standard streams then carry bytes as they are, shown as UTF-8. */
 void rtk_streams_prepare(void);
 bool rtk_file_is_read_only(const char *path);
-/* Whether a recorder has it open to write. */
-bool rtk_file_is_being_recorded(const char *path);
 /* Gives `to` the permissions of `from`, if that exists and the system has any to copy. */
 void rtk_file_copy_permissions(const char *from, const char *to);
 /* Moves a file over another in one step. */

@@ -76,17 +76,6 @@ bool rtk_file_is_read_only(const char *path)
     return stat(path, &status) == 0 && (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0;
 }
 
-bool rtk_file_is_being_recorded(const char *path)
-{
-    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (file < 0) {
-        return false;
-    }
-    const bool is_locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(file);
-    return is_locked;
-}
-
 void rtk_file_copy_permissions(const char *from, const char *to)
 {
     struct stat status;

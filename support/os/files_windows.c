@@ -121,17 +121,6 @@ bool rtk_file_is_read_only(const char *path)
 }
 
 /* A recorder lets no one else write to its log. */
-bool rtk_file_is_being_recorded(const char *path)
-{
-    const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-    HANDLE file = rtk_win32_open(path, GENERIC_WRITE, sharing, OPEN_EXISTING);
-    if (file == INVALID_HANDLE_VALUE) {
-        return GetLastError() == ERROR_SHARING_VIOLATION;
-    }
-    CloseHandle(file);
-    return false;
-}
-
 /* A new file inherits its folder's. */
 void rtk_file_copy_permissions(const char *from, const char *to)
 {

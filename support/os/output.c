@@ -110,7 +110,7 @@ static const char *find_obstacle(const char *path, file_type found, rtk_output_k
     if (found == FILE_IS_PROGRAM) {
         return "a program";
     }
-    if (rtk_file_is_being_recorded(path)) {
+    if (rtk_os_file_is_being_recorded(path)) {
         return "a file that is being recorded";
     }
     if (found == FILE_IS_LOG && kind != RTK_OUTPUT_LOG && kind != RTK_OUTPUT_UPDATE) {

@@ -2,8 +2,8 @@
 #ifndef RTK_ESCAPE_H
 #define RTK_ESCAPE_H
 
-#include "record/base/bytes.h"
 #include "record/base/error.h"
+#include "record/base/text.h"
 
 #include <stdarg.h>
 
@@ -16,11 +16,6 @@ typedef enum rtk_escaping {
     RTK_ESCAPE_CSV,      /* as for a terminal; one field, quoted if need be, never a formula */
     RTK_ESCAPE_SHELL     /* as for a terminal; one word, quoted if need be */
 } rtk_escaping;
-
-static inline rtk_span rtk_span_of(const char *text)
-{
-    return (rtk_span){(const uint8_t *)text, strlen(text)};
-}
 
 /* Each appends to `out`, with no NUL. */
 void rtk_put_escaped(rtk_buffer *out, rtk_span text, rtk_escaping escaping);

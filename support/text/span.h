@@ -7,21 +7,6 @@
 /* For "%.*s": the start of a span, short enough for a message. */
 #define RTK_QUOTED(span) (int)((span).size < 80 ? (span).size : 80), (const char *)(span).data
 
-static inline bool rtk_is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static inline uint8_t rtk_lower(uint8_t byte)
-{
-    return byte >= 'A' && byte <= 'Z' ? (uint8_t)(byte + ('a' - 'A')) : byte;
-}
-
-static inline bool rtk_is_letter(uint8_t byte)
-{
-    return (rtk_lower(byte) >= 'a' && rtk_lower(byte) <= 'z') || byte == '_' || byte >= 0x80;
-}
-
 static inline bool rtk_is_hex(uint8_t byte)
 {
     return rtk_is_digit(byte) || (rtk_lower(byte) >= 'a' && rtk_lower(byte) <= 'f');
@@ -35,21 +20,6 @@ static inline uint32_t rtk_hex_value(uint8_t digit)
 static inline bool rtk_is_blank(uint8_t byte)
 {
     return byte == ' ' || byte == '\t';
-}
-
-static inline bool rtk_is_one_of(uint8_t byte, const char *set)
-{
-    return byte != 0 && strchr(set, byte) != NULL;
-}
-
-static inline rtk_span rtk_span_part(rtk_span span, size_t from, size_t to)
-{
-    return (rtk_span){span.data + from, to - from};
-}
-
-static inline rtk_span rtk_span_from(rtk_span span, size_t from)
-{
-    return rtk_span_part(span, from, span.size);
 }
 
 static inline rtk_span rtk_span_trim(rtk_span span)
@@ -81,21 +51,6 @@ static inline size_t rtk_span_find(rtk_span span, size_t from, uint8_t byte)
     const uint8_t *found =
         from < span.size ? memchr(span.data + from, byte, span.size - from) : NULL;
     return found != NULL ? (size_t)(found - span.data) : span.size;
-}
-
-/* The first place at or after `from` whose byte is outside a class. */
-static inline size_t rtk_span_skip(rtk_span span, size_t from, bool (*within)(uint8_t))
-{
-    while (from < span.size && within(span.data[from])) {
-        from++;
-    }
-    return from;
-}
-
-static inline bool rtk_span_starts(rtk_span span, const char *prefix)
-{
-    const size_t size = strlen(prefix);
-    return span.size >= size && memcmp(span.data, prefix, size) == 0;
 }
 
 static inline bool rtk_span_ends(rtk_span span, uint8_t byte)

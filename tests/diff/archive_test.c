@@ -1,7 +1,5 @@
 /* A stranger's zip gives its log, or a clear refusal. */
 #include "diff/log/archive.h"
-#include "support/os/files.h"
-#include "support/os/temporary.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -18,21 +16,14 @@ static void free_buffers(void)
 
 TestSuite(archive, .fini = free_buffers);
 
-static rtk_archive_entry entry(const char *name, const char *text)
+static rtk_zip_entry entry(const char *name, const char *text)
 {
-    return (rtk_archive_entry){.name = name, .bytes = {(const uint8_t *)text, strlen(text)}};
+    return (rtk_zip_entry){.name = name, .bytes = {(const uint8_t *)text, strlen(text)}};
 }
 
-static void pack(const rtk_archive_entry *entries, size_t count)
+static void pack(const rtk_zip_entry *entries, size_t count)
 {
-    const char *path = rtk_temporary_path(".zip", &error);
-    cr_assert(path != NULL && rtk_archive_write(path, entries, count, &error), "%s", error.message);
-    const size_t size = (size_t)rtk_file_size(path);
-    FILE *file = rtk_file_open(path, "rb", &error);
-    zip.size = 0;
-    zip.size = fread(rtk_buffer_room(&zip, size), 1, size, file);
-    fclose(file);
-    rtk_temporary_remove(path);
+    cr_assert(rtk_zip_make(&zip, entries, count, rtk_deflate, &error), "%s", error.message);
 }
 
 static bool extract(size_t size)
@@ -50,9 +41,8 @@ static bool holds(const char *text)
 
 Test(archive, the_only_log_is_found_under_any_name_and_several_are_refused)
 {
-    const rtk_archive_entry entries[] = {entry("notes.txt", "no"),
-                                         entry("../up/match.rtk", "first"),
-                                         entry("other.rtk", "second"), entry("log.rtk", "third")};
+    const rtk_zip_entry entries[] = {entry("notes.txt", "no"), entry("../up/match.rtk", "first"),
+                                     entry("other.rtk", "second"), entry("log.rtk", "third")};
     pack(entries, 2);
     cr_expect(extract(zip.size) && holds("first"));
     pack(entries, 3);
@@ -64,7 +54,7 @@ Test(archive, the_only_log_is_found_under_any_name_and_several_are_refused)
 Test(archive, no_cut_or_flipped_bit_gives_other_bytes)
 {
     static const char text[] = "what stands for a log, a log, a log";
-    const rtk_archive_entry only = entry("log.rtk", text);
+    const rtk_zip_entry only = entry("log.rtk", text);
     pack(&only, 1);
     for (size_t at = 0; at < zip.size; at++) {
         cr_assert_not(extract(at), "cut at %zu", at);
@@ -80,7 +70,7 @@ Test(archive, a_small_zip_of_a_huge_log_is_refused_before_it_is_unpacked)
 {
     const size_t size = (size_t)17 << 20;
     uint8_t *zeros = calloc(size, 1);
-    pack(&(rtk_archive_entry){.name = "log.rtk", .bytes = {zeros, size}}, 1);
+    pack(&(rtk_zip_entry){.name = "log.rtk", .bytes = {zeros, size}}, 1);
     free(zeros);
     cr_expect_not(extract(zip.size));
     cr_expect_eq(error.code, RETICK_ERROR_LIMIT);

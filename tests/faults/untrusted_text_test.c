@@ -248,11 +248,15 @@ Test(untrusted_text, no_path_in_a_log_or_a_zip_is_opened)
     }
     record_logs("private/");
     name_a_module("a.rtk", "private/faults");
-    const rtk_archive_entry entries[] = {
-        {"private/../private/new.rtk", "a.rtk", {0}, rtk_file_size("a.rtk")},
-        {"private/m", NULL, rtk_span_of("changed"), strlen("changed")}};
+    rtk_buffer log = file_get("a.rtk");
+    rtk_buffer zip = {0};
+    const rtk_zip_entry entries[] = {{"private/../private/new.rtk", rtk_buffer_span(&log)},
+                                     {"private/m", rtk_span_of("changed")}};
     rtk_error error;
-    cr_assert(rtk_archive_write("a.zip", entries, RETICK_COUNT(entries), &error));
+    cr_assert(rtk_zip_make(&zip, entries, RETICK_COUNT(entries), rtk_deflate, &error));
+    file_put("a.zip", rtk_buffer_span(&zip));
+    rtk_buffer_free(&zip);
+    rtk_buffer_free(&log);
 
     const int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     cr_assert_geq(inotify_add_watch(watch, "private", IN_ALL_EVENTS), 0);

@@ -1,7 +1,7 @@
 /* Logs, through the decoder, each command that reads them and a replay; zips; and the files through
  * which a running program answers a tool. */
 #include "diff/log/archive.h"
-#include "diff/log/repair.h"
+#include "record/report/repair.h"
 #include "replay/line/notes.h"
 #include "replay/line/unwatched.h"
 #include "replay/run/status.h"
@@ -272,21 +272,13 @@ static void seed_with_game(game_plan plan)
 
 static void seed_with_zip(rtk_span log)
 {
-    const rtk_archive_entry entries[] = {{RTK_ARCHIVE_LOG, NULL, log, log.size},
-                                         {"summary.md", NULL, {log.data, 40}, 40}};
+    const rtk_zip_entry entries[] = {{RTK_ARCHIVE_LOG, log}, {"summary.md", {log.data, 40}}};
     rtk_error error;
-    rtk_source source;
-    const char *path = rtk_temporary_path(".zip", &error);
-    fuzz_require(path != NULL && rtk_archive_write(path, entries, RETICK_COUNT(entries), &error) &&
-                     rtk_source_open_file(&source, path, &error),
-                 "a zip can be written");
-    const size_t size = (size_t)source.size(&source);
-    uint8_t *zip = malloc(size);
-    fuzz_require(zip != NULL && source.read(&source, 0, zip, size, &error), "a zip can be read");
-    fuzz_add_seed(USE_ZIP, zip, size);
-    free(zip);
-    source.close(&source);
-    rtk_temporary_remove(path);
+    rtk_buffer zip = {0};
+    fuzz_require(rtk_zip_make(&zip, entries, RETICK_COUNT(entries), rtk_deflate, &error),
+                 "a zip can be made");
+    fuzz_add_seed(USE_ZIP, zip.data, zip.size);
+    rtk_buffer_free(&zip);
 }
 
 static void seed_with_answers(void)

@@ -1,7 +1,7 @@
 /* Cuts a log at every byte and flips every bit: a reader gets the right frames or an error. */
-#include "diff/log/repair.h"
 #include "record/base/hash.h"
 #include "record/log/chunk.h"
+#include "record/report/repair.h"
 #include "tests/record/skirmish.h"
 
 #include <criterion/criterion.h>

@@ -2,8 +2,8 @@
 #ifndef RTK_LOG_STATS_H
 #define RTK_LOG_STATS_H
 
+#include "record/base/progress.h"
 #include "record/log/reader.h"
-#include "support/text/progress.h"
 
 typedef struct rtk_log_stats {
     uint64_t frames; /* that ran to their end */

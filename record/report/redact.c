@@ -1,9 +1,9 @@
 /* A path may hold spaces, so where it ends cannot be told. Text is therefore taken a clause at a
  * time, up to each ": ", and everything from the start of a path to the clause's last separator
  * goes. That may take too much, but it leaves no folder's name. */
-#include "diff/log/redact.h"
+#include "record/report/redact.h"
 
-#include "support/text/span.h"
+#include "record/base/text.h"
 
 static const char separators[] = "/\\";
 

@@ -1,7 +1,7 @@
-#include "diff/report/personal.h"
+#include "record/report/personal.h"
 
-#include "diff/log/redact.h"
 #include "record/model/inputs.h"
+#include "record/report/redact.h"
 
 /* Every text field of the schema, and whether a value has been seen in each. */
 typedef struct text_search {

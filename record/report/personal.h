@@ -2,8 +2,8 @@
 #ifndef RTK_PERSONAL_H
 #define RTK_PERSONAL_H
 
+#include "record/base/progress.h"
 #include "record/log/reader.h"
-#include "support/text/progress.h"
 
 /* A string or blob field that is not empty somewhere in the log. */
 typedef struct rtk_text_field {

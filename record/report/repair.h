@@ -10,6 +10,7 @@ typedef struct rtk_repair_options {
     bool drop_snapshots; /* but for one at the first frame, which a replay may need */
     bool drop_digests;   /* makes an `inputs` log; implies drop_dumps */
     bool drop_paths;     /* from the header, the end record and the notes; see redact.h */
+    bool is_open;        /* it is still being recorded, so the copy ends as if it had been closed */
 } rtk_repair_options;
 
 enum { RTK_MAX_GAPS = 16 };

@@ -1,5 +1,5 @@
 /* One pass over a log's frames and notes. */
-#include "diff/log/stats.h"
+#include "record/report/stats.h"
 
 #include "record/model/inputs.h"
 

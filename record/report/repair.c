@@ -2,12 +2,12 @@
  * copied as it is stored; past damage, the next sound header is searched for a byte at a time.
  * Chunks are numbered, so a gap in the numbers shows that some were lost. What depends on a lost
  * chunk is left out too: dumps up to the next keyframe, and every later frame of a rollback log. */
-#include "diff/log/repair.h"
+#include "record/report/repair.h"
 
-#include "diff/log/redact.h"
 #include "record/log/reader.h"
 #include "record/log/writer.h"
 #include "record/model/inputs.h"
+#include "record/report/redact.h"
 
 #include <stdio.h>
 
@@ -347,6 +347,10 @@ static bool salvage(repair *work, rtk_error *error)
     report->was_whole = signed_well && has_trailer && report->bytes_lost == 0 && !work->renumbered;
     report->first_frame = index->first_frame;
     report->last_frame = index->last_frame;
+    if (work->options.is_open && !work->has_end && !work->renumbered && !work->chunks_lost) {
+        work->end = (rtk_end){RTK_ENDING_CLOSED, RETICK_OK, ""};
+        return true;
+    }
     if (work->has_end && !work->stopped && work->last_frame == index->last_frame &&
         (!work->chunks_lost || index->final_through == RTK_MAX_FRAME)) {
         index->final_through = work->final_through;
