@@ -17,7 +17,7 @@ $(call suite_program,$(1)): $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SU
 endef
 $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 
-$(BUILD)/tests/record: $(call objects,diff/log/repair.c diff/log/redact.c diff/log/locate.c)
+$(BUILD)/tests/record: $(call objects,diff/log/locate.c)
 
 # A part adds what its end-to-end tests need to e2e-programs (sanitized) or to plain-programs.
 .PHONY: test test-programs e2e-programs plain-programs unit e2e
