@@ -283,6 +283,37 @@ namespace retick
 
 class recorder;
 
+// What retick_report is asked for. An empty `path` is where the recorder writes.
+struct report_options {
+    std::string path;
+    std::vector<std::string> files;
+    uint64_t max_bytes = 0;
+    uint32_t flags = 0; // retick_report_flags
+};
+
+// Writes the zip that a player attaches. Pass the recorder if one is open. It failed if the
+// result's `message` is not empty.
+inline retick_report_result report(retick_recorder *open, const std::string &output,
+                                   const report_options &chosen = report_options())
+{
+    std::vector<const char *> files;
+    files.reserve(chosen.files.size());
+    for (const std::string &file : chosen.files) {
+        files.push_back(file.c_str());
+    }
+    retick_report_desc desc = retick_report_desc();
+    desc.size = sizeof desc;
+    desc.output = output.c_str();
+    desc.path = chosen.path.empty() ? nullptr : chosen.path.c_str();
+    desc.files = files.data();
+    desc.file_count = files.size();
+    desc.max_bytes = chosen.max_bytes;
+    desc.flags = chosen.flags;
+    retick_report_result result;
+    retick_report(open, &desc, &result);
+    return result;
+}
+
 // The descriptor, zeroed and sized. Its callbacks are these, which may be lambdas; the C ones and
 // `user` are hidden. An exception in one of the first three stops the recorder, and the game runs
 // on.

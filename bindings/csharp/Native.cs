@@ -66,6 +66,16 @@ namespace Retick
             public IntPtr IoUser;
         }
 
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct ReportDesc
+        {
+            public UIntPtr Size;
+            public IntPtr Output, Path, Files;
+            public UIntPtr FileCount;
+            public ulong MaxBytes;
+            public uint Flags;
+        }
+
         [UnmanagedFunctionPointer(Cdecl)]
         internal delegate void CaptureCallback(IntPtr recorder, IntPtr user);
         [UnmanagedFunctionPointer(Cdecl)]
@@ -123,6 +133,8 @@ namespace Retick
             ulong checksum);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern void retick_write_history(IntPtr recorder);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int retick_report(IntPtr recorder, ref ReportDesc desc, IntPtr result);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern void retick_language(IntPtr recorder, byte[] name);

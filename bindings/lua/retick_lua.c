@@ -347,6 +347,8 @@ static int method_close(lua_State *lua)
     return 1;
 }
 
+static int method_report(lua_State *lua);
+
 /* ---- Opening ---- */
 
 /* Pushes a recorder with no handle yet. `options` is an absolute index, or 0. */
@@ -364,6 +366,7 @@ static lua_recorder *push_recorder(lua_State *lua, int options)
                                        {"checksum", method_checksum},
                                        {"peer_checksum", method_peer_checksum},
                                        {"write_history", method_write_history},
+                                       {"report", method_report},
                                        {"status", method_status},
                                        {"close", method_close},
                                        {"__gc", method_close},
@@ -397,7 +400,7 @@ static int option(lua_State *lua, const char *name, int type)
     luaL_checkstack(lua, 3, NULL);
     lua_getfield(lua, 2, name);
     if (!lua_isnil(lua, -1) && lua_type(lua, -1) != type) {
-        luaL_error(lua, "retick.open: '%s' must be a %s", name, lua_typename(lua, type));
+        luaL_error(lua, "retick: the option '%s' must be a %s", name, lua_typename(lua, type));
     }
     return lua_gettop(lua);
 }
@@ -411,7 +414,7 @@ static uint64_t count_option(lua_State *lua, const char *name, double most)
 {
     const double count = lua_tonumber(lua, option(lua, name, LUA_TNUMBER));
     if (!(count >= 0 && count <= most)) {
-        luaL_error(lua, "retick.open: '%s' is out of range", name);
+        luaL_error(lua, "retick: the option '%s' is out of range", name);
     }
     return (uint64_t)count;
 }
@@ -464,9 +467,55 @@ static int open_recorder(lua_State *lua)
     return 1;
 }
 
+/* Takes the options at index 2. Returns the kind of report, or nil and the reason. */
+static int write_report(lua_State *lua, retick_recorder *handle)
+{
+    static const char *const kinds[] = {"none", "match", "crash", "desync"};
+    static const char *const flags[] = {"latest", "only_trouble"};
+    luaL_checktype(lua, 2, LUA_TTABLE);
+    const int list = option(lua, "files", LUA_TTABLE);
+    const size_t count = lua_isnil(lua, list) ? 0 : (size_t)lua_rawlen(lua, list);
+    const char **files = lua_newuserdata(lua, (count + 1) * sizeof *files);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(lua, list, (int)i + 1);
+        luaL_argcheck(lua, lua_type(lua, -1) == LUA_TSTRING, 2, "'files' must hold strings");
+        files[i] = lua_tostring(lua, -1); /* the list keeps it alive */
+        lua_pop(lua, 1);
+    }
+    retick_report_desc desc = {.size = sizeof desc,
+                               .output = text_option(lua, "output"),
+                               .path = text_option(lua, "path"),
+                               .files = files,
+                               .file_count = count,
+                               .max_bytes = count_option(lua, "max_bytes", 0x1p53)};
+    for (uint32_t bit = 0; bit < RETICK_COUNT(flags); bit++) {
+        desc.flags |= (uint32_t)lua_toboolean(lua, option(lua, flags[bit], LUA_TBOOLEAN)) << bit;
+    }
+    retick_report_result result;
+    const bool works = retick_report(handle, &desc, &result) == RETICK_OK;
+    lua_pushstring(lua, works ? kinds[result.kind] : NULL);
+    lua_pushstring(lua, works ? NULL : result.message);
+    return 2;
+}
+
+static int method_report(lua_State *lua)
+{
+    return write_report(lua, enter(lua));
+}
+
+static int report_without_recorder(lua_State *lua)
+{
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    lua_settop(lua, 1);
+    lua_pushvalue(lua, 1);
+    return write_report(lua, NULL);
+}
+
 int luaopen_retick(lua_State *lua)
 {
     lua_newtable(lua);
+    lua_pushcfunction(lua, report_without_recorder);
+    lua_setfield(lua, -2, "report");
     lua_pushcfunction(lua, open_recorder);
     lua_setfield(lua, -2, "open");
     lua_pushstring(lua, retick_version());

@@ -162,7 +162,7 @@ static bool is_in_libretick(const rtk_call *call)
 {
     static const char *const folders[] = {"base/",  "codec/",   "include/", "kernels/",
                                           "log/",   "model/",   "nested/",  "platform/",
-                                          "probe/", "recorder/"};
+                                          "probe/", "recorder/", "report/"};
     const char *name = rtk_base_name(call->file);
     bool is_ours =
         strcmp(name, "retick.c") == 0 || (starts_with(name, "retick") && strstr(name, ".h"));

@@ -4,8 +4,11 @@
 source "$(dirname "$0")/bindings/rows.bash"
 
 test_cxx_infers_types_and_closes_the_log() {
+    echo 'volume=3' >settings.ini
     RETICK_RECORD=types.rtk RETICK_LEVEL=dumps RETICK_SNAPSHOT_EVERY=5 expect 0 "$BUILD/bindings/types-gcc"
     has out '^desync 3$'
+    has out '^report 3$'
+    unzip -p report.zip files/settings.ini | cmp - settings.ini
     same "$(fields types.rtk things)" "flag:bool letter:u8 tiny:i8 half:u16+2 whole:i32+1 wide:i64 \
 count:u64+4 single:f32 double:f64 choice:enum narrow:u8 scaled:fixed32.12 fix16:fix16.16 name:string \
 title:string text:string pair[0]:i16 pair[1]:i16 floats[0]:f32 floats[1]:f32 bytes:blob target:i32 \

@@ -47,6 +47,7 @@ test_nested_state_makes_no_garbage() {
 test_inputs_and_snapshots_come_back() {
     install_package
     replays_and_restores dotnet "$GAME"
+    writes_a_report dotnet "$GAME"
     traces_to "$SOURCES/csharp/Game.cs"
     has out 'Shout\{Text="hold"\}'
     has out 'game\.Soldiers\[10\]\.age = 4$'

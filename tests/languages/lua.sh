@@ -34,6 +34,7 @@ test_the_world_has_the_checksums_of_cxx_and_bisect_names_the_path() {
 takes_any_table() {
     local -r game="$1 $SOURCES/lua/game.lua"
     replays_and_restores "$1" "$SOURCES/lua/game.lua"
+    writes_a_report "$1" "$SOURCES/lua/game.lua"
     traces_to "$SOURCES/lua/game.lua"
     has out 'world\.world = &world$'
     has out 'extras\.secret\.length = 1$'

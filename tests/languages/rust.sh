@@ -44,6 +44,7 @@ test_bisect_names_the_path_and_the_phase() {
 test_inputs_and_snapshots_come_back() {
     install_crate
     replays_and_restores "$PROGRAMS/game"
+    writes_a_report "$PROGRAMS/game"
     traces_to "$SOURCES/rust/game.rs"
     has out 'Say\{text="hold"\}'
 }

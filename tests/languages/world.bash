@@ -43,6 +43,17 @@ replays_and_restores() {
     expect 0 retick diff run.rtk again.rtk
 }
 
+# writes_a_report COMMAND...: one from its open recorder, and none of a log that is missing.
+writes_a_report() {
+    echo 'volume=3' >settings.ini
+    REPORT=1 RETICK_RECORD=played.rtk expect 0 "$@"
+    has out '^[Mm]atch'
+    has out 'missing\.rtk: there is no log there'
+    unzip -p open.zip files/settings.ini | cmp - settings.ini
+    expect 0 retick info open.zip --json
+    json .frames 6
+}
+
 # traces_to FILE: a frame of run.rtk has a trace with the line of FILE that makes it.
 traces_to() {
     expect 0 retick show run.rtk --frame 1

@@ -19,10 +19,12 @@
 mod marks;
 mod native;
 mod read;
+mod report;
 mod tracker;
 mod write;
 
 pub use marks::{cosmetic, key, Shared, WeakShared};
+pub use report::{Report, ReportKind};
 pub use tracker::Tracker;
 
 use native::Text;

@@ -55,6 +55,23 @@ pub struct Desc {
 }
 
 #[repr(C)]
+pub struct ReportDesc {
+    pub size: usize,
+    pub output: *const c_char,
+    pub path: *const c_char,
+    pub files: *const *const c_char,
+    pub file_count: usize,
+    pub max_bytes: u64,
+    pub flags: u32,
+}
+
+#[repr(C)]
+pub struct ReportResult {
+    pub kind: u32,
+    pub message: [c_char; 508],
+}
+
+#[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Item {
     pub bits: u64,
@@ -89,6 +106,11 @@ extern "C" {
     pub fn retick_checksum(recorder: *const Recorder, frame: i64, checksum: *mut u64) -> c_int;
     pub fn retick_peer_checksum(recorder: *mut Recorder, peer: u32, frame: i64, checksum: u64);
     pub fn retick_write_history(recorder: *mut Recorder);
+    pub fn retick_report(
+        recorder: *mut Recorder,
+        desc: *const ReportDesc,
+        result: *mut ReportResult,
+    ) -> c_int;
 
     pub fn retick_state_begin(recorder: *mut Recorder, name: *const c_char) -> *mut Tree;
     pub fn retick_input_begin(recorder: *mut Recorder, name: *const c_char) -> *mut Tree;

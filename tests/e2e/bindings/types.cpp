@@ -153,4 +153,7 @@ int main()
         recorder.end();
     }
     retick_peer_checksum(recorder, 3, 9, 0);
+    retick::report_options added;
+    added.files.emplace_back("settings.ini");
+    std::printf("report %u\n", retick::report(recorder, "report.zip", added).kind);
 }

@@ -121,6 +121,13 @@ namespace Play
                 game.Step(frame, Environment.GetEnvironmentVariable("BUG"), recorder);
                 recorder.End();
             }
+            if (Environment.GetEnvironmentVariable("REPORT") != null)
+            {
+                var report = new ReportOptions { Output = "open.zip", Files = new[] { "settings.ini" } };
+                Console.WriteLine(Recorder.Report(recorder, report).Kind);
+                report.Path = "missing.rtk";
+                Console.WriteLine(Recorder.Report(null, report).Message);
+            }
             recorder.Close();
             Console.WriteLine("ran {0} frames", frame);
         }

@@ -70,5 +70,9 @@ while frame < 6 and recorder:begin(frame) do
     recorder:finish()
     frame = frame + 1
 end
+if os.getenv("REPORT") then
+    print(recorder:report({ output = "open.zip", files = { "settings.ini" } }))
+    print(retick.report({ output = "none.zip", path = "missing.rtk" }))
+end
 recorder:close()
 print("ran " .. frame .. " frames")

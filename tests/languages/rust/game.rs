@@ -109,5 +109,12 @@ fn main() {
         recorder.end(&world);
         frame += 1;
     }
+    if std::env::var("REPORT").is_ok() {
+        let mut report = retick::Report::new("open.zip");
+        report.files.push("settings.ini".into());
+        println!("{:?}", report.write(Some(&recorder)).unwrap().unwrap());
+        report.path = Some("missing.rtk".into());
+        println!("{}", report.write(None).unwrap_err());
+    }
     println!("ran {frame} frames");
 }
