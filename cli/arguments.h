@@ -34,9 +34,9 @@ typedef struct rtk_arguments {
     /* What is run, and for how long. */
     const char *sides[RTK_SIDES];
     rtk_name_list platforms, vary, only;
-    const char *shard;
-    uint32_t jobs, repeats;
-    double timeout, budget;
+    const char *shard, *seed;
+    uint32_t jobs, repeats, matches;
+    double timeout, budget, duration;
     bool keep_timing;
 
     /* How far a difference is followed. */

@@ -4,6 +4,7 @@
 RTK_COMMAND(record)
 RTK_COMMAND(replay)
 RTK_COMMAND(verify)
+RTK_COMMAND(soak)
 
 /* Comparing */
 RTK_COMMAND(diff)

@@ -28,6 +28,7 @@ $(BUILD)/bench/retick-tracer.so:
 	@ln -sf ../$(@F) $@
 
 $(BUILD)/bench/sim_signals: $(call objects,tests/sim/signals/reference.c)
+$(BUILD)/bench/soak: $(call objects,tests/bench/bisect/game.c)
 $(BUILD)/bench/seek: $(call objects,tests/bench/record/workloads.c)
 
 $(BUILD)/obj/tests/bench/nested/entities.o: tests/bench/nested/entities.cpp $(FLAGS_FILE)

@@ -44,7 +44,8 @@ e2e: ## run one end-to-end script: make e2e SCRIPT=bisect
 $(call game,$(BUILD)/tests/faulty,tests/replay/faulty/game.c)
 $(call game,$(BUILD)/tests/features,tests/e2e/features/game.c)
 $(call game,$(BUILD)/tests/verdict-game,tests/e2e/verdict/game.c)
-plain-programs: $(BUILD)/tests/faulty $(BUILD)/tests/features $(BUILD)/tests/verdict-game
+$(call game,$(BUILD)/tests/harbour,tests/e2e/soak/game.c)
+plain-programs: $(addprefix $(BUILD)/tests/,faulty features verdict-game harbour)
 $(BUILD)/tests/replay-run $(BUILD)/tests/tui: | $(BUILD)/tests/faulty
 
 # The programs of tests/e2e/line.sh: one game built five ways, none with sanitizers.

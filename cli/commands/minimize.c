@@ -27,10 +27,6 @@ static const char *const stop_names[] = {[RTK_MINIMIZE_MINIMAL] = "minimal",
                                          [RTK_MINIMIZE_OUT_OF_TIME] = "out-of-time",
                                          [RTK_MINIMIZE_CANCELLED] = "interrupted"};
 
-static const char *const fault_names[] = {
-    [RTK_FAULT_FIELD] = "field",   [RTK_FAULT_ROWS] = "rows",   [RTK_FAULT_TRACES] = "traces",
-    [RTK_FAULT_FRAMES] = "frames", [RTK_FAULT_OTHER] = "other", [RTK_FAULT_CRASH] = "crash"};
-
 typedef struct destination {
     const rtk_arguments *arguments;
     rtk_output output;
@@ -70,7 +66,7 @@ static void print_json(const rtk_minimization *result, const char *output)
     rtk_json_set(object, "result", rtk_json_text(stop_names[result->stop]));
     rtk_json_set(object, "output", rtk_json_text(output));
     rtk_json_set(object, "level", rtk_json_text(result->has_checksums ? "checksums" : "inputs"));
-    rtk_json_set(object, "fault", rtk_json_text(fault_names[fault->kind]));
+    rtk_json_set(object, "fault", rtk_json_text(rtk_fault_name(fault->kind)));
     rtk_json_set(object, "table", rtk_json_text(fault->table[0] != '\0' ? fault->table : NULL));
     rtk_json_set(object, "field", rtk_json_text(fault->field[0] != '\0' ? fault->field : NULL));
     rtk_json_set(object, "frame", rtk_json_frame(result->after.last_frame));
@@ -91,6 +87,8 @@ static void print_fault(const rtk_fault *fault, const rtk_launch *const *sides)
     } else if (fault->kind != RTK_FAULT_CRASH) {
         rtk_print(RTK_BOLD, "the %s still diverge",
                   fault->kind == RTK_FAULT_TRACES ? "traces" : "sides");
+    } else if (fault->hangs) {
+        rtk_print(RTK_BOLD, "%s still hangs", rtk_launch_name(sides[fault->side]));
     } else if (fault->exit.signal != 0) {
         rtk_print(RTK_BOLD, "%s still crashes (%s)", rtk_launch_name(sides[fault->side]), signal);
     } else {

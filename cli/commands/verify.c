@@ -1,5 +1,6 @@
 /* retick verify: replays a corpus of baselines, for CI. */
 #include "cli/finding.h"
+#include "cli/platforms.h"
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
@@ -13,7 +14,7 @@
 #define DEFAULT_KEEP "retick-failures"
 
 /* GitHub refuses a summary of more than 1 MiB. */
-enum { MAX_SUMMARY_BYTES = 900 << 10, MAX_PLATFORM_NAME = 63, RUNS_TO_AGREE = 2 };
+enum { MAX_SUMMARY_BYTES = 900 << 10, RUNS_TO_AGREE = 2 };
 
 static const rtk_option options[] = {
     RTK_REPEATED(COMMAND, "platform", "NAME=COMMAND", platforms.items, platforms.count,
@@ -39,58 +40,6 @@ static const rtk_option options[] = {
     RTK_HTML_OPTION,
 };
 
-typedef struct platform_list {
-    rtk_platform items[RTK_MAX_PLATFORMS];
-    char names[RTK_MAX_PLATFORMS][MAX_PLATFORM_NAME + 1];
-    size_t count;
-} platform_list;
-
-/* A name goes into file names and XML as it is. */
-static bool add_platform(platform_list *list, const char *text, rtk_error *error)
-{
-    const size_t size = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                     "0123456789._+-");
-    if (size == 0 || size > MAX_PLATFORM_NAME || text[size] != '=' || text[size + 1] == '\0') {
-        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
-                        "--platform takes NAME=COMMAND, where NAME is up to %d letters, digits "
-                        "and . _ + -, and not '%s'",
-                        MAX_PLATFORM_NAME, text);
-    }
-    if (list->count == RTK_MAX_PLATFORMS) {
-        return RTK_FAIL(error, RETICK_ERROR_LIMIT, "more than %d platforms", RTK_MAX_PLATFORMS);
-    }
-    char *name = list->names[list->count];
-    memcpy(name, text, size);
-    name[size] = '\0';
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->names[i], name) == 0) {
-            return RTK_FAIL(error, RETICK_ERROR_MISUSE, "two platforms are named %s", name);
-        }
-    }
-    list->items[list->count++] =
-        (rtk_platform){.name = name, .launch = {.name = name, .command = text + size + 1}};
-    return true;
-}
-
-static bool read_platforms(platform_list *list, const rtk_arguments *arguments, rtk_error *error)
-{
-    const size_t count = arguments->platforms.count;
-    list->count = 0;
-    if (count == 0) {
-        list->items[list->count++] =
-            (rtk_platform){.name = "local", .launch = {.arguments = arguments->program}};
-    } else if (arguments->program != NULL) {
-        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
-                        "give either --platform, or a program after `--`");
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!add_platform(list, arguments->platforms.items[i], error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Under `git bisect run` nothing is left in the work tree unless that is asked for. */
 static const char *keep_folder(const rtk_arguments *arguments)
 {
@@ -114,7 +63,8 @@ static bool read_corpus(rtk_paths *logs, rtk_paths *skipped, const rtk_arguments
 }
 
 static bool read_options(rtk_verify_options *chosen, const rtk_arguments *arguments,
-                         const platform_list *platforms, const rtk_paths *logs, rtk_error *error)
+                         const rtk_platform_list *platforms, const rtk_paths *logs,
+                         rtk_error *error)
 {
     const bool update = arguments->update;
     const uint32_t least = update && platforms->count == 1 ? RUNS_TO_AGREE : 1;
@@ -250,14 +200,14 @@ static void report_trouble(const char *junit_path, const rtk_error *trouble)
 static int run(const rtk_arguments *arguments)
 {
     const char *junit_path = arguments->junit;
-    platform_list platforms;
+    rtk_platform_list platforms;
     rtk_paths logs = {0};
     rtk_paths skipped = {0};
     rtk_output junit = {0};
     rtk_verify_options chosen = {.skipped = &skipped};
     rtk_verification result = {0};
     rtk_error error;
-    const bool verified = read_platforms(&platforms, arguments, &error) &&
+    const bool verified = rtk_platforms_read(&platforms, arguments, &error) &&
                           read_corpus(&logs, &skipped, arguments, &error) &&
                           read_options(&chosen, arguments, &platforms, &logs, &error) &&
                           (junit_path == NULL || open_junit(&junit, junit_path, &error)) &&

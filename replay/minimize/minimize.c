@@ -43,14 +43,14 @@ static bool accept(minimizer *state, rtk_named_log log, const rtk_trial *trial,
     const rtk_cut ending = {.last_frame = trial->frame};
     const char *checked = rtk_scratch_path(scratch, "rtk", state->error);
     if (checked == NULL ||
-        !rtk_rewrite_log(log, state->best, &ending, false, &result->after, state->error)) {
+        !rtk_cut_log(log, state->best, &ending, false, &result->after, state->error)) {
         return false;
     }
     rtk_log_extent extent;
     rtk_error trouble = {0};
-    result->has_checksums = trial->witness.text[0] != '\0' &&
-                            rtk_rewrite_log((rtk_named_log){trial->witness.text, NULL}, checked,
-                                            &ending, true, &extent, &trouble) &&
+    result->has_checksums = !state->options->inputs_only && trial->witness.text[0] != '\0' &&
+                            rtk_cut_log((rtk_named_log){trial->witness.text, NULL}, checked,
+                                        &ending, true, &extent, &trouble) &&
                             extent.rows == result->after.rows &&
                             extent.frames == result->after.frames;
     if (trouble.code == RETICK_ERROR_MEMORY) {
@@ -76,7 +76,7 @@ static bool try_cut(minimizer *state, rtk_cut cut)
     cut.last_frame = result->after.last_frame;
     result->trials++;
     state->failed =
-        path == NULL || !rtk_rewrite_log(best, path, &cut, false, &extent, state->error) ||
+        path == NULL || !rtk_cut_log(best, path, &cut, false, &extent, state->error) ||
         !rtk_trial_run(&state->setup, candidate, &result->fault, &scratch, &trial, state->error) ||
         !(trial.shows_fault
               ? accept(state, candidate, &trial, &scratch)

@@ -3,7 +3,7 @@
 #ifndef RTK_MINIMIZE_H
 #define RTK_MINIMIZE_H
 
-#include "replay/minimize/rewrite.h"
+#include "replay/minimize/cut.h"
 #include "replay/minimize/trial.h"
 
 typedef enum rtk_minimize_stop {
@@ -27,6 +27,7 @@ typedef struct rtk_minimize_options {
     rtk_trial_setup trial; /* with no time-out, one is made from how long the first trial took */
     double budget_seconds; /* zero for none */
     bool keep_timing;      /* never cut idle frames from between inputs */
+    bool inputs_only;      /* the best is always a cut of `log`, and never a side's own log */
 
     /* Called after each trial. `best` is a whole log if there is a new best, and otherwise null.
      * Returning false fails the minimization. */

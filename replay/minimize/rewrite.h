@@ -1,34 +1,26 @@
-/* Copies a log with some of its input rows or frames cut out. */
+/* Copies a log with other inputs, or fewer frames, and without its dumps and notes. */
 #ifndef RTK_REWRITE_H
 #define RTK_REWRITE_H
 
 #include "replay/run/logs.h"
 
-/* Rows are numbered from 0 in the order logged, the set-up aside, which is always kept. */
-typedef struct rtk_cut {
-    uint64_t first_row;
-    uint64_t row_count;
-    int64_t first_frame; /* the frames after these move up into their place */
-    int64_t frame_count;
-    int64_t last_frame; /* numbered as before the cut; later frames go */
-} rtk_cut;
+/* Zero means default, but for `last_frame`. */
+typedef struct rtk_rewriting {
+    int64_t last_frame;  /* numbered as in the original; later frames go */
+    bool keep_checksums; /* they are true only if no earlier input was changed */
+    /* If the original ends just before `last_frame`, that is added as the frame of a crash. */
+    bool adds_last_frame;
+    bool has_start; /* keep the snapshot from which a replay of `start_at` would begin */
+    int64_t start_at;
 
-/* What a rewritten log holds. */
-typedef struct rtk_log_extent {
-    uint64_t rows;
-    uint64_t frames;
-    int64_t first_frame;
-    int64_t last_frame;
-} rtk_log_extent;
+    /* May point a frame at other inputs, which must last until the next call, and renumber it.
+     * RTK_NONE leaves the frame out. The set-up comes first, with the number RTK_NO_FRAME. */
+    rtk_found (*edit)(const rtk_schema *schema, rtk_frame *frame, void *user, rtk_error *error);
+    void *user;
+} rtk_rewriting;
 
-/* Writes a whole log of inputs, with the snapshot that a late joiner starts from. Checksums are
- * true only if nothing but the end is cut, so they are kept only on request. */
-bool rtk_rewrite_log(rtk_named_log from, const char *to, const rtk_cut *cut, bool keep_checksums,
-                     rtk_log_extent *extent, rtk_error *error);
-
-/* Finds the first run of consecutive frames without inputs that starts at or after `from` and ends
- * before the log's last frame. `*count` is zero if there is none. */
-bool rtk_find_idle_frames(const char *log, int64_t from, int64_t *first, int64_t *count,
-                          rtk_error *error);
+/* Writes a whole log, with the snapshot that a late joiner starts from. */
+bool rtk_rewrite_log(rtk_named_log from, const char *to, const rtk_rewriting *how,
+                     rtk_error *error);
 
 #endif

@@ -7,27 +7,59 @@
 
 #include <stdio.h>
 
-static void name_fault(rtk_fault *fault, rtk_fault_kind kind, const char *table, const char *field)
+const char *rtk_fault_name(rtk_fault_kind kind)
 {
-    fault->kind = kind;
-    snprintf(fault->table, sizeof fault->table, "%s", table);
-    snprintf(fault->field, sizeof fault->field, "%s", field);
+    static const char *const names[] = {
+        [RTK_FAULT_FIELD] = "field",   [RTK_FAULT_ROWS] = "rows",   [RTK_FAULT_TRACES] = "traces",
+        [RTK_FAULT_FRAMES] = "frames", [RTK_FAULT_OTHER] = "other", [RTK_FAULT_CRASH] = "crash"};
+    return names[kind];
 }
 
-static void learn_divergence(rtk_fault *fault, const rtk_divergence *first)
+static rtk_fault named_fault(rtk_fault_kind kind, const char *table, const char *field)
+{
+    rtk_fault fault = {.kind = kind};
+    snprintf(fault.table, sizeof fault.table, "%s", table);
+    snprintf(fault.field, sizeof fault.field, "%s", field);
+    return fault;
+}
+
+rtk_fault rtk_fault_of_divergence(const rtk_divergence *first)
 {
     const rtk_differences *state = &first->state;
     if (first->missing_side != RTK_NO_SIDE) {
-        fault->kind = RTK_FAULT_FRAMES;
-    } else if (state->change_count > 0) {
-        name_fault(fault, RTK_FAULT_FIELD, state->changes[0].table, state->changes[0].field);
-    } else if (state->lone_row_count > 0) {
-        name_fault(fault, RTK_FAULT_ROWS, state->lone_rows[0].table, "");
-    } else if (state->reordered_count > 0) {
-        name_fault(fault, RTK_FAULT_ROWS, state->reordered[0], "");
-    } else {
-        fault->kind = first->traces_differ ? RTK_FAULT_TRACES : RTK_FAULT_OTHER;
+        return (rtk_fault){.kind = RTK_FAULT_FRAMES};
     }
+    if (state->change_count > 0) {
+        return named_fault(RTK_FAULT_FIELD, state->changes[0].table, state->changes[0].field);
+    }
+    if (state->lone_row_count > 0) {
+        return named_fault(RTK_FAULT_ROWS, state->lone_rows[0].table, "");
+    }
+    if (state->reordered_count > 0) {
+        return named_fault(RTK_FAULT_ROWS, state->reordered[0], "");
+    }
+    return (rtk_fault){.kind = first->traces_differ ? RTK_FAULT_TRACES : RTK_FAULT_OTHER};
+}
+
+/* A sanitizer or an assertion may exit with a status and no signal. */
+rtk_fault rtk_fault_of_run(const rtk_run_report *report, rtk_side side)
+{
+    if (report->opened && report->outcome == RTK_RUN_TIMED_OUT && report->stalled) {
+        return (rtk_fault){.kind = RTK_FAULT_CRASH, .side = side, .hangs = true};
+    }
+    if (report->opened &&
+        (report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED)) {
+        return (rtk_fault){.kind = RTK_FAULT_CRASH, .side = side, .exit = report->exit};
+    }
+    return (rtk_fault){.kind = RTK_FAULT_NONE};
+}
+
+bool rtk_same_fault(const rtk_fault *one, const rtk_fault *other)
+{
+    return one->kind == other->kind && strcmp(one->table, other->table) == 0 &&
+           strcmp(one->field, other->field) == 0 && one->hangs == other->hangs &&
+           one->exit.signal == other->exit.signal &&
+           (one->exit.signal != 0 || one->exit.status == other->exit.status);
 }
 
 static bool shows_divergence(const rtk_fault *fault, const rtk_divergence *first)
@@ -39,25 +71,16 @@ static bool shows_divergence(const rtk_fault *fault, const rtk_divergence *first
             return true;
         }
     }
-    rtk_fault seen = {0};
-    learn_divergence(&seen, first);
-    return fault->kind != RTK_FAULT_FIELD && seen.kind == fault->kind &&
-           strcmp(seen.table, fault->table) == 0;
-}
-
-/* A sanitizer or an assertion may exit with a status and no signal. */
-static bool is_crash(const rtk_run_report *report)
-{
-    return report->opened &&
-           (report->outcome == RTK_RUN_CRASHED || report->outcome == RTK_RUN_EXITED);
+    const rtk_fault seen = rtk_fault_of_divergence(first);
+    return rtk_same_fault(&seen, fault);
 }
 
 static void judge_crash(const rtk_fault *fault, const rtk_runner *runner, rtk_trial *trial)
 {
     const rtk_log_range *range = runner->range;
     const rtk_run_report *report = &runner->runs[fault->side].report;
-    trial->shows_fault = is_crash(report) && report->exit.signal == fault->exit.signal &&
-                         (report->exit.signal != 0 || report->exit.status == fault->exit.status);
+    const rtk_fault seen = rtk_fault_of_run(report, fault->side);
+    trial->shows_fault = rtk_same_fault(&seen, fault);
     const int64_t next =
         report->last_frame != RTK_NO_FRAME ? report->last_frame + 1 : range->first_frame;
     trial->frame = next < range->last_frame ? next : range->last_frame;
@@ -72,9 +95,8 @@ static void judge_crash(const rtk_fault *fault, const rtk_runner *runner, rtk_tr
 static bool learn_crash(rtk_fault *fault, const rtk_runner *runner, rtk_trial *trial)
 {
     for (rtk_side side = RTK_LEFT; side <= RTK_RIGHT; side++) {
-        const rtk_run_report *report = &runner->runs[side].report;
-        if (is_crash(report)) {
-            *fault = (rtk_fault){.kind = RTK_FAULT_CRASH, .side = side, .exit = report->exit};
+        *fault = rtk_fault_of_run(&runner->runs[side].report, side);
+        if (fault->kind == RTK_FAULT_CRASH) {
             trial->shows_fault = true;
             trial->frame = runner->range->last_frame;
             return true;
@@ -115,7 +137,7 @@ bool rtk_trial_run(const rtk_trial_setup *setup, rtk_named_log log, rtk_fault *f
         judge_crash(fault, &runner, trial);
     } else if (ran && finding.result == RTK_DIVERGED) {
         if (learning) {
-            learn_divergence(fault, &finding.first);
+            *fault = rtk_fault_of_divergence(&finding.first);
         }
         trial->shows_fault = shows_divergence(fault, &finding.first);
         trial->frame = finding.first.frame;

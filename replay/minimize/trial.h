@@ -11,7 +11,7 @@ typedef enum rtk_fault_kind {
     RTK_FAULT_TRACES, /* the traces, and no state */
     RTK_FAULT_FRAMES, /* a side skips a frame, or ends before the other */
     RTK_FAULT_OTHER,  /* the inputs, or only the checksum */
-    RTK_FAULT_CRASH   /* a side dies by one signal, or exits with one status */
+    RTK_FAULT_CRASH   /* a side dies by one signal, exits with one status, or hangs */
 } rtk_fault_kind;
 
 typedef struct rtk_fault {
@@ -20,7 +20,19 @@ typedef struct rtk_fault {
     char field[RTK_MAX_NAME + 1];
     rtk_side side; /* that crashes */
     rtk_exit_status exit;
+    bool hangs; /* it makes no more frames until its time is out */
 } rtk_fault;
+
+/* As JSON spells it: "field", "crash" and so on. */
+const char *rtk_fault_name(rtk_fault_kind kind);
+
+rtk_fault rtk_fault_of_divergence(const rtk_divergence *first);
+
+/* Of the kind RTK_FAULT_NONE if the run neither crashed nor hung. */
+rtk_fault rtk_fault_of_run(const rtk_run_report *report, rtk_side side);
+
+/* Whether they are alike, on whichever side. */
+bool rtk_same_fault(const rtk_fault *one, const rtk_fault *other);
 
 typedef struct rtk_trial_setup {
     const rtk_launch *sides[RTK_SIDES]; /* without a right side, only a crash can be a fault */

@@ -6,22 +6,12 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #define LOG_FRAMES "100000"
 #define BAD_FRAME "60000"
 #define NEVER "-1"
 
 enum { ROUNDS = 3, GAME_ARGUMENTS = 5 };
-
-/* Of this process and the games that it has waited for. */
-static double cpu_seconds(void)
-{
-    struct rusage games = {0};
-    getrusage(RUSAGE_CHILDREN, &games);
-    return bench_process_seconds() + (double)(games.ru_utime.tv_sec + games.ru_stime.tv_sec) +
-           (double)(games.ru_utime.tv_usec + games.ru_stime.tv_usec) * 1e-6;
-}
 
 static void run_plainly(const char *self)
 {
@@ -77,14 +67,14 @@ static void measure(const char *self, const char *saving, rtk_bisect_depth depth
     double cpu[2][ROUNDS];
     for (size_t turn = 0; turn < 2 * ROUNDS; turn++) {
         const double started_at = bench_wall_seconds();
-        const double cpu_before = cpu_seconds();
+        const double cpu_before = bench_family_seconds();
         if (turn % 2 == 0) {
             run_bisect(recording.log.text, &good, &bad, depth);
         } else {
             run_plainly(self);
         }
         wall[turn % 2][turn / 2] = bench_wall_seconds() - started_at;
-        cpu[turn % 2][turn / 2] = cpu_seconds() - cpu_before;
+        cpu[turn % 2][turn / 2] = bench_family_seconds() - cpu_before;
     }
     bench_ratio(work, bench_percentile(wall[0], ROUNDS, 0.5),
                 bench_percentile(wall[1], ROUNDS, 0.5), "s", BENCH_AT_MOST, target);

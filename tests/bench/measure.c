@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 static double read_clock(clockid_t clock)
@@ -20,6 +21,14 @@ double bench_wall_seconds(void)
 double bench_process_seconds(void)
 {
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+double bench_family_seconds(void)
+{
+    struct rusage games = {0};
+    getrusage(RUSAGE_CHILDREN, &games);
+    return bench_process_seconds() + (double)(games.ru_utime.tv_sec + games.ru_stime.tv_sec) +
+           (double)(games.ru_utime.tv_usec + games.ru_stime.tv_usec) * 1e-6;
 }
 
 double bench_thread_seconds(void)

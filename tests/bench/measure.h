@@ -8,6 +8,7 @@ typedef enum bench_goal { BENCH_NO_TARGET, BENCH_AT_MOST, BENCH_AT_LEAST } bench
 
 double bench_wall_seconds(void);
 double bench_process_seconds(void); /* CPU time of all threads */
+double bench_family_seconds(void);  /* and of the children that have been waited for */
 double bench_thread_seconds(void);  /* CPU time of this thread */
 
 /* Sorts `samples`. A fraction of 0.5 gives the median. */

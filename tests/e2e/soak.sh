@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# retick soak, on the game of tests/e2e/soak/. Every soak stops at a number of matches, and never
+# at a time, so that a seed gives the same result on any machine.
+# shellcheck source=tests/support/faulty.bash
+source "$(dirname "$0")/../support/faulty.bash"
+
+# A ship is loaded before it burns, and sold before it is moored, and never the other way round.
+make_corpus() {
+    mkdir corpus
+    RETICK_RECORD=corpus/fire.rtk harbour 20:load:3 200:burn:3 50:sell:2 90:moor:2 "$@"
+    RETICK_RECORD=corpus/wind.rtk harbour 31:load:5 100:hail:2 wind "$@"
+}
+
+# soak STATUS MATCHES LEFT_SWITCHES RIGHT_SWITCHES [OPTION...]
+soak() {
+    expect "$1" retick soak corpus --platform "left=exec harbour $3" \
+        --platform "right=exec harbour $4" --for 3600 --matches "$2" --seed 1 -o found "${@:5}"
+}
+
+test_two_inputs_in_a_new_order_are_found_and_left_as_a_baseline() {
+    make_corpus
+    expect 0 retick verify corpus -- harbour --wreck
+    soak 1 40 '' --wreck --root-time 0 --json --html page.html
+    json '[.result, .corpus_matches, .new_matches, .sides]' '["diverged",2,40,["left","right"]]'
+    json '.failures | map([.kind, .field, .size, .inputs, .frames, .level])' \
+        '[["desync","value","minimal",2,2,"checksums"]]'
+    has err 'Found: right differs from left at frame 1, in ships.value'
+    has page.html 'right differs from left'
+    local -r command=$(jq -r '.failures[0].command' out)
+    expect 1 eval "$command --no-line"
+    expect 0 retick show found/*.rtk --inputs --frame 0 --csv
+    has out ',2,[0-7]' # burn
+    expect 0 retick show found/*.rtk --inputs --frame 1 --csv
+    has out ',1,[0-7]' # load
+    expect 0 retick verify found -- harbour
+    expect 1 retick verify found -- harbour --wreck
+}
+
+run_tests
