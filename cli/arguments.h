@@ -39,6 +39,11 @@ typedef struct rtk_arguments {
     double timeout, budget, duration;
     bool keep_timing;
 
+    /* What is recorded of a program that does not link libretick. */
+    const char *tick, *describe;
+    rtk_name_list states, input_variables, exit_statuses;
+    const char *log_name; /* of an operand that retick recorded itself, or null */
+
     /* How far a difference is followed. */
     const char *source_root;
     double root_time;

@@ -1,6 +1,9 @@
 /* The retick command: finds the subcommand, parses its arguments and runs it. */
+#include "cli/attaching.h"
 #include "cli/help.h"
 #include "cli/print.h"
+#include "replay/attach/host.h"
+#include "replay/attach/plan.h"
 #include "support/os/output.h"
 #include "support/os/temporary.h"
 
@@ -39,7 +42,7 @@ static int run(const rtk_command *command, const char *const *words)
     rtk_error error;
     int code = RTK_EXIT_TROUBLE;
     if (rtk_arguments_init(&arguments, command, words, &error)) {
-        code = check_html(&arguments, &error) ? command->run(&arguments) : rtk_trouble(&error);
+        code = check_html(&arguments, &error) ? rtk_run_command(&arguments) : rtk_trouble(&error);
     } else {
         rtk_trouble(&error);
         rtk_say("Usage: retick %s %s", command->name, command->usage);
@@ -63,6 +66,9 @@ static int dispatch(int count, const char *const *words, bool *skips)
     if (strcmp(words[1], "--version") == 0) {
         rtk_print_line("retick %s", RETICK_VERSION);
         return RTK_EXIT_SAME;
+    }
+    if (strcmp(words[1], RTK_PLANNER_FLAG) == 0) {
+        return rtk_planner_main(words + 2);
     }
     rtk_error error;
     const rtk_command *command = rtk_command_find(words[1], &error);

@@ -2,7 +2,7 @@
 #ifndef RTK_CLI_RUNNING_H
 #define RTK_CLI_RUNNING_H
 
-#include "cli/command.h"
+#include "cli/attaching.h"
 #include "diff/open/opened_log.h"
 #include "replay/bisect/bisect.h"
 #include "support/os/files.h"

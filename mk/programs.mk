@@ -4,7 +4,7 @@
 .PHONY: simulation-skipped world-skipped world-picture demo reference corpus picture deps
 all: $(BUILD)/retick$(EXE)
 
-TOOLKIT_LEFT_OUT := cli/main.c replay/inject/%
+TOOLKIT_LEFT_OUT := cli/main.c replay/inject/% replay/attach/agent/%
 
 $(TOOLKIT): $(call objects,$(filter-out $(TOOLKIT_LEFT_OUT),$(call sources,support diff replay tui cli)))
 	$(archive)
@@ -23,7 +23,17 @@ $(BUILD)/retick-tracer.so: LINK = $(CC)
 $(BUILD)/retick-tracer.so: $(TRACER_OBJECTS)
 	$(call link,-shared -static-libgcc -Xlinker -znow -lZydis -ldl -pthread)
 
-$(BUILD)/retick$(EXE): | $(TRACER)
+# The agent, which records a game that does not link libretick. It is loaded as the tracer is, and
+# has a copy of the library of its own, which it does not export; so a sanitized build has none.
+AGENT := $(if $(HAVE_TRACER),$(if $(SANITIZE),,$(BUILD)/retick-attach.so))
+AGENT_OBJECTS := $(call objects,$(call sources,replay/attach/agent))
+
+$(AGENT_OBJECTS): COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) -O2 -g -fPIC -fvisibility=hidden
+$(BUILD)/retick-attach.so: LINK = $(CC)
+$(BUILD)/retick-attach.so: $(AGENT_OBJECTS) $(LIBRARY)
+	$(call link,-shared -static-libgcc -Xlinker -znow -Xlinker --exclude-libs=ALL -lZydis -ldl $(LIBRARY_LIBS))
+
+$(BUILD)/retick$(EXE): | $(TRACER) $(AGENT)
 
 # $(SIMULATION) holds all of sim/ but the files named main.c. Two folders need more libraries:
 #   sim/view/   ncurses, for --play

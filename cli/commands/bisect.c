@@ -20,6 +20,7 @@ static const rtk_option options[] = {
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
+    RTK_ATTACH_OPTIONS,
     RTK_OPTION(PATH, "keep", "DIR", keep, "keep the dumps there, as left.rtk and right.rtk"),
     RTK_FLAG("no-line", no_line, "stop at the phase and the field"),
     RTK_ROOT_TIME_OPTION,
@@ -207,7 +208,8 @@ static int run(const rtk_arguments *arguments)
     const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
     const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
     const rtk_bisect_options chosen = {.log = log.log_path,
-                                       .log_name = log.name,
+                                       .log_name = arguments->log_name != NULL ? arguments->log_name
+                                                                               : log.name,
                                        .sides = {&left, &right},
                                        .compare = arguments->compare,
                                        .control = rtk_control_from(arguments, &bar),
@@ -229,19 +231,21 @@ static int run(const rtk_arguments *arguments)
 
 const rtk_command rtk_command_bisect = {
     .name = "bisect",
-    .usage = "LOG --left 'COMMAND' --right 'COMMAND'",
+    .usage = "[LOG] --left 'COMMAND' --right 'COMMAND'",
     .summary = "re-run two builds, and narrow to frame, field and root",
     .description =
         "Runs both commands at once on the inputs of a log of any level, and stops them at the "
         "first checksum that differs. It then re-runs them for dumps of that frame and its phases, "
         "and once more to find the write or the trace at which they parted. It prints that, and "
         "then follows the difference back through the sides' instructions to its root.\n"
+        "Programs that play by themselves need no log, and with --tick they need not link "
+        "libretick. "
         "A side that does not repeat its own first run is reported as unstable.",
-    .example = "retick bisect run.rtk --left ./game-gcc --right ./game-clang\n"
+    .example = "retick bisect --tick G_Ticker --left ./doom-gcc --right ./doom-clang\n"
+               "retick bisect run.rtk --left ./game-gcc --right ./game-clang\n"
                "retick bisect run.rtk --left retick-sim --right 'retick-sim --hazard float'",
     .options = options,
     .option_count = RETICK_COUNT(options),
-    .min_operands = 1,
     .max_operands = 1,
     .run = run,
 };

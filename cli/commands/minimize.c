@@ -20,6 +20,7 @@ static const rtk_option options[] = {
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
+    RTK_ATTACH_OPTIONS,
     RTK_JSON_OPTION,
 };
 

@@ -18,6 +18,7 @@ static const rtk_option options[] = {
     RTK_OPTION(FRAME, "to", "N", compare.to, "end the recording after this frame",
                .given = RTK_MEMBER(compare.has_to, bool)),
     RTK_TIMEOUT_OPTION,
+    RTK_ATTACH_OPTIONS,
     RTK_FLAG("json", json, "print the result as JSON, and not the program's output"),
 };
 
@@ -130,7 +131,7 @@ static int record(const rtk_arguments *arguments, const char *path, const rtk_pa
     rtk_run run;
     rtk_error error;
     int code = RTK_EXIT_SAME;
-    if (!rtk_run_once(&run, &launch, &recording, &control, &scratch)) {
+    if (!rtk_record_run(&run, &launch, &recording, &control, &scratch)) {
         code = rtk_run_trouble(&run.report.error, &run.report);
     }
     const bool wrote = run.report.opened && run.report.outcome != RTK_RUN_RECORDER_FAILED;

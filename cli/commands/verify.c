@@ -24,6 +24,7 @@ static const rtk_option options[] = {
     RTK_OPTION(POSITIVE, "repeat", "N", repeats, "run each log this many times on each platform"),
     RTK_OPTION(TEXT, "shard", "I/N", shard, "take only the Ith of N shares of the corpus, from 1"),
     RTK_TIMEOUT_OPTION,
+    RTK_ATTACH_OPTIONS,
     RTK_ROOT_TIME_OPTION,
     RTK_SOURCE_ROOT_OPTION,
     RTK_IGNORE_OPTION,

@@ -9,13 +9,15 @@
 #include <unistd.h>
 
 /* The build leaves it beside retick, and an install in a folder of its own. */
-bool rtk_tracer_find(rtk_path *path, rtk_error *error)
+bool rtk_preload_find(rtk_path *path, const char *file, rtk_error *error)
 {
-    if (!rtk_path_beside_self(path, RTK_TRACER_FILE) &&
-        !rtk_path_beside_self(path, "../libexec/retick/" RTK_TRACER_FILE)) {
+    char installed[RTK_PATH_SIZE];
+    snprintf(installed, sizeof installed, "../libexec/retick/%s", file);
+    if (!rtk_path_beside_self(path, file) && !rtk_path_beside_self(path, installed)) {
         return RTK_FAIL(error, RETICK_ERROR_IO,
-                        RTK_TRACER_FILE " is neither beside retick nor in ../libexec/retick; it is "
-                                        "built where Zydis is installed");
+                        "%s is neither beside retick nor in ../libexec/retick; it is built where "
+                        "Zydis is installed",
+                        file);
     }
     return strpbrk(path->text, " :") == NULL ||
            RTK_FAIL(error, RETICK_ERROR_IO,

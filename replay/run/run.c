@@ -2,6 +2,7 @@
 #include "replay/run/run.h"
 
 #include "record/log/reader.h"
+#include "replay/attach/plan.h"
 #include "replay/run/status.h"
 #include "replay/run/variables.h"
 #include "support/os/files.h"
@@ -9,6 +10,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { PHRASE_SIZE = 128, SHOWN_LINES = 20 };
 
@@ -19,6 +21,13 @@ static const double stop_grace_seconds = 1.0;
 /* A recorder writes at least once a second, so a log that is still for longer gets no frames. */
 static const double stall_seconds = 1.2;
 static const double poll_seconds = 0.02;
+
+static bool is_accepted[UINT8_MAX + 1];
+
+void rtk_runs_accept_status(uint8_t status)
+{
+    is_accepted[status] = true;
+}
 
 bool rtk_run_failed(const rtk_run_report *report)
 {
@@ -66,6 +75,28 @@ static void find_place(rtk_run *run, char place[PHRASE_SIZE])
     rtk_log_close(log);
 }
 
+/* For a program that was to be recorded without libretick, and that no recorder opened in. */
+static bool explain_unattached(rtk_run *run)
+{
+    rtk_run_report *report = &run->report;
+    const bool has_ended = report->outcome == RTK_RUN_NO_RECORDER ||
+                           report->outcome == RTK_RUN_EXITED ||
+                           report->outcome == RTK_RUN_TIMED_OUT;
+    if (!run->unattached &&
+        (report->opened || !has_ended || getenv(RTK_VARIABLE_DESCRIPTION) == NULL)) {
+        return false;
+    }
+    if (report->error.message[0] == '\0') {
+        rtk_error_set(
+            &report->error, RETICK_ERROR_REPLAY,
+            "no program with the tick was seen in it. The game must be a dynamically linked "
+            "x86-64 program with debug information, and a launcher must pass on LD_PRELOAD "
+            "and the RETICK_* variables and wait for it");
+    }
+    rtk_error_prefix(&report->error, "%s cannot be recorded", rtk_launch_name(run->launch));
+    return true;
+}
+
 static void explain(rtk_run *run)
 {
     rtk_run_report *report = &run->report;
@@ -74,6 +105,9 @@ static void explain(rtk_run *run)
     char place[PHRASE_SIZE];
     char signal[PHRASE_SIZE];
     find_place(run, place);
+    if (explain_unattached(run)) {
+        return;
+    }
     switch (report->outcome) {
     case RTK_RUN_MISSING:
         rtk_error_set(error, RETICK_ERROR_IO,
@@ -126,8 +160,21 @@ static void read_status(rtk_run *run)
     run->report.opened = status.opened;
     run->report.finished = status.finished;
     run->recorder_failed = status.failed;
+    run->unattached = status.unattached;
     if (status.failed) {
         run->report.error = status.failure;
+    }
+}
+
+static void take_hint(rtk_run *run)
+{
+    char path[sizeof run->status.text + sizeof RTK_HINT_SUFFIX];
+    rtk_status hints;
+    snprintf(path, sizeof path, "%s" RTK_HINT_SUFFIX, run->status.text);
+    rtk_status_read(&hints, path);
+    rtk_file_remove(path);
+    if (!run->report.opened && !run->recorder_failed) {
+        rtk_error_set(&run->report.error, RETICK_ERROR_REPLAY, "%s", hints.failure.message);
     }
 }
 
@@ -143,6 +190,7 @@ static void end_run(rtk_run *run, rtk_outcome outcome)
     rtk_process_close(run->process);
     run->process = NULL;
     read_status(run);
+    take_hint(run);
     rtk_file_remove(run->status.text);
     run->report.seconds = rtk_clock_seconds() - run->started_at;
     run->report.outcome = outcome;
@@ -156,6 +204,11 @@ static rtk_outcome judge_exit(const rtk_run *run)
     const rtk_run_report *report = &run->report;
     if (run->recorder_failed) {
         return RTK_RUN_RECORDER_FAILED;
+    }
+    /* A shell gives a status above 128 for a signal. */
+    if (report->opened && report->exit.status > 0 && report->exit.status <= UINT8_MAX &&
+        is_accepted[report->exit.status]) {
+        return RTK_RUN_DONE;
     }
     if (report->exit.signal != 0) {
         return RTK_RUN_CRASHED;

@@ -46,7 +46,11 @@ typedef struct rtk_run {
     double grew_at;
     uint64_t log_size;
     bool recorder_failed;
+    bool unattached;
 } rtk_run;
+
+/* Makes every later run that exits with this status count as done. Call it before any thread. */
+void rtk_runs_accept_status(uint8_t status);
 
 /* Whether it ended other than as done or stopped. */
 bool rtk_run_failed(const rtk_run_report *report);

@@ -11,7 +11,16 @@ static void parse_line(rtk_status *status, const char *line)
 {
     static const char open_word[] = "open ";
     static const char failed_word[] = "failed ";
-    if (strncmp(line, open_word, sizeof open_word - 1) == 0) {
+    static const char hint_word[] = "hint ";
+    static const char unattached_word[] = "unattached ";
+    if (strncmp(line, hint_word, sizeof hint_word - 1) == 0 && !status->failed) {
+        rtk_error_set(&status->failure, RETICK_ERROR_REPLAY, "%s", line + sizeof hint_word - 1);
+    } else if (strncmp(line, unattached_word, sizeof unattached_word - 1) == 0 && !status->failed) {
+        status->failed = true;
+        status->unattached = true;
+        rtk_error_set(&status->failure, RETICK_ERROR_MISUSE, "%s",
+                      line + sizeof unattached_word - 1);
+    } else if (strncmp(line, open_word, sizeof open_word - 1) == 0) {
         status->opened = true;
     } else if (strcmp(line, "finished") == 0) {
         status->finished = true;
@@ -33,6 +42,8 @@ void rtk_status_parse(rtk_status *status, rtk_span bytes)
     status->opened = false;
     status->finished = false;
     status->failed = false;
+    status->unattached = false;
+    status->failure.message[0] = '\0';
     for (size_t i = 0; i < bytes.size; i++) {
         const char letter = (char)bytes.data[i];
         if (letter == '\n') {

@@ -9,7 +9,8 @@ typedef struct rtk_status {
     bool opened;
     bool finished;
     bool failed;
-    rtk_error failure; /* the first */
+    bool unattached;   /* it is the agent that failed, and no recorder */
+    rtk_error failure; /* the first; or else, in its message, the last hint of why none opened */
 } rtk_status;
 
 /* Lines that are unknown, or not yet whole, say nothing. */

@@ -172,7 +172,7 @@ static bool is_in_libretick(const rtk_call *call)
         }
     }
     return is_ours || starts_with(call->module, "libretick") ||
-           starts_with(call->function, "retick::");
+           starts_with(call->module, "retick-attach") || starts_with(call->function, "retick::");
 }
 
 bool rtk_call_is_games(const rtk_call *call)

@@ -1,0 +1,33 @@
+/* Chooses the state of a game that was given none: the globals that its tick writes, without their
+ * noise and without what only one of two builds has. */
+#ifndef RTK_CHOOSE_STATE_H
+#define RTK_CHOOSE_STATE_H
+
+#include "replay/attach/description.h"
+#include "replay/attach/noise.h"
+
+typedef enum rtk_choice_list {
+    RTK_CHOSEN_STATE,
+    RTK_CHOSEN_NOISE,
+    RTK_CHOSEN_UNREACHED_NOISE, /* in globals that the tick does not write */
+    RTK_CHOSEN_ONE_SIDED,
+    RTK_CHOSEN_UNSTABLE,
+    RTK_CHOSEN_UNSIZED,
+    RTK_CHOSEN_UNFOLLOWED,
+    RTK_CHOICE_LISTS
+} rtk_choice_list;
+
+/* Names of globals and of members. Free each with rtk_paths_free. */
+typedef struct rtk_state_choice {
+    rtk_paths lists[RTK_CHOICE_LISTS];
+    bool zeroes_heap;
+} rtk_state_choice;
+
+/* Has the agent survey what `description` allows, in the runs that follow. */
+bool rtk_attach_for_survey(const rtk_description *description, rtk_error *error);
+
+/* Runs the searches, and then attaches with the choice added to the description. */
+bool rtk_choose_state(rtk_noise_search *searches, size_t count, rtk_description *description,
+                      rtk_state_choice *choice, rtk_error *error);
+
+#endif
