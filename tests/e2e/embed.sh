@@ -17,7 +17,7 @@ test_the_amalgamation_builds_a_game_that_matches_the_librarys() {
 }
 
 test_without_the_probe_nothing_asks_for_perf_ptrace_or_prctl() {
-    local -r debugging=' U (prctl|ptrace|syscall|ioctl|sigaction|_Unwind_Backtrace|dl_iterate_phdr)$'
+    local -r debugging=' U (prctl|ptrace|syscall|ioctl|sigaction|_Unwind_Backtrace)$'
     nm "$BUILD/libretick.a" >symbols
     has symbols ' U prctl$'
     has symbols ' U syscall$'

@@ -264,7 +264,7 @@ test_without_debug_information_the_function_is_named_and_no_line() {
 
 test_source_is_shown_only_from_beneath_the_source_root() {
     bisect one_write
-    local -a sides=(--left "$GAME one_write" --right "$GAME one_write bad")
+    local -a sides=(--left "$GAME one_write" --right "$GAME one_write bad" --root-time 0)
     expect 1 retick bisect run.rtk "${sides[@]}" --source-root "$ROOT"
     has out 'target->heat \+= amount'
     ln -s "$ROOT/tests" tests

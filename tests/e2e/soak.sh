@@ -23,15 +23,13 @@ test_two_inputs_in_a_new_order_are_found_and_left_as_a_baseline() {
     soak 1 40 '' --wreck --root-time 0 --json --html page.html
     json '[.result, .corpus_matches, .new_matches, .sides]' '["diverged",2,40,["left","right"]]'
     json '.failures | map([.kind, .field, .size, .inputs, .frames, .level])' \
-        '[["desync","value","minimal",2,2,"checksums"]]'
-    has err 'Found: right differs from left at frame 1, in ships.value'
+        '[["desync","value","minimal",2,1,"checksums"]]'
+    has err 'Found: right differs from left at frame 0, in ships.value'
     has page.html 'right differs from left'
     local -r command=$(jq -r '.failures[0].command' out)
     expect 1 eval "$command --no-line"
-    expect 0 retick show found/*.rtk --inputs --frame 0 --csv
-    has out ',2,[0-7]' # burn
-    expect 0 retick show found/*.rtk --inputs --frame 1 --csv
-    has out ',1,[0-7]' # load
+    expect 0 retick show found/*.rtk --frame 0 --json
+    json '[.inputs[][]] | map(.[keys_unsorted[0]])' '[2,1]' # burn, and then load
     expect 0 retick verify found -- harbour
     expect 1 retick verify found -- harbour --wreck
 }

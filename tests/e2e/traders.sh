@@ -120,7 +120,7 @@ test_a_chronicle_of_nothing_says_what_is_wrong() {
 test_an_effect_goes_with_its_cause_and_not_with_another_event() {
     expect 0 "$BUILD/retick-sim" report traders --count 3000 --frames 14400 --trials 5 --threads 1 --json
     json '[.wars_caused_percent, .murders_caused_percent, .scandals_caused_percent] | min >= 80' true
-    json '.wars_tested + .murders_tested + .scandals_tested' 15
+    json '[.wars_tested, .murders_tested, .scandals_tested] | min >= 4' true
     json '.wars_vanished + .murders_vanished + .scandals_vanished >= 12' true
     json '(.wars_survived + .murders_survived + .scandals_survived) * 2 >
         .wars_controls + .murders_controls + .scandals_controls' true

@@ -140,6 +140,8 @@ test_a_text_dump_may_be_sampled_but_not_have_holes() {
     done | sed '1i frame,x' >dense.csv
     awk 'NR == 1 || (NR - 2) % 6 == 0' dense.csv >sampled.csv
     expect 0 retick diff dense.csv sampled.csv
+    head -n -1 sampled.csv >short.csv
+    expect 2 retick diff dense.csv short.csv
     grep -v '^17,' dense.csv >hole.csv
     expect 1 retick diff dense.csv hole.csv
 }

@@ -98,8 +98,9 @@ static void print_table(const table *side, const char *path)
 {
     const form chosen = (form)random_below(FORMS);
     const uint32_t first_column = random_below(2 + COLUMNS);
-    /* The step shares no factor with the number of lines, so each line comes once. */
-    const uint32_t step = random_below(2) == 0 ? 1 : 11;
+    /* The step shares no factor with the number of lines, so each line comes once. The order of a
+     * log's lines is its history. */
+    const uint32_t step = random_below(2) == 0 || chosen == FORM_PAIRS ? 1 : 11;
     rtk_buffer text = {0};
     if (chosen == FORM_CSV) {
         put_line(&text, chosen, NULL, first_column, true);

@@ -129,7 +129,7 @@ static void list_cells(const rtk_inspection *inspection)
 /* What the terminal UI would show of one frame. */
 static void browse(const char *path, const char *other_path)
 {
-    const rtk_log_pair logs = {{path, other_path}, {"left", "right"}, 0, RTK_MAX_FRAME};
+    const rtk_browsed_logs logs = {{path, other_path}, {"left", "right"}, 0, RTK_MAX_FRAME};
     rtk_error error;
     rtk_browser *browser = rtk_browser_open(&logs, &(rtk_compare_options){0}, &error);
     rtk_inspection *inspection =

@@ -88,8 +88,9 @@ Test(damage, a_log_cut_at_any_byte_reads_up_to_the_cut_and_repairs_to_the_same)
         rtk_repair_report report;
         const reading repaired = read_repaired(cut, (rtk_repair_options){0}, &report);
         cr_assert(!result.wrong && !result.complete && result.frames >= frames_before &&
-                      result.dumps == result.frames && (!result.failed || size < 200) &&
-                      !repaired.wrong && repaired.frames == result.frames && !report.was_whole,
+                      result.dumps == result.frames &&
+                      (!result.failed || size < skirmish_start_size()) && !repaired.wrong &&
+                      repaired.frames == result.frames && !report.was_whole,
                   "cut at %zu: %s", size, result.error.message);
         frames_before = result.frames;
     }
@@ -128,7 +129,7 @@ Test(damage, repair_loses_at_most_one_frame_to_one_bad_byte_and_says_so)
                   "byte %zu: %s", at, result.error.message);
         mended += !result.failed;
     }
-    cr_assert_gt(mended, whole.size * 3 / 4);
+    cr_assert_geq(mended, whole.size - 2 * skirmish_start_size());
 }
 
 Test(damage, a_whole_log_can_shed_its_dumps_or_checksums)

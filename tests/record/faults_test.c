@@ -45,7 +45,8 @@ static int play_through(retick_desc desc, const rtk_buffer *replay, const uint64
     rtk_error error;
     rtk_log *log = rtk_log_open_source(rtk_source_from_memory(rtk_buffer_span(&game.log)), "log",
                                        NULL, &error);
-    cr_assert(log != NULL || (result != RETICK_OK && game.log.size < 200), "%s", error.message);
+    cr_assert(log != NULL || (result != RETICK_OK && game.log.size < skirmish_start_size()), "%s",
+              error.message);
     if (log != NULL) {
         uint64_t actual[FRAMES];
         const uint32_t count = read_checksums(&game.log, actual, FRAMES);

@@ -1,5 +1,7 @@
 #include "tests/record/skirmish.h"
 
+#include "record/platform/facts.h"
+
 #include <criterion/criterion.h>
 #include <stdio.h>
 
@@ -198,4 +200,16 @@ uint32_t read_checksums(const rtk_buffer *bytes, uint64_t *checksums, int64_t ca
     cr_assert_eq(found, RTK_NONE, "%s", error.message);
     rtk_log_close(log);
     return count;
+}
+
+size_t skirmish_start_size(void)
+{
+    rtk_fact_texts facts = {0};
+    size_t size = 200;
+    rtk_facts_read_build(&facts, 0);
+    rtk_facts_read_machine(&facts);
+    for (size_t i = 0; i < RTK_FACTS; i++) {
+        size += strlen(facts.text[i]) + 3;
+    }
+    return size;
 }

@@ -66,4 +66,7 @@ uint32_t read_checksums(const rtk_buffer *bytes, uint64_t *checksums, int64_t ca
 
 uint32_t next_random(uint32_t *state);
 
+/* At least the size of a log's header, which has this machine's facts. */
+size_t skirmish_start_size(void);
+
 #endif

@@ -20,6 +20,7 @@ typedef struct log_output {
     bool has_next;
     bool is_due; /* it has the frame being written */
     uint64_t frames;
+    double last; /* the frame that was last due */
 } log_output;
 
 static bool advance(log_output *out, rtk_error *error)
@@ -130,6 +131,19 @@ static bool is_sampled(const rtk_import_job *job, size_t side)
     return keeps_step(own) && keeps_step(other) && own->shortest_step > other->shortest_step * 1.5;
 }
 
+/* A dump that is sampled may start and end up to one of its steps away from the other's ends. */
+static bool is_within(const rtk_import_job *job, const log_output *out, size_t side,
+                      const rtk_frame_id *now)
+{
+    if (out->is_due || (out->frames > 0 && out->has_next)) {
+        return true;
+    }
+    const double distance =
+        out->has_next ? out->next.frame.real - now->real : now->real - out->last;
+    return is_sampled(job, side) &&
+           distance < job->surveys[side].shortest_step * (1 - PART_OF_STEP);
+}
+
 static bool write_sides(rtk_import_job *job, log_output *outs, const rtk_frame_id *now,
                         int64_t number, rtk_error *error)
 {
@@ -148,9 +162,9 @@ static bool write_sides(rtk_import_job *job, log_output *outs, const rtk_frame_i
     }
     for (size_t side = 0; side < job->count; side++) {
         log_output *out = &outs[side];
-        const bool is_within = out->is_due || (out->frames > 0 && out->has_next);
+        out->last = out->is_due ? now->real : out->last;
         if ((all_end && !add_kept(out, RTK_RECORD_FOOTER, error)) ||
-            (is_within &&
+            (is_within(job, out, side, now) &&
              !write_frame(out, number, out->is_due || !is_sampled(job, side), error))) {
             return false;
         }
