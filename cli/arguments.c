@@ -139,9 +139,10 @@ static bool refuse_option(const rtk_command *command, const char *word, rtk_erro
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s has no option %s; did you mean --%s?",
                         command->name, word, suggestion.best);
     }
-    return RTK_FAIL(
-        error, RETICK_ERROR_MISUSE, "%s has no option %s%s", command->name, word,
-        command->program == RTK_PROGRAM_NONE ? "" : "; put a program and its own options after --");
+    return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s has no option %s%s", command->name, word,
+                    command->program < RTK_PROGRAM_OPTIONAL
+                        ? ""
+                        : "; put a program and its own options after --");
 }
 
 /* Takes the option at `*words`, and leaves that at its last word. */
@@ -191,7 +192,7 @@ static bool check_whole(const rtk_arguments *arguments, rtk_error *error)
     if (arguments->operand_count > command->max_operands) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s did not expect '%s'%s", command->name,
                         arguments->operands[command->max_operands],
-                        command->program == RTK_PROGRAM_NONE ? "" : "; put a program after --");
+                        command->program < RTK_PROGRAM_OPTIONAL ? "" : "; put a program after --");
     }
     if (arguments->operand_count < command->min_operands) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s is missing an operand", command->name);
@@ -291,7 +292,8 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
             if (!take_option(arguments, &at, error)) {
                 return false;
             }
-        } else if (command->program == RTK_PROGRAM_NONE) {
+        } else if (command->program == RTK_PROGRAM_NONE ||
+                   (command->program == RTK_PROGRAM_WITH_BUILDS && arguments->builds == NULL)) {
             options_ended = true;
         } else {
             arguments->program = at[1] != NULL ? at + 1 : NULL;
@@ -312,4 +314,20 @@ void rtk_arguments_free(rtk_arguments *arguments)
     rtk_release(NULL, (void *)arguments->operands);
     rtk_release(NULL, (void *)arguments->values);
     *arguments = (rtk_arguments){0};
+}
+
+void rtk_put_given_options(rtk_buffer *out, const rtk_arguments *arguments, const char *names)
+{
+    for (; *names != '\0'; names += strspn(names, " ")) {
+        const rtk_option *option = find_option(arguments->command, names, strcspn(names, " "));
+        for (const char **value = option != NULL ? values_of(arguments, option) : NULL;
+             value != NULL && *value != NULL; value++) {
+            rtk_put_format(out, " --%s%s", option->name,
+                           option->kind != RTK_OPTION_FLAG ? " " : "");
+            if (option->kind != RTK_OPTION_FLAG) {
+                rtk_put_escaped(out, rtk_span_of(*value), RTK_ESCAPE_SHELL);
+            }
+        }
+        names += strcspn(names, " ");
+    }
 }

@@ -34,10 +34,10 @@ typedef struct rtk_arguments {
     /* What is run, and for how long. */
     const char *sides[RTK_SIDES];
     rtk_name_list platforms, vary, only;
-    const char *shard, *seed;
+    const char *shard, *seed, *builds, *journal;
     uint32_t jobs, repeats, matches;
     double timeout, budget, duration;
-    bool keep_timing;
+    bool keep_timing, match, no_library;
 
     /* What is recorded of a program that does not link libretick. */
     const char *tick, *describe;

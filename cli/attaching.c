@@ -291,7 +291,8 @@ int rtk_run_command(const rtk_arguments *arguments)
     const char *own_log = NULL;
     rtk_error error;
     int code = RTK_EXIT_TROUBLE;
-    if (prepare(&prepared, &own_log, &error)) {
+    rtk_chosen_build build = {0};
+    if (rtk_choose_build(&build, &prepared, &error) && prepare(&prepared, &own_log, &error)) {
         code = arguments->command->run(&prepared);
     } else {
         const bool is_left = rtk_run_failed(&current.searches[RTK_LEFT].failure);
@@ -302,6 +303,7 @@ int rtk_run_command(const rtk_arguments *arguments)
     }
     rtk_scratch_close(&current.scratch);
     rtk_description_free(&current.description);
+    rtk_chosen_build_free(&build);
     return code;
 }
 

@@ -20,8 +20,8 @@
         "also count this status of the program as success")
 /* clang-format on */
 
-/* Runs a command: attaches if it is asked to, records a log if it has sides and none, and chooses
- * the state if none is named. Returns the exit code. */
+/* Runs a command: finds its build and attaches if it is asked to, records a log if it has sides and
+ * none, and chooses the state if none is named. Returns the exit code. */
 int rtk_run_command(const rtk_arguments *arguments);
 
 /* For `record`, in place of rtk_run_once. If the state is yet to be chosen, the game is played, and

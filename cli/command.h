@@ -72,7 +72,8 @@ typedef struct rtk_option {
 /* clang-format on */
 
 typedef enum rtk_program_use {
-    RTK_PROGRAM_NONE, /* `--` only ends the options */
+    RTK_PROGRAM_NONE,        /* `--` only ends the options */
+    RTK_PROGRAM_WITH_BUILDS, /* likewise, unless --builds has come before it */
     RTK_PROGRAM_OPTIONAL,
     RTK_PROGRAM_REQUIRED
 } rtk_program_use;
@@ -99,6 +100,10 @@ typedef struct rtk_command {
 bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
                         const char *const *words, rtk_error *error);
 void rtk_arguments_free(rtk_arguments *arguments);
+
+/* Appends those of the named options that were given, for a command line that carries on. `names`
+ * are between spaces. */
+void rtk_put_given_options(rtk_buffer *out, const rtk_arguments *arguments, const char *names);
 
 /* Every command, in the order of the help, and then null. */
 extern const rtk_command *const rtk_commands[];

@@ -15,6 +15,7 @@ RTK_COMMAND(tui)
 RTK_COMMAND(bisect)
 RTK_COMMAND(hunt)
 RTK_COMMAND(minimize)
+RTK_COMMAND(pinned)
 
 /* Looking at a log */
 RTK_COMMAND(info)

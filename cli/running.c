@@ -44,6 +44,26 @@ bool rtk_choose_program(rtk_chosen_program *chosen, const rtk_arguments *argumen
     return rtk_default_program(log, &chosen->path, error);
 }
 
+int rtk_launch_for_user(const rtk_launch *launch)
+{
+    enum { CANNOT_RUN = 127, SIGNAL_BASE = 128 };
+    rtk_process_spec spec = {.arguments = launch->arguments,
+                             .command = launch->command,
+                             .environment = launch->environment,
+                             .setup = launch->setup};
+    rtk_error error;
+    rtk_exit_status exit = {0};
+    spec.setup.console = RTK_CONSOLE_LAUNCHED;
+    rtk_process *process = rtk_process_start(&spec, &error);
+    if (process == NULL) {
+        rtk_trouble(&error);
+        return CANNOT_RUN;
+    }
+    rtk_process_finish(process, &exit);
+    rtk_process_close(process);
+    return exit.signal != 0 ? SIGNAL_BASE + exit.signal : exit.status;
+}
+
 void rtk_say_output(const char *output)
 {
     const char *line = rtk_output_end(output);

@@ -3,6 +3,7 @@
 #define RTK_CLI_RUNNING_H
 
 #include "cli/attaching.h"
+#include "cli/builds.h"
 #include "diff/open/opened_log.h"
 #include "replay/bisect/bisect.h"
 #include "support/os/files.h"
@@ -38,6 +39,9 @@
         "and one that runs the other", .required = (is_required))
 /* clang-format on */
 
+/* For rtk_put_given_options: those that say what is recorded and compared. */
+#define RTK_CARRIED_OPTIONS "ignore rename tick state input describe exit-status"
+
 /* --timeout, and a bar on a terminal. `bar` must outlive the control. */
 rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar);
 
@@ -56,6 +60,9 @@ typedef struct rtk_chosen_program {
 
 bool rtk_choose_program(rtk_chosen_program *chosen, const rtk_arguments *arguments,
                         const rtk_log *log, rtk_error *error);
+
+/* For a launcher: runs a program on our terminal, and gives the status that a shell would. */
+int rtk_launch_for_user(const rtk_launch *launch);
 
 /* Prints the end of a run's output to standard error, if it had any. */
 void rtk_say_output(const char *output);

@@ -3,6 +3,7 @@
 #include "cli/soak_report.h"
 
 #include "cli/finding.h"
+#include "cli/running.h"
 #include "diff/finding/html.h"
 #include "diff/finding/markdown.h"
 #include "support/text/escape.h"
@@ -93,10 +94,10 @@ static void put_option(rtk_buffer *out, const char *name, const char *value)
 }
 
 /* The command that shows the failure again. */
-static void put_command(rtk_buffer *out, const rtk_soak_options *options,
+static void put_command(rtk_buffer *out, const rtk_soak_report *report,
                         const rtk_soak_failure *failure)
 {
-    const rtk_compare_options *compare = &options->compare;
+    const rtk_soak_options *options = report->options;
     const char *right = side_of(options, failure, RTK_RIGHT)->command;
     const bool is_desync = failure->signs.kind == RTK_FAILURE_DESYNC;
     rtk_put_string(out, "retick");
@@ -108,12 +109,7 @@ static void put_command(rtk_buffer *out, const rtk_soak_options *options,
         rtk_put_string(out, " --platform crashing=");
         rtk_put_escaped(out, rtk_span_of(right), RTK_ESCAPE_SHELL);
     }
-    for (size_t i = 0; i < compare->ignore_count; i++) {
-        put_option(out, "--ignore", compare->ignore[i]);
-    }
-    for (size_t i = 0; i < compare->rename_count; i++) {
-        put_option(out, "--rename", compare->renames[i]);
-    }
+    rtk_put_given_options(out, report->arguments, RTK_CARRIED_OPTIONS);
     if (failure->signs.fault.hangs) {
         rtk_put_format(out, " --timeout %g", failure->timeout_seconds);
     }
@@ -157,7 +153,7 @@ static failure_words words_of(const rtk_soak_report *report, const rtk_soak_fail
     rtk_put_format(&words.what, "%s: ", failure->log.text);
     rtk_put_soak_failure(&words.what, report->options, failure);
     put_extent(&words.extent, failure);
-    put_command(&words.command, report->options, failure);
+    put_command(&words.command, report, failure);
     return words;
 }
 
@@ -297,8 +293,9 @@ static json_t *text_or_null(const char *text)
     return rtk_json_text(text[0] != '\0' ? text : NULL);
 }
 
-static json_t *failure_json(const rtk_soak_options *options, const rtk_soak_failure *failure)
+static json_t *failure_json(const rtk_soak_report *report, const rtk_soak_failure *failure)
 {
+    const rtk_soak_options *options = report->options;
     const rtk_failure_signs *signs = &failure->signs;
     json_t *sides = json_array();
     for (rtk_side side = RTK_LEFT; signs->kind != RTK_FAILURE_SHARED_CRASH && side <= RTK_RIGHT;
@@ -323,7 +320,7 @@ static json_t *failure_json(const rtk_soak_options *options, const rtk_soak_fail
     rtk_json_set(object, "matches", rtk_json_unsigned(failure->match_count));
     rtk_json_set(object, "source", rtk_json_text(failure->source));
     text.size = 0;
-    put_command(&text, options, failure);
+    put_command(&text, report, failure);
     rtk_json_set(object, "command", rtk_json_text(rtk_buffer_string(&text)));
     rtk_json_set(object, "output", rtk_json_text(failure->output));
     rtk_json_set(object, "finding",
@@ -344,7 +341,7 @@ static void print_json(const rtk_soak_report *report)
         rtk_json_add(sides, rtk_json_text(report->options->sides[i].launch.name));
     }
     for (size_t i = 0; i < soak->failures.count; i++) {
-        rtk_json_add(failures, failure_json(report->options, soak->failures.items[i]));
+        rtk_json_add(failures, failure_json(report, soak->failures.items[i]));
     }
     json_t *object = json_object();
     rtk_json_set(object, "result", rtk_json_text(results[soak->verdict]));

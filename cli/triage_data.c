@@ -77,7 +77,7 @@ static json_t *matches_json(const rtk_triage *triage, rtk_match_outcome outcome)
     return array;
 }
 
-void rtk_print_triage_json(const rtk_triage *triage)
+json_t *rtk_triage_json(const rtk_triage *triage)
 {
     json_t *fields = json_array();
     json_t *skipped = json_array();
@@ -107,7 +107,7 @@ void rtk_print_triage_json(const rtk_triage *triage)
     rtk_json_set(object, "desyncs", matches_json(triage, RTK_MATCH_DESYNCED));
     rtk_json_set(object, "uncompared", matches_json(triage, RTK_MATCH_UNCOMPARED));
     rtk_json_set(object, "skipped", skipped);
-    rtk_print_json(object);
+    return object;
 }
 
 static void put_text_column(rtk_buffer *line, const char *text)

@@ -16,7 +16,7 @@ $(BUILD)/retick$(EXE): $(call objects,cli/main.c) $(RESOURCES) $(TOOLKIT) $(LIBR
 # so it has flags of its own, and it binds at once because it runs in signal handlers too.
 HAVE_TRACER := $(and $(filter linux,$(SYSTEM)),$(filter x86_64-%,$(TRIPLE)),$(call has_header,Zydis/Zydis.h))
 TRACER := $(if $(HAVE_TRACER),$(BUILD)/retick-tracer.so)
-TRACER_OBJECTS := $(call objects,$(call sources,replay/inject))
+TRACER_OBJECTS := $(call objects,$(wildcard replay/inject/*.c))
 
 $(TRACER_OBJECTS): COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) -O2 -g -fPIC -fvisibility=hidden
 $(BUILD)/retick-tracer.so: LINK = $(CC)
@@ -33,7 +33,18 @@ $(BUILD)/retick-attach.so: LINK = $(CC)
 $(BUILD)/retick-attach.so: $(AGENT_OBJECTS) $(LIBRARY)
 	$(call link,-shared -static-libgcc -Xlinker -znow -Xlinker --exclude-libs=ALL -lZydis -ldl $(LIBRARY_LIBS))
 
-$(BUILD)/retick$(EXE): | $(TRACER) $(AGENT)
+# The library that sets the conditions of a hunt. Without symbols of its own, a stack shows each of
+# its functions by the name that it replaces. It must not turn malloc and memset into calloc.
+CONDITIONS := $(if $(and $(filter linux,$(SYSTEM)),$(call has_header,gnu/libc-version.h)),$(BUILD)/retick-conditions.so)
+CONDITIONS_OBJECTS := $(call objects,$(call sources,replay/inject/conditions))
+
+$(CONDITIONS_OBJECTS): COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) -O2 -fPIC -fvisibility=hidden \
+	-fno-builtin-malloc $(if $(HAVE_TRACER),-DRTK_HAVE_ZYDIS)
+$(BUILD)/retick-conditions.so: LINK = $(CC)
+$(BUILD)/retick-conditions.so: $(CONDITIONS_OBJECTS)
+	$(call link,-s -shared -Xlinker -znow $(if $(HAVE_TRACER),-lZydis) -ldl -lm -pthread)
+
+$(BUILD)/retick$(EXE): | $(TRACER) $(AGENT) $(CONDITIONS)
 
 # $(SIMULATION) holds all of sim/ but the files named main.c. Two folders need more libraries:
 #   sim/view/   ncurses, for --play

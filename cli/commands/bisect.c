@@ -15,7 +15,8 @@
 #include <inttypes.h>
 
 static const rtk_option options[] = {
-    RTK_SIDE_OPTIONS(true),
+    RTK_SIDE_OPTIONS(false),
+    RTK_BUILDS_OPTION,
     RTK_RANGE_OPTIONS,
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
@@ -168,6 +169,10 @@ static bool bisect_on_screen(rtk_opened_log *log, const rtk_bisect_options *chos
 /* Null if the options go together. */
 static const char *conflict_of(const rtk_arguments *arguments)
 {
+    if (arguments->sides[RTK_LEFT] == NULL || arguments->sides[RTK_RIGHT] == NULL) {
+        return arguments->sides[RTK_LEFT] == NULL ? "bisect needs --left COMMAND"
+                                                  : "bisect needs --right COMMAND";
+    }
     if (arguments->stop_in_gdb && arguments->no_line) {
         return "--break needs the line, so it does not go with --no-line";
     }

@@ -1,6 +1,7 @@
 /* retick hunt: replays one build under one varied condition after another. */
 #include "replay/hunt/hunt.h"
 #include "cli/finding.h"
+#include "cli/match_report.h"
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
@@ -17,7 +18,12 @@ static const rtk_option options[] = {
                  "also try this environment variable"),
     RTK_REPEATED(TEXT, "only", "EXPERIMENT", only.items, only.count,
                  "run just these, beside the pinned runs and --vary"),
-    RTK_OPTION(POSITIVE, "repeats", "N", repeats, "tries of what depends on luck; default: 3"),
+    RTK_FLAG("match", match, "find the conditions that reproduce the log's checksums"),
+    RTK_REPEATED(COMMAND, "platform", "NAME=COMMAND", platforms.items, platforms.count,
+                 "with --match, also try this build"),
+    RTK_BUILDS_OPTION,
+    RTK_OPTION(POSITIVE, "repeats", "N", repeats,
+               "scales the tries of what depends on luck; default: 3"),
     RTK_OPTION(POSITIVE, "jobs", "N", jobs, "experiments at a time; default: one a CPU",
                .letter = 'j'),
     RTK_OPTION(FRAME, "to", "N", compare.to, "stop after this frame",
@@ -69,7 +75,7 @@ static void print_row(const rtk_experiment *experiment, bool as_markdown)
         rtk_put_markdown_row(&row, cells, RETICK_COUNT(cells));
         rtk_print_buffer(&row);
     } else {
-        rtk_print(RTK_PLAIN, "%-13s %-29s ", experiment->name, experiment->varied);
+        rtk_print(RTK_PLAIN, "%-15s %-29s ", experiment->name, experiment->varied);
         rtk_print(styles[experiment->result], "%-*s", outcome.size > 0 ? 12 : 0, result);
         rtk_print(RTK_PLAIN, "%s", rtk_buffer_string(&outcome));
     }
@@ -78,17 +84,48 @@ static void print_row(const rtk_experiment *experiment, bool as_markdown)
     rtk_buffer_free(&row);
 }
 
-/* Whether a hit has a root that neither the hunt's finding nor an earlier hit has. */
-static bool has_new_root(const rtk_hunt *hunt, const rtk_experiment *hit)
+/* Whether a hit is a fault of its own, and not the hunt's finding. */
+static bool is_other_fault(const rtk_hunt *hunt, const rtk_experiment *hit)
 {
-    bool is_new = hit->finding.chain.root.kind != RTK_ROOT_NONE && hit != hunt->verdict;
-    for (const rtk_experiment *other = hunt->experiments;
-         is_new && other < hunt->experiments + hunt->count; other++) {
-        is_new = (other >= hit && other != hunt->verdict) ||
-                 other->finding.chain.root.kind != hit->finding.chain.root.kind ||
-                 !rtk_same_line(rtk_finding_call(&other->finding), rtk_finding_call(&hit->finding));
+    return hit->result == RTK_EXPERIMENT_DIVERGED && hit != hunt->verdict &&
+           hit->same_fault == NULL;
+}
+
+static void put_argument(rtk_buffer *out, const char *before, const char *word)
+{
+    rtk_put_string(out, before);
+    rtk_put_escaped(out, rtk_span_of(word), RTK_ESCAPE_SHELL);
+}
+
+/* The command that shows a hit again. A rejoin first needs a log with snapshots. */
+static void put_command(rtk_buffer *out, const rtk_arguments *arguments, const rtk_experiment *hit)
+{
+    put_argument(out, hit->snapshot_every > 0 ? "retick replay " : "retick bisect ",
+                 arguments->operands[0]);
+    rtk_put_given_options(out, arguments, RTK_CARRIED_OPTIONS " to");
+    if (hit->snapshot_every > 0) {
+        rtk_put_format(out, " -o rejoin.rtk --snapshot-every %" PRIu32 " -- %s; ",
+                       hit->snapshot_every, hit->sides[RTK_LEFT]);
+        rtk_put_format(out, "retick replay rejoin.rtk --from %" PRId64, hit->rejoin_frame);
+        rtk_put_given_options(out, arguments, RTK_CARRIED_OPTIONS);
+        rtk_put_format(out, " -- %s", hit->sides[RTK_LEFT]);
+        return;
     }
-    return is_new;
+    put_argument(out, " --no-snapshots --left ", hit->sides[RTK_LEFT]);
+    put_argument(out, " --right ", hit->sides[RTK_RIGHT]);
+}
+
+static void print_hit(const rtk_arguments *arguments, const rtk_experiment *hit, uint32_t parts)
+{
+    rtk_print_finding(arguments, &hit->finding, parts);
+    if (differed(hit)) {
+        rtk_buffer command = {0};
+        rtk_put_string(&command, arguments->markdown ? "\nTo see it again:\n\n    " : "Again    ");
+        put_command(&command, arguments, hit);
+        rtk_put_string(&command, "\n");
+        rtk_print_buffer(&command);
+        rtk_buffer_free(&command);
+    }
 }
 
 static void print_text(const rtk_arguments *arguments, const rtk_hunt *hunt)
@@ -98,7 +135,7 @@ static void print_text(const rtk_arguments *arguments, const rtk_hunt *hunt)
         rtk_print_line("| Experiment | Varied | Result | |");
         rtk_print(RTK_PLAIN, "|---|---|---|---|");
     } else {
-        rtk_print(RTK_BOLD, "%-13s %-29s %s", "Experiment", "Varied", "Result");
+        rtk_print(RTK_BOLD, "%-15s %-29s %s", "Experiment", "Varied", "Result");
     }
     rtk_end_line();
     for (size_t i = 0; i < hunt->count; i++) {
@@ -107,11 +144,14 @@ static void print_text(const rtk_arguments *arguments, const rtk_hunt *hunt)
     }
     rtk_end_line();
     if (arguments->markdown || rtk_verdict_of(&hunt->verdict->finding) != RTK_VERDICT_SAME) {
-        rtk_print_finding(arguments, &hunt->verdict->finding, RTK_TEXT_WHOLE);
+        print_hit(arguments, hunt->verdict, RTK_TEXT_WHOLE);
         for (size_t i = 0; i < hunt->count; i++) {
-            if (has_new_root(hunt, &hunt->experiments[i])) {
+            if (is_other_fault(hunt, &hunt->experiments[i])) {
                 rtk_end_line();
-                rtk_print_finding(arguments, &hunt->experiments[i].finding, RTK_TEXT_BRIEF);
+                const rtk_experiment *hit = &hunt->experiments[i];
+                print_hit(arguments, hit,
+                          hit->finding.chain.root.kind != RTK_ROOT_NONE ? RTK_TEXT_BRIEF
+                                                                        : RTK_TEXT_WHOLE);
             }
         }
         return;
@@ -133,7 +173,7 @@ static int write_html(const rtk_arguments *arguments, const rtk_hunt *hunt, int 
     rtk_put_html_start(&page, "retick hunt");
     rtk_put_finding_html(&page, &hunt->verdict->finding);
     for (size_t i = 0; i < hunt->count; i++) {
-        if (has_new_root(hunt, &hunt->experiments[i])) {
+        if (is_other_fault(hunt, &hunt->experiments[i])) {
             rtk_put_finding_html(&page, &hunt->experiments[i].finding);
         }
     }
@@ -154,8 +194,12 @@ static int write_html(const rtk_arguments *arguments, const rtk_hunt *hunt, int 
     return rtk_write_html(arguments, &page, code);
 }
 
-static json_t *experiment_json(const rtk_experiment *experiment)
+static json_t *experiment_json(const rtk_arguments *arguments, const rtk_experiment *experiment)
 {
+    rtk_buffer command = {0};
+    if (differed(experiment)) {
+        put_command(&command, arguments, experiment);
+    }
     json_t *object = json_object();
     rtk_json_set(object, "name", rtk_json_text(experiment->name));
     rtk_json_set(object, "varied", rtk_json_text(experiment->varied));
@@ -163,21 +207,42 @@ static json_t *experiment_json(const rtk_experiment *experiment)
     rtk_json_set(object, "cause", rtk_json_text(rtk_cause_name(experiment->cause)));
     rtk_json_set(object, "remark", rtk_json_text(experiment->remark));
     rtk_json_set(object, "runs", rtk_json_unsigned(experiment->runs));
+    rtk_json_set(
+        object, "same_fault_as",
+        rtk_json_text(experiment->same_fault != NULL ? experiment->same_fault->name : NULL));
+    rtk_json_set(object, "command",
+                 rtk_json_text(command.size > 0 ? rtk_buffer_string(&command) : NULL));
     rtk_json_set(object, "finding",
                  differed(experiment) ? rtk_finding_json(&experiment->finding) : json_null());
+    rtk_buffer_free(&command);
     return object;
 }
 
-static void print_json(const rtk_hunt *hunt)
+static json_t *between_json(const rtk_hunt *hunt)
+{
+    json_t *events = json_array();
+    for (size_t i = 0; i < hunt->between.count; i++) {
+        const rtk_between_event *event = &hunt->between.items[i];
+        json_t *object = json_object();
+        rtk_json_set(object, "after_frame", rtk_json_frame(event->after_frame));
+        rtk_json_set(object, "cell", rtk_json_text(event->cell));
+        rtk_json_set(object, "stack", rtk_stack_json(event->stack));
+        rtk_json_add(events, object);
+    }
+    return events;
+}
+
+static void print_json(const rtk_arguments *arguments, const rtk_hunt *hunt)
 {
     json_t *document = rtk_finding_json(&hunt->verdict->finding);
     json_t *experiments = json_array();
     for (size_t i = 0; i < hunt->count; i++) {
-        rtk_json_add(experiments, experiment_json(&hunt->experiments[i]));
+        rtk_json_add(experiments, experiment_json(arguments, &hunt->experiments[i]));
     }
     rtk_json_set(document, "experiment",
                  rtk_json_text(differed(hunt->verdict) ? hunt->verdict->name : NULL));
     rtk_json_set(document, "experiments", experiments);
+    rtk_json_set(document, "between_frames", between_json(hunt));
     rtk_print_json(document);
 }
 
@@ -186,7 +251,7 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
 {
     rtk_hunt_options chosen = {.log = log->log_path,
                                .log_name = log->name,
-                               .program = program->arguments,
+                               .program = program,
                                .vary = arguments->vary.items,
                                .vary_count = arguments->vary.count,
                                .only = arguments->only.items,
@@ -200,6 +265,9 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
                                .no_root = rtk_depth_from(arguments) != RTK_BISECT_TO_ROOT,
                                .root_seconds = arguments->root_time,
                                .progress = rtk_progress_bar()};
+    if (arguments->match) {
+        return rtk_hunt_for_match(arguments, log, &chosen);
+    }
     rtk_hunt hunt;
     rtk_error error;
     int code = RTK_EXIT_TROUBLE;
@@ -208,7 +276,7 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
     } else {
         rtk_print_warnings(&hunt.verdict->finding);
         if (arguments->json) {
-            print_json(&hunt);
+            print_json(arguments, &hunt);
         } else {
             print_text(arguments, &hunt);
         }
@@ -227,11 +295,18 @@ static int run(const rtk_arguments *arguments)
     if (!rtk_opened_log_open(&log, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
-    /* A compiled locale is a folder, which only the hunt's own cleaning up removes. */
+    /* Ctrl-C keeps the hits so far. */
     rtk_interrupt_defer(true);
-    const int code = rtk_choose_program(&program, arguments, log.log, &error)
-                         ? hunt_with(arguments, &log, &program.launch)
-                         : rtk_trouble(&error);
+    int code = RTK_EXIT_TROUBLE;
+    if (arguments->platforms.count > 0 && !arguments->match) {
+        rtk_complain("--platform goes with --match");
+    } else if (arguments->platforms.count > 0 && arguments->program == NULL) {
+        code = hunt_with(arguments, &log, NULL);
+    } else {
+        code = rtk_choose_program(&program, arguments, log.log, &error)
+                   ? hunt_with(arguments, &log, &program.launch)
+                   : rtk_trouble(&error);
+    }
     rtk_opened_log_close(&log);
     rtk_honour_interrupt();
     return code;
@@ -242,15 +317,20 @@ const rtk_command rtk_command_hunt = {
     .usage = "LOG [-- PROGRAM...]",
     .summary = "vary one thing at a time, to find desyncs with one build",
     .description =
-        "Replays a log several times with everything pinned. It then varies heap and stack "
-        "contents, addresses, CPUs, scheduling, the clock, libm's CPU features and the locale, one "
-        "at a time. With `save` and `load` callbacks it also saves and loads each frame, rejoins "
-        "from snapshots, and rolls back.\n"
+        "Replays a log several times with everything pinned. It then varies memory, addresses, the "
+        "order of threads, the number of CPUs, the clock, the time zone, random bytes, the order "
+        "of "
+        "files, libm, the floating-point mode and the locale, one at a time. With `save` and "
+        "`load` "
+        "callbacks it also saves and loads each frame, rejoins from snapshots, and rolls back.\n"
         "A hit is repeated, and bisected to the field and its root. A crash or a hang under one "
-        "condition is a hit too. An experiment that could not "
-        "run is shown as skipped; if it was asked for by name, the exit code is 2.",
+        "condition is a hit too. An experiment that could not run is shown as skipped; if it was "
+        "asked for by name, the exit code is 2.\n"
+        "With --match it looks instead for the conditions under which the program reproduces a log "
+        "from another machine, and bisects those against this machine's.",
     .example = "retick hunt run.rtk -- ./game\n"
-               "retick hunt run.rtk --only pinned --vary GAME_SHADOWS=off -- ./game",
+               "retick hunt run.rtk --only pinned --vary GAME_SHADOWS=off -- ./game\n"
+               "retick hunt player.zip --match --builds releases/",
     .options = options,
     .option_count = RETICK_COUNT(options),
     .min_operands = 1,

@@ -1,11 +1,14 @@
 /* retick replay: runs a program on a log's inputs, and compares it with the log. */
 #include "replay/run/replay.h"
+#include "cli/crash_report.h"
 #include "cli/finding.h"
 #include "cli/print.h"
 #include "cli/running.h"
 #include "cli/shared_options.h"
 #include "record/report/repair.h"
 #include "support/os/output.h"
+
+#include <inttypes.h>
 
 static const rtk_option options[] = {
     RTK_OPTION(PATH, "output", "OUT", output, "run to the end, and write the run as a new log",
@@ -16,6 +19,8 @@ static const rtk_option options[] = {
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TIMEOUT_OPTION,
+    RTK_BUILDS_OPTION,
+    RTK_SOURCE_ROOT_OPTION,
     RTK_ATTACH_OPTIONS,
     RTK_FINDING_OPTIONS,
 };
@@ -78,12 +83,23 @@ static int replay_log(const rtk_arguments *arguments, const rtk_opened_log *log,
     int code = RTK_EXIT_TROUBLE;
     if (rtk_replay_log(&chosen, &scratch, &replay, &error) &&
         (!chosen.whole || keep_output(arguments, &replay, output, &error))) {
+        rtk_remark_on_build(log->log, replay.run_log.text, &replay.finding);
+        if (replay.range.ends_inside_frame && replay.range.ending == RTK_ENDING_UNKNOWN &&
+            replay.range.stop_after == RTK_NO_FRAME && replay.finding.result != RTK_DIVERGED) {
+            rtk_finding_note(&replay.finding,
+                             "the recording ends in a crash in frame %" PRId64
+                             ", which does not repeat here",
+                             replay.range.last_frame);
+        }
         code = rtk_show_finding(arguments, &replay.finding, RTK_TEXT_WHOLE);
         if (rtk_run_failed(&replay.run)) {
             rtk_say_output(replay.run.output);
         }
     } else {
         rtk_run_trouble(&error, &replay.run);
+        if (replay.run.outcome == RTK_RUN_CRASHED && replay.run.opened) {
+            rtk_show_crash(arguments, log, launch);
+        }
     }
     rtk_finding_free(&replay.finding);
     rtk_scratch_close(&scratch);
@@ -132,7 +148,8 @@ const rtk_command rtk_command_replay = {
         "Runs the program on the log's inputs and stops it at the first frame that differs. It "
         "then re-runs for a dump of that frame, so a player's log of checksums yields the fields, "
         "and the row and the player's value where they can be proven. The log is the left side.\n"
-        "With --from it starts at the log's nearest snapshot. With no program, a log of retick-sim "
+        "If the program crashes, it prints the signal, the stack and the last inputs. With --from "
+        "it starts at the log's nearest snapshot. With no program, a log of retick-sim "
         "runs the retick-sim beside retick.",
     .example = "retick replay player.rtk -- ./game --headless\n"
                "retick replay inputs.rtk -o dumps.rtk --level dumps -- ./game",

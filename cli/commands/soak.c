@@ -36,6 +36,7 @@ static const rtk_option options[] = {
                "search this long for each root; default 60, 0 for no search",
                .otherwise = SECONDS_FOR_FAILURE),
     RTK_TIMEOUT_OPTION,
+    RTK_ATTACH_OPTIONS,
     RTK_SOURCE_ROOT_OPTION,
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,

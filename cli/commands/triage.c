@@ -1,12 +1,16 @@
 /* retick triage: how often matches desync in the wild, and on whose machine. */
+#include "cli/builds.h"
 #include "cli/print.h"
+#include "cli/problem_report.h"
+#include "cli/running.h"
 #include "cli/shared_options.h"
 #include "cli/triage_data.h"
+#include "support/os/workers.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
 
-enum { MOST_LISTED = 20, NAME_WIDTH = 22, PERCENT = 100 };
+enum { MOST_LISTED = 20, NAME_WIDTH = 22, PERCENT = 100, IDLE_SECONDS = 30 };
 
 static void print_more(size_t count)
 {
@@ -80,7 +84,8 @@ static void print_uncompared(const rtk_triage *triage)
     print_more((size_t)count);
 }
 
-static void print_triage(const rtk_triage *triage)
+/* The problems, if there are any, say more than the fields and the crashed matches would. */
+static void print_triage(const rtk_triage *triage, const rtk_problems *problems)
 {
     const rtk_rate *rate = &triage->rate;
     if (rate->total > 0) {
@@ -96,6 +101,10 @@ static void print_triage(const rtk_triage *triage)
         print_groups("By build", &triage->builds);
         print_groups("By platform", &triage->platforms);
     }
+    if (problems != NULL) {
+        rtk_print_problems(problems);
+        return;
+    }
     if (triage->field_count > 0) {
         rtk_end_line();
         rtk_print(RTK_BOLD, "Desyncs by their first field");
@@ -109,17 +118,23 @@ static void print_triage(const rtk_triage *triage)
     print_uncompared(triage);
 }
 
-static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
+static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage,
+                       const rtk_problems *problems)
 {
     for (size_t i = 0; i < triage->skipped_count; i++) {
         rtk_warn("skipped %s: %s", triage->skipped[i].path, triage->skipped[i].reason);
     }
     if (arguments->json) {
-        rtk_print_triage_json(triage);
+        json_t *document = rtk_triage_json(triage);
+        if (problems != NULL) {
+            rtk_json_set(document, "problems", rtk_problems_json(problems));
+            rtk_json_set(document, "replays", rtk_json_unsigned(problems->replay_count));
+        }
+        rtk_print_json(document);
     } else if (arguments->csv) {
         rtk_print_triage_csv(triage);
     } else {
-        print_triage(triage);
+        print_triage(triage, problems);
     }
     if (triage->unread_count > 0) {
         rtk_complain("%" PRIu64 " file%s could not be used, so the rate may be too low",
@@ -132,16 +147,50 @@ static int show_triage(const rtk_arguments *arguments, const rtk_triage *triage)
                                 triage->matches[i].reason);
         }
     }
+    if (triage->rate.total == 0 && triage->unread_count == 0 && problems != NULL &&
+        problems->list.count > 0) {
+        return RTK_EXIT_SAME; /* crashes need no second peer */
+    }
     if (triage->rate.total == 0) {
         rtk_complain("nothing to compare: no match has two whole logs with frames in common");
     }
     return (int)triage->verdict;
 }
 
+static int replay_problems(const rtk_arguments *arguments, const rtk_builds *builds,
+                           const rtk_triage *triage)
+{
+    rtk_problem_options options = {
+        .diagnosing = {.builds = builds,
+                       .words = arguments->program,
+                       .hunt = {.compare = arguments->compare,
+                                .timeout_seconds = arguments->timeout,
+                                .idle_seconds = arguments->timeout > 0 ? 0 : IDLE_SECONDS,
+                                .no_root = rtk_depth_from(arguments) != RTK_BISECT_TO_ROOT,
+                                .root_seconds = arguments->root_time,
+                                .source_root = arguments->source_root}},
+        .journal = arguments->journal != NULL ? arguments->journal : "retick-triage.jsonl",
+        .shard = {1, 1},
+        .jobs = arguments->jobs > 0 ? arguments->jobs : rtk_cpu_count(),
+        .progress = rtk_progress_bar()};
+    options.diagnosing.hunt.compare.progress = (rtk_progress){0};
+    rtk_problems problems = {0};
+    rtk_error error;
+    const bool ok =
+        (arguments->shard == NULL || rtk_shard_parse(&options.shard, arguments->shard, &error)) &&
+        rtk_problems_find(&problems, triage, &options, &error);
+    const int code = ok ? show_triage(arguments, triage, &problems) : rtk_trouble(&error);
+    rtk_problems_free(&problems);
+    return code;
+}
+
 static int run_triage(const rtk_arguments *arguments)
 {
-    if (arguments->json && arguments->csv) {
-        return rtk_complain("choose one of --json and --csv");
+    if (arguments->csv && (arguments->json || arguments->builds != NULL)) {
+        return rtk_complain("choose one of --%s and --csv", arguments->json ? "json" : "builds");
+    }
+    if (arguments->builds == NULL && (arguments->shard != NULL || arguments->journal != NULL)) {
+        return rtk_complain("--shard and --journal go with --builds");
     }
     rtk_triage_options options = {.opening = arguments->opening,
                                   .comparing = arguments->compare,
@@ -153,12 +202,18 @@ static int run_triage(const rtk_arguments *arguments)
     options.passed_over = &passed_over;
     rtk_triage triage = {0};
     rtk_error error;
-    bool ok = true;
+    rtk_builds builds = {0};
+    bool ok = arguments->builds == NULL || rtk_builds_read(&builds, arguments->builds, &error);
     for (size_t i = 0; ok && i < arguments->operand_count; i++) {
         ok = rtk_paths_collect(&paths, &passed_over, arguments->operands[i], &error);
     }
     ok = ok && rtk_triage_run(&triage, &paths, &options, &error);
-    const int code = ok ? show_triage(arguments, &triage) : rtk_trouble(&error);
+    int code = ok ? RTK_EXIT_SAME : rtk_trouble(&error);
+    if (ok) {
+        code = arguments->builds != NULL ? replay_problems(arguments, &builds, &triage)
+                                         : show_triage(arguments, &triage, NULL);
+    }
+    rtk_builds_free(&builds);
     rtk_triage_free(&triage);
     rtk_paths_free(&paths);
     rtk_paths_free(&passed_over);
@@ -166,6 +221,17 @@ static int run_triage(const rtk_arguments *arguments)
 }
 
 static const rtk_option options[] = {
+    RTK_OPTION(PATH, "builds", "DIR", builds,
+               "replay each kind of desync and crash, on the builds beneath DIR"),
+    RTK_OPTION(PATH, "journal", "FILE", journal,
+               "keep what was replayed there; default: retick-triage.jsonl"),
+    RTK_OPTION(TEXT, "shard", "I/N", shard, "replay only the Ith of N shares of the kinds, from 1"),
+    RTK_OPTION(POSITIVE, "jobs", "N", jobs, "replays at a time; default: the number of CPUs",
+               .letter = 'j'),
+    RTK_OPTION(REAL, "timeout", "SECONDS", timeout,
+               "give up on a longer replay; default: on one that makes no frame for 30"),
+    RTK_ROOT_TIME_OPTION,
+    RTK_SOURCE_ROOT_OPTION,
     RTK_IGNORE_OPTION,
     RTK_RENAME_OPTION,
     RTK_TEXT_DUMP_OPTIONS,
@@ -182,15 +248,21 @@ const rtk_command rtk_command_triage = {
         "out. "
         "Reports the share of matches that desync, with a 95% interval, by build and by platform, "
         "and ranks desyncs by their first field.\n"
+        "With --builds it replays samples of the desyncs and crashes, and lists the problems by "
+        "how "
+        "many matches they hurt, each with its root or its stack. Words after `--` are then given "
+        "to each program. A second run replays only what is new.\n"
         "Folders are searched to any depth. A bad or duplicate file is listed and skipped. Text "
         "dumps are grouped by their folder. The exit code is 0 even if matches desynced, and 2 if "
         "a "
         "log could not be read or a match could not be decided.",
     .example = "retick triage uploads/\n"
+               "retick triage uploads/ --builds releases/ -- --headless\n"
                "retick triage uploads/ --csv > matches.csv",
     .options = options,
     .option_count = RETICK_COUNT(options),
     .min_operands = 1,
     .max_operands = RTK_ANY_NUMBER,
+    .program = RTK_PROGRAM_WITH_BUILDS,
     .run = run_triage,
 };

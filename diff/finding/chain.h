@@ -83,6 +83,7 @@ typedef enum rtk_root_form {
     RTK_FORM_COMMAND_LINE,  /* environment */
     RTK_FORM_LOCAL,         /* uninitialised: on the stack */
     RTK_FORM_STORED,        /* address: it is itself kept as state */
+    RTK_FORM_JOINED,        /* not-restored: the other side started from a later save */
     RTK_FORM_REBUILT        /* not-restored: the load wrote another value */
 } rtk_root_form;
 

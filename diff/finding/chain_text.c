@@ -194,6 +194,12 @@ static void put_cause(rtk_buffer *out, const rtk_root *root)
             or_else(root->name, "this value"));
         break;
     default:
+        if (root->form == RTK_FORM_JOINED) {
+            rtk_put_format(
+                out, "the %s wrote %s here, and the save that the other side joined from lacks it",
+                side, or_else(root->name, "a value"));
+            break;
+        }
         rtk_put_format(
             out,
             root->form == RTK_FORM_REBUILT

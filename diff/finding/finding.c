@@ -223,8 +223,8 @@ static const struct {
 } causes[] = {
     [RTK_CAUSE_NONE] = {NULL,
                         "find what reads that variable, and keep its effects out of the state"},
-    [RTK_CAUSE_UNSTABLE] = {"unstable", "look for races, /dev/urandom, clock(), rdtsc, the process "
-                                        "id, and files that a run leaves behind"},
+    [RTK_CAUSE_UNSTABLE] = {"unstable", "look for races, rdtsc, the process id, and files that a "
+                                        "run leaves behind"},
     [RTK_CAUSE_UNINITIALISED] = {"uninitialised-memory",
                                  "set every field when a row is made, and every local before use"},
     [RTK_CAUSE_ADDRESSES] = {"address-order", "order, hash and break ties by id, never by pointer"},
@@ -238,6 +238,15 @@ static const struct {
                                           "that is stale until a load clears it"},
     [RTK_CAUSE_ROLLBACK] = {"rollback",
                             "look for state that the tick writes and `load` does not restore"},
+    [RTK_CAUSE_USE_AFTER_FREE] =
+        {"use-after-free", "refer to entities by id, or clear each pointer to one that dies"},
+    [RTK_CAUSE_CPU_COUNT] = {"cpu-count", "split work into a fixed number of parts"},
+    [RTK_CAUSE_TIME_ZONE] = {"time-zone", "keep dates in UTC, with gmtime and not localtime"},
+    [RTK_CAUSE_RANDOM_DEVICE] = {"random-device",
+                                 "let one peer draw the seed, and pass it through retick_input"},
+    [RTK_CAUSE_DIRECTORY_ORDER] = {"directory-order", "sort the names before you load the files"},
+    [RTK_CAUSE_FP_MODE] = {"fp-mode", "set the floating-point mode before you load the rules, and "
+                                      "as each frame begins, on every thread"},
 };
 
 const char *rtk_cause_name(rtk_cause cause)

@@ -54,7 +54,13 @@ typedef enum rtk_cause {
     RTK_CAUSE_CPU_FEATURES,
     RTK_CAUSE_LOCALE,
     RTK_CAUSE_SAVE_LOAD,
-    RTK_CAUSE_ROLLBACK
+    RTK_CAUSE_ROLLBACK,
+    RTK_CAUSE_USE_AFTER_FREE,
+    RTK_CAUSE_CPU_COUNT,
+    RTK_CAUSE_TIME_ZONE,
+    RTK_CAUSE_RANDOM_DEVICE,
+    RTK_CAUSE_DIRECTORY_ORDER,
+    RTK_CAUSE_FP_MODE
 } rtk_cause;
 
 /* A cell that differs. From checksums alone, the key and the values may be unknown. */

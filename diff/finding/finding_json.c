@@ -136,7 +136,7 @@ static json_t *traces_json(const rtk_divergence *first)
     return object;
 }
 
-static json_t *stack_json(rtk_stack stack)
+json_t *rtk_stack_json(rtk_stack stack)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < stack.depth; i++) {
@@ -175,7 +175,7 @@ static json_t *write_json(const rtk_first_site *site)
     return object;
 }
 
-static json_t *source_json(const rtk_excerpt *source, rtk_stack stack)
+json_t *rtk_source_json(const rtk_excerpt *source, rtk_stack stack)
 {
     const rtk_call *call = rtk_excerpt_call(source, stack);
     if (call == NULL) {
@@ -208,9 +208,9 @@ static json_t *first_json(const rtk_divergence *first)
     const bool has_stack = site->stack.depth > 0;
     const bool has_reason = site->kind == RTK_SITE_NONE && site->no_line != RTK_NO_LINE_NONE;
     rtk_json_set(object, "stack_side", rtk_json_text(has_stack ? rtk_side_name(site->side) : NULL));
-    rtk_json_set(object, "stack", has_stack ? stack_json(site->stack) : json_null());
+    rtk_json_set(object, "stack", has_stack ? rtk_stack_json(site->stack) : json_null());
     rtk_json_set(object, "write", write_json(site));
-    rtk_json_set(object, "source", source_json(&site->excerpt, site->stack));
+    rtk_json_set(object, "source", rtk_source_json(&site->excerpt, site->stack));
     rtk_json_set(object, "no_line_reason", has_reason ? site_sentence_json(site) : json_null());
     return object;
 }
@@ -235,7 +235,7 @@ static json_t *chain_json(const rtk_chain *chain)
         set_values(object, step->name, step->value);
         rtk_json_set(object, "repeats", rtk_json_count(step->repeats));
         rtk_json_set(object, "text", take_text(&text));
-        rtk_json_set(object, "stack", stack_json(step->stack));
+        rtk_json_set(object, "stack", rtk_stack_json(step->stack));
         rtk_json_add(array, object);
     }
     return array;
@@ -257,8 +257,8 @@ static json_t *root_json(const rtk_root *root)
     rtk_json_set(object, "call", rtk_json_text(root->call));
     rtk_json_set(object, "argument", rtk_json_text(root->argument));
     rtk_json_set(object, "text", take_text(&text));
-    rtk_json_set(object, "stack", stack_json(root->stack));
-    rtk_json_set(object, "source", source_json(&root->excerpt, root->stack));
+    rtk_json_set(object, "stack", rtk_stack_json(root->stack));
+    rtk_json_set(object, "source", rtk_source_json(&root->excerpt, root->stack));
     return object;
 }
 

@@ -26,6 +26,8 @@ void rtk_json_set(json_t *object, const char *key, json_t *value);
 void rtk_json_add(json_t *array, json_t *value);
 
 /* docs/findings.md describes each key. */
+json_t *rtk_stack_json(rtk_stack stack);
+json_t *rtk_source_json(const rtk_excerpt *source, rtk_stack stack);
 json_t *rtk_finding_json(const rtk_finding *finding);
 /* Of a finding that has a question. */
 json_t *rtk_answer_json(const rtk_finding *answer);

@@ -2,8 +2,11 @@
 #include "diff/triage/triage.h"
 
 #include "diff/compare/rename.h"
+#include "record/model/inputs.h"
 #include "record/report/stats.h"
+#include "support/text/escape.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define UNNAMED "unknown"
@@ -41,6 +44,32 @@ static const char *flaw_of(rtk_triage *triage, const rtk_log_info *info, const r
     return stats->checksums > 0 ? NULL : "it has no checksums";
 }
 
+static const char *last_orders_of(rtk_triage *triage, rtk_log *log)
+{
+    rtk_error ignored;
+    rtk_frame frame;
+    rtk_inputs inputs = {0};
+    rtk_buffer text = {0};
+    rtk_log_seek(log, rtk_log_describe(log)->last_frame);
+    const bool is_read = rtk_log_next(log, &frame, &ignored) == RTK_FOUND && frame.unfinished &&
+                         rtk_inputs_decode(&inputs, rtk_log_schema(log), frame.inputs, &ignored);
+    if (is_read && inputs.call_count > 0) {
+        const rtk_table *table = inputs.calls[inputs.call_count - 1].table;
+        const rtk_rows *rows = rtk_tables_get(&inputs.tables, table);
+        rtk_put_string(&text, table->name);
+        for (const rtk_field *field = table->fields; field < table->fields + table->field_count;
+             field++) {
+            if (field->name_count > 0) {
+                rtk_put_format(&text, " %" PRIu64, rtk_rows_bits(rows, rows->count - 1, field));
+            }
+        }
+    }
+    const char *orders = rtk_finding_copy(&triage->store, rtk_buffer_string(&text));
+    rtk_buffer_free(&text);
+    rtk_inputs_free(&inputs);
+    return orders;
+}
+
 static void add_peer(rtk_triage *triage, const rtk_opened_log *opened, const rtk_log_stats *stats)
 {
     const rtk_log_info *info = rtk_log_describe(opened->log);
@@ -48,7 +77,9 @@ static void add_peer(rtk_triage *triage, const rtk_opened_log *opened, const rtk
     const int64_t last_final =
         info->final_through < info->last_frame ? info->final_through : info->last_frame;
     const bool has_id = *header->peer != '\0';
-    triage->peers[triage->peer_count++] = (rtk_peer){
+    rtk_peer *peer = &triage->peers[triage->peer_count++];
+    *peer = (rtk_peer){
+        .size = info->size,
         .path = opened->name,
         .program = opened->is_text ? UNNAMED : keep_id(triage, header->program),
         .match = opened->is_text ? folder_of(triage, opened->name) : keep_id(triage, header->match),
@@ -67,6 +98,10 @@ static void add_peer(rtk_triage *triage, const rtk_opened_log *opened, const rtk
         .flaw = flaw_of(triage, info, stats),
         .has_id = has_id,
         .is_text = opened->is_text};
+    for (size_t i = 0; i < RTK_FACTS; i++) {
+        peer->facts[i] = rtk_finding_copy(&triage->store, header->facts[i]);
+    }
+    peer->last_orders = peer->crashed ? last_orders_of(triage, opened->log) : "";
 }
 
 /* Adds the file as a peer, or says in `error` why not. */

@@ -13,6 +13,10 @@ typedef struct rtk_peer {
     const char *name;  /* its peer id, or without one its file's name */
     const char *build;
     const char *platform;
+    const char *facts[RTK_FACTS];
+    const char
+        *last_orders; /* of a crash: the tables and named values in its last frame's inputs */
+    uint64_t size;
     int64_t first_frame;
     int64_t last_frame;
     int64_t last_final_frame;

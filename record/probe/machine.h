@@ -29,14 +29,20 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped);
 /* Fills `size` bytes of the stack below its return address with `byte`, and returns `result`. */
 int rtk_machine_scribble(int result, uint8_t byte, size_t size);
 
-/* The function of the tracer that a tool has loaded into this process, or null. */
-rtk_tracer_function rtk_machine_tracer(void);
+/* How many bytes below the caller are this thread's own stack; none on a fiber. Its first call on a
+ * thread is the one here that may call malloc. */
+size_t rtk_machine_stack_room(void);
+
+/* Points a null function pointer at what a library that a tool has preloaded exports, if one does.
+ */
+void rtk_machine_preloaded(void *function, const char *name);
+
+/* Has `function` called with the stack of the next fatal signal; null for no call. */
+typedef void (*rtk_crash_function)(void *user, const uint64_t *stack, uint32_t depth);
+void rtk_machine_catch_crash(rtk_crash_function function, void *user);
 
 /* Whether the process is known to have started a thread, now or earlier. */
 bool rtk_machine_had_threads(void);
-
-/* Unlinks the shared memory that libfaketime made for this process, which would outlive a kill. */
-void rtk_machine_unshare_clock(void);
 
 typedef struct rtk_watchpoints rtk_watchpoints;
 

@@ -5,7 +5,7 @@
 #if RTK_PROBE_LINUX
 
 #include <dlfcn.h>
-#include <stdlib.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -14,7 +14,7 @@
 #include <sys/single_threaded.h>
 #endif
 
-enum { MAX_SKIPPED_CALLS = 16, MAX_CLOCK_PATH = 64 };
+enum { MAX_SKIPPED_CALLS = 16, SPARED_STACK_BYTES = 4096 };
 
 typedef struct stack_walk {
     uint64_t innermost;
@@ -59,13 +59,11 @@ void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
 /* Weak, since an old C library keeps it in libdl, which the tracer then brings with it. */
 #pragma weak dlsym
 
-rtk_tracer_function rtk_machine_tracer(void)
+void rtk_machine_preloaded(void *function, const char *name)
 {
-    rtk_tracer_function tracer = NULL;
     void *(*volatile look_up)(void *, const char *) = dlsym;
-    void *address = look_up ? look_up(RTLD_DEFAULT, RTK_TRACER_FUNCTION) : NULL;
-    memcpy(&tracer, &address, sizeof address);
-    return tracer;
+    void *address = look_up ? look_up(RTLD_DEFAULT, name) : NULL;
+    memcpy(function, &address, sizeof address);
 }
 
 bool rtk_machine_had_threads(void)
@@ -77,24 +75,17 @@ bool rtk_machine_had_threads(void)
 #endif
 }
 
-static void unlink_numbered(const char *prefix, const char *digits, size_t count)
+size_t rtk_machine_stack_room(void)
 {
-    char path[MAX_CLOCK_PATH] = "";
-    strncat(path, prefix, sizeof path / 2 - 1);
-    strncat(path, digits, count < sizeof path / 2 ? count : 0);
-    unlink(path);
-}
-
-void rtk_machine_unshare_clock(void)
-{
-    static const char prefix[] = "/faketime_sem_";
-    const char *shared = getenv("FAKETIME_SHARED");
-    if (shared && strncmp(shared, prefix, sizeof prefix - 1) == 0) {
-        const char *digits = shared + sizeof prefix - 1;
-        const size_t count = strspn(digits, "0123456789");
-        unlink_numbered("/dev/shm/sem.faketime_sem_", digits, count);
-        unlink_numbered("/dev/shm/faketime_shm_", digits, count);
+    static _Thread_local void *lowest;
+    static _Thread_local size_t size;
+    pthread_attr_t attributes;
+    if (size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
     }
+    const size_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest;
+    return room < size && room > SPARED_STACK_BYTES ? room - SPARED_STACK_BYTES : 0;
 }
 
 #if defined(__x86_64__) && !defined(__ILP32__) && __has_attribute(no_stack_protector)

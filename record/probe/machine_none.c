@@ -28,18 +28,26 @@ int rtk_machine_scribble(int result, uint8_t byte, size_t size)
     return result;
 }
 
-rtk_tracer_function rtk_machine_tracer(void)
+size_t rtk_machine_stack_room(void)
 {
-    return NULL;
+    return 0;
+}
+
+void rtk_machine_preloaded(void *function, const char *name)
+{
+    (void)function;
+    (void)name;
+}
+
+void rtk_machine_catch_crash(rtk_crash_function function, void *user)
+{
+    (void)function;
+    (void)user;
 }
 
 bool rtk_machine_had_threads(void)
 {
     return false;
-}
-
-void rtk_machine_unshare_clock(void)
-{
 }
 
 rtk_watchpoints *rtk_watchpoints_open(const retick_allocator *allocator, const char *debugger_file)

@@ -3,6 +3,7 @@
 
 #include "record/nested/stored.h"
 #include "record/platform/platform.h"
+#include "record/probe/between.h"
 #include "record/probe/unwatched.h"
 #include "record/probe/watch.h"
 
@@ -17,7 +18,8 @@ typedef struct probe_settings {
     int64_t stop_at_trace;
     int64_t scribble;
     int64_t unwatched;
-    int64_t private_clock;
+    int64_t between;
+    int64_t crash;
 } probe_settings;
 
 struct rtk_probe {
@@ -37,7 +39,9 @@ struct rtk_probe {
     bool watching;
     rtk_watch watch;
     rtk_unwatched unwatched;
+    rtk_between between;
 
+    rtk_conditions_function conditions;
     rtk_tracer_function tracer;
     rtk_watch_request traced;
     int64_t traced_value; /* not on the stack, so that rtk_probe_trace can end in a tail call */
@@ -77,7 +81,8 @@ static bool take_settings(probe_settings *settings, rtk_error *error)
     valid &= take_probe_number(RTK_VARIABLE_SCRIBBLE, UINT8_MAX, &settings->scribble, error);
     valid &=
         take_probe_number(RTK_VARIABLE_UNWATCHED, RTK_AUDIT_OBJECTS, &settings->unwatched, error);
-    valid &= take_probe_number(RTK_VARIABLE_PRIVATE_CLOCK, 1, &settings->private_clock, error);
+    valid &= take_probe_number(RTK_VARIABLE_BETWEEN, 1, &settings->between, error);
+    valid &= take_probe_number(RTK_VARIABLE_CRASH, 1, &settings->crash, error);
     return valid;
 }
 
@@ -101,6 +106,42 @@ static bool start_watching(rtk_probe *probe, rtk_error *error)
     return true;
 }
 
+/* Frees the note. */
+static void write_probe_note(rtk_probe *probe, const char *kind, rtk_buffer *note)
+{
+    if (note->size > 0 && !note->failed) {
+        probe->host.note(probe->host.recorder, kind, rtk_buffer_span(note));
+    }
+    rtk_buffer_free(note);
+}
+
+static void note_modules(rtk_probe *probe)
+{
+    rtk_buffer note = {.allocator = probe->host.allocator};
+    rtk_machine_modules(&note);
+    write_probe_note(probe, RTK_NOTE_MODULES, &note);
+    probe->modules_noted = true;
+}
+
+/* In a signal handler, of a process that is about to die anyway. */
+static void note_crash(void *user, const uint64_t *stack, uint32_t depth)
+{
+    rtk_probe *probe = user;
+    rtk_buffer note = {.allocator = probe->host.allocator};
+    rtk_stack_encode(stack, depth, &note);
+    write_probe_note(probe, RTK_NOTE_CRASH, &note);
+    note_modules(probe);
+    probe->host.flush(probe->host.recorder);
+}
+
+/* Again in each frame, since the game may set handlers of its own at any time. */
+static void watch_for_crash(rtk_probe *probe)
+{
+    if (probe->settings.crash > 0) {
+        rtk_machine_catch_crash(note_crash, probe);
+    }
+}
+
 bool rtk_probe_open(const rtk_probe_host *host, rtk_probe **opened, rtk_error *error)
 {
     probe_settings settings;
@@ -108,11 +149,8 @@ bool rtk_probe_open(const rtk_probe_host *host, rtk_probe **opened, rtk_error *e
     if (!take_settings(&settings, error)) {
         return false;
     }
-    if (settings.private_clock > 0) {
-        rtk_machine_unshare_clock();
-    }
     if (host->frame == RTK_NO_FRAME && settings.scribble == NOT_ASKED && settings.unwatched <= 0 &&
-        settings.traced[0] == '\0') {
+        settings.traced[0] == '\0' && settings.between <= 0 && settings.crash <= 0) {
         return true;
     }
     rtk_probe *probe = rtk_allocate(host->allocator, sizeof *probe);
@@ -124,14 +162,19 @@ bool rtk_probe_open(const rtk_probe_host *host, rtk_probe **opened, rtk_error *e
     probe->frame = RTK_NO_FRAME;
     probe->stacks.allocator = host->allocator;
     probe->unwatched.host = &probe->host;
+    probe->between.host = &probe->host;
     if (!start_watching(probe, error)) {
         rtk_release(host->allocator, probe);
         return false;
     }
     if (settings.traced[0] != '\0' &&
         rtk_watch_request_parse(&probe->traced, probe->settings.traced)) {
-        probe->tracer = rtk_machine_tracer();
+        rtk_machine_preloaded(&probe->tracer, RTK_TRACER_FUNCTION);
     }
+    if (settings.scribble != NOT_ASKED) {
+        rtk_machine_preloaded(&probe->conditions, RTK_CONDITIONS_FUNCTION);
+    }
+    watch_for_crash(probe);
     *opened = probe;
     return true;
 }
@@ -157,15 +200,17 @@ void rtk_probe_show_cell(const rtk_probe *probe, rtk_span cell)
     probe->tracer(RTK_TRACER_CELL, (uintptr_t)cell.data, cell.size);
 }
 
-static void note_modules(rtk_probe *probe)
+/* As the first frame begins, in case the run crashes, and again at the end. */
+static void note_conditions(rtk_probe *probe)
 {
-    rtk_buffer note = {.allocator = probe->host.allocator};
-    rtk_machine_modules(&note);
-    if (note.size > 0 && !note.failed) {
-        probe->host.note(probe->host.recorder, RTK_NOTE_MODULES, rtk_buffer_span(&note));
+    if (probe->conditions == NULL) {
+        return;
     }
-    rtk_buffer_free(&note);
-    probe->modules_noted = true;
+    rtk_buffer note = {.allocator = probe->host.allocator};
+    rtk_put_varint(&note, probe->conditions(RTK_CONDITIONS_USED, 0));
+    rtk_put_text(&note, (const char *)(uintptr_t)probe->conditions(RTK_CONDITIONS_CHECK, 0),
+                 RTK_MAX_NAME);
+    write_probe_note(probe, RTK_NOTE_CONDITIONS, &note);
 }
 
 void rtk_probe_close(rtk_probe *probe)
@@ -174,6 +219,11 @@ void rtk_probe_close(rtk_probe *probe)
         return;
     }
     rtk_probe_report(probe, RTK_TRACER_CLOSE, 0);
+    if (probe->settings.crash > 0) {
+        rtk_machine_catch_crash(NULL, NULL);
+    }
+    note_conditions(probe);
+    rtk_between_free(&probe->between);
     rtk_watchpoints_close(probe->watchpoints);
     if (probe->watching) {
         rtk_watch_free(&probe->watch);
@@ -194,7 +244,11 @@ void rtk_probe_close(rtk_probe *probe)
 static int scribble(const rtk_probe *probe, size_t size, int result)
 {
     const int64_t byte = probe->settings.scribble;
-    return byte == NOT_ASKED ? result : rtk_machine_scribble(result, (uint8_t)byte, size);
+    if (byte == NOT_ASKED) {
+        return result;
+    }
+    const size_t room = rtk_machine_stack_room();
+    return rtk_machine_scribble(result, (uint8_t)byte, size < room ? size : room);
 }
 
 int rtk_probe_leave(const rtk_probe *probe, int result)
@@ -205,6 +259,13 @@ int rtk_probe_leave(const rtk_probe *probe, int result)
 void rtk_probe_begin(rtk_probe *probe, int64_t frame)
 {
     const bool stepped = probe->frame != RTK_NO_FRAME && frame > probe->frame;
+    if (probe->frame == RTK_NO_FRAME) {
+        note_conditions(probe);
+    }
+    if (probe->conditions != NULL) {
+        probe->conditions(RTK_CONDITIONS_FRAME, frame);
+    }
+    watch_for_crash(probe);
     probe->next_frame = frame + (stepped ? frame - probe->frame : 1);
     probe->frame = frame;
     probe->in_frame = true;
@@ -265,6 +326,9 @@ void rtk_probe_trace(rtk_probe *probe, uint64_t index, int64_t value)
     if (wants_stacks(probe)) {
         keep_stack(probe, RTK_RETURN_ADDRESS());
     }
+    if (probe->settings.between > 0 && !probe->in_frame && probe->frame != RTK_NO_FRAME) {
+        rtk_between_trace(&probe->between, probe->frame, RTK_RETURN_ADDRESS());
+    }
     scribble(probe, RTK_SHALLOW_SCRIBBLE, 0);
 }
 
@@ -305,8 +369,21 @@ static void note_stacks(rtk_probe *probe)
     rtk_buffer_free(&note);
 }
 
-void rtk_probe_end(rtk_probe *probe)
+bool rtk_probe_looks_between(const rtk_probe *probe)
 {
+    return probe != NULL && probe->settings.between > 0;
+}
+
+void rtk_probe_between(rtk_probe *probe, const rtk_digest *digest)
+{
+    rtk_between_begin(&probe->between, digest);
+}
+
+void rtk_probe_end(rtk_probe *probe, const rtk_digest *digest)
+{
+    if (probe->settings.between > 0 && digest != NULL) {
+        rtk_between_end(&probe->between, digest);
+    }
     const bool probed = probe->frame == probe->host.frame;
     rtk_probe_report(probe, RTK_TRACER_CAPTURED, 0);
     if (probe->watching) {

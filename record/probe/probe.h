@@ -36,6 +36,7 @@ typedef struct rtk_probe_host {
     void *recorder;
     /* Writes a note for the open frame, or for none. */
     void (*note)(void *recorder, const char *kind, rtk_span bytes);
+    void (*flush)(void *recorder);
 } rtk_probe_host;
 
 /* Reads and claims the probe's own variables. Leaves `*probe` null if nothing is asked of it. */
@@ -69,8 +70,12 @@ void rtk_probe_rows(rtk_probe *probe, const rtk_handover *handover);
  * in retick_end only. The frame before it is dumped too. */
 void rtk_probe_captured(rtk_probe *probe, const rtk_tables *tables);
 
-/* In retick_end, after its capture and while the frame is still open. */
-void rtk_probe_end(rtk_probe *probe);
+/* In retick_end, after its capture and while the frame is still open. `digest` may be null. */
+void rtk_probe_end(rtk_probe *probe, const rtk_digest *digest);
+
+/* Whether it wants the state captured as each frame begins too; and that capture's digest. */
+bool rtk_probe_looks_between(const rtk_probe *probe);
+void rtk_probe_between(rtk_probe *probe, const rtk_digest *digest);
 
 /* Scribbles on the stack if that was asked for, and returns `result`. The game's next locals will
  * lie where the recorder's own frames are, so a public call must end in this as a tail call. The

@@ -9,7 +9,8 @@
 #define RTK_VARIABLE_DEBUGGER "RETICK_PROBE_DEBUGGER"
 #define RTK_VARIABLE_STOP_AT_TRACE "RETICK_PROBE_STOP_AT_TRACE"
 #define RTK_VARIABLE_SCRIBBLE "RETICK_SCRIBBLE"
-#define RTK_VARIABLE_PRIVATE_CLOCK "RETICK_PRIVATE_CLOCK"
+#define RTK_VARIABLE_BETWEEN "RETICK_PROBE_BETWEEN"
+#define RTK_VARIABLE_CRASH "RETICK_PROBE_CRASH"
 #define RTK_VARIABLE_UNWATCHED "RETICK_UNWATCHED"
 #define RTK_VARIABLE_TRACER "RETICK_PROBE_TRACER"
 
@@ -21,6 +22,10 @@ typedef enum rtk_audit { RTK_AUDIT_ALL = 1, RTK_AUDIT_OBJECTS = 2 } rtk_audit;
 #define RTK_NOTE_THREADS "threads"
 #define RTK_NOTE_WATCH "watch"
 #define RTK_NOTE_UNWATCHED "unwatched"
+#define RTK_NOTE_WRITE_BETWEEN "write-between"
+#define RTK_NOTE_TRACE_BETWEEN "trace-between"
+#define RTK_NOTE_CRASH "crash"
+#define RTK_NOTE_CONDITIONS "conditions"
 
 enum {
     RTK_MAX_DEPTH = 48,     /* return addresses in a stack */
@@ -28,6 +33,7 @@ enum {
     RTK_MAX_MARKS = 4096,   /* captures kept in a frame */
     RTK_MAX_MODULES = 1024, /* the program and its libraries */
     RTK_MAX_MODULE_PATH = 4095,
+    RTK_MAX_BETWEEN = 16,       /* fields and traces noted between frames */
     RTK_PLACES = 2,             /* where the row is, and where it is expected to be */
     RTK_SLOTS = 2 * RTK_PLACES, /* the cell and the key of each: all that x86 can watch */
     RTK_ANCHORS = 4,            /* the stack, the heap, the program and mapped pages */
@@ -154,6 +160,16 @@ typedef enum rtk_tracer_event {
 
 #define RTK_TRACER_FUNCTION "rtk_tracer_event"
 typedef void (*rtk_tracer_function)(uint32_t event, uint64_t value, uint64_t size);
+
+/* What the probe asks of the library that sets a hunt's conditions, likewise. */
+typedef enum rtk_conditions_event_kind {
+    RTK_CONDITIONS_CHECK = 1, /* gives null, or text that says why a condition has no effect */
+    RTK_CONDITIONS_FRAME = 2,
+    RTK_CONDITIONS_USED = 3 /* gives bits for what the program has used so far */
+} rtk_conditions_event_kind;
+
+#define RTK_CONDITIONS_FUNCTION "rtk_conditions_event"
+typedef uint64_t (*rtk_conditions_function)(uint32_t event, int64_t frame);
 
 /* The variable's text, which is the request's bytes in hexadecimal. False without memory. */
 bool rtk_watch_request_format(const rtk_watch_request *request, char text[RTK_WATCH_REQUEST_SIZE]);

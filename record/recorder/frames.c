@@ -149,6 +149,11 @@ static void open_frame(retick_recorder *recorder, int64_t number)
     } else if ((recorder->frame.by_phase || (is_first && dumps_to_log(recorder))) &&
                !capture_phase(recorder, RTK_PHASE_BETWEEN_FRAMES)) {
         return;
+    } else if (rtk_probe_looks_between(recorder->probe)) {
+        if (!rtk_recorder_capture(recorder, false, RTK_CHECK_NO_KEYS)) {
+            return;
+        }
+        rtk_probe_between(recorder->probe, &recorder->capture.digest);
     }
     if (recorder->probe != NULL) {
         rtk_probe_begin(recorder->probe, number);
@@ -327,7 +332,7 @@ static void end_frame(retick_recorder *recorder)
         return;
     }
     if (recorder->probe != NULL) {
-        rtk_probe_end(recorder->probe);
+        rtk_probe_end(recorder->probe, frame->hashed ? &recorder->capture.digest : NULL);
     }
     if (frame->hashed && frame->number % (int64_t)recorder->settings.every == 0) {
         rtk_live_add_ours(&recorder->live, frame->number, recorder->capture.digest.checksum);

@@ -28,6 +28,12 @@ static void note_for_probe(void *context, const char *kind, rtk_span bytes)
                       bytes);
 }
 
+static void flush_for_probe(void *context)
+{
+    const retick_recorder *recorder = context;
+    rtk_worker_sync(recorder->worker);
+}
+
 static bool open_replay(retick_recorder *recorder, rtk_error *error)
 {
     const rtk_settings *settings = &recorder->settings;
@@ -77,8 +83,9 @@ static bool start_recorder(retick_recorder *recorder, rtk_error *error)
     if (!rtk_recorder_open_log(recorder, error)) {
         rtk_recorder_lose_log(recorder, error);
     }
-    const rtk_probe_host host = {&recorder->allocator, &recorder->schema, settings->probe_frame,
-                                 recorder, note_for_probe};
+    const rtk_probe_host host = {&recorder->allocator,  &recorder->schema,
+                                 settings->probe_frame, recorder,
+                                 note_for_probe,        flush_for_probe};
     recorder->takes_traces = recorder->worker != NULL || settings->live;
     return !rtk_recorder_poll(recorder) || !settings->claimed_environment ||
            rtk_probe_open(&host, &recorder->probe, error);

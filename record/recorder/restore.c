@@ -2,7 +2,9 @@
  *
  * All of it happens inside retick_begin, and a load changes the number of the frame being opened.
  * The rollback experiment cuts a replay into blocks of a few frames. It saves before a block, lets
- * the game run through it, loads, and has the game run it again. */
+ * the game run through it, loads, and has the game run it again. With a seed, half of the blocks
+ * run only once: a counter that every rolled-back spawn raises alike would otherwise keep its
+ * order. */
 #include "record/base/hash.h"
 #include "record/recorder/recorder.h"
 
@@ -140,8 +142,10 @@ static bool start_block(retick_recorder *recorder, int64_t frame)
                                  ? recorder->settings.max_rollback
                                  : LONGEST_BLOCK;
     restoring->block_first = frame;
-    restoring->block_last = frame + (int64_t)(rtk_hash_pair(0, (uint64_t)frame) % longest);
-    restoring->block_passes = 1;
+    const uint32_t seed = recorder->settings.rollback_seed;
+    const uint64_t chance = rtk_hash_pair(seed, (uint64_t)frame);
+    restoring->block_last = frame + (int64_t)(chance % longest);
+    restoring->block_passes = seed != 0 && chance >> 63 != 0 ? 2 : 1;
     return true;
 }
 

@@ -119,6 +119,7 @@ static void take_variables(environment *from, rtk_settings *settings)
                                                      settings->snapshot_every);
     settings->history_frames =
         (uint32_t)take_number(from, "RETICK_HISTORY", 0, UINT32_MAX, settings->history_frames);
+    settings->rollback_seed = (uint32_t)take_number(from, "RETICK_ROLLBACK_SEED", 0, UINT32_MAX, 0);
     settings->full_hashes =
         take_number(from, "RETICK_FULL_HASHES", 0, 1, settings->full_hashes) != 0;
     settings->threads = take_number(from, "RETICK_THREADS", 0, 1, settings->threads) != 0;

@@ -31,6 +31,7 @@ typedef struct rtk_settings {
     bool flushes_often;
     bool live;
     rtk_snapshot_experiment experiment;
+    uint32_t rollback_seed;
     int64_t start_at; /* RTK_NO_FRAME for none, as is the probe's frame */
     int64_t probe_frame;
     int64_t stop_after;

@@ -4,7 +4,7 @@
 #if RTK_CAN_ATTACH
 
 #include "replay/attach/plan.h"
-#include "replay/root/tracer_host.h"
+#include "replay/run/preload.h"
 #include "support/os/files.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"

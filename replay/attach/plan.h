@@ -1,8 +1,8 @@
 /* The plan: what the planner (in retick, from DWARF) tells the agent (in the game) about the tick
  * and the state. It is a file of a header and then its arrays, in the order of rtk_plan_part, and
  * never leaves the machine. Names are offsets into the text, and types indices; zero is none. */
-#ifndef RTK_PLAN_H
-#define RTK_PLAN_H
+#ifndef RTK_ATTACH_PLAN_H
+#define RTK_ATTACH_PLAN_H
 
 #include <retick.h>
 #include <stdbool.h>

@@ -2,9 +2,9 @@
 #include "replay/hunt/experiments.h"
 
 #include "support/os/workers.h"
+#include "support/text/escape.h"
 
-/* As numbers, one is large and positive, and the other negative. */
-static const uint8_t fills[] = {0x5a, 0xc5};
+enum { DEFAULT_REPEATS = 3, VALUE_SIZE = 24 };
 
 static const char *never(const rtk_pinned_run *pinned)
 {
@@ -17,14 +17,9 @@ static const char *needs_glibc(const rtk_pinned_run *pinned)
     return pinned->on_glibc ? NULL : "needs Linux and glibc";
 }
 
-static const char *needs_malloc(const rtk_pinned_run *pinned)
+static const char *needs_library(const rtk_pinned_run *pinned)
 {
-    return pinned->has_own_malloc ? "the program does not use glibc's malloc" : needs_glibc(pinned);
-}
-
-static const char *needs_plain_malloc(const rtk_pinned_run *pinned)
-{
-    return pinned->has_sanitizer ? "the sanitizer has its own malloc" : needs_malloc(pinned);
+    return pinned->pins.library.text[0] != '\0' ? NULL : pinned->pins.no_library.message;
 }
 
 static const char *needs_randomisation(const rtk_pinned_run *pinned)
@@ -43,16 +38,6 @@ static const char *needs_cpus(const rtk_pinned_run *pinned)
     return rtk_cpu_count() > 1 ? NULL : "there is only one CPU";
 }
 
-static const char *needs_scheduler(const rtk_pinned_run *pinned)
-{
-    return pinned->pins.scheduling ? NULL : "the scheduling policy cannot be set here";
-}
-
-static const char *needs_clock(const rtk_pinned_run *pinned)
-{
-    return pinned->no_clock_reason;
-}
-
 static const char *needs_fma(const rtk_pinned_run *pinned)
 {
     if (!pinned->on_glibc || !pinned->on_x86) {
@@ -63,8 +48,8 @@ static const char *needs_fma(const rtk_pinned_run *pinned)
 
 static const char *needs_locale(const rtk_pinned_run *pinned)
 {
-    return pinned->locale.name ? needs_glibc(pinned)
-                               : "no other locale is installed, and localedef could not make one";
+    return pinned->has_locale ? needs_glibc(pinned)
+                              : "no other locale is installed, and localedef could not make one";
 }
 
 static const char *needs_saves(const rtk_pinned_run *pinned)
@@ -78,148 +63,148 @@ static const char *needs_snapshots(const rtk_pinned_run *pinned)
                                                             : needs_saves(pinned);
 }
 
-static bool vary_nothing(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    (void)conditions;
-    (void)pinned;
-    return variant == 0;
-}
+static const char all_zones[] =
+    "+01:00 +02:00 -05:00 -04:00 -08:00 -07:00 -06:00 +08:00 +09:00 +03:00 +00:00 -03:00 +10:00 "
+    "+11:00 +05:30 +07:00 +04:00 +05:00 +06:00 +12:00 +13:00 +14:00 -01:00 -02:00 -09:00 -10:00 "
+    "-11:00 -03:30 -02:30 +03:30 +04:30 +05:45 +06:30 +09:30 +10:30";
 
-static bool vary_heap(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    (void)pinned;
-    conditions->heap_fill = fills[variant % RETICK_COUNT(fills)];
-    return variant < RETICK_COUNT(fills);
-}
-
-static bool vary_stack(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    (void)pinned;
-    conditions->stack_fill = fills[variant % RETICK_COUNT(fills)];
-    return variant < RETICK_COUNT(fills);
-}
-
-static bool vary_heap_order(rtk_conditions *conditions, const rtk_pinned_run *pinned,
-                            uint32_t variant)
-{
-    conditions->scattered_heap = true;
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_addresses(rtk_conditions *conditions, const rtk_pinned_run *pinned,
-                           uint32_t variant)
-{
-    conditions->random_addresses = true;
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_cpus(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    conditions->all_cpus = true;
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_scheduling(rtk_conditions *conditions, const rtk_pinned_run *pinned,
-                            uint32_t variant)
-{
-    conditions->preemption = true;
-    return vary_nothing(conditions, pinned, variant);
-}
-
-/* By an odd number of seconds, so that no small modulus hides it. */
-static bool vary_hours(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    conditions->clock = "@2021-03-04 18:29:44 i0.001";
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_years(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    conditions->clock = "@2032-12-25 05:06:07 i0.001";
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_speed(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    conditions->clock = "@2021-03-04 05:06:07 i0.037";
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_features(rtk_conditions *conditions, const rtk_pinned_run *pinned,
-                          uint32_t variant)
-{
-    conditions->no_fma = true;
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_locale(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    conditions->locale = pinned->locale.name;
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_saves(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    conditions->recorder_experiment = "save-load";
-    return vary_nothing(conditions, pinned, variant);
-}
-
-static bool vary_start(rtk_conditions *conditions, const rtk_pinned_run *pinned, uint32_t variant)
-{
-    conditions->rejoins = true;
-    conditions->rejoin_frame = pinned->rejoin_frames[variant % RTK_MAX_REJOINS];
-    return variant < pinned->rejoin_count;
-}
-
-static bool vary_rollbacks(rtk_conditions *conditions, const rtk_pinned_run *pinned,
-                           uint32_t variant)
-{
-    conditions->recorder_experiment = "rollback";
-    return vary_nothing(conditions, pinned, variant);
-}
-
+/* As numbers, one fill is large and positive, and the other negative. The zones put the pinned
+ * instant on two dates. */
 /* clang-format off */
-const rtk_experiment_def rtk_experiment_defs[] = {
-    {.name = "pinned", .varied = "nothing", .cause = RTK_CAUSE_UNSTABLE,
-     .flaky = true, .obstacle = never, .vary = vary_nothing},
-    {.name = "heap", .varied = "what malloc's blocks hold", .cause = RTK_CAUSE_UNINITIALISED,
-     .obstacle = needs_malloc, .vary = vary_heap},
-    {.name = "stack", .varied = "what the unused stack holds", .cause = RTK_CAUSE_UNINITIALISED,
-     .obstacle = needs_glibc, .vary = vary_stack},
-    {.name = "heap-order", .varied = "the order of malloc's blocks", .cause = RTK_CAUSE_ADDRESSES,
-     .obstacle = needs_plain_malloc, .vary = vary_heap_order},
-    {.name = "addresses", .varied = "address randomisation", .cause = RTK_CAUSE_ADDRESSES,
-     .flaky = true, .obstacle = needs_randomisation, .vary = vary_addresses},
-    {.name = "cpus", .varied = "all CPUs, not one", .cause = RTK_CAUSE_THREADS,
-     .flaky = true, .alone = true, .obstacle = needs_cpus, .vary = vary_cpus},
-    {.name = "scheduling", .varied = "woken threads run at once", .cause = RTK_CAUSE_THREADS,
-     .flaky = true, .obstacle = needs_scheduler, .vary = vary_scheduling},
-    {.name = "clock-hours", .varied = "the clock, by 13 hours", .cause = RTK_CAUSE_CLOCK,
-     .obstacle = needs_clock, .vary = vary_hours},
-    {.name = "clock-years", .varied = "the clock, by 11 years", .cause = RTK_CAUSE_CLOCK,
-     .obstacle = needs_clock, .vary = vary_years},
-    {.name = "clock-speed", .varied = "how fast time passes", .cause = RTK_CAUSE_CLOCK,
-     .obstacle = needs_clock, .vary = vary_speed},
-    {.name = "cpu-features", .varied = "libm without FMA", .cause = RTK_CAUSE_CPU_FEATURES,
-     .obstacle = needs_fma, .vary = vary_features},
-    {.name = "locale", .varied = "the locale", .cause = RTK_CAUSE_LOCALE,
-     .obstacle = needs_locale, .vary = vary_locale},
-    {.name = "save-load", .varied = "a save and load each frame", .cause = RTK_CAUSE_SAVE_LOAD,
-     .obstacle = needs_saves, .vary = vary_saves},
-    {.name = "rejoin", .varied = "a new process from a save", .cause = RTK_CAUSE_SAVE_LOAD,
-     .obstacle = needs_snapshots, .vary = vary_start},
-    {.name = "rollback", .varied = "frames simulated twice", .cause = RTK_CAUSE_ROLLBACK,
-     .rewinds = true, .obstacle = needs_saves, .vary = vary_rollbacks},
+const rtk_experiment_def rtk_experiment_defs[RTK_VARY_COUNT] = {
+    {.variation = RTK_VARY_NOTHING, .varied = "nothing", .cause = RTK_CAUSE_UNSTABLE,
+     .obstacle = never, .seeds = 1, .flaky = true},
+    {.variation = RTK_VARY_HEAP, .varied = "what malloc's blocks hold",
+     .cause = RTK_CAUSE_UNINITIALISED, .obstacle = needs_glibc, .values = "90 197",
+     .needs_check = true},
+    {.variation = RTK_VARY_STACK, .varied = "what the unused stack holds",
+     .cause = RTK_CAUSE_UNINITIALISED, .obstacle = needs_glibc, .values = "90 197"},
+    {.variation = RTK_VARY_FREED, .varied = "what freed blocks hold",
+     .cause = RTK_CAUSE_USE_AFTER_FREE, .obstacle = needs_library, .values = "90 197"},
+    {.variation = RTK_VARY_HEAP_ORDER, .varied = "the order of malloc's blocks",
+     .cause = RTK_CAUSE_ADDRESSES, .obstacle = needs_glibc, .values = "reversed", .seeds = 1,
+     .needs_check = true},
+    {.variation = RTK_VARY_ADDRESSES, .varied = "address randomisation",
+     .cause = RTK_CAUSE_ADDRESSES, .obstacle = needs_randomisation, .values = "random", .seeds = 2,
+     .flaky = true},
+    {.variation = RTK_VARY_SCHEDULING, .varied = "the order of threads", .cause = RTK_CAUSE_THREADS,
+     .obstacle = needs_library, .seeds = 4, .use = RTK_USED_THREADS},
+    {.variation = RTK_VARY_CPUS, .varied = "all CPUs, not one", .cause = RTK_CAUSE_THREADS,
+     .obstacle = needs_cpus, .values = "all", .seeds = 1, .use = RTK_USED_THREADS, .flaky = true,
+     .alone = true},
+    {.variation = RTK_VARY_CPU_COUNT, .varied = "how many CPUs it is told of",
+     .cause = RTK_CAUSE_CPU_COUNT, .obstacle = needs_library, .values = "1 7 16",
+     .others = "2 4 6 8 10 12 20 24 28 32 64"},
+    {.variation = RTK_VARY_CLOCK_HOURS, .varied = "the clock, by 13 hours",
+     .cause = RTK_CAUSE_CLOCK, .obstacle = needs_library, .values = "13"},
+    {.variation = RTK_VARY_CLOCK_YEARS, .varied = "the clock, by 11 years",
+     .cause = RTK_CAUSE_CLOCK, .obstacle = needs_library, .values = "11"},
+    {.variation = RTK_VARY_CLOCK_SPEED, .varied = "how fast time passes", .cause = RTK_CAUSE_CLOCK,
+     .obstacle = needs_library, .values = "37"},
+    {.variation = RTK_VARY_TIME_ZONE, .varied = "the time zone", .cause = RTK_CAUSE_TIME_ZONE,
+     .obstacle = needs_glibc, .values = "+13:45 -09:30", .others = all_zones},
+    {.variation = RTK_VARY_RANDOM_DEVICE, .varied = "the system's random bytes",
+     .cause = RTK_CAUSE_RANDOM_DEVICE, .obstacle = needs_library, .seeds = 4,
+     .use = RTK_USED_RANDOM_DEVICE},
+    {.variation = RTK_VARY_DIRECTORY_ORDER, .varied = "the order of a folder's files",
+     .cause = RTK_CAUSE_DIRECTORY_ORDER, .obstacle = needs_library, .values = "reversed",
+     .seeds = 2, .use = RTK_USED_DIRECTORY},
+    {.variation = RTK_VARY_CPU_FEATURES, .varied = "libm without FMA",
+     .cause = RTK_CAUSE_CPU_FEATURES, .obstacle = needs_fma, .values = "no-fma",
+     .others = "no-avx2 no-avx"},
+    {.variation = RTK_VARY_FP_MODE, .varied = "how floats are rounded", .cause = RTK_CAUSE_FP_MODE,
+     .obstacle = needs_library, .values = "flush-to-zero toward-zero upward", .others = "downward"},
+    {.variation = RTK_VARY_LOCALE, .varied = "the locale", .cause = RTK_CAUSE_LOCALE,
+     .obstacle = needs_locale},
+    {.variation = RTK_VARY_SAVE_LOAD, .varied = "a save and load each frame",
+     .cause = RTK_CAUSE_SAVE_LOAD, .obstacle = needs_saves, .values = "always"},
+    {.variation = RTK_VARY_REJOIN, .varied = "a new process from a save",
+     .cause = RTK_CAUSE_SAVE_LOAD, .obstacle = needs_snapshots},
+    {.variation = RTK_VARY_ROLLBACK, .varied = "frames simulated twice",
+     .cause = RTK_CAUSE_ROLLBACK, .obstacle = needs_saves, .values = "always", .seeds = 1,
+     .rewinds = true},
 };
 /* clang-format on */
 
-const size_t rtk_experiment_def_count = RETICK_COUNT(rtk_experiment_defs);
-
 rtk_experiment_def rtk_experiment_for_variable(const char *variable)
 {
-    return (rtk_experiment_def){.name = "vary",
-                                .varied = variable,
-                                .obstacle = never,
-                                .vary = vary_nothing,
-                                .variable = variable};
+    return (rtk_experiment_def){.varied = variable, .obstacle = never, .variable = variable};
+}
+
+const char *rtk_experiment_name(const rtk_experiment_def *def)
+{
+    return def->variable != NULL ? "vary" : rtk_variation_name(def->variation);
+}
+
+static uint32_t count_values(const char *values)
+{
+    uint32_t count = values != NULL;
+    for (; values != NULL && *values != '\0'; values++) {
+        count += *values == ' ';
+    }
+    return count;
+}
+
+bool rtk_experiment_value(const rtk_experiment_def *def, const char *values, uint32_t index,
+                          rtk_conditions *conditions)
+{
+    if (index >= count_values(values)) {
+        return false;
+    }
+    for (; index > 0; index--) {
+        values = strchr(values, ' ') + 1;
+    }
+    char value[VALUE_SIZE];
+    rtk_error ignored;
+    snprintf(value, sizeof value, "%.*s", (int)strcspn(values, " "), values);
+    return rtk_conditions_set(conditions, def->variation, value, &ignored);
+}
+
+bool rtk_experiment_variant(const rtk_experiment_def *def, const rtk_pinned_run *pinned,
+                            uint32_t variant, rtk_conditions *conditions)
+{
+    const uint32_t asked = pinned->options->repeats;
+    const uint64_t seeds = (uint64_t)def->seeds * (asked > 0 ? asked : DEFAULT_REPEATS);
+    const uint32_t values = count_values(def->values);
+    if (variant > 0 && (pinned->used & def->use) != def->use) {
+        return false;
+    }
+    if (def->variable != NULL) {
+        conditions->variables[0] = def->variable;
+        return variant == 0;
+    }
+    if (def->flaky) {
+        rtk_experiment_value(def, def->values, 0, conditions);
+        return variant < seeds;
+    }
+    conditions->is_varied[def->variation] = true;
+    if (def->variation == RTK_VARY_LOCALE) {
+        conditions->locale = pinned->locale;
+        return variant == 0;
+    }
+    if (def->variation == RTK_VARY_REJOIN) {
+        conditions->values[def->variation] = pinned->rejoin_frames[variant % RTK_MAX_REJOINS];
+        return variant < pinned->rejoin_count;
+    }
+    conditions->values[def->variation] = (int64_t)variant - values + 1;
+    return rtk_experiment_value(def, def->values, variant, conditions) || variant - values < seeds;
+}
+
+bool rtk_experiments_check(const char *const *names, size_t count, rtk_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        rtk_buffer known = {0};
+        bool is_known = false;
+        for (rtk_variation each = RTK_VARY_NOTHING; each < RTK_VARY_COUNT; each++) {
+            is_known |= strcmp(rtk_variation_name(each), names[i]) == 0;
+            rtk_put_format(&known, "%s%s", known.size > 0 ? ", " : "", rtk_variation_name(each));
+        }
+        rtk_error_set(error, RETICK_ERROR_MISUSE, "there is no experiment \"%s\"; there are %s",
+                      names[i], rtk_buffer_string(&known));
+        rtk_buffer_free(&known);
+        if (!is_known) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -6,12 +6,13 @@
 #include "diff/finding/chain_text.h"
 #include "diff/finding/gaps.h"
 #include "diff/finding/sentences.h"
+#include "replay/hunt/between_frames.h"
+#include "replay/hunt/race_reports.h"
 #include "replay/hunt/run_experiment.h"
 #include "replay/line/undescribed.h"
 #include "replay/line/unwatched.h"
 #include "support/os/temporary.h"
 #include "support/os/workers.h"
-#include "support/text/escape.h"
 
 #include <inttypes.h>
 
@@ -37,30 +38,8 @@ const char *rtk_experiment_result_name(rtk_experiment_result result)
     return names[result];
 }
 
-static bool fail_unknown(const char *name, rtk_error *error)
-{
-    rtk_buffer names = {0};
-    for (size_t i = 0; i < rtk_experiment_def_count; i++) {
-        rtk_put_format(&names, "%s%s", i > 0 ? ", " : "", rtk_experiment_defs[i].name);
-    }
-    rtk_error_set(error, RETICK_ERROR_MISUSE, "there is no experiment \"%s\"; there are %s", name,
-                  rtk_buffer_string(&names));
-    rtk_buffer_free(&names);
-    return false;
-}
-
 static bool check_options(const rtk_hunt_options *options, rtk_error *error)
 {
-    for (size_t i = 0; i < options->only_count; i++) {
-        size_t def = 0;
-        while (def < rtk_experiment_def_count &&
-               strcmp(rtk_experiment_defs[def].name, options->only[i]) != 0) {
-            def++;
-        }
-        if (def == rtk_experiment_def_count) {
-            return fail_unknown(options->only[i], error);
-        }
-    }
     for (size_t i = 0; i < options->vary_count; i++) {
         const char *equals = strchr(options->vary[i], '=');
         if (!equals || equals == options->vary[i]) {
@@ -69,27 +48,27 @@ static bool check_options(const rtk_hunt_options *options, rtk_error *error)
                             options->vary[i]);
         }
     }
-    return true;
+    return rtk_experiments_check(options->only, options->only_count, error);
 }
 
 static void add_task(hunt_work *work, rtk_experiment_def def)
 {
     rtk_experiment *experiment = &work->hunt->experiments[work->hunt->count];
     work->tasks[work->hunt->count++].def = def;
-    *experiment = (rtk_experiment){.name = def.name, .varied = def.varied};
+    *experiment = (rtk_experiment){.name = rtk_experiment_name(&def), .varied = def.varied};
     rtk_finding_init(&experiment->finding);
 }
 
 static bool plan(hunt_work *work, const rtk_hunt_options *options, rtk_error *error)
 {
-    const size_t most = rtk_experiment_def_count + options->vary_count;
+    const size_t most = RTK_VARY_COUNT + options->vary_count;
     work->hunt->experiments = rtk_allocate(NULL, most * sizeof *work->hunt->experiments);
     work->tasks = rtk_allocate(NULL, most * sizeof *work->tasks);
     if (!work->hunt->experiments || !work->tasks) {
         return RTK_FAIL_MEMORY(error);
     }
-    for (size_t i = 0; i < rtk_experiment_def_count; i++) {
-        if (i == 0 || rtk_hunt_wants(options, rtk_experiment_defs[i].name)) {
+    for (size_t i = 0; i < RTK_VARY_COUNT; i++) {
+        if (i == 0 || rtk_hunt_wants(options, rtk_experiment_name(&rtk_experiment_defs[i]))) {
             add_task(work, rtk_experiment_defs[i]);
         }
     }
@@ -181,45 +160,50 @@ static bool same_place(const rtk_divergence *one, const rtk_divergence *other)
            strcmp(one->state.changes[0].field, other->state.changes[0].field) == 0;
 }
 
+/* Two roots that differ are two faults, even if they surface at one line. But a gap in a save has
+ * its root at the load under one experiment, and at a write that survived under another. */
+static bool same_fault(const rtk_finding *one, const rtk_finding *other)
+{
+    const rtk_root *roots[2] = {&one->chain.root, &other->chain.root};
+    if (roots[0]->kind == RTK_ROOT_NONE || roots[1]->kind == RTK_ROOT_NONE) {
+        return same_place(&one->first, &other->first);
+    }
+    if (roots[0]->kind == RTK_ROOT_NOT_RESTORED && roots[1]->kind == RTK_ROOT_NOT_RESTORED &&
+        roots[0]->name != NULL && roots[1]->name != NULL) {
+        return strcmp(roots[0]->name, roots[1]->name) == 0;
+    }
+    return rtk_same_line(rtk_finding_call(one), rtk_finding_call(other)) ||
+           (roots[0]->kind == roots[1]->kind && roots[0]->kind != RTK_ROOT_ENVIRONMENT &&
+            same_place(&one->first, &other->first));
+}
+
 /* One fault can show in several experiments. Loading a locale or a save allocates, which moves
- * blocks and changes what they hold; running other frames reads the clock at other times; a
- * rollback is also a load; and a race can be lost under any condition. */
+ * blocks and changes what they hold; running other frames reads the clock and the random device at
+ * other times; a rollback is also a load; and a race can be lost under any condition. */
 static bool explains(const rtk_experiment *hit, const rtk_experiment *other)
 {
     if (hit->result != RTK_EXPERIMENT_DIVERGED || other->result < RTK_EXPERIMENT_UNCONFIRMED ||
-        hit->cause == RTK_CAUSE_NONE || other->cause == RTK_CAUSE_UNINITIALISED ||
-        other->cause == hit->cause || !same_place(&hit->finding.first, &other->finding.first)) {
+        hit == other || hit->cause == RTK_CAUSE_NONE || hit->same_fault != NULL ||
+        !same_fault(&hit->finding, &other->finding)) {
         return false;
     }
-    if (other->result == RTK_EXPERIMENT_UNCONFIRMED ||
+    if (other->result == RTK_EXPERIMENT_UNCONFIRMED) {
+        return true;
+    }
+    if (other->cause != RTK_CAUSE_UNINITIALISED &&
         hit->finding.first.site.kind == RTK_WRITE_NEVER_INITIALISED) {
         return true;
     }
-    return hit < other &&
-           (hit->cause == RTK_CAUSE_UNINITIALISED || hit->cause == RTK_CAUSE_ADDRESSES ||
-            hit->cause == RTK_CAUSE_CLOCK ||
-            (hit->cause == RTK_CAUSE_SAVE_LOAD && other->cause == RTK_CAUSE_ROLLBACK));
-}
-
-/* A load that allocates anew shows a fault of the heap wherever it first matters after the load. */
-static void remark_on_loads(rtk_hunt *hunt)
-{
-    const rtk_experiment *hit = NULL;
-    for (size_t i = 0; i < hunt->count; i++) {
-        rtk_experiment *other = &hunt->experiments[i];
-        if (other->result != RTK_EXPERIMENT_DIVERGED) {
-            continue;
-        }
-        if (!hit &&
-            (other->cause == RTK_CAUSE_ADDRESSES || other->cause == RTK_CAUSE_UNINITIALISED)) {
-            hit = other;
-        } else if (hit &&
-                   (other->cause == RTK_CAUSE_SAVE_LOAD || other->cause == RTK_CAUSE_ROLLBACK)) {
-            other->remark = rtk_finding_format(
-                &other->finding, "%s%sperhaps the same fault as %s, if a load allocates",
-                other->remark ? other->remark : "", other->remark ? "; " : "", hit->name);
-        }
+    const bool is_load = other->cause == RTK_CAUSE_SAVE_LOAD || other->cause == RTK_CAUSE_ROLLBACK;
+    if (is_load && other->finding.chain.root.kind == RTK_ROOT_NOT_RESTORED) {
+        return hit < other && (hit->cause == RTK_CAUSE_SAVE_LOAD || hit->cause == other->cause);
     }
+    return hit < other &&
+           (hit->cause == other->cause || hit->cause == RTK_CAUSE_UNINITIALISED ||
+            hit->cause == RTK_CAUSE_USE_AFTER_FREE || hit->cause == RTK_CAUSE_ADDRESSES ||
+            hit->cause == RTK_CAUSE_THREADS ||
+            (is_load && (hit->cause == RTK_CAUSE_CLOCK || hit->cause == RTK_CAUSE_RANDOM_DEVICE ||
+                         hit->cause == RTK_CAUSE_SAVE_LOAD)));
 }
 
 static void share_causes(rtk_hunt *hunt)
@@ -230,7 +214,8 @@ static void share_causes(rtk_hunt *hunt)
         while (hit < end && !explains(hit, other)) {
             hit++;
         }
-        if (hit < end) {
+        other->same_fault = hit < end ? hit : NULL;
+        if (hit < end && hit->cause != other->cause) {
             other->cause = hit->cause;
             other->remark = rtk_finding_format(&other->finding, "the same fault as %s", hit->name);
         }
@@ -252,7 +237,7 @@ static void choose_verdict(rtk_hunt *hunt)
         finding->sides[RTK_LEFT].name = "pinned";
         finding->sides[RTK_RIGHT].name =
             rtk_finding_format(finding, "%s (%s)", experiment->name, experiment->varied);
-        if (experiment->result > hunt->verdict->result) {
+        if (experiment->result > hunt->verdict->result && experiment->same_fault == NULL) {
             hunt->verdict = experiment;
         }
     }
@@ -290,14 +275,14 @@ static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_
         rtk_finding_warn(verdict, "%s was cut short, so the hunt ran only to frame %" PRId64,
                          pinned->options->log_name, pinned->range.last_frame);
     }
-    if (pinned->no_clock_reason && verdict->cause == RTK_CAUSE_UNSTABLE) {
-        rtk_finding_note(verdict, "the clock was not pinned: %s", pinned->no_clock_reason);
+    if (pinned->pins.library.text[0] == '\0' && verdict->cause == RTK_CAUSE_UNSTABLE) {
+        rtk_finding_note(verdict, "the clock, random bytes and threads were not pinned: %s",
+                         pinned->pins.no_library.message);
     }
-    if (pinned->has_threads && verdict->cause == RTK_CAUSE_UNSTABLE) {
-        rtk_finding_note(verdict,
-                         "the program starts threads, and even one CPU does not always run "
-                         "them in the same order, so suspect a race first");
+    if ((pinned->used & RTK_USED_LOOSE_THREAD) != 0 && verdict->cause == RTK_CAUSE_UNSTABLE) {
+        rtk_finding_note(verdict, "a thread ran outside the chosen order, so suspect a race first");
     }
+    rtk_report_races(pinned->race_reports.text, verdict);
     if (verdict->symptom == RTK_SYMPTOM_ON_SPAWN &&
         verdict->first.site.no_line != RTK_NO_LINE_NONE &&
         verdict->cause != RTK_CAUSE_UNINITIALISED) {
@@ -325,10 +310,10 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
                 run_experiments(work, error);
     if (done) {
         share_causes(hunt);
-        remark_on_loads(hunt);
         choose_verdict(hunt);
         gather_gaps(work);
-        done = add_remarks(&work->pinned, &hunt->verdict->finding, error);
+        done = add_remarks(&work->pinned, &hunt->verdict->finding, error) &&
+               rtk_report_between_frames(&work->pinned, hunt, error);
     }
     rtk_pinned_run_free(&work->pinned);
     rtk_release(NULL, work->tasks);
@@ -342,5 +327,6 @@ void rtk_hunt_free(rtk_hunt *hunt)
         rtk_finding_free(&hunt->experiments[i].finding);
     }
     rtk_release(NULL, hunt->experiments);
+    rtk_release(NULL, hunt->between.items);
     *hunt = (rtk_hunt){0};
 }

@@ -5,6 +5,7 @@
 
 #include "diff/compare/compare.h"
 #include "replay/run/run.h"
+#include "support/list.h"
 
 typedef enum rtk_experiment_result {
     RTK_EXPERIMENT_SKIPPED, /* it could not run, so it says nothing */
@@ -21,6 +22,11 @@ typedef struct rtk_experiment {
     rtk_cause cause;    /* none unless it differed, and for a variable of the user's */
     const char *remark; /* why it was skipped, or how the program failed; or null */
     uint32_t runs;
+    const char *sides[RTK_SIDES]; /* of a hit: shell command lines that run them as the hunt did */
+    uint32_t
+        snapshot_every; /* if not zero, the hit needs a log with snapshots, and `rejoin_frame` */
+    int64_t rejoin_frame;
+    const struct rtk_experiment *same_fault; /* the hit that explains this one, or null */
     rtk_finding finding; /* the pinned run is left; meaningless if it was skipped */
 } rtk_experiment;
 
@@ -28,27 +34,36 @@ typedef struct rtk_experiment {
 typedef struct rtk_hunt_options {
     const char *log; /* a plain log of any level */
     const char *log_name;
-    const char *const *program; /* and its arguments, ending in null */
-    const char *const *vary;    /* "NAME=VALUE", each an experiment of its own */
+    const rtk_launch *program;
+    const char *const *vary; /* "NAME=VALUE", each an experiment of its own */
     size_t vary_count;
     const char *const *only; /* names of the experiments to run, beside "pinned" and `vary` */
     size_t only_count;
     bool no_root;        /* a hit is not followed to its root */
     double root_seconds; /* for each hit */
-    uint32_t repeats;    /* of the pinned run, and of experiments that depend on luck */
+    uint32_t repeats;    /* multiplies the tries of all that depends on luck */
     uint32_t jobs;
     bool unwatched;
     rtk_compare_options compare;
     double timeout_seconds;
+    double idle_seconds; /* see rtk_control */
     const char *source_root;
     rtk_progress progress; /* may be called on any thread, one at a time; it cannot cancel */
 } rtk_hunt_options;
+
+/* A write to recorded state, or a trace, that the game made outside its frames. */
+typedef struct rtk_between_event {
+    int64_t after_frame;
+    const char *cell; /* null for a trace */
+    rtk_stack stack;
+} rtk_between_event;
 
 typedef struct rtk_hunt {
     rtk_experiment *experiments; /* the first is "pinned" */
     size_t count;
     rtk_experiment *verdict; /* whose finding is the hunt's: the most telling hit, or the first */
-    rtk_run_report failure;  /* of the pinned run, if that made the hunt fail */
+    RTK_LIST(rtk_between_event) between; /* in the memory of the verdict's finding */
+    rtk_run_report failure;              /* of the pinned run, if that made the hunt fail */
 } rtk_hunt;
 
 /* Free the hunt whatever the result. An interrupt (support/os/temporary.h) makes it fail, unless

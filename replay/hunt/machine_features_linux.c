@@ -1,4 +1,4 @@
-/* Finds libfaketime and a locale, and asks the kernel and the processor. */
+/* Finds or compiles a locale, and asks the kernel and the processor. */
 #include "replay/hunt/machine_features.h"
 
 #ifdef __linux__
@@ -6,51 +6,13 @@
 #include "support/os/process.h"
 #include "support/os/temporary.h"
 
-#include <dirent.h>
-#include <ftw.h>
-#include <limits.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { OPEN_FOLDERS = 4 };
 
 /* Turkish also has an i whose capital is not I. An 8-bit locale compiles four times as fast. */
 static const char compiled_locale[] = "tr_TR.ISO-8859-9";
 static const double compile_seconds = 60;
-
-static bool holds_clock_library(const char *folder, const char *child, rtk_path *library)
-{
-    snprintf(library->text, sizeof library->text, "%s%s/faketime/libfaketimeMT.so.1", folder,
-             child);
-    return access(library->text, R_OK) == 0;
-}
-
-/* Debian keeps a folder for each architecture, and the last by name is the widest. Not glob, which
- * glibc 2.36 makes free a block twice when memory runs out. */
-static bool find_in_architecture_folder(rtk_path *library)
-{
-    char best[NAME_MAX + 1] = "";
-    DIR *folder = opendir("/usr/lib");
-    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder)) != NULL;) {
-        if (entry->d_name[0] != '.' && strcmp(entry->d_name, best) > 0 &&
-            holds_clock_library("/usr/lib/", entry->d_name, library)) {
-            snprintf(best, sizeof best, "%s", entry->d_name);
-        }
-    }
-    if (folder) {
-        closedir(folder);
-    }
-    return best[0] != '\0' && holds_clock_library("/usr/lib/", best, library);
-}
-
-bool rtk_find_clock_library(rtk_path *library)
-{
-    return holds_clock_library("/usr/local/lib", "", library) ||
-           holds_clock_library("/usr/lib64", "", library) ||
-           holds_clock_library("/usr/lib", "", library) || find_in_architecture_folder(library);
-}
 
 bool rtk_cpu_has_fma(void)
 {
@@ -72,13 +34,24 @@ bool rtk_system_randomises_addresses(void)
     return randomises;
 }
 
-static bool compile_locale(const char *folder)
+/* A name is language_COUNTRY, then perhaps .CHARSET, then perhaps @variant. */
+static bool compile_locale(const char *name, const char *folder)
 {
     rtk_error ignored;
     rtk_path output;
-    snprintf(output.text, sizeof output.text, "%s/%s", folder, compiled_locale);
-    const char *const arguments[] = {"localedef",  "-i",        "tr_TR", "-f",
-                                     "ISO-8859-9", output.text, NULL};
+    char source[RTK_LOCALE_NAME_SIZE];
+    char charset[RTK_LOCALE_NAME_SIZE] = "UTF-8";
+    const char *dot = strchr(name, '.');
+    snprintf(source, sizeof source, "%.*s%s", (int)strcspn(name, ".@"), name,
+             name + strcspn(name, "@"));
+    if (dot != NULL && strncmp(dot, ".utf8", strlen(".utf8")) != 0) {
+        snprintf(charset, sizeof charset, "%.*s", (int)strcspn(dot + 1, "@"), dot + 1);
+    }
+    snprintf(output.text, sizeof output.text, "%s/%s", folder, name);
+    if (rtk_path_kind_of(output.text) == RTK_PATH_FOLDER) {
+        return true;
+    }
+    const char *const arguments[] = {"localedef", "-i", source, "-f", charset, output.text, NULL};
     const rtk_process_spec spec = {.arguments = arguments};
     rtk_process *process =
         rtk_folder_make(folder, &ignored) ? rtk_process_start(&spec, &ignored) : NULL;
@@ -93,42 +66,26 @@ static bool compile_locale(const char *folder)
     return ended && status.status == 0 && status.signal == 0;
 }
 
-void rtk_odd_locale_init(rtk_odd_locale *locale)
+static bool is_installed(const char *name)
 {
-    static const char *const names[] = {"tr_TR.UTF-8", compiled_locale, "de_DE.UTF-8",
-                                        "fr_FR.UTF-8", "sv_SE.UTF-8",   "ru_RU.UTF-8"};
-    *locale = (rtk_odd_locale){0};
-    for (size_t i = 0; i < RETICK_COUNT(names); i++) {
-        const locale_t installed = newlocale(LC_ALL_MASK, names[i], (locale_t)0);
-        if (installed) {
-            freelocale(installed);
-            locale->name = names[i];
-            return;
+    const locale_t installed = newlocale(LC_ALL_MASK, name, (locale_t)0);
+    if (installed) {
+        freelocale(installed);
+    }
+    return installed != (locale_t)0;
+}
+
+bool rtk_locale_prepare(rtk_locale *locale, const char *folder)
+{
+    static const char *const names[] = {"tr_TR.UTF-8", "de_DE.UTF-8", "fr_FR.UTF-8",
+                                        "sv_SE.UTF-8", "ru_RU.UTF-8", compiled_locale};
+    for (size_t i = 0; i < RETICK_COUNT(names) && locale->name[0] == '\0'; i++) {
+        if (names[i] == compiled_locale || is_installed(names[i])) {
+            snprintf(locale->name, sizeof locale->name, "%s", names[i]);
         }
     }
-    rtk_error ignored;
-    locale->folder = rtk_temporary_path(".locales", &ignored);
-    if (locale->folder && compile_locale(locale->folder)) {
-        locale->name = compiled_locale;
-    }
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
-void rtk_odd_locale_free(rtk_odd_locale *locale)
-{
-    if (locale->folder) {
-        nftw(locale->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-        rtk_temporary_remove(locale->folder);
-    }
-    *locale = (rtk_odd_locale){0};
+    locale->folder = is_installed(locale->name) ? NULL : folder;
+    return locale->folder == NULL || compile_locale(locale->name, folder);
 }
 
 #endif

@@ -1,13 +1,7 @@
-/* Off Linux there is nothing with which to vary the clock, libm or the locale. */
+/* Where there is nothing to vary but the recorder's own experiments. */
 #include "replay/hunt/machine_features.h"
 
 #ifndef __linux__
-
-bool rtk_find_clock_library(rtk_path *library)
-{
-    (void)library;
-    return false;
-}
 
 bool rtk_cpu_has_fma(void)
 {
@@ -16,17 +10,14 @@ bool rtk_cpu_has_fma(void)
 
 bool rtk_system_randomises_addresses(void)
 {
-    return false;
+    return true;
 }
 
-void rtk_odd_locale_init(rtk_odd_locale *locale)
-{
-    *locale = (rtk_odd_locale){0};
-}
-
-void rtk_odd_locale_free(rtk_odd_locale *locale)
+bool rtk_locale_prepare(rtk_locale *locale, const char *folder)
 {
     (void)locale;
+    (void)folder;
+    return false;
 }
 
 #endif

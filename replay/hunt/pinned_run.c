@@ -1,5 +1,5 @@
-/* Two one-frame runs come first. One tells what the program is built on, and the other whether it
- * takes libfaketime, which some programs ignore and some hang on. */
+/* The first run is made without the library. It tells what the program is built on and how long it
+ * takes, so that a run which hangs on the library can be given up. */
 #include "replay/hunt/pinned_run.h"
 
 #include "replay/line/notes.h"
@@ -7,7 +7,6 @@
 /* A varied run may be much slower than the pinned one, but a hang must end. */
 static const double least_patience_seconds = 30;
 static const double patience_factor = 50;
-static const double clock_patience_seconds = 10;
 
 bool rtk_hunt_wants(const rtk_hunt_options *options, const char *name)
 {
@@ -45,10 +44,6 @@ static bool run_pinned(rtk_pinned_run *pinned, const rtk_conditions *conditions,
     if (ok) {
         rtk_runner runner = rtk_hunt_runner(pinned, &staged.launch, &pinned->scratch);
         runner.env[RTK_RIGHT] = *env;
-        if (env->stop_after != pinned->env.stop_after) {
-            runner.range = NULL;
-            runner.log.path = NULL;
-        }
         const bool ran = rtk_runner_run(&runner, NULL, error);
         *run = runner.runs[RTK_RIGHT];
         run->report = ran ? run->report : runner.failure;
@@ -58,7 +53,34 @@ static bool run_pinned(rtk_pinned_run *pinned, const rtk_conditions *conditions,
     return ok;
 }
 
-/* Adds what a run's log says of its program; one that crashed lists no modules. True if libfaketime
+/* The library's note, copied into the arena. It has failed if there is none. */
+static rtk_cursor read_conditions_note(const char *run_log, rtk_arena *arena)
+{
+    rtk_error ignored;
+    rtk_span note;
+    rtk_log *log = rtk_log_open(run_log, &ignored);
+    const bool has_note =
+        log && rtk_note_find(log, RTK_NOTE_CONDITIONS, NULL, arena, &note, &ignored) == RTK_FOUND;
+    rtk_log_close(log);
+    return has_note ? rtk_cursor_over(note) : (rtk_cursor){.failed = true};
+}
+
+rtk_found rtk_find_ineffective_condition(const char *run_log, rtk_error *reason)
+{
+    rtk_arena arena = {0};
+    rtk_cursor note = read_conditions_note(run_log, &arena);
+    rtk_get_varint(&note);
+    const char *text = rtk_get_text(&note, RTK_MAX_NAME);
+    rtk_error_set(reason, RETICK_OK, "%s",
+                  note.failed ? "the program cannot say whether that took effect" : text);
+    rtk_arena_free(&arena);
+    if (note.failed) {
+        return RTK_FAILED;
+    }
+    return reason->message[0] != '\0' ? RTK_FOUND : RTK_NONE;
+}
+
+/* Adds what a run's log says of its program; one that crashed lists no modules. True if the library
  * was loaded. */
 static bool read_program_traits(rtk_pinned_run *pinned, const rtk_run *run)
 {
@@ -66,63 +88,82 @@ static bool read_program_traits(rtk_pinned_run *pinned, const rtk_run *run)
     rtk_arena arena = {0};
     rtk_modules modules = {0};
     rtk_span unused;
+    rtk_cursor note = read_conditions_note(run->log.text, &arena);
     rtk_log *log = rtk_log_open(run->log.text, &ignored);
+    pinned->used = RTK_USED_RANDOM_DEVICE | RTK_USED_DIRECTORY;
     if (log && rtk_modules_read(&modules, log, &arena, &ignored)) {
         const rtk_header *header = &rtk_log_describe(log)->header;
-        pinned->on_glibc |= modules.count > 0;
+        pinned->on_glibc |= modules.count > 0 || !note.failed;
         pinned->on_x86 = strstr(header->platform, "x86_64") != NULL;
         pinned->can_restore = header->can_restore;
-        pinned->has_threads |=
-            rtk_note_find(log, RTK_NOTE_THREADS, NULL, &arena, &unused, &ignored) == RTK_FOUND;
-        pinned->has_sanitizer |= rtk_modules_include(&modules, "libasan");
-        pinned->has_own_malloc |= rtk_modules_include(&modules, "libjemalloc") ||
-                                  rtk_modules_include(&modules, "libtcmalloc") ||
-                                  rtk_modules_include(&modules, "libmimalloc");
+        if (modules.count == 0 ||
+            rtk_note_find(log, RTK_NOTE_THREADS, NULL, &arena, &unused, &ignored) == RTK_FOUND) {
+            pinned->used |= RTK_USED_THREADS | RTK_USED_LOOSE_THREAD;
+        }
     }
-    const bool has_clock = log && rtk_modules_include(&modules, "libfaketime");
+    const bool has_library = !note.failed || rtk_modules_include(&modules, RTK_CONDITIONS_FILE);
+    if (!note.failed && run->report.finished) {
+        pinned->used = (uint32_t)rtk_get_varint(&note);
+    }
     rtk_log_close(log);
     rtk_arena_free(&arena);
-    return has_clock;
+    return has_library;
 }
 
-static bool fail_with(const rtk_run *run, rtk_run_report *failure, rtk_error *error)
+static bool run_without_library(rtk_pinned_run *pinned, rtk_run *run, rtk_error *error)
 {
-    *failure = run->report;
-    *error = run->report.error;
-    return false;
+    char reports[RTK_PATH_SIZE + RTK_MAX_NAME];
+    const rtk_conditions looking = {.variables = {RTK_VARIABLE_BETWEEN "=1", reports}};
+    const char first_letter = pinned->pins.library.text[0];
+    rtk_scratch_name(&pinned->scratch, ".races", &pinned->race_reports);
+    snprintf(reports, sizeof reports, "TSAN_OPTIONS=exitcode=0:atexit_sleep_ms=0:log_path='%s'",
+             pinned->race_reports.text);
+    pinned->pins.library.text[0] = '\0';
+    const bool ran = run_pinned(pinned, &looking, &pinned->env, run, error);
+    pinned->pins.library.text[0] = first_letter;
+    return ran;
 }
 
-static bool inspect_program(rtk_pinned_run *pinned, rtk_run_report *failure, rtk_error *error)
+static void drop_library(rtk_pinned_run *pinned, const char *reason)
 {
-    const rtk_conditions base = {0};
-    rtk_recorder_env env = pinned->env;
-    rtk_run run;
-    env.stop_after = pinned->range.first_frame;
-    if (!run_pinned(pinned, &base, &env, &run, error)) {
+    pinned->pins.library.text[0] = '\0';
+    rtk_error_set(&pinned->pins.no_library, RETICK_OK, "%s", reason);
+}
+
+/* Gives the library up if the program ignores it, or runs only without it. */
+static bool make_pinned_run(rtk_pinned_run *pinned, rtk_run *run, rtk_error *error)
+{
+    const rtk_conditions base = {.unwatched = pinned->options->unwatched ? RTK_AUDIT_ALL
+                                                                         : RTK_AUDIT_OBJECTS};
+    if (!run_without_library(pinned, run, error)) {
         return false;
     }
-    if (rtk_run_failed(&run.report) && !run.report.finished) {
-        return fail_with(&run, failure, error);
-    }
-    read_program_traits(pinned, &run);
-    if (!pinned->on_glibc || !rtk_find_clock_library(&pinned->clock_library)) {
-        pinned->no_clock_reason =
-            pinned->on_glibc ? "libfaketime is not installed" : "needs Linux and glibc";
+    const bool runs_without = !rtk_run_failed(&run->report);
+    if (!runs_without && (!run->report.opened || run->report.outcome >= RTK_RUN_LOST_INPUT)) {
         return true;
     }
-    pinned->pins.clock_library = pinned->clock_library.text;
-    pinned->control.timeout_seconds = clock_patience_seconds + patience_factor * run.report.seconds;
-    if (!run_pinned(pinned, &base, &env, &run, error)) {
+    pinned->first_log = run->log;
+    read_program_traits(pinned, run);
+    if (pinned->options->timeout_seconds == 0) {
+        pinned->control.timeout_seconds =
+            least_patience_seconds + patience_factor * run->report.seconds;
+    }
+    if (!run_pinned(pinned, &base, &pinned->env, run, error)) {
         return false;
     }
-    pinned->control.timeout_seconds = pinned->options->timeout_seconds;
-    if (!run.report.finished || !read_program_traits(pinned, &run)) {
-        pinned->pins.clock_library = NULL;
-        pinned->no_clock_reason = run.report.finished
-                                      ? "the program does not load libfaketime; is it static?"
-                                      : "the program does not run with libfaketime";
+    if (pinned->pins.library.text[0] == '\0') {
+        return true;
     }
-    return true;
+    if (runs_without && rtk_run_failed(&run->report)) {
+        drop_library(pinned, "the program does not run with " RTK_CONDITIONS_FILE);
+    } else if (runs_without && !read_program_traits(pinned, run)) {
+        drop_library(pinned, pinned->on_glibc ? "the program does not load " RTK_CONDITIONS_FILE
+                                                "; is it static?"
+                                              : "needs Linux and glibc");
+    } else {
+        return true;
+    }
+    return run_pinned(pinned, &base, &pinned->env, run, error);
 }
 
 /* An interval that 2, 3 and 5 do not divide keeps the rejoins from all falling on one beat of the
@@ -153,62 +194,44 @@ static bool take_snapshots(rtk_pinned_run *pinned, rtk_error *error)
     }
     rtk_log_close(log);
     pinned->snapshot_log = run.log;
+    pinned->snapshot_every = env.snapshot_every;
     return true;
-}
-
-static void choose_pins(rtk_pinned_run *pinned)
-{
-    const rtk_process_setup addresses = {.fixed_addresses = true};
-    const rtk_process_setup cpus = {.cpu_count = 1};
-    const rtk_process_setup scheduling = {.batch = true};
-    rtk_error ignored;
-    if (rtk_hunt_wants(pinned->options, "locale")) {
-        rtk_odd_locale_init(&pinned->locale);
-    }
-    pinned->pins = (rtk_pins){.program = pinned->options->program,
-                              .addresses = rtk_process_setup_works(&addresses, &ignored),
-                              .cpus = rtk_process_setup_works(&cpus, &ignored),
-                              .scheduling = rtk_process_setup_works(&scheduling, &ignored),
-                              .locale_folder = pinned->locale.name ? pinned->locale.folder : NULL};
 }
 
 bool rtk_pinned_run_init(rtk_pinned_run *pinned, const rtk_hunt_options *options,
                          rtk_run_report *failure, rtk_error *error)
 {
     const rtk_named_log log = {options->log, options->log_name};
-    *pinned =
-        (rtk_pinned_run){.options = options, .control.timeout_seconds = options->timeout_seconds};
+    *pinned = (rtk_pinned_run){.options = options,
+                               .control = {.timeout_seconds = options->timeout_seconds,
+                                           .idle_seconds = options->idle_seconds}};
     if (!rtk_log_range_read(&pinned->range, log, &options->compare, error)) {
         return false;
     }
     pinned->env = rtk_log_range_env(&pinned->range, options->log, &options->compare);
-    choose_pins(pinned);
-    const rtk_conditions base = {.unwatched =
-                                     options->unwatched ? RTK_AUDIT_ALL : RTK_AUDIT_OBJECTS};
+    rtk_pins_init(&pinned->pins, options->program);
     rtk_run run;
-    if (!inspect_program(pinned, failure, error) ||
-        !run_pinned(pinned, &base, &pinned->env, &run, error)) {
+    if (!make_pinned_run(pinned, &run, error)) {
         return false;
     }
     if (rtk_run_failed(&run.report)) {
-        fail_with(&run, failure, error);
-        if (run.report.outcome != RTK_RUN_LOST_INPUT) {
+        *failure = run.report;
+        *error = run.report.error;
+        if (run.report.opened && run.report.outcome != RTK_RUN_LOST_INPUT) {
             rtk_error_prefix(error, "with everything pinned");
         }
         return false;
     }
     pinned->pinned_log = run.log;
     read_program_traits(pinned, &run);
-    if (options->timeout_seconds == 0) {
-        pinned->control.timeout_seconds =
-            least_patience_seconds + patience_factor * run.report.seconds;
-    }
+    rtk_scratch_name(&pinned->scratch, ".locales", &pinned->locale_folder);
+    pinned->has_locale = rtk_hunt_wants(options, "locale") && !pinned->scratch.failed &&
+                         rtk_locale_prepare(&pinned->locale, pinned->locale_folder.text);
     return !pinned->can_restore || !rtk_hunt_wants(options, "rejoin") ||
            take_snapshots(pinned, error);
 }
 
 void rtk_pinned_run_free(rtk_pinned_run *pinned)
 {
-    rtk_odd_locale_free(&pinned->locale);
     rtk_scratch_close(&pinned->scratch);
 }

@@ -15,21 +15,22 @@ typedef struct rtk_pinned_run {
     rtk_recorder_env env;
     rtk_control control;
     rtk_pins pins;
-    rtk_path clock_library;
-    const char *no_clock_reason;
-    rtk_odd_locale locale;
+    rtk_path locale_folder;
+    rtk_locale locale;
+    bool has_locale;
 
     bool on_glibc;
     bool on_x86;
-    bool has_own_malloc;
-    bool has_sanitizer;
     bool can_restore;
-    bool has_threads;
+    uint32_t used;         /* of RTK_USED_*; all that cannot be ruled out */
+    rtk_path first_log;    /* of a run without the library, which looks between frames too */
+    rtk_path race_reports; /* ThreadSanitizer's from that run: this, a dot and a process id */
     rtk_path pinned_log;
 
     rtk_path snapshot_log; /* the same inputs, with snapshots before `rejoin_frames` */
     int64_t rejoin_frames[RTK_MAX_REJOINS];
     uint32_t rejoin_count;
+    uint32_t snapshot_every;
 
     rtk_scratch scratch;
 } rtk_pinned_run;
@@ -43,6 +44,10 @@ void rtk_pinned_run_free(rtk_pinned_run *pinned);
 /* A runner that replays the hunt's frames on the right side. */
 rtk_runner rtk_hunt_runner(const rtk_pinned_run *pinned, const rtk_launch *launch,
                            rtk_scratch *scratch);
+
+/* Why a condition took no effect in a run, as the library saw from inside it. RTK_NONE if all did;
+ * RTK_FAILED if the run does not say. */
+rtk_found rtk_find_ineffective_condition(const char *run_log, rtk_error *reason);
 
 /* Whether the options leave an experiment in. */
 bool rtk_hunt_wants(const rtk_hunt_options *options, const char *name);

@@ -1,13 +1,15 @@
-/* A hit counts only if it comes again, at the same frame unless the experiment depends on luck.
- * Bisecting then re-runs the pinned side too, which catches a program that drifts with time. */
+/* A difference is laid to a condition only if it comes again under that condition, at the same
+ * frame unless the experiment depends on luck, and stays away in as many more pinned runs. A
+ * program that tosses a coin of its own passes for a hit less than once in 4,000 experiments. */
 #include "replay/hunt/run_experiment.h"
 
 #include "diff/finding/gaps.h"
 #include "replay/bisect/bisect.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 
-enum { DEFAULT_REPEATS = 3, FLAKY_CONFIRMATIONS = 8, FLAKY_BISECTIONS = 3 };
+enum { CONFIRMATIONS = 3, FLAKY_CONFIRMATIONS = 12, FLAKY_BISECTIONS = 3 };
 
 typedef enum trial_result {
     TRIAL_SAME,
@@ -27,9 +29,14 @@ typedef struct experiment_run {
     rtk_error *error;
 } experiment_run;
 
+static bool rejoins(const experiment_run *work)
+{
+    return work->conditions.is_varied[RTK_VARY_REJOIN];
+}
+
 static const char *log_to_replay(const experiment_run *work)
 {
-    return work->conditions.rejoins ? work->pinned->snapshot_log.text : work->pinned->options->log;
+    return rejoins(work) ? work->pinned->snapshot_log.text : work->pinned->options->log;
 }
 
 static trial_result untested_trial(rtk_finding *finding, const char *reason)
@@ -67,9 +74,24 @@ static bool has_skipped_frames(const rtk_finding *finding)
            state->change_count == 0 && state->lone_row_count == 0 && state->reordered_count == 0;
 }
 
+/* Any game whose state is floats follows the rounding mode, unless it sets the mode itself. That is
+ * a fault only to someone who asks for the experiment by name. */
+static bool is_only_rounding(const experiment_run *work, const rtk_finding *finding)
+{
+    const rtk_differences *state = &finding->first.state;
+    const bool is_unasked = work->pinned->options->only_count == 0 &&
+                            work->conditions.values[RTK_VARY_FP_MODE] >= RTK_FP_TOWARD_ZERO;
+    bool has_float = false;
+    for (size_t i = 0; i < state->change_count; i++) {
+        const rtk_change *change = &state->changes[i];
+        has_float |= change->type_code == RETICK_F32 || change->type_code == RETICK_F64;
+    }
+    return is_unasked && has_float;
+}
+
 /* `trouble` is null unless the runner failed. */
-static trial_result judge_run(const rtk_runner *runner, const rtk_error *trouble,
-                              rtk_finding *finding)
+static trial_result judge_run(const experiment_run *work, const rtk_runner *runner,
+                              const rtk_error *trouble, rtk_finding *finding)
 {
     if (trouble != NULL && rtk_run_failed(&runner->failure)) {
         return judge_failure(runner, finding);
@@ -81,7 +103,21 @@ static trial_result judge_run(const rtk_runner *runner, const rtk_error *trouble
         return untested_trial(
             finding, "the program left out frames; in a replay it must not roll back by itself");
     }
-    return finding->result == RTK_DIVERGED ? TRIAL_DIFFERS : TRIAL_SAME;
+    if (finding->result == RTK_DIVERGED && is_only_rounding(work, finding)) {
+        return untested_trial(finding,
+                              "flushing to zero changes nothing; floats follow the rounding "
+                              "mode, which counts only with --only fp-mode");
+    }
+    if (finding->result == RTK_DIVERGED) {
+        return TRIAL_DIFFERS;
+    }
+    rtk_error reason;
+    const rtk_found ineffective =
+        rtk_find_ineffective_condition(runner->runs[RTK_RIGHT].log.text, &reason);
+    if (ineffective == RTK_FOUND || (ineffective == RTK_FAILED && work->def->needs_check)) {
+        return untested_trial(finding, reason.message);
+    }
+    return TRIAL_SAME;
 }
 
 /* The pinned run left no dumps. Where only values can decide, both sides run again. */
@@ -109,6 +145,7 @@ static bool try_once(experiment_run *work, rtk_finding *finding, trial_result *r
     const rtk_pinned_run *pinned = work->pinned;
     rtk_staged_run staged;
     rtk_scratch scratch = {0};
+    rtk_log_range range = pinned->range;
     work->experiment->runs++;
     rtk_finding_init(finding);
     bool tried = rtk_staged_run_init(&staged, &pinned->pins, &work->conditions, "the program",
@@ -119,11 +156,16 @@ static bool try_once(experiment_run *work, rtk_finding *finding, trial_result *r
         runner.left_log = (rtk_named_log){pinned->pinned_log.text, "the pinned run"};
         runner.compare = &work->compare;
         runner.to_the_end = true;
+        if (work->compare.has_to && work->compare.to < pinned->range.last_required_frame) {
+            range.stop_after = range.last_frame = range.last_required_frame = work->compare.to;
+            runner.env[RTK_RIGHT].stop_after = work->compare.to;
+            runner.range = &range;
+        }
         bool ran = rtk_runner_run(&runner, finding, work->error);
         if (ran && finding->needs_dumps) {
             ran = run_beside_pinned(work, &runner, finding);
         }
-        *result = judge_run(&runner, ran ? NULL : work->error, finding);
+        *result = judge_run(work, &runner, ran ? NULL : work->error, finding);
         tried = !rtk_control_cancelled(&pinned->control) ||
                 RTK_FAIL(work->error, RETICK_ERROR_REPLAY, "interrupted");
     }
@@ -134,8 +176,8 @@ static bool try_once(experiment_run *work, rtk_finding *finding, trial_result *r
 
 static bool set_variant(experiment_run *work, uint32_t variant)
 {
-    work->conditions = (rtk_conditions){.variable = work->def->variable};
-    if (!work->def->vary(&work->conditions, work->pinned, variant)) {
+    work->conditions = (rtk_conditions){0};
+    if (!rtk_experiment_variant(work->def, work->pinned, variant, &work->conditions)) {
         return false;
     }
     work->compare = work->pinned->options->compare;
@@ -143,9 +185,9 @@ static bool set_variant(experiment_run *work, uint32_t variant)
     work->compare.left_is_rerun = true;
     work->compare.right_is_rerun = true;
     work->compare.overlap = work->def->rewinds; /* see has_skipped_frames */
-    if (work->conditions.rejoins) {
+    if (rejoins(work)) {
         work->compare.has_from = true;
-        work->compare.from = work->conditions.rejoin_frame;
+        work->compare.from = work->conditions.values[RTK_VARY_REJOIN];
         work->compare.equal_before_from = true;
     }
     return true;
@@ -154,42 +196,67 @@ static bool set_variant(experiment_run *work, uint32_t variant)
 /* Tries each variant until one is not the same. The experiment's finding is the last trial's. */
 static bool search(experiment_run *work, trial_result *result)
 {
-    const uint32_t asked = work->pinned->options->repeats;
-    const uint32_t tries = asked > 0 ? asked : DEFAULT_REPEATS;
-    const uint32_t repeats = work->def->flaky ? tries : 1;
     *result = TRIAL_SAME;
     for (uint32_t variant = 0; *result == TRIAL_SAME && set_variant(work, variant); variant++) {
-        for (uint32_t i = 0; i < repeats && *result == TRIAL_SAME; i++) {
-            rtk_finding_free(&work->experiment->finding);
-            if (!try_once(work, &work->experiment->finding, result)) {
-                return false;
-            }
+        rtk_finding_free(&work->experiment->finding);
+        if (!try_once(work, &work->experiment->finding, result)) {
+            return false;
         }
     }
     return true;
 }
 
-/* Whether a hit may come again at any frame. In a program with threads that could be a race under
- * any condition, so it counts only for the experiments that look for races. */
+/* Whether a hit may come again at any frame. Where threads escape the chosen order, that could be a
+ * race under any condition, so it counts only for the experiments that look for races. */
 static bool may_wander(const experiment_run *work)
 {
-    return work->def->flaky &&
-           (!work->pinned->has_threads || work->def->cause != RTK_CAUSE_ADDRESSES);
+    if ((work->pinned->used & RTK_USED_LOOSE_THREAD) == 0) {
+        return work->def->flaky;
+    }
+    return work->def->cause == RTK_CAUSE_THREADS || work->def->cause == RTK_CAUSE_UNSTABLE;
 }
 
-static bool repeat(experiment_run *work, bool *confirmed)
+/* Whether another run differs as the first did. */
+static bool try_again(experiment_run *work, bool *is_alike, bool *is_same)
 {
-    const bool flaky = work->def->flaky;
-    *confirmed = false;
-    for (uint32_t i = 0; i < (flaky ? FLAKY_CONFIRMATIONS : 1) && !*confirmed; i++) {
-        rtk_finding again;
-        trial_result result = TRIAL_UNTESTED;
-        const bool tried = try_once(work, &again, &result);
-        *confirmed = result != TRIAL_SAME && result != TRIAL_UNTESTED &&
-                     ((may_wander(work) && result != TRIAL_TIMES_OUT) ||
-                      again.first.frame == work->experiment->finding.first.frame);
-        rtk_finding_free(&again);
-        if (!tried) {
+    rtk_finding again;
+    trial_result result = TRIAL_UNTESTED;
+    const bool tried = try_once(work, &again, &result);
+    *is_same = result == TRIAL_SAME;
+    *is_alike = result != TRIAL_SAME && result != TRIAL_UNTESTED &&
+                ((may_wander(work) && result != TRIAL_TIMES_OUT) ||
+                 again.first.frame == work->experiment->finding.first.frame);
+    rtk_finding_free(&again);
+    return tried;
+}
+
+/* Runs that need only come as far as the hit are stopped there. A hang takes long to see again. */
+static bool confirm(const experiment_run *first, trial_result result, bool *confirmed)
+{
+    const rtk_divergence *hit = &first->experiment->finding.first;
+    const bool by_luck = first->def->flaky || may_wander(first);
+    experiment_run work = *first;
+    bool is_same = false;
+    if (!by_luck && hit->missing_side == RTK_NO_SIDE) {
+        work.compare.has_to = true;
+        work.compare.to = hit->frame;
+    }
+    uint32_t tries = by_luck ? FLAKY_CONFIRMATIONS : CONFIRMATIONS;
+    tries = result == TRIAL_DIFFERS || by_luck ? tries : 1;
+    *confirmed = !by_luck;
+    for (uint32_t i = 0; i < tries && *confirmed != by_luck; i++) {
+        if (!try_again(&work, confirmed, &is_same)) {
+            return false;
+        }
+    }
+    work.def = &rtk_experiment_defs[RTK_VARY_NOTHING];
+    set_variant(&work, 0);
+    if (hit->frame > work.pinned->range.first_frame) {
+        work.compare.has_to = true;
+        work.compare.to = hit->frame;
+    }
+    for (uint32_t i = 0; *confirmed && i < (by_luck ? FLAKY_CONFIRMATIONS : CONFIRMATIONS); i++) {
+        if (!try_again(&work, &is_same, confirmed)) {
             return false;
         }
     }
@@ -264,13 +331,25 @@ static void conclude(const experiment_run *work, trial_result result, bool confi
     if (finding->first.site.kind == RTK_WRITE_NEVER_INITIALISED) {
         experiment->cause = RTK_CAUSE_UNINITIALISED;
     }
+    if (experiment->cause == RTK_CAUSE_UNSTABLE && finding->chain.root.kind == RTK_ROOT_RACE) {
+        experiment->cause = RTK_CAUSE_THREADS;
+    }
+    const rtk_conditions sides[RTK_SIDES] = {[RTK_RIGHT] = work->conditions};
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_buffer command = {0};
+        rtk_put_pinned_command(&command, &work->pinned->pins, &sides[side]);
+        experiment->sides[side] = rtk_finding_copy(finding, rtk_buffer_string(&command));
+        rtk_buffer_free(&command);
+    }
+    experiment->snapshot_every = rejoins(work) ? work->pinned->snapshot_every : 0;
+    experiment->rejoin_frame = work->conditions.values[RTK_VARY_REJOIN];
     if (result != TRIAL_DIFFERS || finding->first.missing_side != RTK_NO_SIDE) {
         experiment->remark = finding->evidence;
     } else if (!confirmed) {
         experiment->remark = "runs under the same conditions did not agree";
-    } else if (work->conditions.rejoins) {
+    } else if (rejoins(work)) {
         experiment->remark =
-            rtk_finding_format(finding, "joined at frame %" PRId64, work->conditions.rejoin_frame);
+            rtk_finding_format(finding, "joined at frame %" PRId64, experiment->rejoin_frame);
     }
 }
 
@@ -307,7 +386,7 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
     }
     /* Two pinned runs that differ need no third to prove it. */
     bool confirmed = result != TRIAL_TIMES_OUT && def->cause == RTK_CAUSE_UNSTABLE;
-    if (!confirmed && !repeat(&work, &confirmed)) {
+    if (!confirmed && !confirm(&work, result, &confirmed)) {
         return false;
     }
     if (result == TRIAL_TIMES_OUT && !confirmed) {

@@ -1,6 +1,7 @@
 /* Functions that run at full speed and are logged as one call: copies, whose steps would depend on
  * alignment; the allocator; and those that only ask the outside world. System calls are logged in
  * the same way. A call is three steps: what it copied, what it filled, and its result. */
+#include "replay/inject/conditions/settings.h"
 #include "replay/inject/machine.h"
 
 #include <dlfcn.h>
@@ -26,7 +27,8 @@ typedef enum native_kind {
     REALLOCATES,
     FREES,
     READS_VARIABLE,
-    ASKS, /* and fills `size` bytes at `argument`, if that is not null */
+    ASKS,    /* and fills `size` bytes at `argument`, if that is not null */
+    ANSWERS, /* copies what stands for the outside world in a hunt */
     REPORTS_EVENT
 } native_kind;
 
@@ -60,6 +62,7 @@ static rtk_native natives[] = {
     {"get_nprocs", ASKS, NULL, 0, 0, 0},
     {"sched_getcpu", ASKS, NULL, 0, 0, 0},
     {"arc4random", ASKS, NULL, 0, 0, 0},
+    {RTK_ANSWER_FUNCTION, ANSWERS, NULL, 0, 0, 0},
     {"event", REPORTS_EVENT, rtk_machine_event_entry, 0, 0, 0}};
 
 enum { NATIVE_COUNT = sizeof natives / sizeof *natives, FROM_RESULT = 0 };
@@ -133,6 +136,7 @@ static rtk_effect effect_of(native_kind kind)
         return RTK_EFFECT_FILL;
     case READS_VARIABLE:
     case ASKS:
+    case ANSWERS:
         return RTK_EFFECT_OUTSIDE;
     case REPORTS_EVENT:
         return RTK_EFFECT_EVENT;
@@ -209,6 +213,7 @@ void rtk_native_run(const rtk_native *native, const uint64_t arguments[RTK_MAX_A
         call->copied = given[2];
         break;
     case FILLS:
+    case ANSWERS:
         note_fill(call, given[0], given[2]);
         break;
     case ALLOCATES:

@@ -281,3 +281,17 @@ bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_
     }
     return targeted != RTK_FAILED;
 }
+
+rtk_found rtk_target_of_change(rtk_target *target, rtk_line_cell *cell, const rtk_table *table,
+                               const rtk_field *field, const rtk_state *const states[2],
+                               rtk_arena *arena, rtk_error *error)
+{
+    const uint32_t count = rtk_tables_get(&states[1]->tables, table)->count;
+    rtk_found targeted = RTK_NONE;
+    for (uint32_t row = 0; row <= count && targeted == RTK_NONE; row++) {
+        *cell = (rtk_line_cell){.table = table->name, .field = field->name, .rows = {row, row}};
+        *target = (rtk_target){.cell = cell, .table = {table, table}, .field = {field, field}};
+        targeted = target_in_states(target, states, arena, error);
+    }
+    return targeted;
+}

@@ -27,4 +27,10 @@ bool rtk_target_init(rtk_target *target, const rtk_line_query *query, const rtk_
 bool rtk_target_find_fields(rtk_target *target, const rtk_line_query *query,
                             const rtk_line_cell *cell, const rtk_probe_log probe_logs[2]);
 
+/* For one program: the first cell of a field that differs between two of its states. Side 1 is the
+ * later. `cell` is filled in, and must outlive the target. */
+rtk_found rtk_target_of_change(rtk_target *target, rtk_line_cell *cell, const rtk_table *table,
+                               const rtk_field *field, const rtk_state *const states[2],
+                               rtk_arena *arena, rtk_error *error);
+
 #endif

@@ -37,11 +37,16 @@ static rtk_object object_of(const rtk_difference *difference, uint32_t side)
 /* The bytes are as the allocator gave them, or as an earlier call left them on the stack. */
 static bool is_unset(const rtk_difference *read, uint32_t side, const rtk_step_access *write)
 {
-    const rtk_step_log *log = &read->pair->logs[side];
+    rtk_step_log *log = &read->pair->logs[side];
     const rtk_step_call *owner = object_of(read, side).owner;
     if (owner == NULL) {
         return write->step != RTK_NO_STEP &&
                rtk_step_instruction(log, write->step)->effect == RTK_EFFECT_ALLOCATE;
+    }
+    /* A hunt fills a function's locals from a stub, which lies in no file. */
+    if (write->step != RTK_NO_STEP && rtk_step_site(log, write->step)->module == NULL &&
+        rtk_step_instruction(log, write->step)->effect == RTK_EFFECT_FILL) {
+        return true;
     }
     return owner->made_at != RTK_NO_STEP &&
            rtk_step_time(log, write->step) < rtk_step_time(log, owner->made_at);
@@ -168,7 +173,11 @@ bool rtk_blame_load(rtk_search *search, const rtk_lead *lead, uint32_t side,
         rtk_search_propose(search, lead, RTK_ROOT_NOT_RESTORED, one_side(*write, side, step));
     candidate->root.side = (rtk_chain_side)side;
     candidate->root.form = is_rebuilt ? RTK_FORM_REBUILT : RTK_FORM_PLAIN;
-    if (!is_rebuilt && lead->clue != RTK_NO_CLUE) {
+    const rtk_compare_options *compare = search->query->compare;
+    if (!is_rebuilt && compare->has_from &&
+        log->ticks.items[rtk_step_tick(log, step)].frame < compare->from) {
+        candidate->root.form = RTK_FORM_JOINED;
+    } else if (!is_rebuilt && lead->clue != RTK_NO_CLUE) {
         search->clues.items[lead->clue].action = RTK_CHAIN_SURVIVED;
     }
     return true;
@@ -491,6 +500,9 @@ static void relate_load(rtk_search *search, rtk_candidate *candidate)
 {
     const uint32_t side = candidate->root.side;
     rtk_difference write = candidate->at;
+    if (candidate->root.form == RTK_FORM_JOINED) {
+        return;
+    }
     if (candidate->root.form == RTK_FORM_REBUILT && write.where[side].is_memory) {
         rtk_step lost = write.before[side];
         for (uint32_t i = 0; i < MAX_ACCESSES_TRIED && lost != RTK_NO_STEP &&
@@ -513,8 +525,16 @@ static void relate_load(rtk_search *search, rtk_candidate *candidate)
         (write.pair = rtk_trace_ticks(search, write.pair, index, index)) != NULL) {
         load = next_load(&write.pair->logs[side], 0);
     }
-    if (load != RTK_NO_STEP) {
-        candidate->root.stack = rtk_step_stack(&write.pair->logs[side], load);
+    if (load == RTK_NO_STEP) {
+        return;
+    }
+    /* The whole function is at fault, and its first instruction may be of any of its lines. */
+    const rtk_stack stack = rtk_step_stack(&write.pair->logs[side], load);
+    rtk_call *calls = rtk_arena_allocate(&write.pair->arena, (stack.depth + 1) * sizeof *calls);
+    if (calls != NULL && stack.depth > 0) {
+        memcpy(calls, stack.calls, stack.depth * sizeof *calls);
+        calls->line = calls->function_line > 0 ? calls->function_line : calls->line;
+        candidate->root.stack = (rtk_stack){calls, stack.depth};
     }
 }
 

@@ -329,13 +329,13 @@ void rtk_root_find(const rtk_root_query *query, rtk_finding *finding)
     rtk_error error;
     search.control = (rtk_control){query->control->timeout_seconds,
                                    query->control->progress != NULL ? pass_progress : NULL,
-                                   should_stop, &search};
+                                   should_stop, &search, 0};
     finding->chain = (rtk_chain){.was_searched = true, .frame = query->frame};
     /* Item 0 of each stands for none. */
     if (!RTK_LIST_ADD(&search.clues, (rtk_clue){0}) ||
         !RTK_LIST_ADD(&search.candidates, (rtk_candidate){0})) {
         finding->out_of_memory = true;
-    } else if (!rtk_preload_find(&search.tracer, RTK_TRACER_FILE, &error)) {
+    } else if (!rtk_tracer_find(&search.tracer, &error)) {
         finding->chain.no_root_reason = rtk_finding_copy(finding, error.message);
     } else {
         search_each_start(&search, &finding->chain);

@@ -134,6 +134,6 @@ bool rtk_root_break(const rtk_root_query *sides, const rtk_stop_request *request
     rtk_scratch_name(query.scratch, ".invitation", &invitation);
     snprintf(work.plan.invitation, sizeof work.plan.invitation, "%.*s",
              (int)sizeof work.plan.invitation - 1, invitation.text);
-    return rtk_preload_find(&search.tracer, RTK_TRACER_FILE, error) &&
+    return rtk_tracer_find(&search.tracer, error) &&
            rtk_run_with_tracer(&search, request->side, &work.plan, attend, &work, error);
 }

@@ -6,8 +6,8 @@
 
 #define RTK_TRACER_FILE "retick-tracer.so"
 
-/* A library of ours to preload. False, with the reason, if there is none. */
-bool rtk_preload_find(rtk_path *path, const char *file, rtk_error *error);
+/* False, with the reason, if there is none. */
+bool rtk_tracer_find(rtk_path *path, rtk_error *error);
 
 bool rtk_file_map(const char *path, rtk_span *bytes, rtk_error *error);
 /* Accepts an empty span. */

@@ -2,6 +2,7 @@
 #include "replay/run/launch.h"
 
 #include "support/os/temporary.h"
+#include "support/text/escape.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,6 +12,17 @@ enum { LABEL_SIZE = 96 };
 const char *rtk_launch_name(const rtk_launch *launch)
 {
     return launch->name != NULL ? launch->name : "the program";
+}
+
+void rtk_put_launch_command(rtk_buffer *out, const rtk_launch *launch)
+{
+    if (launch->command != NULL) {
+        rtk_put_string(out, launch->command);
+    }
+    for (const char *const *word = launch->arguments; word != NULL && *word != NULL; word++) {
+        rtk_put_string(out, word > launch->arguments ? " " : "");
+        rtk_put_escaped(out, rtk_span_of(*word), RTK_ESCAPE_SHELL);
+    }
 }
 
 rtk_recorder_env rtk_recorder_env_default(void)

@@ -2,6 +2,7 @@
 #ifndef RTK_LAUNCH_H
 #define RTK_LAUNCH_H
 
+#include "record/base/bytes.h"
 #include "record/base/limits.h"
 #include "support/os/process.h"
 #include "support/text/progress.h"
@@ -18,6 +19,9 @@ typedef struct rtk_launch {
 
 /* Its name, or "the program". */
 const char *rtk_launch_name(const rtk_launch *launch);
+
+/* As a shell command line. */
+void rtk_put_launch_command(rtk_buffer *out, const rtk_launch *launch);
 
 /* Start from rtk_recorder_env_default, in which each frame is RTK_NO_FRAME, meaning unset. */
 typedef struct rtk_recorder_env {
@@ -70,6 +74,7 @@ typedef struct rtk_control {
     void (*progress)(const rtk_bisect_progress *progress, void *user);
     bool (*cancelled)(void *user);
     void *user;
+    double idle_seconds; /* for a run whose log does not grow; zero for none */
 } rtk_control;
 
 bool rtk_control_cancelled(const rtk_control *control);

@@ -231,6 +231,28 @@ void rtk_remark_on_departure(rtk_named_log log, const char *run_log, const rtk_l
     rtk_finding_free(&finding);
 }
 
+void rtk_remark_on_build(const rtk_log *log, const char *run_log, rtk_finding *finding)
+{
+    rtk_error ignored;
+    rtk_log *run = finding->result == RTK_DIVERGED ? rtk_log_open(run_log, &ignored) : NULL;
+    if (run == NULL) {
+        return;
+    }
+    const rtk_header *made = &rtk_log_describe(log)->header;
+    const rtk_header *ran = &rtk_log_describe(run)->header;
+    const char *ids[2] = {made->facts[RTK_FACT_BUILD_ID], ran->facts[RTK_FACT_BUILD_ID]};
+    const bool by_name = strcmp(made->build, ran->build) != 0;
+    if (by_name || (*ids[0] != '\0' && *ids[1] != '\0' && strcmp(ids[0], ids[1]) != 0)) {
+        rtk_finding_warn(finding,
+                         "this is another build: the log is of %s%s, and the program is %s",
+                         by_name ? "" : "build id ", by_name ? made->build : ids[0],
+                         by_name ? ran->build : ids[1]);
+        finding->next_step = "replay it on the build that made it, which --builds DIR finds; if "
+                             "both builds should agree, `retick bisect` them";
+    }
+    rtk_log_close(run);
+}
+
 bool rtk_count_input_rows(rtk_named_log log, int64_t last_frame, uint64_t *count, rtk_error *error)
 {
     rtk_log *opened = rtk_named_log_open(log, error);

@@ -62,6 +62,10 @@ bool rtk_first_unrepeated(const char *first_log, const char *second_log,
 void rtk_remark_on_departure(rtk_named_log log, const char *run_log, const rtk_log_range *range,
                              const rtk_compare_options *options, rtk_finding *verdict);
 
+/* If the run's program is not the build that made the log, warns of that, and
+ * advises that build in place of a search for a fault. */
+void rtk_remark_on_build(const rtk_log *log, const char *run_log, rtk_finding *finding);
+
 /* The input rows of the frames up to `last_frame`, less the set-up. */
 bool rtk_count_input_rows(rtk_named_log log, int64_t last_frame, uint64_t *count, rtk_error *error);
 

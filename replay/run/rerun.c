@@ -116,14 +116,8 @@ void rtk_finding_take_extent(rtk_finding *finding, const rtk_finding *first)
 
 const char *rtk_launch_describe(const rtk_launch *launch, rtk_finding *finding)
 {
-    if (launch->command != NULL) {
-        return rtk_finding_copy(finding, launch->command);
-    }
     rtk_buffer words = {0};
-    for (const char *const *word = launch->arguments; *word != NULL; word++) {
-        rtk_put_string(&words, words.size > 0 ? " " : "");
-        rtk_put_escaped(&words, rtk_span_of(*word), RTK_ESCAPE_SHELL);
-    }
+    rtk_put_launch_command(&words, launch);
     const char *text = rtk_finding_copy(finding, rtk_buffer_string(&words));
     rtk_buffer_free(&words);
     return text;

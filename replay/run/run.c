@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -142,7 +143,9 @@ static void explain(rtk_run *run)
         rtk_error_set(error, RETICK_ERROR_REPLAY,
                       "%s timed out%s: it was still running after %g s; it hangs, or needs a "
                       "longer --timeout",
-                      name, place, run->control->timeout_seconds);
+                      name, place,
+                      run->control->timeout_seconds > 0 ? run->control->timeout_seconds
+                                                        : round(report->seconds));
         break;
     default:
         rtk_error_set(error, RETICK_ERROR_REPLAY, "interrupted");
@@ -227,7 +230,9 @@ static rtk_outcome judge_running(const rtk_run *run)
 {
     const double now = rtk_clock_seconds();
     const double limit = run->control != NULL ? run->control->timeout_seconds : 0;
-    const bool overdue = limit > 0 && now - run->started_at > limit;
+    const double idle_limit = run->control != NULL ? run->control->idle_seconds : 0;
+    const bool overdue = (limit > 0 && now - run->started_at > limit) ||
+                         (idle_limit > 0 && now - fmax(run->grew_at, run->started_at) > idle_limit);
     if (run->recorder_failed && (overdue || !shares_console(run))) {
         return RTK_RUN_RECORDER_FAILED;
     }

@@ -3,6 +3,7 @@
 
 #ifdef __linux__
 
+#include "replay/symbols/build_id.h"
 #include "support/os/files.h"
 #include "support/text/escape.h"
 
@@ -18,13 +19,22 @@ static int open_by_build_id(Dwfl_Module *module)
     const unsigned char *id = NULL;
     GElf_Addr ignored = 0;
     const int size = dwfl_module_build_id(module, &id, &ignored);
-    rtk_buffer path = {0};
-    rtk_put_string(&path, "/usr/lib/debug/.build-id/");
-    for (int i = 0; i < size; i++) {
-        rtk_put_format(&path, "%02x%s", id[i], i == 0 ? "/" : "");
+    if (size <= 0) {
+        return -1;
     }
-    rtk_put_string(&path, ".debug");
-    const int file = size > 0 ? open(rtk_buffer_string(&path), O_RDONLY | O_CLOEXEC) : -1;
+    rtk_buffer digits = {0};
+    rtk_buffer path = {0};
+    for (int i = 0; i < size; i++) {
+        rtk_put_format(&digits, "%02x", id[i]);
+    }
+    const char *hex = rtk_buffer_string(&digits);
+    if (rtk_debug_files_find(hex) != NULL) {
+        rtk_put_string(&path, rtk_debug_files_find(hex));
+    } else if (!digits.failed) {
+        rtk_put_format(&path, "/usr/lib/debug/.build-id/%.2s/%s.debug", hex, hex + 2);
+    }
+    const int file = open(rtk_buffer_string(&path), O_RDONLY | O_CLOEXEC);
+    rtk_buffer_free(&digits);
     rtk_buffer_free(&path);
     return file;
 }

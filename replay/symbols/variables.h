@@ -1,6 +1,6 @@
 /* Names memory and registers as the source does, from the debug information. */
-#ifndef RTK_VARIABLES_H
-#define RTK_VARIABLES_H
+#ifndef RTK_SYMBOLS_VARIABLES_H
+#define RTK_SYMBOLS_VARIABLES_H
 
 #include "replay/symbols/debug_info.h"
 

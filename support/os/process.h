@@ -10,7 +10,8 @@ enum { RTK_OUTPUT_TAIL = 4096 };
 typedef enum rtk_console {
     RTK_CONSOLE_CAPTURED, /* no input and no terminal; the end of its output is kept */
     RTK_CONSOLE_SHARED,   /* it has our input and output, as a game being played needs */
-    RTK_CONSOLE_DEBUGGER  /* the same, and Ctrl-C is its own business while it runs */
+    RTK_CONSOLE_LAUNCHED, /* the same, and whatever stops us and our group stops it too */
+    RTK_CONSOLE_DEBUGGER  /* as shared, and Ctrl-C is its own business while it runs */
 } rtk_console;
 
 /* Zero changes nothing. What cannot be had here fails the start: see rtk_process_setup_works. */
@@ -46,6 +47,9 @@ rtk_process *rtk_process_start(const rtk_process_spec *spec, rtk_error *error);
 /* Takes in its output without blocking. True once it has ended; what it left running is then
  * stopped too. */
 bool rtk_process_poll(rtk_process *process, rtk_exit_status *exit);
+
+/* Waits for one whose output is not captured. */
+void rtk_process_finish(rtk_process *process, rtk_exit_status *exit);
 
 /* Sleeps until one of them writes or ends, or for at most `seconds`. Null entries are skipped. */
 void rtk_process_wait(rtk_process *const *processes, size_t count, double seconds);

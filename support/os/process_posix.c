@@ -181,7 +181,7 @@ static bool spawn(rtk_process *process, const rtk_exec *exec, const rtk_process_
     int report[2] = {-1, -1};
     /* An ignored SIGCHLD, if we inherited one, would discard the child's exit status. */
     signal(SIGCHLD, SIG_DFL);
-    process->own_group = captured || !in_foreground();
+    process->own_group = captured || (setup->console != RTK_CONSOLE_LAUNCHED && !in_foreground());
     rtk_family_halt_if_dying();
     if (open_pipe(report) && (!captured || open_pipe(output))) {
         process->id = fork();
@@ -303,6 +303,14 @@ bool rtk_process_poll(rtk_process *process, rtk_exit_status *exit)
     }
     *exit = process->exit;
     return process->ended;
+}
+
+void rtk_process_finish(rtk_process *process, rtk_exit_status *exit)
+{
+    while (!rtk_process_poll(process, exit)) {
+        siginfo_t info;
+        waitid(P_PID, (id_t)process->id, &info, WEXITED | WNOWAIT);
+    }
 }
 
 void rtk_process_wait(rtk_process *const *processes, size_t count, double seconds)

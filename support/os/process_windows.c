@@ -363,6 +363,13 @@ bool rtk_process_poll(rtk_process *process, rtk_exit_status *exit)
     return process->handle == NULL;
 }
 
+void rtk_process_finish(rtk_process *process, rtk_exit_status *exit)
+{
+    while (!rtk_process_poll(process, exit)) {
+        rtk_process_wait(&process, 1, 1);
+    }
+}
+
 void rtk_process_wait(rtk_process *const *processes, size_t count, double seconds)
 {
     HANDLE handles[MAXIMUM_WAIT_OBJECTS];

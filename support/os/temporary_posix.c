@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -36,6 +37,19 @@ static _Atomic(hook_function) hooks[MAX_HOOKS];
 static atomic_bool is_deferred;
 static atomic_bool was_interrupted;
 
+/* A signal handler cannot walk a folder, but it can start a program that does. */
+static void remove_folder(void)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        execl("/bin/rm", "rm", "-rf", "--", folder, (char *)NULL);
+        _exit(EXIT_FAILURE);
+    }
+    if (child > 0) {
+        waitpid(child, NULL, 0);
+    }
+}
+
 static void remove_all(void)
 {
     /* Another thread, or a child that is being stopped, may make a file meanwhile. */
@@ -48,6 +62,7 @@ static void remove_all(void)
         if (!atomic_load(&has_folder) || rmdir(folder) == 0 || errno == ENOENT) {
             return;
         }
+        remove_folder();
     }
 }
 

@@ -206,13 +206,17 @@ test_a_frozen_programs_source_compiles_with_todays_header() {
 
 interface_is_kept() {
     interface "$RELEASE" "$GAME" "$BUILD/libretick.so" >today
-    LC_ALL=C comm -23 "$RELEASE/interface.txt" today >lost
+    # A key that was null may have a value today.
+    sed -E 's/ (string|number|boolean|array|object)$//' today | LC_ALL=C sort -u - today >kept
+    LC_ALL=C comm -23 "$RELEASE/interface.txt" kept >lost
     if grep -q '^bisect .first.no_line_reason string' today; then # no watchpoints on this machine
         sed -i -E '/^bisect .first.(write|stack|source|no_line_reason)/d' lost
     fi
     # This field's values are beyond 2^53, so they are strings. CHANGELOG.md has the upgrade step.
     has today '^show .inputs.orders\[\].debt string$'
     sed -i '/^show .inputs.orders\[\].debt number$/d' lost
+    # Only hunt set this, for a library that it no longer loads.
+    sed -i '/^reads RETICK_PRIVATE_CLOCK$/d' lost
     [[ ! -s lost ]] || fail "$(wc -l <lost) things are gone:"$'\n'"$(head -n 40 lost)"
     has "$RELEASE/interface.txt" '^exports retick_open$'
     has "$RELEASE/interface.txt" '^diff .first.changes\[\].field string$'
