@@ -39,7 +39,7 @@ CONDITIONS := $(if $(and $(filter linux,$(SYSTEM)),$(call has_header,gnu/libc-ve
 CONDITIONS_OBJECTS := $(call objects,$(call sources,replay/inject/conditions))
 
 $(CONDITIONS_OBJECTS): COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) -O2 -fPIC -fvisibility=hidden \
-	-fno-builtin-malloc $(if $(HAVE_TRACER),-DRTK_HAVE_ZYDIS)
+	-fno-builtin-malloc -fno-optimize-sibling-calls $(if $(HAVE_TRACER),-DRTK_HAVE_ZYDIS)
 $(BUILD)/retick-conditions.so: LINK = $(CC)
 $(BUILD)/retick-conditions.so: $(CONDITIONS_OBJECTS)
 	$(call link,-s -shared -Xlinker -znow $(if $(HAVE_TRACER),-lZydis) -ldl -lm -pthread)

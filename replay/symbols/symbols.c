@@ -62,7 +62,8 @@ static bool calls_at(rtk_symbols *symbols, uint64_t address, rtk_stack *found)
 
 bool rtk_call_is_in_c_library(const rtk_call *call)
 {
-    return starts_with(call->module, "libc.so") || starts_with(call->module, "libc-");
+    return starts_with(call->module, "libc.so") || starts_with(call->module, "libc-") ||
+           starts_with(call->module, "retick-conditions");
 }
 
 static void trim(rtk_stack *stack)
@@ -160,8 +161,8 @@ static bool is_in_system_header(const rtk_call *call)
 /* As its own files, as the amalgamation, or as the header of the C++ binding. */
 static bool is_in_libretick(const rtk_call *call)
 {
-    static const char *const folders[] = {"base/",  "codec/",   "include/", "kernels/",
-                                          "log/",   "model/",   "nested/",  "platform/",
+    static const char *const folders[] = {"base/",  "codec/",    "include/", "kernels/",
+                                          "log/",   "model/",    "nested/",  "platform/",
                                           "probe/", "recorder/", "report/"};
     const char *name = rtk_base_name(call->file);
     bool is_ours =

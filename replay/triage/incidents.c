@@ -8,6 +8,7 @@
 /* A machine's traits are its facts, and then these. */
 enum { TRAIT_BUILD = RTK_FACTS, TRAIT_PLATFORM, TRAITS };
 
+/* What more machines than this have anyway says nothing of a problem. */
 static const double most_usual_share = 0.75;
 
 uint32_t rtk_incident_facts(const rtk_incident *incident)
@@ -103,20 +104,20 @@ static bool suspect_has(const rtk_incident *incident, size_t trait, const char *
            (left != NULL && !right->is_odd && strcmp(trait_of(left, trait), value) == 0);
 }
 
-/* Of all the problem's incidents, and not of most machines anyway. */
-static bool is_telling(const rtk_problem *problem, const rtk_triage *triage, size_t trait,
+/* The share of all machines that have a value; or 1, unless all the problem's incidents have it. */
+static double share_of(const rtk_problem *problem, const rtk_triage *triage, size_t trait,
                        const char *value)
 {
     for (size_t i = 0; i < problem->incident_count; i++) {
-        if (!suspect_has(&problem->incidents[i], trait, value)) {
-            return false;
+        if (*value == '\0' || !suspect_has(&problem->incidents[i], trait, value)) {
+            return 1;
         }
     }
     size_t count = 0;
     for (size_t i = 0; i < triage->peer_count; i++) {
         count += strcmp(trait_of(&triage->peers[i], trait), value) == 0;
     }
-    return *value != '\0' && (double)count < most_usual_share * (double)triage->peer_count;
+    return (double)count / (double)triage->peer_count;
 }
 
 static void describe_trait(rtk_problem *problem, const rtk_triage *triage, size_t trait,
@@ -130,9 +131,14 @@ static void describe_trait(rtk_problem *problem, const rtk_triage *triage, size_
                                                     trait_of(each->peers[RTK_RIGHT], trait)) != 0;
     }
     const char *value = NULL;
+    double rarest = most_usual_share;
     for (size_t side = 0; side < RTK_SIDES && problem->match_count > 1; side++) {
         const char *own = first->peers[side] != NULL ? trait_of(first->peers[side], trait) : "";
-        value = is_telling(problem, triage, trait, own) ? own : value;
+        const double share = share_of(problem, triage, trait, own);
+        if (share < rarest) {
+            rarest = share;
+            value = own;
+        }
     }
     const char *label = trait_label(store, trait);
     if (always_differs) {

@@ -44,7 +44,7 @@ test_an_experiment_that_cannot_run_is_skipped_not_passed() {
     has out '^Gap +the experiment rollback could not run'
 }
 
-test_a_program_that_loses_libfaketime_skips_the_clock() {
+test_a_program_that_loses_the_library_skips_the_clock() {
     record wall_clock
     launcher "unset LD_PRELOAD; exec $PROGRAMS/wall_clock"
     expect 2 retick hunt run.rtk --only clock-years --json -- ./launch

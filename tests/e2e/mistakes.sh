@@ -60,12 +60,14 @@ test_a_rejoin_that_differs_at_once_differs_in_that_frame() {
     json '[.first.earliest_frame == .first.frame, .warnings]' '[true,[]]'
 }
 
-test_a_load_is_doubted_once_the_heap_is_at_fault() {
+test_two_faults_in_one_game_are_two_findings() {
     recorded run.rtk
     expect 1 retick hunt run.rtk --only heap-order --only save-load -- \
         faulty --forget --by-address-at 5
     has out '^heap-order .* address-order: frame 5'
-    has out '^save-load .*perhaps the same fault as heap-order'
+    has out '^save-load .* save-load: frame 1'
+    lacks out 'same fault'
+    [[ $(grep -c '^The runs diverged' out) == 2 && $(grep -c '^Again' out) == 2 ]]
 }
 
 test_a_computed_field_that_differs_first_is_listed_before_its_effects() {

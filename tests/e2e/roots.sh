@@ -38,9 +38,21 @@ check_program() {
     json ".root.kind | IN($(jq -c '[.root_kind] + .other_root_kinds' "$note")[])" true
 }
 
+# With one build, hunt names the note's cause and no other; or nothing, if one build cannot show it.
+check_hunt() {
+    local -r cause=$(jq .cause "$CORPUS/$1.json")
+    local -a program
+    [[ -e $BIN/retick-tracer.so ]] || skip "the programs are written for x86-64"
+    read -ra program < <(side "$1" left)
+    expect 0 retick record -o run.rtk -- "${program[-1]}"
+    expect "$([[ $cause == null ]] && echo 0 || echo 1)" retick hunt run.rtk --json -- "${program[-1]}"
+    json "[.experiments[].cause | values] | unique == ([$cause] | map(values))" true
+    [[ $cause == null ]] || json '.root != null' true
+}
+
 for note in "$CORPUS"/*.json; do
     name=$(basename "$note" .json)
-    eval "test_$name() { check_program $name; }"
+    eval "test_$name() { check_program $name; check_hunt $name; }"
 done
 
 run_tests

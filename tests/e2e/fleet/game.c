@@ -2,8 +2,8 @@
  * root of each. The match's number decides which of them it can meet.
  *
  *   game MATCH PEER ZIP [CHECKSUMS]   plays, and writes a report
- *   game report ZIP [FLAGS [FILE...]] writes a report of the logs that are there, as after a
- * restart game                              replays
+ *   game report ZIP [FLAGS [FILE...]] reports the logs that are there
+ *   game                              replays
  *
  * The first peer to be given the file CHECKSUMS writes it, and later ones compare with it. */
 #include <retick.h>
@@ -89,7 +89,7 @@ static void raise_storm(int64_t frame)
         const double height = sin((double)(frame * 400 + wave) + match.seed); /* root: features */
         uint64_t bits = 0;
         memcpy(&bits, &height, sizeof bits);
-        waves += bits;
+        waves += bits + (uint64_t)lrint(height);
     }
 }
 
@@ -239,6 +239,9 @@ int main(int count, char **words)
             retick_define(recorder, "ships", RETICK_STATE, ship_fields, RETICK_COUNT(ship_fields));
         for (int i = 0; i < SHIPS; i++) {
             ships[i] = (ship){.id = i, .x = (int32_t)match.seed + i};
+#ifdef MENDED
+            ships[i].escort = ships;
+#endif
         }
         play(count > 4 ? words[4] : NULL);
         failure = is_live ? report(words[3], RETICK_REPORT_LATEST, NULL, 0) : 0;
