@@ -40,7 +40,7 @@ typedef struct rtk_arguments {
     bool keep_timing, match, no_library;
 
     /* What is recorded of a program that does not link libretick. */
-    const char *tick, *describe;
+    const char *tick, *describe, *frame_counter;
     rtk_name_list states, input_variables, exit_statuses;
     const char *log_name; /* of an operand that retick recorded itself, or null */
 

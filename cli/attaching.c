@@ -9,6 +9,7 @@
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum { SHOWN_NAMES = 8, MAX_EXIT_STATUS = 255 };
@@ -69,6 +70,8 @@ static bool read_options(const rtk_arguments *arguments, rtk_error *error)
         return false;
     }
     if (!add_options(RTK_SETTING_TICK, &arguments->tick, arguments->tick != NULL, error) ||
+        !add_options(RTK_SETTING_FRAME_COUNTER, &arguments->frame_counter,
+                     arguments->frame_counter != NULL, error) ||
         !add_options(RTK_SETTING_INPUT, arguments->input_variables.items,
                      arguments->input_variables.count, error) ||
         !add_options(RTK_SETTING_EXIT_STATUS, arguments->exit_statuses.items,
@@ -77,8 +80,8 @@ static bool read_options(const rtk_arguments *arguments, rtk_error *error)
         return false;
     }
     current.is_attached = rtk_description_get(&current.description, RTK_SETTING_TICK) != NULL;
-    if (!current.is_attached &&
-        (file != NULL || arguments->states.count + arguments->input_variables.count > 0)) {
+    if (!current.is_attached && (file != NULL || arguments->frame_counter != NULL ||
+                                 arguments->states.count + arguments->input_variables.count > 0)) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE,
                         "name the function that runs once a frame, with --tick");
     }
@@ -211,7 +214,17 @@ static const char *record_sides(const rtk_arguments *arguments, const rtk_contro
             is_recorded = false;
         }
     }
-    const size_t longer = last_frames[RTK_RIGHT] > last_frames[RTK_LEFT] ? RTK_RIGHT : RTK_LEFT;
+    const bool has_counter =
+        rtk_description_get(&current.description, RTK_SETTING_FRAME_COUNTER) != NULL;
+    if (is_recorded && current.is_attached && !has_counter &&
+        last_frames[RTK_LEFT] != last_frames[RTK_RIGHT]) {
+        rtk_warn("the sides call the tick %" PRId64 " and %" PRId64
+                 " times; if one rolls back, name the game's count of frames with --frame-counter",
+                 last_frames[RTK_LEFT] + 1, last_frames[RTK_RIGHT] + 1);
+    }
+    /* A game that rolls back may end on frames that it only predicted. */
+    const size_t longer = (last_frames[RTK_RIGHT] > last_frames[RTK_LEFT]) !=
+                          (has_counter && last_frames[RTK_RIGHT] != last_frames[RTK_LEFT]);
     if (rtk_description_get(&current.description, RTK_SETTING_INPUT) != NULL) {
         rtk_survey_free(&current.searches[1 - longer].natural); /* it had other inputs */
     }

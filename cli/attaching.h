@@ -14,6 +14,8 @@
         "a global that is state; default: those that the tick writes"), \
     RTK_REPEATED(TEXT, "input", "EXPR", input_variables.items, input_variables.count, \
         "a global that is logged as the tick starts, and replayed"), \
+    RTK_OPTION(TEXT, "frame-counter", "EXPR", frame_counter, \
+        "a global that numbers the frames, for a game that rolls back"), \
     RTK_OPTION(PATH, "describe", "FILE", describe, \
         "read these options and more from FILE; write it if it is not there"), \
     RTK_REPEATED(TEXT, "exit-status", "N", exit_statuses.items, exit_statuses.count, \

@@ -40,7 +40,7 @@
 /* clang-format on */
 
 /* For rtk_put_given_options: those that say what is recorded and compared. */
-#define RTK_CARRIED_OPTIONS "ignore rename tick state input describe exit-status"
+#define RTK_CARRIED_OPTIONS "ignore rename tick state input frame-counter describe exit-status"
 
 /* --timeout, and a bar on a terminal. `bar` must outlive the control. */
 rtk_control rtk_control_from(const rtk_arguments *arguments, rtk_progress *bar);

@@ -11,14 +11,21 @@
 
 const char *rtk_setting_name(rtk_setting_key key)
 {
-    static const char *const names[] = {
-        [RTK_SETTING_TICK] = "tick",     [RTK_SETTING_STATE] = "state",
-        [RTK_SETTING_INPUT] = "input",   [RTK_SETTING_EXIT_STATUS] = "exit-status",
-        [RTK_SETTING_CHOSEN] = "chosen", [RTK_SETTING_ZERO_HEAP] = "zero-heap",
-        [RTK_SETTING_SURVEY] = "survey", [RTK_SETTING_COSMETIC] = "cosmetic",
-        [RTK_SETTING_KEY] = "key",       [RTK_SETTING_FIXED] = "fixed",
-        [RTK_SETTING_LENGTH] = "length", [RTK_SETTING_TYPE] = "type",
-        [RTK_SETTING_ACTIVE] = "active", [RTK_SETTING_COMMENT] = ";"};
+    static const char *const names[] = {[RTK_SETTING_TICK] = "tick",
+                                        [RTK_SETTING_STATE] = "state",
+                                        [RTK_SETTING_INPUT] = "input",
+                                        [RTK_SETTING_EXIT_STATUS] = "exit-status",
+                                        [RTK_SETTING_FRAME_COUNTER] = "frame-counter",
+                                        [RTK_SETTING_CHOSEN] = "chosen",
+                                        [RTK_SETTING_ZERO_HEAP] = "zero-heap",
+                                        [RTK_SETTING_SURVEY] = "survey",
+                                        [RTK_SETTING_COSMETIC] = "cosmetic",
+                                        [RTK_SETTING_KEY] = "key",
+                                        [RTK_SETTING_FIXED] = "fixed",
+                                        [RTK_SETTING_LENGTH] = "length",
+                                        [RTK_SETTING_TYPE] = "type",
+                                        [RTK_SETTING_ACTIVE] = "active",
+                                        [RTK_SETTING_COMMENT] = ";"};
     return names[key];
 }
 

@@ -12,6 +12,7 @@ typedef enum rtk_setting_key {
     RTK_SETTING_STATE,
     RTK_SETTING_INPUT,
     RTK_SETTING_EXIT_STATUS,
+    RTK_SETTING_FRAME_COUNTER,
     RTK_SETTING_CHOSEN, /* the state is what a survey chose, so a build may lack some of it */
     RTK_SETTING_ZERO_HEAP,
     RTK_SETTING_SURVEY, /* take every global */

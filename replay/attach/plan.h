@@ -186,6 +186,7 @@ typedef struct rtk_plan_header {
     uint32_t tick;
     uint32_t description;
     uint32_t zeroes_heap;
+    uint64_t frame_counter;        /* a place, or zero if frames are counted by calls */
     uint64_t stack_argument_bytes; /* at least what the tick takes on the stack */
 } rtk_plan_header;
 

@@ -29,6 +29,8 @@ void rtk_survey_prepare(rtk_survey_run *run, const rtk_launch *launch, rtk_surve
     set_variable(run, 1, RTK_VARIABLE_FILL, setup.fill);
     set_variable(run, 2, RTK_VARIABLE_PIN, setup.seed != 0 ? seed : NULL);
     set_variable(run, 3, RTK_VARIABLE_PERTURB, setup.perturbed);
+    /* The game's thread would read the made-up clock as often as it has to wait for the worker. */
+    run->environment[4] = setup.seed != 0 ? "RETICK_THREADS=0" : NULL;
     env->environment = run->environment;
     env->level = RETICK_LEVEL_INPUTS;
 }

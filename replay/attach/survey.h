@@ -36,7 +36,7 @@ typedef struct rtk_survey_run {
     rtk_launch launch;
     rtk_path output;
     char variables[4][RTK_PATH_SIZE + 32];
-    const char *environment[5];
+    const char *environment[6];
 } rtk_survey_run;
 
 /* Makes `env` ask for a survey too. */

@@ -27,6 +27,23 @@ const char *rtk_tracing_obstacle(const rtk_probe_log *log, const char *name, rtk
     return NULL;
 }
 
+/* A side may roll back by itself, though the game that made the log did not. */
+static bool rolls_back(const rtk_bisection *shown)
+{
+    bool does = shown->range.has_rollbacks;
+    for (size_t side = 0; side < RTK_SIDES; side++) {
+        rtk_error ignored;
+        rtk_frame last;
+        rtk_log *log = rtk_log_open(shown->checksum_logs[side].text, &ignored);
+        const rtk_log_info *info = log != NULL ? rtk_log_describe(log) : NULL;
+        does |= log != NULL &&
+                rtk_frame_find(log, info->last_frame, &last, &ignored) == RTK_FOUND &&
+                last.serial > (uint64_t)(info->last_frame - info->first_frame + 1);
+        rtk_log_close(log);
+    }
+    return does;
+}
+
 /* `shown` is the bisection whose difference is followed, and `finding` gets the chain. */
 static void search(rtk_bisection *shown, double seconds, rtk_finding *finding)
 {
@@ -34,9 +51,8 @@ static void search(rtk_bisection *shown, double seconds, rtk_finding *finding)
     rtk_probe_log logs[RTK_SIDES] = {{0}, {0}};
     rtk_root_query query = {.compare = &shown->options.compare,
                             .frame = first->frame,
-                            .stop_after = shown->range.has_rollbacks
-                                              ? shown->reruns[RTK_LEFT].env.stop_after
-                                              : first->frame,
+                            .stop_after = rolls_back(shown) ? shown->reruns[RTK_LEFT].env.stop_after
+                                                            : first->frame,
                             .suspect = shown->query.suspect,
                             .source_root = shown->options.source_root,
                             .seconds = seconds,

@@ -310,6 +310,10 @@ static const char *reason_for_no_root(const rtk_search *search, const rtk_chain 
 {
     const char *obstacle = search->finding->first.site.lines_obstacle;
     if (chain->step_count == 0 && search->clues.count > 1) {
+        if (obstacle == NULL && search->finding->first.site.no_line == RTK_NO_LINE_NOT_A_NUMBER) {
+            return "the difference arises as the state is read, as when a pointer leads to a block "
+                   "that was freed or used again; --ignore it to follow the next";
+        }
         return obstacle != NULL ? obstacle
                                 : "the code that the difference runs through has no line numbers; "
                                   "build it with -g";

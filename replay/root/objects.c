@@ -224,7 +224,17 @@ static bool heap_counterpart(const rtk_log_pair *pair, uint32_t side, const rtk_
     return number > 0;
 }
 
-/* Frames are laid out alike if their functions are of one name and one size. */
+static bool has_one_compiler(const rtk_log_pair *pair, const rtk_symbol *const functions[2])
+{
+    const char *producers[2];
+    for (uint32_t side = 0; side < 2; side++) {
+        producers[side] = rtk_debug_info_producer(
+            rtk_code_file_info(pair->logs[side].modules.items[0].file), functions[side]->offset);
+    }
+    return producers[0] == NULL || producers[1] == NULL || strcmp(producers[0], producers[1]) == 0;
+}
+
+/* Frames are laid out alike if their functions are of one name, one size and one compiler. */
 static bool stack_counterpart(const rtk_log_pair *pair, uint32_t side, const rtk_step steps[2],
                               const rtk_object *object, uint64_t *counterpart)
 {
@@ -240,7 +250,9 @@ static bool stack_counterpart(const rtk_log_pair *pair, uint32_t side, const rtk
         if (call->function != NULL && call->function->name_hash == function->name_hash &&
             inner_namesakes-- == 0) {
             *counterpart = call->stack - object->offset;
-            return call->function->size == function->size;
+            const rtk_symbol *const functions[2] = {side == 0 ? function : call->function,
+                                                    side == 0 ? call->function : function};
+            return call->function->size == function->size && has_one_compiler(pair, functions);
         }
     }
     return false;

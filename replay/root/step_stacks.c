@@ -104,7 +104,9 @@ static void add_calls(stack_builder *builder, rtk_stack calls)
 {
     for (uint32_t i = 0; i < calls.depth && builder->depth < MAX_STACK_DEPTH; i++) {
         const bool is_games = rtk_call_is_games(&calls.calls[i]);
-        if (is_games || (builder->game_depth > 0 && calls.calls[i].function != NULL)) {
+        const char *function = calls.calls[i].function;
+        if (is_games || (builder->game_depth > 0 && function != NULL &&
+                         strcmp(function, "rtk_tick_wrapper") != 0)) {
             builder->depth = is_games ? builder->depth : builder->game_depth;
             builder->calls[builder->depth++] = calls.calls[i];
             builder->game_depth = is_games ? builder->depth : builder->game_depth;

@@ -98,7 +98,8 @@ static uint32_t skip_recorder(rtk_call *calls, uint32_t depth)
                strstr(calls[kept - 1].file, "record/recorder/")) {
             kept--;
         }
-        calls[kept++] = calls[i];
+        calls[kept] = calls[i];
+        kept += !is_named(&calls[i], "rtk_tick_wrapper") || i == 0;
     }
     return kept;
 }

@@ -11,7 +11,7 @@ needs_agent() {
     [[ -e $BUILD/retick-attach.so ]] || skip "the agent needs x86-64 Linux and Zydis"
     if [[ ! -d $SHARED/bin ]]; then
         mkdir "$SHARED/bin"
-        cp "$BIN/retick" "$BIN/retick-tracer.so" "$BUILD/retick-attach.so" "$SHARED/bin"
+        cp "$BIN/retick" "$BUILD"/retick-*.so "$SHARED/bin"
     fi
     PATH=$SHARED/bin:$PATH
 }
@@ -39,7 +39,149 @@ changed() {
 
 # changed_to PATH LEFT RIGHT
 changed_to() {
-    json "[.first.changes[] | select(.path == \"$1\") | .left, .right] | join(\" | \")" "$2 | $3"
+    json "[.first.changes[] | select(.path == $(jq -R . <<<"$1")) | .left, .right] | join(\" | \")" "$2 | $3"
+}
+
+# faulty FAULTS [OPTION...]: bisects shapes.c against itself with those faults.
+faulty() {
+    expect 1 retick bisect --tick tick --left ./shapes --right "FAULT=$1 ./shapes" --json "${@:2}"
+}
+
+test_two_compilers_and_two_layouts_agree_and_noise_is_set_aside() {
+    build plain gcc -O0 shapes.c
+    build other clang -O2 -DOTHER_LAYOUT shapes.c
+    expect 0 retick bisect --tick tick --left ./plain --right ./other --json
+    json '[.result, .frames_compared]' '["identical",12]'
+    has err '^State, as the tick writes it: grid, particles, the_world$'
+    has err '^Set aside, since two runs differ there.*: elapsed, tick_nanoseconds$'
+    has err '^Not followed past its first element.*borrowed'
+    has err '^Not followed, since no type is known: .*anything'
+}
+
+test_each_kind_of_value_is_named_by_its_path() {
+    shapes
+    faulty lean,mood,name,title,think,tree,cells,particles,grid --no-line
+    changed 'grid[1][2]' 'particles[17].life' 'the_world.cells[5]' 'the_world.tree.right.left.weight' \
+        the_world.units[2].{lean,mood,name,think,title}
+    changed_to 'the_world.units[2].mood' CALM ANGRY
+    changed_to 'the_world.units[2].think' walk rest
+    changed_to 'the_world.units[2].lean' -2 -1
+    faulty target --no-line
+    changed 'the_world.units[2].target'
+}
+
+test_a_difference_is_followed_to_its_root() {
+    shapes
+    faulty speed --source-root "$GAMES"
+    json '[.first.frame, .root.kind]' '[5,"environment"]'
+    leads_to "$GAMES/shapes.c" SPEED
+    lacks out rtk_tick_wrapper
+}
+
+test_noise_that_feeds_the_state_is_the_bug() {
+    shapes
+    USE_CLOCK=1 expect 1 retick bisect --tick tick --left ./shapes --right ./shapes --no-line --json
+    has err '^Compared, though two runs of one build differ there: .*elapsed'
+}
+
+test_a_description_says_what_dwarf_cannot() {
+    shapes
+    expect 0 retick bisect --tick tick --describe game.ini --left ./shapes \
+        --right 'FAULT=borrowed,anything ./shapes'
+    has game.ini '^; length = world.borrowed @ COUNT$'
+    cat >>game.ini <<'END'
+length = world.borrowed @ borrowed_count
+type = world.anything is particle
+active = event.as.listener if kind == SPEAK
+fixed = world.height 16
+END
+    faulty borrowed,anything,listener,height --describe game.ini --no-line
+    changed the_world.{anything.life,'borrowed[2]',height,'last.as.listener[0].ammo'}
+    changed_to the_world.height 6 6.25
+    echo 'lenght = x' >>game.ini
+    expect 2 retick bisect --describe game.ini --left ./shapes --right ./shapes
+    has err "game.ini:[0-9]+: .*did you mean length"
+}
+
+test_the_standard_containers_are_compared_by_contents() {
+    local library
+    build gnu g++ -std=c++17 -O2 containers.cpp
+    build llvm clang++ -std=c++17 -O1 -stdlib=libc++ containers.cpp
+    expect 0 retick bisect --tick town::game::tick --left ./gnu --right ./llvm
+    for library in gnu llvm; do
+        expect 1 retick bisect --tick game::tick --left "./$library" --right "FAULT=1 ./$library" \
+            --no-line --all --json
+        json '[.first.frame, .first.cells, [.first.one_sided_rows[].path]]' '[5,12,["this.open[9]"]]'
+        changed_to 'this.buildings[0].flour' 12 13
+        changed_to 'this.stock["salt"]' 2 3
+        changed_to 'this.routes[14][1]' 22 23
+    done
+}
+
+test_inputs_are_recorded_and_replayed_by_every_command() {
+    hosts
+    local -ra attached=(--tick advance --input joypad)
+    expect 0 retick record -o run.rtk "${attached[@]}" -- sh -c 'echo acegikmoq | ./host'
+    expect 0 retick replay run.rtk "${attached[@]}" -- ./host
+    expect 0 retick verify run.rtk "${attached[@]}" -- ./host
+    expect 0 retick hunt run.rtk "${attached[@]}" --only heap --only clock-years -- ./host
+    expect 1 retick bisect run.rtk "${attached[@]}" --left ./host --right ./host-changed --json
+    json '[.first.frame, .first.changes[0].path]' '[2,"player.x"]'
+    leads_to "$GAMES/rules.c" '/\* CHANGED'
+    expect 0 retick minimize run.rtk "${attached[@]}" --left ./host --right ./host-changed -o short.rtk
+}
+
+test_a_plug_in_a_debug_file_a_launcher_and_a_status() {
+    build plug-host gcc -O1 -pthread -DPLUGIN host.c -ldl
+    build rules.so gcc -O1 -shared -fPIC rules.c
+    gcc -g -O1 -shared -fPIC -DCHANGED -o changed.so "$GAMES/rules.c"
+    objcopy --only-keep-debug changed.so changed.debug
+    objcopy --strip-debug --add-gnu-debuglink=changed.debug changed.so
+    printf '#!/bin/sh\nSTATUS=3 ./plug-host "$@"\n' >launch
+    chmod +x launch
+    local -ra sides=(--tick advance --left './launch ./rules.so' --right './launch ./changed.so')
+    expect 1 retick bisect "${sides[@]}" --exit-status 3 --json
+    leads_to "$GAMES/rules.c" '/\* CHANGED'
+    expect 2 retick record -o run.rtk --tick advance --state player -- ./launch ./rules.so
+    has err 'exited with status 3'
+}
+
+test_a_game_that_rolls_back_is_numbered_by_its_own_counter() {
+    build rolling gcc -O1 rolling.c
+    expect 0 retick bisect --tick tick --frame-counter frame --left ./rolling --right 'LAG=1 ./rolling' --to 5
+    expect 1 retick bisect --tick tick --frame-counter frame --left ./rolling --right 'LAG=1 ./rolling' --json
+    json '[.first.frame, .root.kind]' '[10,"not-restored"]'
+    expect 1 retick bisect --tick tick --left ./rolling --right 'LAG=1 ./rolling' --no-line
+    has err 'call the tick 20 and 23 times.*--frame-counter'
+}
+
+test_bad_input_says_what_to_do() {
+    shapes
+    cp shapes bare
+    strip --strip-debug bare
+    local -ra sides=(--left ./shapes --right ./shapes)
+    expect 2 retick bisect --tick tick --left ./bare --right ./bare
+    has err 'debug information|-g'
+    expect 2 retick bisect --tick tik "${sides[@]}"
+    has err 'tik.*tick'
+    expect 2 retick bisect --tick go_wrong "${sides[@]}"
+    has err 'inline'
+    expect 2 retick bisect --tick tick --state 'the_world->unit' "${sides[@]}"
+    has err 'units'
+    expect 2 retick bisect --tick tick --state 'grid[' "${sides[@]}"
+    has err 'grid\['
+    expect 2 retick bisect --state grid "${sides[@]}"
+    has err 'with --tick'
+}
+
+test_describe_prints_tables_that_compile() {
+    shapes
+    expect 0 retick describe ./shapes particle unit
+    has out 'RETICK_FIELD\(struct particle, life, RETICK_I32, 0\)'
+    cat "$GAMES/shapes.c" <(echo '#include <retick.h>') out >described.c
+    gcc -fsyntax-only -I"$ROOT/record/include" described.c
+    expect 2 retick describe ./shapes partical
+    has err particle
 }
 
 run_tests

@@ -19,6 +19,8 @@ static bool lifts_hooks;
 static atomic_bool is_ticking;
 static RTK_AGENT_LOCAL uintptr_t ticking_at;
 
+enum { DEEPEST_ROLLBACK = 256 };
+
 static void capture(retick_recorder *to, void *user)
 {
     (void)user;
@@ -69,11 +71,32 @@ static void log_description(void)
                  text, size, MAX_DESCRIPTION, 1);
 }
 
+/* Nothing says when a game has confirmed a frame, so it is when no rollback can reach it. */
+static void confirm_through(int64_t last)
+{
+    if (rtk_game.header->frame_counter != 0) {
+        retick_confirm(recorder, last);
+    }
+}
+
+static void close_recorder(void)
+{
+    if (recorder != NULL && !is_left_alone) {
+        is_left_alone = true;
+        if (is_survey) {
+            rtk_survey_finish();
+        }
+        confirm_through(frame - 1);
+        retick_close(recorder);
+    }
+}
+
 /* The program is named after its tick, since two builds' files seldom have one name. */
 static void open_recorder(void)
 {
     const retick_desc desc = {.size = sizeof desc,
                               .program = rtk_text_at(rtk_game.header->tick),
+                              .flags = rtk_game.header->frame_counter != 0 ? RETICK_ROLLBACK : 0,
                               .capture = capture,
                               .log = keep_quiet};
     is_survey = rtk_survey_start();
@@ -82,22 +105,12 @@ static void open_recorder(void)
     if (recorder == NULL) {
         rtk_agent_fail("out of memory");
     }
+    atexit(close_recorder); /* before libretick's destructor ends its threads */
     log_description();
     if (getenv(RTK_VARIABLE_TRACER) == NULL) {
         catch_crashes();
     }
     rtk_pinned_ticks_begin();
-}
-
-__attribute__((destructor)) static void close_recorder(void)
-{
-    if (recorder != NULL && !is_left_alone) {
-        is_left_alone = true;
-        if (is_survey) {
-            rtk_survey_finish();
-        }
-        retick_close(recorder);
-    }
 }
 
 /* A child that is forked before the first tick may be the game, as a daemon is. */
@@ -112,6 +125,7 @@ static void end_frame(void)
         rtk_survey_after_tick();
     }
     retick_end(recorder);
+    confirm_through(frame - DEEPEST_ROLLBACK);
     frame++;
     ticking_at = 0;
     is_ticking = false;
@@ -140,6 +154,9 @@ static void begin_frame(const uint64_t arguments[RTK_ARGUMENT_REGISTERS], uintpt
     note_dead_stack(stack);
     if (recorder == NULL) {
         open_recorder();
+    }
+    if (rtk_game.header->frame_counter != 0) {
+        frame = (int64_t)rtk_location_length((uint32_t)rtk_game.header->frame_counter, 0);
     }
     if (!retick_begin(recorder, frame)) {
         close_recorder();

@@ -158,11 +158,27 @@ static void reach_global(const rtk_global *global)
     }
 }
 
+/* As a derived struct starts with its base, or a struct with the header that links it. */
+static bool starts_with(const rtk_plan_type *type, const rtk_plan_type *first)
+{
+    bool does = type->name == first->name;
+    for (uint32_t i = 0; !does && type->kind == RTK_KIND_STRUCT && i < type->member_count; i++) {
+        const rtk_plan_member *member = &rtk_members_of(type)[i];
+        does = member->offset == 0 && starts_with(rtk_type_at(member->type), first);
+    }
+    return does;
+}
+
 /* Whether `size` bytes there are alive, and no one's yet. */
 static bool is_free_to_take(uintptr_t address, const rtk_plan_type *type, uint64_t size)
 {
     const rtk_object *holder = rtk_object_at(address);
     if (holder != NULL && address + size <= holder->address + holder->size) {
+        return false;
+    }
+    /* A pointer that was cast, or that is stale in a pool, would make nonsense of what is there. */
+    if (holder != NULL && (type->flags & RTK_TYPE_POLYMORPHIC) == 0 &&
+        (address != holder->address || !starts_with(type, holder->type))) {
         return false;
     }
     const rtk_heap_state state = rtk_heap_at(address);
@@ -178,6 +194,22 @@ static bool is_free_to_take(uintptr_t address, const rtk_plan_type *type, uint64
            rtk_readable(address, size);
 }
 
+/* Nothing vouches for what lies inside a pool. One bad pointer in it may be left unset, but several
+ * mean that it is something else. */
+static bool is_plausible(const rtk_plan_type *type, uintptr_t address)
+{
+    uint32_t bad_pointers = 0;
+    for (uint32_t i = 0; type->kind == RTK_KIND_STRUCT && i < type->member_count; i++) {
+        const rtk_plan_member *member = &rtk_members_of(type)[i];
+        const bool is_pointer =
+            member->vtable_slot == 0 && rtk_type_at(member->type)->kind == RTK_KIND_POINTER;
+        const uintptr_t target =
+            is_pointer ? rtk_load_pointer(address + (uintptr_t)member->offset) : 0;
+        bad_pointers += target != 0 && target != RTK_UNSET && !rtk_readable(target, 1);
+    }
+    return bad_pointers < 2;
+}
+
 /* Takes one object, as its real type. */
 static rtk_object *take_one(uintptr_t cell, uintptr_t address, const rtk_plan_type *type)
 {
@@ -186,6 +218,9 @@ static rtk_object *take_one(uintptr_t cell, uintptr_t address, const rtk_plan_ty
     }
     const rtk_plan_type *real = rtk_real_type(type, &address);
     if (rtk_heap_at(address) == RTK_HEAP_START && rtk_heap_block_size(address) < real->size) {
+        return NULL;
+    }
+    if (rtk_heap_at(address) == RTK_HEAP_INSIDE && !is_plausible(real, address)) {
         return NULL;
     }
     rtk_object *object = rtk_object_add(cell, address, real, 1);
@@ -224,6 +259,11 @@ static uint64_t elements_in_block(const rtk_plan_type *pointer, const rtk_plan_t
 {
     if (((pointer->flags | element->flags) & (RTK_TYPE_SINGLE | RTK_TYPE_OPEN_ENDED)) != 0 ||
         rtk_heap_at(address) != RTK_HEAP_START) {
+        return 0;
+    }
+    /* A game's own allocator starts its arena with a header, which others may point at too. */
+    const rtk_object *holder = rtk_object_at(address);
+    if (holder != NULL && holder->type != element) {
         return 0;
     }
     const size_t size = rtk_heap_block_size(address);

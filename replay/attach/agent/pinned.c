@@ -1,11 +1,14 @@
-/* A made-up clock and made-up entropy, for the runs of a survey that must repeat each other. Each
- * thread's clock moves on by an odd step whenever it is read. */
+/* A made-up clock and made-up entropy, for the runs of a survey that must repeat each other. The
+ * clock moves on by an odd step whenever it is read. Only the main thread and the tick's have it: a
+ * thread that waits for a made-up time would spin. */
 #include "replay/attach/agent/agent.h"
 
 #include <dlfcn.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/types.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     NANOSECONDS = 1000000000,
@@ -17,6 +20,7 @@ enum {
 static bool is_pinned;
 static uint64_t pinned_seed;
 static bool has_ticked;
+static RTK_AGENT_LOCAL bool has_made_up_clock;
 static RTK_AGENT_LOCAL uint64_t readings;
 static RTK_AGENT_LOCAL uint64_t draws;
 
@@ -29,7 +33,9 @@ static struct timespec read_clock(void)
 
 static int pinned_clock_gettime(clockid_t clock, struct timespec *now)
 {
-    (void)clock;
+    if (!has_made_up_clock) {
+        return (int)syscall(SYS_clock_gettime, clock, now);
+    }
     *now = read_clock();
     return 0;
 }
@@ -109,6 +115,7 @@ void rtk_pin_surroundings(uint64_t seed)
                      {"getrandom", (void (*)(void))pinned_getrandom},
                      {"getentropy", (void (*)(void))pinned_getentropy}};
     is_pinned = true;
+    has_made_up_clock = true;
     pinned_seed = seed;
     for (size_t i = 0; i < RETICK_COUNT(functions); i++) {
         const uintptr_t address = (uintptr_t)next_function(functions[i].name);
@@ -121,4 +128,5 @@ void rtk_pin_surroundings(uint64_t seed)
 void rtk_pinned_ticks_begin(void)
 {
     has_ticked = true;
+    has_made_up_clock = true;
 }

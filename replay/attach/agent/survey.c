@@ -3,8 +3,13 @@
  *
  * The file has the number of frames, and then a line for each slot with the numbers of an
  * rtk_surveyed_slot and its name. A value that is still the heap's pattern is hashed as zero, so a
- * run with the pattern agrees with one with zeros unless something was computed from it. */
+ * run with the pattern agrees with one with zeros unless something was computed from it.
+ *
+ * A pass over all the globals of a large game takes many frames' time, so it is made only in the
+ * first frames and then in some. In the others, the bytes that it found are merely watched. */
 #include "replay/attach/agent/agent.h"
+
+#include "record/base/hash.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -16,7 +21,10 @@ enum {
     SLOT_BITS = 18,
     MAX_SLOTS = 1 << (SLOT_BITS - 1),
     MAX_PERTURBED = 1 << 20,
-    MAX_LIST = 1 << 20
+    MAX_LIST = 1 << 20,
+    MAX_WATCHED = 1 << 22,
+    FIRST_FRAMES = 8,
+    BYTES_A_FRAME = 16 << 10 /* that passes may read, on average */
 };
 
 struct rtk_slot {
@@ -44,6 +52,17 @@ typedef struct perturbed_value {
     uint64_t original;
 } perturbed_value;
 
+/* An object of a table that the tick has not yet been seen to write. */
+typedef struct watched_object {
+    uintptr_t address;
+    uint64_t size;
+    uint64_t hash;
+    rtk_slot *table;
+} watched_object;
+
+static watched_object *watched;
+static uint32_t watched_count;
+static uint64_t pass_interval = 1;
 static const char *output;
 static rtk_slot *slots;
 static uint32_t *by_key;
@@ -170,8 +189,50 @@ static void take_pass(void)
     rtk_heap_release();
 }
 
+/* An object's parent comes before it. The interval is chosen once, alike in every run. */
+static void watch_found_objects(void)
+{
+    const rtk_objects *found = &rtk_found_objects;
+    uint64_t bytes = 0;
+    for (watched_count = 1; watched_count < found->count; watched_count++) {
+        const rtk_object *object = &found->items[watched_count];
+        const char *name = object->parent == 0 ? found->tables[object->index].name : NULL;
+        watched[watched_count] = (watched_object){
+            object->address, object->size, 0,
+            name != NULL ? rtk_survey_slot(NULL, name, retick_text_word(name, strlen(name)))
+                         : watched[object->parent].table};
+        bytes += object->size;
+    }
+    while (frames == 0 && pass_interval * 2 * BYTES_A_FRAME < bytes) {
+        pass_interval *= 2;
+    }
+}
+
+static void check_watched(bool is_after_tick)
+{
+    rtk_heap_hold();
+    for (watched_object *each = watched + 1; each < watched + watched_count; each++) {
+        if (!each->table->is_written && rtk_heap_at(each->address) != RTK_HEAP_FREED &&
+            rtk_readable(each->address, each->size)) {
+            const uint64_t hash = rtk_hash_bytes((const void *)each->address, each->size);
+            each->table->is_written = is_after_tick && hash != each->hash;
+            each->hash = hash;
+        }
+    }
+    rtk_heap_release();
+}
+
+static bool takes_passes(void)
+{
+    return frames < FIRST_FRAMES || frames % pass_interval == 0;
+}
+
 void rtk_survey_before_tick(void)
 {
+    if (!takes_passes()) {
+        check_watched(false);
+        return;
+    }
     is_perturbing = perturbed_names != NULL;
     take_pass();
     is_perturbing = false;
@@ -201,8 +262,14 @@ static void undo_perturbing(void)
 
 void rtk_survey_after_tick(void)
 {
+    if (!takes_passes()) {
+        check_watched(true);
+        frames++;
+        return;
+    }
     undo_perturbing();
     take_pass();
+    watch_found_objects();
     for (rtk_slot *slot = slots; slot < slots + slot_count; slot++) {
         slot->is_written |= slot->table_now != slot->table_before;
         slot->whole = rtk_stir(slot->whole, slot->now);
@@ -221,6 +288,7 @@ bool rtk_survey_start(void)
         return false;
     }
     slots = rtk_agent_map(MAX_SLOTS * sizeof *slots);
+    watched = rtk_agent_map(MAX_WATCHED * sizeof *watched);
     by_key = rtk_agent_map(sizeof *by_key << SLOT_BITS);
     if (list != NULL) {
         const int file = open(list, O_RDONLY | O_CLOEXEC);

@@ -205,6 +205,11 @@ static void plan_state(rtk_planner *planner)
             add_named_root(planner, setting, is_chosen);
         }
     }
+    const char *counter = rtk_description_get(description, RTK_SETTING_FRAME_COUNTER);
+    uint32_t counter_type = 0;
+    if (counter != NULL && !planner->has_failed) {
+        planner->header.frame_counter = rtk_plan_operand(planner, counter, 0, 0, &counter_type);
+    }
     sort_roots(planner);
     rtk_plan_symbols(planner);
     rtk_plan_finish_types(planner);
