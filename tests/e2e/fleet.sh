@@ -3,6 +3,7 @@
 # shellcheck source=tests/support/e2e.bash
 source "$(dirname "$0")/../support/e2e.bash"
 source "$ROOT/tests/support/roots.bash"
+# shellcheck source=tests/e2e/fleet/fleet.bash
 source "$ROOT/tests/e2e/fleet/fleet.bash"
 
 # The last digit of a match is its map.

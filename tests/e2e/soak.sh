@@ -7,8 +7,8 @@ source "$(dirname "$0")/../support/faulty.bash"
 # A ship is loaded before it burns, and sold before it is moored, and never the other way round.
 make_corpus() {
     mkdir corpus
-    RETICK_RECORD=corpus/fire.rtk harbour 20:load:3 200:burn:3 50:sell:2 90:moor:2 "$@"
-    RETICK_RECORD=corpus/wind.rtk harbour 31:load:5 100:hail:2 wind "$@"
+    RETICK_RECORD=corpus/fire.rtk harbour 20:load:3 200:burn:3 50:sell:2 90:moor:2
+    RETICK_RECORD=corpus/wind.rtk harbour 31:load:5 100:hail:2 wind
 }
 
 # soak STATUS MATCHES LEFT_SWITCHES RIGHT_SWITCHES [OPTION...]

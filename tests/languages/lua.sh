@@ -7,7 +7,7 @@ source "$(dirname "$0")/world.bash"
 use() {
     local version=${1#lua}
     version=${version/jit/5.1}
-    export LUA_CPATH=$SHARED/rocks/lib/lua/$version/?.so
+    export LUA_CPATH="$SHARED/rocks/lib/lua/$version/?.so"
     [[ -e ${LUA_CPATH/\?/retick} ]] ||
         luarocks --lua-version "$version" --tree "$SHARED/rocks" install \
             "$PACKAGES/retick-$VERSION-1.src.rock" CFLAGS='-O0 -fPIC'
