@@ -7,7 +7,8 @@
  * loop with the next. */
 #include "replay/root/log_pair.h"
 
-enum { EXIT = 0, NO_NODE = UINT32_MAX };
+enum { EXIT = 0 };
+#define NO_NODE UINT32_MAX
 
 typedef struct flow_node {
     uint64_t place;

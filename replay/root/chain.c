@@ -352,7 +352,7 @@ void rtk_chain_tell(rtk_search *search, rtk_chain *chain)
                   work.items.count > 0 ? &work.items.items[work.items.count - 1] : last, chain);
     }
     if (chain->root.stack.depth == 0) {
-        chain->root = (rtk_root){RTK_ROOT_NONE};
+        chain->root = (rtk_root){.kind = RTK_ROOT_NONE};
         chain->no_root_reason = reason_for_no_root(search, chain);
     }
     rtk_release(NULL, work.items.items);

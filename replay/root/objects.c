@@ -162,7 +162,7 @@ rtk_object rtk_object_at(const rtk_log_pair *pair, uint32_t side, rtk_step step,
 {
     const rtk_step_log *log = &pair->logs[side];
     const uint64_t time = rtk_step_time(log, step);
-    rtk_object object = {RTK_OBJECT_NONE};
+    rtk_object object = {.kind = RTK_OBJECT_NONE};
     if (address < LOWEST_ADDRESS) {
         return object;
     }

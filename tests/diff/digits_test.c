@@ -44,8 +44,9 @@ Test(digits, are_few_where_the_values_are_equal_or_far_apart)
 
 Test(digits, are_all_kept_where_a_cut_saves_nothing_or_there_is_no_decimal)
 {
-    static const char *const whole[] = {"0.30000001", "18446744073709551609", "nan", "-inf", "",
-                                        "\"1.23456789012\"", "1.2.3456789012", "-0"};
+    static const char *const whole[] = {
+        "0.30000001",        "18446744073709551609", "nan", "-inf", "",
+        "\"1.23456789012\"", "1.2.3456789012",       "-0"};
     for (size_t i = 0; i < RETICK_COUNT(whole); i++) {
         expect_cut(whole[i], "0.29999998", whole[i]);
     }

@@ -362,8 +362,9 @@ static void add_mark(token_splitter *self)
     const rtk_span before = rtk_span_trim(rtk_span_part(self->line, 0, self->at));
     const bool opens = rtk_is_one_of(mark, "([{");
     const bool separates = rtk_is_one_of(mark, ",;|");
-    const bool is_empty_item = separates ? rtk_span_ends(before, mark)
-                                         : opens && rtk_is_one_of(byte_at(self, self->at + 1), "]}");
+    const bool is_empty_item = separates
+                                   ? rtk_span_ends(before, mark)
+                                   : opens && rtk_is_one_of(byte_at(self, self->at + 1), "]}");
     self->has_telling_marks |= is_empty_item || ((opens || separates) && self->open_brackets > 0);
     self->open_brackets += opens;
     self->open_brackets -= rtk_is_one_of(mark, ")]}") && self->open_brackets > 0;

@@ -14,7 +14,8 @@
 #include <variant>
 #include <vector>
 
-namespace town {
+namespace town
+{
 
 struct named {
     std::string name = "a name that is too long to lie within its string";
@@ -27,11 +28,15 @@ struct building {
 };
 
 struct mill : named, building {
-    void work() override { flour += 2; }
+    void work() override
+    {
+        flour += 2;
+    }
     int flour = 0;
 };
 
-class game {
+class game
+{
   public:
     game();
     void tick(int frame);

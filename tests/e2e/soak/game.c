@@ -78,7 +78,8 @@ static size_t poll_orders(int64_t frame, order *orders)
         const bool is_now = strtol(*word, &rest, 10) == frame && *rest == ':';
         for (uint32_t kind = 0; is_now && kind < ORDER_KINDS; kind++) {
             if (strncmp(rest + 1, names[kind], strlen(names[kind])) == 0) {
-                orders[count++] = (order){kind, (uint32_t)strtoul(strrchr(rest, ':') + 1, NULL, 10)};
+                orders[count++] =
+                    (order){kind, (uint32_t)strtoul(strrchr(rest, ':') + 1, NULL, 10)};
             }
         }
     }
