@@ -2,6 +2,7 @@
  * each value goes. It then keeps the command's outputs off the files that the line names. */
 #include "cli/command.h"
 
+#include "cli/config.h"
 #include "cli/print.h"
 #include "record/base/limits.h"
 #include "record/base/memory.h"
@@ -262,6 +263,75 @@ static bool protect_inputs(const rtk_arguments *arguments, rtk_error *error)
     return ok;
 }
 
+/* How many words an option --config takes here: none if this is no such option. */
+static size_t config_words(const char *const *at, const char **path)
+{
+    static const char name[] = "--config=";
+    if (strncmp(*at, name, strlen(name)) == 0) {
+        *path = *at + strlen(name);
+        return 1;
+    }
+    *path = at[1];
+    return strcmp(*at, "--config") == 0 && at[1] != NULL ? 2 : 0;
+}
+
+static bool read_config(rtk_arguments *arguments, const char *const *words, rtk_error *error)
+{
+    for (; *words != NULL && strcmp(*words, "--") != 0; words++) {
+        const char *path = NULL;
+        if (config_words(words, &path) == 0) {
+            continue;
+        }
+        if (arguments->config != NULL) {
+            return RTK_FAIL(error, RETICK_ERROR_MISUSE, "--config is given twice");
+        }
+        arguments->config = rtk_allocate(NULL, sizeof *arguments->config);
+        if (arguments->config == NULL) {
+            return RTK_FAIL_MEMORY(error);
+        }
+        if (!rtk_config_read(arguments->config, path, arguments->command, error) ||
+            !rtk_outputs_protect(path, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The command line wins, but for options that may be repeated; and so does a later line. */
+static bool take_config(rtk_arguments *arguments, rtk_error *error)
+{
+    rtk_config *config = arguments->config;
+    const rtk_command *command = arguments->command;
+    const bool has_program = arguments->program != NULL;
+    for (size_t i = config->settings.count; i-- > 0;) {
+        const char *const word[] = {config->settings.items[i], NULL};
+        const char *const *at = word;
+        const rtk_option *option = find_option(command, *word + 2, strcspn(*word + 2, "="));
+        const bool is_replaced = has_program && option->kind == RTK_OPTION_COMMAND;
+        if (!is_replaced && (option->count != 0 || *values_of(arguments, option) == NULL) &&
+            !take_option(arguments, &at, error)) {
+            rtk_error_prefix(error, "%s", config->path);
+            return false;
+        }
+    }
+    const bool has_operands = arguments->operand_count > 0;
+    for (size_t i = 0; !has_operands && i < config->operands.count && i < command->max_operands;
+         i++) {
+        arguments->operands[arguments->operand_count++] = config->operands.items[i];
+    }
+    const bool has_sides = arguments->sides[RTK_LEFT] != NULL || arguments->platforms.count > 0;
+    if (!has_program && !has_sides && command->program >= RTK_PROGRAM_OPTIONAL &&
+        config->program.count > 0) {
+        arguments->program_count = config->program.count;
+        if (!rtk_paths_add(&config->program, "", error)) {
+            return false;
+        }
+        config->program.items[arguments->program_count] = NULL;
+        arguments->program = config->program.items;
+    }
+    return true;
+}
+
 bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
                         const char *const *words, rtk_error *error)
 {
@@ -270,6 +340,12 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
         count++;
     }
     *arguments = (rtk_arguments){.command = command, .stride = count + 1};
+    if (!read_config(arguments, words, error)) {
+        return false;
+    }
+    if (arguments->config != NULL) {
+        arguments->stride += arguments->config->settings.count + arguments->config->operands.count;
+    }
     const size_t row_size = arguments->stride * sizeof(const char *);
     arguments->operands = rtk_allocate(NULL, row_size);
     arguments->values = rtk_allocate(NULL, row_size * (command->option_count + 1));
@@ -288,7 +364,9 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
         const char *word = *at;
         if (options_ended || word[0] != '-' || word[1] == '\0') {
             arguments->operands[arguments->operand_count++] = word;
-        } else if (strcmp(word, "--") != 0) {
+        } else if (config_words(at, &word) > 0) {
+            at += config_words(at, &word) - 1;
+        } else if (strcmp(*at, "--") != 0) {
             if (!take_option(arguments, &at, error)) {
                 return false;
             }
@@ -301,6 +379,9 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
             break;
         }
     }
+    if (arguments->config != NULL && !take_config(arguments, error)) {
+        return false;
+    }
     rtk_text_options *text = &arguments->opening.text;
     text->ignore = arguments->compare.ignore;
     text->ignore_count = arguments->compare.ignore_count;
@@ -311,6 +392,10 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
 void rtk_arguments_free(rtk_arguments *arguments)
 {
     rtk_outputs_forget_inputs();
+    if (arguments->config != NULL) {
+        rtk_config_free(arguments->config);
+        rtk_release(NULL, arguments->config);
+    }
     rtk_release(NULL, (void *)arguments->operands);
     rtk_release(NULL, (void *)arguments->values);
     *arguments = (rtk_arguments){0};

@@ -12,6 +12,7 @@ typedef struct rtk_arguments {
     size_t operand_count;
     const char *const *program; /* what follows `--`, ending in null; null if there is none */
     size_t program_count;
+    struct rtk_config *config; /* what --config gave, or null */
 
     /* What is read and compared. The first two show their progress on a terminal. */
     rtk_compare_options compare;

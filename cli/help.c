@@ -1,6 +1,7 @@
 /* retick help, and --help. */
 #include "cli/help.h"
 
+#include "cli/config.h"
 #include "cli/print.h"
 #include "support/text/escape.h"
 
@@ -94,6 +95,7 @@ void rtk_print_command_help(const rtk_command *command)
         rtk_put_format(&text, "%s%s", option->help, rtk_option_remark(option));
         print_entry(rtk_buffer_string(&name), HELP_COLUMN, rtk_buffer_string(&text));
     }
+    print_entry("--config FILE", HELP_COLUMN, RTK_CONFIG_HELP);
     print_entry("-h, --help", HELP_COLUMN, "print this help");
     print_heading("Example");
     for (const char *rest = command->example; rtk_next_line(&rest, &line);) {

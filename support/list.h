@@ -15,8 +15,9 @@
 
 /* Makes room for one more item. False without memory. */
 #define RTK_LIST_GROW(list)                                                                        \
-    ((list)->count < (list)->capacity || rtk_reserve(NULL, &(list)->items, &(list)->capacity,      \
-                                                     (list)->count + 1, sizeof *(list)->items))
+    (((list)->items != NULL && (list)->count < (list)->capacity) ||                                \
+     rtk_reserve(NULL, &(list)->items, &(list)->capacity, (list)->count + 1,                       \
+                 sizeof *(list)->items))
 
 /* Appends an item. False without memory. */
 #define RTK_LIST_ADD(list, ...)                                                                    \

@@ -1,9 +1,11 @@
 /* Searching, filtering, ignoring, editing, writing and re-running. */
 #include "tui/actions.h"
 
+#include "diff/finding/html.h"
 #include "diff/finding/markdown.h"
 #include "diff/log/path.h"
 #include "support/os/output.h"
+#include "support/text/escape.h"
 #include "tui/views/view.h"
 
 #include <stdio.h>
@@ -41,6 +43,8 @@ static void compare_again(tui_app *app)
 {
     app->has_chosen_frame = false;
     app->is_playing = false;
+    tui_begin_command(app);
+    tui_end_command(app);
 }
 
 static bool covers_anything(const tui_app *app, const char *pattern)
@@ -103,7 +107,7 @@ static void unignore(tui_app *app)
 
 void tui_edit(tui_app *app, const rtk_call *call)
 {
-    const rtk_finding *finding = app->session.finding;
+    const rtk_finding *finding = tui_shown_finding(app);
     const rtk_call *entry = tui_find_source(app, call, &app->edit_file);
     if (entry != NULL) {
         app->edit_line = entry->line;
@@ -133,7 +137,17 @@ static void accept_report(tui_app *app, const char *path)
         return;
     }
     rtk_buffer text = {0};
-    rtk_put_finding_markdown(&text, session->finding, RTK_TEXT_WHOLE);
+    const char *extension = strrchr(path, '.');
+    rtk_buffer *command = tui_begin_command(app);
+    const bool is_page = extension != NULL && strcmp(extension, ".html") == 0;
+    if (is_page) {
+        rtk_put_finding_page(&text, tui_shown_finding(app));
+    } else {
+        rtk_put_finding_markdown(&text, tui_shown_finding(app), RTK_TEXT_WHOLE);
+    }
+    rtk_put_string(command, is_page ? " --html " : " --markdown >");
+    rtk_put_escaped(command, rtk_span_of(path), RTK_ESCAPE_SHELL);
+    tui_end_command(app);
     if (text.failed) {
         (void)RTK_FAIL_MEMORY(&app->notice);
     } else if (rtk_output_write(path, rtk_buffer_span(&text), &app->notice)) {
@@ -159,6 +173,25 @@ static void ask_for_report(tui_app *app)
     tui_ask(app, "Write the finding to: ", name, accept_report);
 }
 
+static void copy(tui_app *app, bool is_of_command)
+{
+    app->clipboard.size = 0;
+    if (is_of_command && app->command.size == 0) {
+        tui_begin_command(app);
+        tui_end_command(app);
+    }
+    if (is_of_command) {
+        rtk_put_string(&app->clipboard, rtk_buffer_string(&app->command));
+    } else if (app->session.finding != NULL) {
+        rtk_put_finding_markdown(&app->clipboard, tui_shown_finding(app), RTK_TEXT_WHOLE);
+    } else {
+        tui_notify(app, "There is no finding to copy");
+        return;
+    }
+    tui_notify(app, "Sent the %s to the terminal's clipboard",
+               is_of_command ? "command" : "finding");
+}
+
 static void rerun(tui_app *app)
 {
     tui_session *session = &app->session;
@@ -182,6 +215,9 @@ static void cancel(tui_app *app)
     char *filter = app->session.focus.listing.filter;
     if (app->view == TUI_HELP) {
         tui_show_view(app, app->view_before_help);
+    } else if (app->view == TUI_WHY && app->session.answer != NULL) {
+        app->session.answer = NULL;
+        app->lists[TUI_WHY] = (tui_list){0};
     } else if (tui_session_cancel(&app->session)) {
         app->is_playing = false;
         tui_notify(app, "Cancelled");
@@ -236,6 +272,9 @@ bool tui_act(tui_app *app, tui_request request, int step)
         return true;
     case TUI_WRITE:
         ask_for_report(app);
+        return true;
+    case TUI_COPY:
+        copy(app, step > 0);
         return true;
     case TUI_RETRY:
         rerun(app);

@@ -22,6 +22,19 @@ void tui_play(tui_app *app, double now);
 int tui_play_milliseconds(const tui_app *app);
 int tui_play_rate(const tui_app *app);
 
+/* ---- What runs the sides, and the commands that do the same (errands.c) ---- */
+
+bool tui_send_errand(tui_app *app, tui_request request);
+
+/* Starts `app->command` with the name of the command that compares what is shown. Add options, and
+ * end it with the operands, the sides and what is ignored. */
+rtk_buffer *tui_begin_command(tui_app *app);
+void tui_end_command(tui_app *app);
+
+/* Compares again. When that ends, the second says whether the desync is gone or has moved. */
+void tui_run_again(tui_app *app);
+void tui_tell_what_changed(tui_app *app);
+
 /* ---- All else (actions.c) ---- */
 
 bool tui_act(tui_app *app, tui_request request, int step);

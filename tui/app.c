@@ -36,6 +36,10 @@ void tui_app_close(tui_app *app)
     if (app != NULL) {
         tui_session_close(&app->session);
         tui_canvas_free(&app->canvas);
+        rtk_buffer_free(&app->command);
+        rtk_buffer_free(&app->build);
+        rtk_buffer_free(&app->last_desync);
+        rtk_buffer_free(&app->clipboard);
         rtk_release(NULL, app);
     }
 }
@@ -82,7 +86,7 @@ static void switch_view(tui_app *app, tui_request request, int step)
 static void dispatch(tui_app *app, tui_request request, int step)
 {
     if (!tui_views[app->view]->act(app, request, step) && !tui_navigate(app, request, step) &&
-        !tui_act(app, request, step)) {
+        !tui_act(app, request, step) && !tui_send_errand(app, request)) {
         switch_view(app, request, step);
     }
 }
@@ -154,6 +158,9 @@ static tui_view_id view_of_finding(const tui_session *session)
     if (finding->result != RTK_DIVERGED) {
         return TUI_TIMELINE;
     }
+    if (finding->chain.root.kind != RTK_ROOT_NONE) {
+        return TUI_WHY;
+    }
     if (finding->symptom == RTK_SYMPTOM_SETUP_DIFFERS ||
         finding->symptom == RTK_SYMPTOM_INPUTS_DIFFER ||
         (!state_differs && finding->first.traces_differ)) {
@@ -168,8 +175,10 @@ static void take_search_state(tui_app *app)
     app->lists[TUI_WHY] = (tui_list){0};
     app->events_frame = RTK_NO_FRAME;
     if (session->search_state == TUI_SEARCHING || session->search_state == TUI_CANCELLED) {
+        app->has_chosen_frame &= session->focus.frame != RTK_NO_FRAME;
         return;
     }
+    tui_tell_what_changed(app);
     if (!app->has_chosen_frame) {
         tui_go_to_first_divergence(app);
     }
@@ -193,6 +202,10 @@ static void take_changes(tui_app *app, uint32_t changes)
     if ((changes & TUI_NEW_FRAME_VIEW) != 0) {
         tui_state_follow(app);
         tui_events_follow(app);
+    }
+    if ((changes & TUI_NEW_ANSWER) != 0) {
+        app->lists[TUI_WHY] = (tui_list){0};
+        tui_show_view(app, TUI_WHY);
     }
     if ((changes & TUI_NEW_MATCH) != 0) {
         tui_take_match(app);

@@ -49,6 +49,13 @@ struct tui_app {
     tui_zoom history_zoom;
     char query[RTK_QUERY_SIZE];
 
+    rtk_buffer command;     /* that does what the last action did */
+    rtk_buffer build;       /* the last command given to `!` */
+    rtk_buffer last_desync; /* the finding's cell and root before a run again; see errands.c */
+    int64_t last_desync_frame;
+    bool is_running_again;
+    int64_t chosen_step; /* for gdb; -1 for the write */
+
     tui_prompt prompt;
     rtk_error notice;         /* until the next key; trouble unless its code is RETICK_OK */
     rtk_path file_to_replace; /* a file that a second `w` would replace */
@@ -62,6 +69,9 @@ struct tui_app {
     /* For whoever owns the terminal to act on and clear. */
     bool wants_quit;
     bool wants_redraw;
+    bool wants_build;
+    tui_errand debugging;
+    rtk_buffer clipboard;
     rtk_path edit_file;
     int32_t edit_line; /* zero if no editor is wanted */
 };
@@ -91,6 +101,12 @@ void tui_ask(tui_app *app, const char *label, const char *suggestion,
              void (*accept)(tui_app *app, const char *text));
 /* Edits or answers the open prompt. */
 void tui_prompt_handle(tui_app *app, uint32_t key);
+
+/* The answer to a question while there is one, and else the finding; or null. */
+static inline const rtk_finding *tui_shown_finding(const tui_app *app)
+{
+    return app->session.answer != NULL ? app->session.answer : app->session.finding;
+}
 
 static inline bool tui_has_two_sides(const tui_app *app)
 {

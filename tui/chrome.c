@@ -168,6 +168,10 @@ static void draw_status(tui_app *app, tui_pen pen)
         tui_print(&pen, TUI_WARNING, "%s%s%s", i == 0 ? "ignoring " : "", session->ignored[i],
                   i + 1 < session->ignored_count ? ", " : "  ");
     }
+    if (app->command.size > 0) {
+        tui_print(&pen, TUI_DIM, "$ %s", rtk_buffer_string(&app->command));
+        return;
+    }
     for (int side = 0; side < (tui_has_two_sides(app) ? RTK_SIDES : 0); side++) {
         tui_print(&pen, tui_side_style(side), "%s ", rtk_side_name(side));
         tui_print(&pen, TUI_DIM, "%s  ", tui_side_source(app, side));
@@ -218,7 +222,10 @@ static bool is_on_bar(const tui_app *app, const tui_key_binding *binding)
 {
     const bool needs_two = binding->request == TUI_IGNORE || binding->request == TUI_WRITE ||
                            binding->request == TUI_EDIT;
-    return (binding->bar_views >> app->view & 1) != 0 && (!needs_two || tui_has_two_sides(app));
+    const bool needs_programs = binding->request == TUI_DIFFERENCE ||
+                                (binding->request >= TUI_ASK_WHY && binding->request <= TUI_BUILD);
+    return (binding->bar_views >> app->view & 1) != 0 && (!needs_two || tui_has_two_sides(app)) &&
+           (!needs_programs || app->session.options.bisect != NULL);
 }
 
 static void draw_keys(tui_app *app, tui_pen pen)

@@ -75,6 +75,22 @@ static void put_command(rtk_buffer *out, const char *command, int32_t line)
     rtk_put_u8(out, '"');
 }
 
+bool tui_shell_run(const char *command, const char *variable, rtk_error *error)
+{
+    const char *const environment[] = {variable, NULL};
+    const rtk_process_spec spec = {
+        .command = command, .environment = environment, .setup.console = RTK_CONSOLE_DEBUGGER};
+    rtk_process *process = rtk_process_start(&spec, error);
+    if (process == NULL) {
+        return false;
+    }
+    rtk_exit_status exit = {0};
+    rtk_process_finish(process, &exit);
+    rtk_process_close(process);
+    return (exit.status == 0 && exit.signal == 0) ||
+           RTK_FAIL(error, RETICK_ERROR_IO, "The command '%s' failed", command);
+}
+
 bool tui_editor_run(const char *file, int32_t line, rtk_error *error)
 {
     const char *command = editor_command();
@@ -82,17 +98,8 @@ bool tui_editor_run(const char *file, int32_t line, rtk_error *error)
     rtk_buffer variable = {0};
     put_command(&script, command, line);
     rtk_put_format(&variable, FILE_VARIABLE "=%s", file);
-    const char *const environment[] = {rtk_buffer_string(&variable), NULL};
-    const rtk_process_spec spec = {.command = rtk_buffer_string(&script),
-                                   .environment = environment,
-                                   .setup.console = RTK_CONSOLE_DEBUGGER};
-    rtk_process *editor = rtk_process_start(&spec, error);
-    rtk_exit_status exit = {0};
-    while (editor != NULL && !rtk_process_poll(editor, &exit)) {
-        rtk_process_wait(&editor, 1, 1);
-    }
-    const bool succeeded = editor != NULL && exit.status == 0 && exit.signal == 0;
-    rtk_process_close(editor);
+    const bool succeeded =
+        tui_shell_run(rtk_buffer_string(&script), rtk_buffer_string(&variable), error);
     rtk_buffer_free(&script);
     rtk_buffer_free(&variable);
     return succeeded ||

@@ -1,7 +1,8 @@
 /* The loop between the terminal and the app. */
 #include "tui/tui.h"
 
-#include "tui/app.h"
+#include "support/text/escape.h"
+#include "tui/actions.h"
 #include "tui/editor.h"
 #include "tui/screen/terminal.h"
 
@@ -14,6 +15,56 @@ static void run_editor(tui_app *app)
     tui_editor_run(app->edit_file.text, app->edit_line, &app->notice);
     tui_terminal_resume();
     app->edit_line = 0;
+}
+
+static void run_build(tui_app *app)
+{
+    tui_terminal_leave();
+    const bool is_built = tui_shell_run(rtk_buffer_string(&app->build), NULL, &app->notice);
+    if (!is_built) {
+        fputs("\nEnter returns to retick. ", stdout);
+        fflush(stdout);
+        for (int byte = 0; byte != '\n' && byte != EOF;) {
+            byte = getchar();
+        }
+    }
+    tui_terminal_resume();
+    app->wants_build = false;
+    if (is_built) {
+        tui_run_again(app);
+    }
+}
+
+static void run_debugger(tui_app *app)
+{
+    tui_terminal_leave();
+    tui_session_send(&app->session, app->debugging);
+    app->debugging.kind = TUI_NO_ERRAND;
+    for (tui_app_update(app, rtk_clock_seconds()); tui_session_has_errand(&app->session);
+         tui_app_update(app, rtk_clock_seconds())) {
+        rtk_wake_pipe_wait(&app->session.wake_pipe, IDLE_MILLISECONDS);
+    }
+    tui_terminal_resume();
+}
+
+/* By OSC 52, which also works through ssh. */
+static void send_clipboard(tui_app *app)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const rtk_span text = rtk_buffer_span(&app->clipboard);
+    fputs("\033]52;c;", stdout);
+    for (size_t at = 0; at < text.size; at += 3) {
+        uint32_t group = 0;
+        for (size_t i = at; i < at + 3; i++) {
+            group = group << 8 | (i < text.size ? text.data[i] : 0U);
+        }
+        for (size_t i = 0; i < 4; i++) {
+            putchar(at + i <= text.size ? digits[group >> (18 - 6 * i) & 63] : '=');
+        }
+    }
+    putchar('\a');
+    fflush(stdout);
+    app->clipboard.size = 0;
 }
 
 /* Keys that were typed ahead mean the frame that is on its way, if that comes quickly. */
@@ -43,6 +94,12 @@ static bool take_keys(tui_app *app, bool are_typed_ahead)
         tui_app_update(app, rtk_clock_seconds());
         if (app->edit_line > 0) {
             run_editor(app);
+        } else if (app->wants_build) {
+            run_build(app);
+        } else if (app->debugging.kind != TUI_NO_ERRAND) {
+            run_debugger(app);
+        } else if (app->clipboard.size > 0) {
+            send_clipboard(app);
         }
     }
     return false;

@@ -15,6 +15,7 @@ typedef struct rtk_tui_options {
      * callbacks are replaced. The caller frees `bisection` whatever the result. */
     const rtk_bisect_options *bisect;
     rtk_bisection *bisection;
+    const char *carried; /* more options for the commands that it shows and runs; may be null */
 } rtk_tui_options;
 
 /* Fails if there is no terminal to draw on. */
@@ -23,5 +24,17 @@ bool rtk_tui_check(rtk_error *error);
 /* Returns once the user quits, with the terminal restored. It fails if the screen could not be had,
  * or if the comparison or the bisection failed. `*has_finding` is whether that ran to its end. */
 bool rtk_tui_run(const rtk_tui_options *options, bool *has_finding, rtk_error *error);
+
+/* One line of the list that `retick tui` alone shows. */
+typedef struct rtk_tui_choice {
+    const char *kind; /* a word or two */
+    const char *name;
+    const char *detail; /* lines that are shown before it is opened */
+    bool can_pair;      /* it is one log, which can be compared with another */
+} rtk_tui_choice;
+
+/* Lets the user choose one, or two that can be paired. `*chosen_count` is zero on quitting. */
+bool rtk_tui_choose(const rtk_tui_choice *choices, size_t count, size_t chosen[RTK_SIDES],
+                    size_t *chosen_count, rtk_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 #include "replay/bisect/bisect.h"
 #include "cli/finding.h"
 #include "cli/print.h"
-#include "cli/running.h"
+#include "cli/screen.h"
 #include "cli/shared_options.h"
 #include "diff/finding/html.h"
 #include "diff/finding/sentences.h"
@@ -157,12 +157,12 @@ static int show(const pending_report *shown, rtk_bisection *bisection)
     return rtk_line_break(&bisection->query, &bisection->line, &error) ? code : rtk_trouble(&error);
 }
 
-static bool bisect_on_screen(rtk_opened_log *log, const rtk_bisect_options *chosen,
-                             rtk_bisection *bisection, rtk_error *error)
+static bool bisect_on_screen(const rtk_arguments *arguments, rtk_opened_log *log,
+                             const rtk_bisect_options *chosen, rtk_bisection *bisection,
+                             rtk_error *error)
 {
-    const rtk_tui_options screen = {log, 1, chosen->compare, chosen, bisection};
     bool has_finding = false;
-    return rtk_tui_run(&screen, &has_finding, error) &&
+    return rtk_bisect_on_screen(arguments, log, chosen, bisection, &has_finding, error) &&
            (has_finding || RTK_FAIL(error, RETICK_ERROR_IO, "the bisection was not finished"));
 }
 
@@ -181,6 +181,9 @@ static const char *conflict_of(const rtk_arguments *arguments)
     }
     if (arguments->why != NULL && (arguments->tui || arguments->keep != NULL)) {
         return "--why does not go with --tui or --keep";
+    }
+    if (arguments->tui && arguments->stop_in_gdb) {
+        return "--break does not go with --tui, which has the key D for it";
     }
     if (arguments->why != NULL && arguments->stop_in_gdb && !arguments->has_step) {
         return "with --why, --break needs --step";
@@ -226,7 +229,7 @@ static int run(const rtk_arguments *arguments)
                                        .unwatched = arguments->unwatched,
                                        .source_root = arguments->source_root};
     rtk_bisection bisection;
-    const bool found = has_screen ? bisect_on_screen(&log, &chosen, &bisection, &error)
+    const bool found = has_screen ? bisect_on_screen(arguments, &log, &chosen, &bisection, &error)
                                   : rtk_bisect(&chosen, &bisection, &error);
     const int code = found ? show(&shown, &bisection) : rtk_run_trouble(&error, &bisection.failure);
     rtk_bisection_free(&bisection);

@@ -21,7 +21,7 @@ static void put_choices(rtk_buffer *out, const rtk_option *option)
 
 static void put_bash_command(rtk_buffer *out, const rtk_command *command)
 {
-    rtk_put_format(out, "    %s)\n        options='--help", command->name);
+    rtk_put_format(out, "    %s)\n        options='--help --config", command->name);
     for (size_t i = 0; i < command->option_count; i++) {
         rtk_put_format(out, " --%s", command->options[i].name);
     }

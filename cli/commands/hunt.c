@@ -3,13 +3,14 @@
 #include "cli/finding.h"
 #include "cli/match_report.h"
 #include "cli/print.h"
-#include "cli/running.h"
+#include "cli/screen.h"
 #include "cli/shared_options.h"
 #include "diff/finding/html.h"
 #include "diff/finding/markdown.h"
 #include "diff/finding/sentences.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
+#include "tui/tui.h"
 
 #include <inttypes.h>
 
@@ -18,6 +19,7 @@ static const rtk_option options[] = {
                  "also try this environment variable"),
     RTK_REPEATED(TEXT, "only", "EXPERIMENT", only.items, only.count,
                  "run just these, beside the pinned runs and --vary"),
+    RTK_FLAG("tui", tui, "then open the first hit in the terminal UI"),
     RTK_FLAG("match", match, "find the conditions that reproduce the log's checksums"),
     RTK_REPEATED(COMMAND, "platform", "NAME=COMMAND", platforms.items, platforms.count,
                  "with --match, also try this build"),
@@ -194,6 +196,12 @@ static int write_html(const rtk_arguments *arguments, const rtk_hunt *hunt, int 
     return rtk_write_html(arguments, &page, code);
 }
 
+/* Whether two command lines show it on the hunt's own log. */
+static bool has_sides(const rtk_experiment *experiment)
+{
+    return differed(experiment) && experiment->snapshot_every == 0;
+}
+
 static json_t *experiment_json(const rtk_arguments *arguments, const rtk_experiment *experiment)
 {
     rtk_buffer command = {0};
@@ -212,6 +220,11 @@ static json_t *experiment_json(const rtk_arguments *arguments, const rtk_experim
         rtk_json_text(experiment->same_fault != NULL ? experiment->same_fault->name : NULL));
     rtk_json_set(object, "command",
                  rtk_json_text(command.size > 0 ? rtk_buffer_string(&command) : NULL));
+    json_t *sides = json_array();
+    for (int side = 0; side < RTK_SIDES && has_sides(experiment); side++) {
+        rtk_json_add(sides, rtk_json_text(experiment->sides[side]));
+    }
+    rtk_json_set(object, "sides", sides);
     rtk_json_set(object, "finding",
                  differed(experiment) ? rtk_finding_json(&experiment->finding) : json_null());
     rtk_buffer_free(&command);
@@ -246,8 +259,24 @@ static void print_json(const rtk_arguments *arguments, const rtk_hunt *hunt)
     rtk_print_json(document);
 }
 
-static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
-                     const rtk_launch *program)
+static void open_hit(const rtk_arguments *arguments, rtk_opened_log *log, const rtk_hunt *hunt)
+{
+    const rtk_experiment *hit = hunt->verdict;
+    for (size_t i = 0; i < hunt->count && !has_sides(hit); i++) {
+        hit = &hunt->experiments[i];
+    }
+    if (has_sides(hit)) {
+        rtk_arguments with_sides = *arguments;
+        with_sides.sides[RTK_LEFT] = hit->sides[RTK_LEFT];
+        with_sides.sides[RTK_RIGHT] = hit->sides[RTK_RIGHT];
+        fflush(stdout);
+        rtk_honour_interrupt();
+        rtk_interrupt_defer(false);
+        rtk_show_sides(&with_sides, log, true);
+    }
+}
+
+static int hunt_with(const rtk_arguments *arguments, rtk_opened_log *log, const rtk_launch *program)
 {
     rtk_hunt_options chosen = {.log = log->log_path,
                                .log_name = log->name,
@@ -282,6 +311,9 @@ static int hunt_with(const rtk_arguments *arguments, const rtk_opened_log *log,
         }
         code = rtk_finding_exit(&hunt.verdict->finding);
         code = arguments->html != NULL ? write_html(arguments, &hunt, code) : code;
+        if (arguments->tui) {
+            open_hit(arguments, log, &hunt);
+        }
     }
     rtk_hunt_free(&hunt);
     return code;
@@ -292,7 +324,11 @@ static int run(const rtk_arguments *arguments)
     rtk_opened_log log;
     rtk_chosen_program program;
     rtk_error error;
-    if (!rtk_opened_log_open(&log, arguments->operands[0], &error)) {
+    if (arguments->tui && arguments->match) {
+        return rtk_complain("--tui does not go with --match");
+    }
+    if ((arguments->tui && !rtk_tui_check(&error)) ||
+        !rtk_opened_log_open(&log, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
     /* Ctrl-C keeps the hits so far. */

@@ -1,7 +1,9 @@
 /* retick tui: looks through one log or two, or bisects, in the terminal UI. */
 #include "tui/tui.h"
+#include "cli/config.h"
+#include "cli/find_work.h"
 #include "cli/print.h"
-#include "cli/running.h"
+#include "cli/screen.h"
 #include "cli/shared_options.h"
 
 static int browse(const rtk_arguments *arguments)
@@ -32,22 +34,7 @@ static int bisect(const rtk_arguments *arguments)
     if (!rtk_opened_log_open(&log, arguments->operands[0], &error)) {
         return rtk_trouble(&error);
     }
-    const rtk_launch left = rtk_side_from(arguments, RTK_LEFT);
-    const rtk_launch right = rtk_side_from(arguments, RTK_RIGHT);
-    const rtk_bisect_options bisecting = {.log = log.log_path,
-                                          .log_name = log.name,
-                                          .sides = {&left, &right},
-                                          .control.timeout_seconds = arguments->timeout,
-                                          .depth = rtk_depth_from(arguments),
-                                          .root_seconds = arguments->root_time,
-                                          .source_root = arguments->source_root};
-    rtk_bisection bisection;
-    const rtk_tui_options chosen = {&log, 1, arguments->compare, &bisecting, &bisection};
-    bool has_finding = false;
-    const int code = rtk_tui_run(&chosen, &has_finding, &error)
-                         ? RTK_EXIT_SAME
-                         : rtk_run_trouble(&error, &bisection.failure);
-    rtk_bisection_free(&bisection);
+    const int code = rtk_show_sides(arguments, &log, false);
     rtk_opened_log_close(&log);
     return code;
 }
@@ -66,6 +53,11 @@ static int run(const rtk_arguments *arguments)
     if (!rtk_tui_check(&error)) {
         return rtk_trouble(&error);
     }
+    if (arguments->operand_count == 0) {
+        return arguments->config == NULL ? rtk_find_work(arguments->command)
+                                         : rtk_complain("%s names no log, and no left and right",
+                                                        arguments->config->path);
+    }
     return has_left ? bisect(arguments) : browse(arguments);
 }
 
@@ -77,19 +69,19 @@ static const rtk_option options[] = {
 
 const rtk_command rtk_command_tui = {
     .name = "tui",
-    .usage = "A [B] [OPTIONS]",
+    .usage = "[A [B]] [OPTIONS]",
     .summary = "look through logs, or bisect, in the terminal",
     .description =
         "Opens two logs, reports or text dumps at their first divergence, with views of the state, "
         "the timeline, a field's history, a map of the rows, the inputs and traces, and the cause. "
-        "With one log it is a replay inspector. The key ? lists the keys.\n"
+        "With one log it is a replay inspector. The key ? lists the keys. With no log it lists "
+        "those beneath this folder, and offers its retick.ini.\n"
         "With --left and --right it bisects the two commands on the inputs of one log, and re-runs "
         "them for any frame that you move to.",
     .example = "retick tui host.rtk guest.rtk\n"
                "retick tui run.rtk --left retick-sim --right 'retick-sim --hazard float'",
     .options = options,
     .option_count = RETICK_COUNT(options),
-    .min_operands = 1,
     .max_operands = RTK_SIDES,
     .run = run,
 };

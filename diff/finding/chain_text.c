@@ -226,8 +226,8 @@ void rtk_put_root_sentence(rtk_buffer *out, const rtk_root *root)
 const char *rtk_root_advice(const rtk_root *root)
 {
     static const char *const advice[] = {
-        [RTK_ROOT_ENVIRONMENT] = "keep this out of the game's state, or pass it in as an input; "
-                                 "the chain shows how it gets there",
+        [RTK_ROOT_ENVIRONMENT] = ("keep this out of the game's state, or pass it in as an input; "
+                                  "the chain shows how it gets there"),
         [RTK_ROOT_UNINITIALISED] = "set the value where the object is made",
         [RTK_ROOT_FREED] =
             "clear every pointer to the block before it is freed, or keep an id in their place",

@@ -43,9 +43,9 @@ static void put_no_line(rtk_buffer *out, const rtk_first_site *site)
         [RTK_NO_LINE_CELL_EQUAL] =
             "the cell does not differ in the re-runs, so there is nothing to watch",
         [RTK_NO_LINE_TRACE_ORDER] =
-            "the state is equal, and both sides made the same traces in another order, off the "
-            "main thread. If jobs that run at once make them, trace each job's result when all "
-            "have ended, or add --ignore traces"};
+            ("the state is equal, and both sides made the same traces in another order, off the "
+             "main thread. If jobs that run at once make them, trace each job's result when all "
+             "have ended, or add --ignore traces")};
     if (site->no_line == RTK_NO_LINE_MANAGED) {
         rtk_put_format(
             out,

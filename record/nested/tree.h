@@ -189,10 +189,10 @@ void rtk_state_flush_words(retick_tree *tree);
 /* ---- pack.c ---- */
 
 void rtk_pack_scalar(const retick_tree *tree, const rtk_scalar *scalar, rtk_buffer *out);
-void rtk_pack_node(const retick_tree *tree, uint32_t node, rtk_buffer *out);
+void rtk_pack_node(const retick_tree *tree, uint32_t index, rtk_buffer *out);
 
 /* A struct of the node's cosmetic members; nothing if it has none. */
-void rtk_pack_cosmetic(const retick_tree *tree, uint32_t node, rtk_buffer *out);
+void rtk_pack_cosmetic(const retick_tree *tree, uint32_t index, rtk_buffer *out);
 
 /* ---- get.c ---- */
 

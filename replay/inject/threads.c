@@ -196,8 +196,8 @@ static void *start_thread(void *user)
     return entry->start(entry->argument);
 }
 
-RTK_EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                                void *(*start)(void *), void *argument)
+RTK_EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
+                                void *(*start_routine)(void *), void *arg)
 {
     static __typeof__(pthread_create) *create;
     if (create == NULL) {
@@ -209,14 +209,14 @@ RTK_EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attribu
         thread_state unused = UNUSED;
         if (each->state == UNUSED &&
             atomic_compare_exchange_strong(&each->state, &unused, STARTING)) {
-            each->start = start;
-            each->argument = argument;
-            const int result = create(thread, attributes, start_thread, each);
+            each->start = start_routine;
+            each->argument = arg;
+            const int result = create(thread, attr, start_thread, each);
             if (result != 0) {
                 each->state = UNUSED;
             }
             return result;
         }
     }
-    return create(thread, attributes, start, argument);
+    return create(thread, attr, start_routine, arg);
 }

@@ -112,10 +112,10 @@ const rtk_machine_record *rtk_machine_describe(void)
         .rotating_shift = 11,
         .return_address_size = 8,
         .modes = {{X86_MXCSR, 0xe040, 0}, {X86_FPU_CONTROL, 0x0f00, 0x0300}}};
-    for (int16_t reg = 0; reg < RTK_MAX_REGISTERS; reg++) {
+    for (int16_t reg = 0; reg < (int16_t)RTK_MAX_REGISTERS; reg++) {
         machine.dwarf_numbers[reg] = -1;
     }
-    for (int16_t i = 0; i < X86_GENERAL_COUNT; i++) {
+    for (int16_t i = 0; i < (int16_t)X86_GENERAL_COUNT; i++) {
         machine.dwarf_numbers[i] = general_numbers[i];
         machine.dwarf_numbers[X86_VECTOR + i] = (int16_t)(17 + i);
     }

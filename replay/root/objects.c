@@ -58,7 +58,7 @@ static bool read_heap(rtk_heap *heap, const rtk_step_log *log)
     }
     read = read && !latest.failed;
     rtk_number_map_free(&latest);
-    if (heap->blocks.count > 0) {
+    if (heap->blocks.items != NULL) {
         qsort(heap->blocks.items, heap->blocks.count, sizeof *heap->blocks.items, by_address);
     }
     for (size_t i = 0; i < heap->blocks.count; i++) {

@@ -51,12 +51,12 @@ static bool is_worth_examining(rtk_causes *causes, const rtk_played_match *playe
         if (!look_alike(&known->signs, &played->play.signs)) {
             continue;
         }
-        first_alike = first_alike != NULL ? first_alike : known;
         if (rtk_trigger_is_in(&known->trigger, &played->variant.match)) {
             const bool is_due = is_power(++known->hits, HIT_INTERVAL) && has_time;
             known->failure->match_count += !is_due;
             return is_due;
         }
+        first_alike = first_alike != NULL ? first_alike : known;
     }
     if (first_alike == NULL) {
         return true;

@@ -75,7 +75,7 @@ bool rtk_stack_keep(rtk_stack *kept, rtk_excerpt *excerpt, rtk_stack stack, cons
     rtk_excerpt found = {0};
     bool wants_excerpt = excerpt != NULL;
     *kept = (rtk_stack){calls, failed ? 0 : stack.depth};
-    for (uint32_t i = 0; i < kept->depth; i++) {
+    for (uint32_t i = 0; calls != NULL && i < kept->depth; i++) {
         rtk_buffer real = {0};
         const char *relative = stack.calls[i].file
                                    ? find_file(&real, stack.calls[i].file, rtk_buffer_string(&root))

@@ -272,6 +272,7 @@ static bool digest_is(const rtk_digest *digest, const rtk_table *table,
 static void check_log(const rtk_buffer *bytes, const expected_digest *expected, uint32_t frames,
                       uint32_t round)
 {
+    (void)round; /* the stand-in for Criterion prints no message */
     rtk_log *log = open_log(bytes);
     const rtk_schema *schema = rtk_log_schema(log);
     rtk_digest of_dump = {0};

@@ -2,6 +2,8 @@
 #include "tui/model/listing.h"
 
 #include "diff/log/path.h"
+#include "record/base/hash.h"
+#include "support/list.h"
 #include "support/text/escape.h"
 
 #include <inttypes.h>
@@ -12,6 +14,8 @@ typedef struct lister {
     rtk_listing *listing;
     const rtk_listing_options *options;
     rtk_buffer text;
+    RTK_LIST(uint32_t) children; /* of the objects that are being listed; the last is next */
+    RTK_LIST(uint32_t) differing_before; /* each row of a tree */
     bool failed;
 } lister;
 
@@ -175,11 +179,112 @@ static void add_cells(lister *out, rtk_listing_item item)
     }
 }
 
+static rtk_listing_item item_of(rtk_item_kind kind, uint16_t table, int side, uint32_t row)
+{
+    return (rtk_listing_item){
+        .row = row, .table = table, .kind = (uint8_t)kind, .side = (uint8_t)side};
+}
+
+/* ---- Nested state as a tree ---- */
+
+static uint64_t toggle_hash(const rtk_cell_ref *cell_ref)
+{
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
+    const char *name = cell_ref->table->pair->name;
+    return (rtk_tree_path_hash(cell_ref->table->rows[side], cell_ref->row[side]) ^
+            rtk_hash_bytes(name, strlen(name))) |
+           1;
+}
+
+/* Its place among those that are toggled, or that of the first zero, or of the last. */
+static size_t find_toggled(const rtk_listing_options *options, uint64_t hash)
+{
+    size_t at = 0;
+    while (at + 1 < RTK_MOST_TOGGLED && options->toggled[at] != 0 && options->toggled[at] != hash) {
+        at++;
+    }
+    return at;
+}
+
+void rtk_listing_toggle(rtk_listing_options *options, const rtk_cell_ref *cell_ref)
+{
+    uint64_t *toggled = options->toggled;
+    const uint64_t hash = toggle_hash(cell_ref);
+    const size_t at = find_toggled(options, hash);
+    if (toggled[at] == hash) {
+        memmove(toggled + at, toggled + at + 1, (RTK_MOST_TOGGLED - at - 1) * sizeof *toggled);
+        toggled[RTK_MOST_TOGGLED - 1] = 0;
+    } else {
+        memmove(toggled + 1, toggled, at * sizeof *toggled);
+        toggled[0] = hash;
+    }
+}
+
+/* The root on the left, and on the right the outermost of what only that side has. */
+static bool is_top(const rtk_inspected_table *table, int side, uint32_t row)
+{
+    const uint32_t parent = rtk_tree_read(table->rows[side], row).parent;
+    return parent == RTK_NO_PARENT ||
+           (side == RTK_RIGHT && table->match.partner[RTK_RIGHT][parent] != RTK_NO_ROW);
+}
+
+/* Fills `differing_before` for one side of a table. */
+static void count_differences(lister *out, const rtk_inspected_table *table, int side)
+{
+    uint32_t count = 0;
+    out->differing_before.count = 0;
+    for (uint32_t row = 0; row <= table->rows[side]->count && !out->failed; row++) {
+        out->failed = !RTK_LIST_ADD(&out->differing_before, count);
+        if (row < table->rows[side]->count && out->options->scope != RTK_SCOPE_ALL) {
+            const rtk_cell_ref cell_ref = rtk_cell_ref_at(table, side, row, NULL);
+            count += rtk_cell_ref_is_one_sided(&cell_ref) || rtk_cell_ref_differs(&cell_ref);
+        }
+    }
+}
+
+static bool holds_difference(const lister *out, uint32_t first, uint32_t last)
+{
+    return !out->failed &&
+           out->differing_before.items[last + 1] > out->differing_before.items[first];
+}
+
+/* An object is open if it holds a difference, and then shows all its members. A collection that
+ * holds one shows only those elements. Rows before `least` belong to others, whatever a log says.
+ */
+static void add_tree(lister *out, rtk_listing_item item, uint32_t least)
+{
+    const rtk_inspected_table *table = &out->listing->inspection->tables[item.table];
+    const rtk_cell_ref cell_ref = rtk_cell_ref_at(table, item.side, item.row, table->pair->fields);
+    const rtk_tree_row node = rtk_tree_read(table->rows[item.side], item.row);
+    const bool lists_all = out->options->scope == RTK_SCOPE_ALL;
+    const bool has_difference = holds_difference(out, node.first, item.row);
+    const uint64_t hash =
+        out->options->toggled[0] != 0 && node.first < item.row ? toggle_hash(&cell_ref) : 1;
+    const bool is_toggled = out->options->toggled[find_toggled(out->options, hash)] == hash;
+    item.depth++;
+    item.is_folded = node.first < item.row &&
+                     ((lists_all || has_difference) == is_toggled || item.depth == UINT8_MAX);
+    add(out, item, rtk_cell_ref_is_one_sided(&cell_ref) || rtk_cell_ref_differs(&cell_ref));
+    least = node.first > least ? node.first : least;
+    const size_t base = out->children.count;
+    for (uint32_t end = item.row; !item.is_folded && end > least && !out->failed;) {
+        const uint32_t child = end - 1;
+        end = rtk_tree_read(table->rows[item.side], child).first;
+        if (!has_difference || node.type == RETICK_STRUCT || holds_difference(out, end, child)) {
+            out->failed |= !RTK_LIST_ADD(&out->children, child);
+        }
+    }
+    while (out->children.count > base) {
+        item.row = out->children.items[--out->children.count];
+        add_tree(out, item, least);
+    }
+}
+
 static bool add_table(lister *out, uint16_t index, const rtk_progress *progress, rtk_error *error)
 {
     const rtk_inspection *inspection = out->listing->inspection;
     const rtk_inspected_table *table = &inspection->tables[index];
-    add(out, (rtk_listing_item){RTK_NO_ROW, index, 0, RTK_ITEM_TABLE, RTK_LEFT, false}, false);
+    add(out, item_of(RTK_ITEM_TABLE, index, RTK_LEFT, RTK_NO_ROW), false);
     if (rtk_listing_folds(out->options, index)) {
         return true;
     }
@@ -190,21 +295,30 @@ static bool add_table(lister *out, uint16_t index, const rtk_progress *progress,
                               inspection->has_checksum[RTK_RIGHT];
     for (uint32_t i = 0; i < table->pair->field_count; i++) {
         if (lists_fields || table->hash_differs[i]) {
-            add(out,
-                (rtk_listing_item){RTK_NO_ROW, index, (uint16_t)i, RTK_ITEM_FIELD, RTK_LEFT, false},
-                table->hash_differs[i]);
+            rtk_listing_item item = item_of(RTK_ITEM_FIELD, index, RTK_LEFT, RTK_NO_ROW);
+            item.field = (uint16_t)i;
+            add(out, item, table->hash_differs[i]);
         }
     }
     for (int side = 0; side < RTK_SIDES; side++) {
         const uint32_t count = table->rows[side]->count;
+        const bool is_tree = table->pair->is_tree && out->listing->has_trees;
+        if (is_tree) {
+            count_differences(out, table, side);
+        }
         for (uint32_t row = 0; row < count && !out->listing->is_cut; row++) {
             if (row % PROGRESS_STEPS == 0 &&
                 !rtk_progress_step(progress, "listing", row, count, error)) {
                 return false;
             }
-            if (side == RTK_LEFT || table->match.partner[RTK_RIGHT][row] == RTK_NO_ROW) {
-                add_cells(out,
-                          (rtk_listing_item){row, index, 0, RTK_ITEM_CELL, (uint8_t)side, false});
+            if (side == RTK_RIGHT && table->match.partner[RTK_RIGHT][row] != RTK_NO_ROW) {
+                continue;
+            }
+            const rtk_listing_item item = item_of(RTK_ITEM_CELL, index, side, row);
+            if (!is_tree) {
+                add_cells(out, item);
+            } else if (is_top(table, side, row)) {
+                add_tree(out, item, 0);
             }
         }
     }
@@ -216,12 +330,16 @@ bool rtk_listing_init_state(rtk_listing *listing, const rtk_inspection *inspecti
                             rtk_error *error)
 {
     *listing = (rtk_listing){.inspection = inspection};
+    listing->has_trees = options->filter[0] == '\0' && options->scope != RTK_SCOPE_CELLS &&
+                         (options->scope == RTK_SCOPE_ALL || inspection->side_count == RTK_SIDES);
     lister out = {.listing = listing, .options = options};
     bool ok = true;
     for (uint32_t i = 0; ok && i < inspection->table_count; i++) {
         ok = inspection->tables[i].pair->is_input || add_table(&out, (uint16_t)i, progress, error);
     }
     out.failed |= out.text.failed;
+    rtk_release(NULL, out.children.items);
+    rtk_release(NULL, out.differing_before.items);
     rtk_buffer_free(&out.text);
     return ok && (!out.failed || RTK_FAIL_MEMORY(error));
 }
@@ -235,9 +353,7 @@ static void add_rows(lister *out, const rtk_inspected_table *tables, rtk_item_ki
             for (uint32_t row = 0; row < table->rows[side]->count; row++) {
                 const rtk_cell_ref cell_ref = rtk_cell_ref_at(table, side, row, NULL);
                 if ((int)rtk_cell_ref_side(&cell_ref) == side) {
-                    add(out,
-                        (rtk_listing_item){row, (uint16_t)i, 0, (uint8_t)kind, (uint8_t)side,
-                                           false},
+                    add(out, item_of(kind, (uint16_t)i, side, row),
                         rtk_cell_ref_is_one_sided(&cell_ref) || rtk_cell_ref_differs(&cell_ref));
                 }
             }
@@ -269,10 +385,14 @@ void rtk_listing_free(rtk_listing *listing)
     *listing = (rtk_listing){0};
 }
 
-/* Rises through a listing of state. */
-static uint64_t rank(const rtk_listing_item *item)
+/* Never falls through a listing of state. In a tree, an object ranks with its first value. */
+static uint64_t rank(const rtk_listing *listing, const rtk_listing_item *item)
 {
-    const uint64_t row = item->row == RTK_NO_ROW ? 0 : item->row;
+    const rtk_inspected_table *table = &listing->inspection->tables[item->table];
+    const uint64_t row = item->row == RTK_NO_ROW ? 0
+                         : listing->has_trees && table->pair->is_tree
+                             ? rtk_tree_read(table->rows[item->side], item->row).first
+                             : item->row;
     return (uint64_t)item->table << 48 | (uint64_t)item->kind << 44 | (uint64_t)item->side << 43 |
            row << 16 | item->field;
 }
@@ -282,8 +402,7 @@ size_t rtk_listing_seek(const rtk_listing *listing, const rtk_cell_ref *cell_ref
     const rtk_side side = rtk_cell_ref_side(cell_ref);
     rtk_listing_item wanted = {.row = cell_ref->row[side],
                                .table = (uint16_t)(cell_ref->table - listing->inspection->tables),
-                               .side = (uint8_t)side,
-                               false};
+                               .side = (uint8_t)side};
     if (cell_ref->field != NULL) {
         wanted.field = (uint16_t)(cell_ref->field - cell_ref->table->pair->fields);
         wanted.kind = RTK_ITEM_FIELD;
@@ -293,11 +412,15 @@ size_t rtk_listing_seek(const rtk_listing *listing, const rtk_cell_ref *cell_ref
     size_t high = listing->count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (rank(&listing->items[middle]) < rank(&wanted)) {
+        if (rank(listing, &listing->items[middle]) < rank(listing, &wanted)) {
             low = middle + 1;
         } else {
             high = middle;
         }
+    }
+    while (low + 1 < listing->count && listing->items[low].row != wanted.row &&
+           rank(listing, &listing->items[low + 1]) == rank(listing, &wanted)) {
+        low++;
     }
     return low;
 }

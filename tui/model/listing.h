@@ -4,7 +4,7 @@
 
 #include "tui/model/inspection.h"
 
-enum { RTK_LISTING_MAX_LINES = 1 << 24, RTK_QUERY_SIZE = 256 };
+enum { RTK_LISTING_MAX_LINES = 1 << 24, RTK_QUERY_SIZE = 256, RTK_MOST_TOGGLED = 64 };
 
 typedef enum rtk_item_kind {
     RTK_ITEM_TABLE, /* a heading */
@@ -24,7 +24,9 @@ typedef struct rtk_listing_item {
     uint16_t field;
     uint8_t kind; /* rtk_item_kind */
     uint8_t side; /* whose row it is */
-    bool differs;
+    bool differs : 1;
+    bool is_folded : 1; /* nested state whose parts are not listed */
+    uint8_t depth;      /* of nested state in a tree, from 1; or zero */
 } rtk_listing_item;
 
 /* Zeroed, it is empty. */
@@ -34,6 +36,7 @@ typedef struct rtk_listing {
     size_t count;
     size_t capacity;
     size_t first_difference; /* or zero */
+    bool has_trees;          /* nested state is listed as trees, and not as paths */
     bool is_cut;             /* at RTK_LISTING_MAX_LINES */
 } rtk_listing;
 
@@ -51,7 +54,12 @@ typedef struct rtk_listing_options {
     rtk_notation notation;
     char filter[RTK_QUERY_SIZE];
     uint8_t folded[2 * RTK_MAX_TABLES / 8]; /* a bit for each table of which only a heading shows */
+    uint64_t
+        toggled[RTK_MOST_TOGGLED]; /* hashes of paths that the user folded or opened, and zeros */
 } rtk_listing_options;
+
+/* Folds an object of nested state, or opens it. The oldest choice makes room. */
+void rtk_listing_toggle(rtk_listing_options *options, const rtk_cell_ref *cell_ref);
 
 static inline bool rtk_listing_folds(const rtk_listing_options *options, uint32_t table)
 {

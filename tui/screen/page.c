@@ -7,8 +7,10 @@ enum { NARROWEST = 8, WIDEST = 120 };
 
 void tui_page_init(tui_page *page, tui_canvas *canvas, int width, int label_width)
 {
-    *page = (tui_page){
-        .canvas = canvas, .width = width, .label_width = tui_least(label_width, width / 3)};
+    *page = (tui_page){.canvas = canvas,
+                       .step = -1,
+                       .width = width,
+                       .label_width = tui_least(label_width, width / 3)};
 }
 
 void tui_page_free(tui_page *page)
@@ -23,8 +25,11 @@ static void add(tui_page *page, const char *label, tui_style style, rtk_span tex
     const bool is_title = label == NULL;
     label = is_title ? "" : label;
     const tui_page_line line = {rtk_arena_copy(&page->arena, label, strlen(label)),
-                                rtk_arena_copy(&page->arena, text.data, text.size), style, is_title,
-                                page->call};
+                                rtk_arena_copy(&page->arena, text.data, text.size),
+                                style,
+                                is_title,
+                                page->call,
+                                page->step};
     if (line.label != NULL && line.text != NULL &&
         rtk_reserve(NULL, (void *)&page->lines, &page->capacity, page->count + 1, sizeof line)) {
         page->lines[page->count++] = line;

@@ -10,15 +10,17 @@ typedef struct tui_page_line {
     tui_style style;
     bool is_title;
     const struct rtk_call *call; /* of the finding, if the line shows one */
+    int step;                    /* of its chain, from 0 for the root; or -1 */
 } tui_page_line;
 
-/* Set `call` before adding the lines that it is for. Lines for which memory ran out are left out.
- */
+/* Set `call` and `step` before adding the lines that they are for. Lines for which memory ran out
+ * are left out. */
 typedef struct tui_page {
     tui_canvas *canvas;
     int width;
     int label_width;
     const struct rtk_call *call;
+    int step;
     tui_page_line *lines;
     size_t count;
     size_t capacity;

@@ -62,12 +62,33 @@ void tui_reader_search(tui_app *app, const char *query, bool forward, tui_compos
     tui_page_free(&page);
 }
 
-const rtk_call *tui_reader_call(tui_app *app, tui_compose compose)
+tui_page_line tui_reader_line(tui_app *app, tui_compose compose)
 {
     const size_t cursor = app->lists[app->view].cursor;
     tui_page page;
     open_page(app, &page, compose);
-    const rtk_call *call = cursor < page.count ? page.lines[cursor].call : NULL;
+    tui_page_line line = {.step = -1};
+    if (cursor < page.count) {
+        line.call = page.lines[cursor].call;
+        line.step = page.lines[cursor].step;
+    }
     tui_page_free(&page);
-    return call;
+    return line;
+}
+
+bool tui_reader_step(tui_app *app, int step, tui_compose compose)
+{
+    tui_list *list = &app->lists[app->view];
+    tui_page page;
+    open_page(app, &page, compose);
+    const int here = list->cursor < page.count ? page.lines[list->cursor].step : -1;
+    bool found = false;
+    /* Going back, the line wraps past zero, which ends the search. */
+    for (size_t at = list->cursor + (size_t)step; !found && at < page.count; at += (size_t)step) {
+        const int there = page.lines[at].step;
+        found = there >= 0 && there != here && (at == 0 || page.lines[at - 1].step != there);
+        list->cursor = found ? at : list->cursor;
+    }
+    tui_page_free(&page);
+    return found;
 }

@@ -31,11 +31,13 @@ static bool find_file(const tui_app *app, const rtk_call *call, rtk_path *path)
 
 const rtk_call *tui_find_source(const tui_app *app, const rtk_call *call, rtk_path *path)
 {
-    const rtk_finding *finding = app->session.finding;
+    const rtk_finding *finding = tui_shown_finding(app);
     if (call != NULL || finding == NULL) {
         return find_file(app, call, path) ? call : NULL;
     }
-    const rtk_stack stacks[] = {finding->chain.root.stack, finding->first.site.stack};
+    const rtk_stack stacks[] = {finding->chain.root.stack, finding->first.site.stack,
+                                finding->chain.step_count > 0 ? finding->chain.steps[0].stack
+                                                              : (rtk_stack){0}};
     for (size_t k = 0; k < RETICK_COUNT(stacks); k++) {
         for (uint32_t i = 0; i < stacks[k].depth; i++) {
             if (find_file(app, &stacks[k].calls[i], path)) {

@@ -9,6 +9,8 @@
 enum {
     SIGN_WIDTH = 3,
     GAP = 2,
+    INDENT = 2,
+    MOST_INDENTS = 10,
     GAP_WIDTH = 12,
     TYPE_WIDTH = 16,
     LEAST_PLACE = 18,
@@ -39,6 +41,33 @@ typedef struct drawing {
     rtk_buffer text;
 } drawing;
 
+/* In a tree: its indent, and what its path adds to its parent's. */
+static void put_line_name(rtk_buffer *out, const rtk_listing *listing, size_t line)
+{
+    const rtk_listing_item *item = &listing->items[line];
+    const rtk_cell_ref cell_ref = rtk_listing_cell_ref(listing, line);
+    out->size = 0;
+    if (item->depth <= 1) {
+        tui_put_cell_name(out, &cell_ref);
+        return;
+    }
+    const rtk_rows *rows = cell_ref.table->rows[item->side];
+    rtk_put_row_path(out, rows, rtk_tree_read(rows, item->row).parent, NULL);
+    size_t shared = out->size;
+    out->size = 0;
+    rtk_put_row_path(out, rows, item->row, NULL);
+    shared += shared < out->size && out->data[shared] == '.';
+    if (shared < out->size) {
+        memmove(out->data, out->data + shared, out->size - shared);
+        out->size -= shared;
+    }
+}
+
+static int indent_of(const rtk_listing_item *item)
+{
+    return INDENT * tui_least(item->depth, MOST_INDENTS);
+}
+
 static void measure(drawing *view, const tui_list *list)
 {
     tui_canvas *canvas = &view->app->canvas;
@@ -47,11 +76,11 @@ static void measure(drawing *view, const tui_list *list)
     for (size_t line = list->top; line < end && line < view->listing->count; line++) {
         const rtk_cell_ref cell_ref = rtk_listing_cell_ref(view->listing, line);
         if (cell_ref.field != NULL) {
-            view->text.size = 0;
-            tui_put_cell_name(&view->text, &cell_ref);
+            put_line_name(&view->text, view->listing, line);
             tui_values_read(&view->values, &cell_ref, view->notation);
             widest->place =
-                tui_most(widest->place, tui_span_width(canvas, rtk_buffer_span(&view->text)));
+                tui_most(widest->place, indent_of(&view->listing->items[line]) +
+                                            tui_span_width(canvas, rtk_buffer_span(&view->text)));
             widest->value = tui_most(widest->value, tui_values_width(canvas, &view->values));
         }
     }
@@ -169,7 +198,28 @@ static void draw_cell(drawing *view, tui_pen pen, size_t line, bool is_top)
     const int sides = view->inspection->side_count;
     tui_write_sign(&pen, item->differs, has);
     tui_take(&pen, 1);
-    write_place(view, take_column(&pen, view->widths.place), &cell_ref, starts_row, item->differs);
+    tui_pen place = take_column(&pen, view->widths.place);
+    const bool is_object =
+        item->depth > 0 &&
+        rtk_tree_read(cell_ref.table->rows[item->side], item->row).first < item->row;
+    if (item->depth == 0) {
+        write_place(view, place, &cell_ref, starts_row, item->differs);
+    } else {
+        tui_take(&place, indent_of(item) - INDENT);
+        tui_pen mark = tui_take(&place, INDENT);
+        if (is_object) {
+            tui_symbol(&mark, TUI_LABEL, item->is_folded ? TUI_GLYPH_FOLDED : TUI_GLYPH_OPEN);
+        }
+        put_line_name(&view->text, view->listing, line);
+        tui_write_span(&place,
+                       item->differs ? TUI_BOLD
+                       : is_object   ? TUI_LABEL
+                                     : TUI_PLAIN,
+                       rtk_buffer_span(&view->text));
+    }
+    if (is_object && !item->differs) {
+        return;
+    }
     if (item->kind == RTK_ITEM_FIELD) {
         tui_print(&pen, TUI_DIM, " %s",
                   item->differs ? "its checksums differ" : role_name(cell_ref.field));

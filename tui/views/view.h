@@ -98,7 +98,18 @@ void tui_reader_draw(tui_app *app, tui_box box, tui_compose compose);
 bool tui_reader_move(tui_app *app, tui_request request, int step, tui_compose compose);
 void tui_reader_click(tui_app *app, int x, int y);
 void tui_reader_search(tui_app *app, const char *query, bool forward, tui_compose compose);
-/* The call that the line under the cursor shows, or null. */
-const rtk_call *tui_reader_call(tui_app *app, tui_compose compose);
+/* The call and the step of the line under the cursor. Its texts are null. */
+tui_page_line tui_reader_line(tui_app *app, tui_compose compose);
+/* Moves the cursor to the first line of the next step. False if there is none. */
+bool tui_reader_step(tui_app *app, int step, tui_compose compose);
+
+/* ---- The chain (why.c, step.c) ---- */
+
+/* The step under the cursor of Why, as `--step` counts; or -1. */
+int tui_chosen_step(tui_app *app);
+/* The root too, as a step. */
+rtk_chain_step tui_step_of(const rtk_chain *chain, int number);
+/* Its values, its source and its stack. */
+void tui_draw_step(tui_app *app, tui_box box, int number);
 
 #endif

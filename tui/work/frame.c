@@ -128,7 +128,8 @@ static bool lists_alike(const rtk_listing_options *one, const rtk_listing_option
 {
     return one->scope == other->scope && strcmp(one->filter, other->filter) == 0 &&
            (one->notation == other->notation || one->filter[0] == '\0') &&
-           memcmp(one->folded, other->folded, sizeof one->folded) == 0;
+           memcmp(one->folded, other->folded, sizeof one->folded) == 0 &&
+           memcmp(one->toggled, other->toggled, sizeof one->toggled) == 0;
 }
 
 static bool maps_alike(const rtk_scatter_options *one, const rtk_scatter_options *other)

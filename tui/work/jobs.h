@@ -20,6 +20,19 @@ typedef struct tui_runs_job {
     int64_t cancelled_frame; /* at which the user cancelled one */
 } tui_runs_job;
 
+/* It runs on the task of the runs, since both use the bisection. */
+typedef struct tui_errand_job {
+    tui_session *session;
+    tui_errand errand;
+    rtk_finding answer;
+    const char *sides[RTK_SIDES]; /* of a hunt's hit, in the arena */
+    rtk_arena arena;
+    rtk_error outcome; /* to tell the user; trouble unless its code is RETICK_OK */
+
+    /* The screen's own. */
+    tui_errand waiting;
+} tui_errand_job;
+
 typedef struct tui_frame_job {
     const tui_session *session;
     tui_frame_view next; /* shares with the present frame view whatever has not changed */
@@ -53,6 +66,7 @@ typedef struct tui_scan_job {
 
 struct tui_jobs {
     tui_runs_job runs;
+    tui_errand_job errand;
     tui_frame_job frame;
     tui_history_job history;
     tui_scan_job scan;
@@ -63,6 +77,10 @@ void tui_step_runs(tui_session *session, bool may_start);
 void tui_step_frame(tui_session *session, bool may_start);
 void tui_step_history(tui_session *session, bool may_start);
 void tui_step_scan(tui_session *session, bool may_start);
+
+/* For tui_step_runs: each is true if it had an errand to deal with. */
+bool tui_collect_errand(tui_session *session, const tui_task *task);
+bool tui_start_errand(tui_session *session, tui_task *task);
 
 void tui_start_comparing(tui_session *session);
 void tui_frame_view_clear(tui_frame_view *frame_view);

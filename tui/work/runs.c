@@ -40,6 +40,10 @@ static void take_progress(const rtk_bisect_progress *now, void *user)
     const tui_runs_job *job = user;
     tui_session *session = job->session;
     const rtk_progress bar = tui_task_progress(&session->tasks[TUI_WORKER_RUNS]);
+    if (session->jobs->errand.errand.kind != TUI_NO_ERRAND) {
+        rtk_bisect_progress_show(now, &bar);
+        return;
+    }
     if (job->window.from <= job->window.to) {
         char what[TUI_LABEL_SIZE];
         const int64_t first = session->range.from;
@@ -245,12 +249,13 @@ void tui_step_runs(tui_session *session, bool may_start)
 {
     tui_runs_job *job = &session->jobs->runs;
     tui_task *task = &session->tasks[TUI_WORKER_RUNS];
-    if (tui_task_collect(task)) {
+    if (tui_task_collect(task) && !tui_collect_errand(session, task)) {
         collect(session, task);
     }
     /* The user gets to the finding's frame before anything is re-run for another. */
-    if (!may_start || session->options.bisect == NULL || session->search_state != TUI_FOUND ||
-        (session->changes & TUI_NEW_SEARCH_STATE) != 0) {
+    if (!may_start || session->must_restart || session->options.bisect == NULL ||
+        session->search_state != TUI_FOUND || (session->changes & TUI_NEW_SEARCH_STATE) != 0 ||
+        tui_start_errand(session, task)) {
         return;
     }
     const int64_t cells = count_cells(session->frame_view.inspection);

@@ -35,6 +35,7 @@ static void forget(tui_session *session)
     session->series = NULL;
     rtk_timeline_free(&session->timeline);
     rtk_finding_free(&session->jobs->runs.finding);
+    rtk_finding_free(&session->jobs->errand.answer);
     while (session->logs != NULL) {
         tui_logs *older = session->logs->older;
         rtk_release(NULL, session->logs);
@@ -43,7 +44,7 @@ static void forget(tui_session *session)
     memset(session->jobs, 0, sizeof *session->jobs);
     session->jobs->runs.asked = TUI_NO_RANGE;
     session->jobs->runs.cancelled_frame = RTK_NO_FRAME;
-    session->finding = NULL;
+    session->finding = session->answer = NULL;
     session->rerun = session->failed_rerun = session->proven = TUI_NO_RANGE;
     session->bisect_progress =
         rtk_bisect_progress_of(RTK_STAGE_CHECKSUMS, session->range.from, session->range.to);
@@ -81,8 +82,29 @@ static bool prepare(tui_session *session, rtk_error *error)
            rtk_opened_logs_adjust(options->opened_logs, &session->compare, error);
 }
 
+static bool open_next_log(tui_session *session, rtk_error *error)
+{
+    rtk_opened_log *log = &session->own_logs[session->options.opened_logs == session->own_logs];
+    const char *path = session->next_log;
+    session->next_log = NULL;
+    rtk_opened_log_close(log);
+    if (!rtk_opened_log_open(log, path, error)) {
+        return false;
+    }
+    session->options.opened_logs = log;
+    session->options.compare.has_from = session->options.compare.has_to = false;
+    session->bisect.log = log->log_path;
+    session->bisect.log_name = log->name;
+    session->focus.frame = RTK_NO_FRAME;
+    return find_range(session, error);
+}
+
 static void restart(tui_session *session)
 {
+    rtk_error error;
+    if (session->next_log != NULL && !open_next_log(session, &error)) {
+        tui_session_remark(session, &error);
+    }
     forget(session);
     session->must_restart = false;
     session->changes |= TUI_NEW_SEARCH_STATE | TUI_NEW_FRAME_VIEW;
@@ -96,7 +118,7 @@ static void restart(tui_session *session)
     }
 }
 
-static void request_restart(tui_session *session)
+void tui_session_restart(tui_session *session)
 {
     session->must_restart = true;
     for (int worker = 0; worker < TUI_WORKERS; worker++) {
@@ -109,6 +131,10 @@ bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_
     memset(session, 0, sizeof *session);
     session->options = *options;
     session->options.compare.progress = (rtk_progress){0};
+    if (options->bisect != NULL) {
+        session->bisect = *options->bisect;
+        session->options.bisect = &session->bisect;
+    }
     session->focus.frame = RTK_NO_FRAME;
     session->focus.history = TUI_NO_RANGE;
     if (!find_range(session, error) || !rtk_wake_pipe_open(&session->wake_pipe, error)) {
@@ -134,6 +160,7 @@ bool tui_session_open(tui_session *session, const rtk_tui_options *options, rtk_
 static void step(tui_session *session, bool may_start)
 {
     tui_step_runs(session, may_start);
+    may_start &= !session->must_restart;
     tui_step_scan(session, may_start);
     tui_step_frame(session, may_start);
     tui_step_history(session, may_start);
@@ -141,7 +168,7 @@ static void step(tui_session *session, bool may_start)
 
 void tui_session_close(tui_session *session)
 {
-    request_restart(session);
+    tui_session_restart(session);
     while (tui_session_is_busy(session)) {
         rtk_wake_pipe_wait(&session->wake_pipe, -1);
         step(session, false);
@@ -152,6 +179,8 @@ void tui_session_close(tui_session *session)
     for (int worker = 0; worker < TUI_WORKERS; worker++) {
         tui_task_free(&session->tasks[worker]);
     }
+    rtk_opened_log_close(&session->own_logs[0]);
+    rtk_opened_log_close(&session->own_logs[1]);
     rtk_wake_pipe_close(&session->wake_pipe);
     rtk_mutex_free(&session->lock);
     rtk_release(NULL, session->jobs);
@@ -169,6 +198,9 @@ uint32_t tui_session_advance(tui_session *session)
         restart(session);
     } else {
         step(session, session->logs != NULL);
+        if (session->must_restart && !tui_session_is_busy(session)) {
+            restart(session);
+        }
     }
     const uint32_t changes = session->changes;
     session->changes = 0;
@@ -193,7 +225,7 @@ bool tui_session_ignore(tui_session *session, const char *pattern)
         return false;
     }
     session->ignored[session->ignored_count++] = copy;
-    request_restart(session);
+    tui_session_restart(session);
     return true;
 }
 
@@ -201,7 +233,7 @@ void tui_session_unignore(tui_session *session)
 {
     if (session->ignored_count > 0) {
         session->ignored_count--;
-        request_restart(session);
+        tui_session_restart(session);
     }
 }
 
@@ -212,6 +244,7 @@ bool tui_session_cancel(tui_session *session)
         tui_task_cancel(&tasks[TUI_WORKER_FRAME]);
     } else if (tasks[TUI_WORKER_RUNS].is_running) {
         session->jobs->runs.cancelled_frame = session->focus.frame;
+        session->jobs->errand.waiting.kind = TUI_NO_ERRAND;
         tui_task_cancel(&tasks[TUI_WORKER_RUNS]);
     } else if (tasks[TUI_WORKER_HISTORY].is_running) {
         tui_task_cancel(&tasks[TUI_WORKER_HISTORY]);
@@ -224,7 +257,7 @@ bool tui_session_cancel(tui_session *session)
 void tui_session_retry(tui_session *session, tui_range frames)
 {
     if (session->search_state == TUI_FAILED || session->search_state == TUI_CANCELLED) {
-        request_restart(session);
+        tui_session_restart(session);
         return;
     }
     session->failed_rerun = TUI_NO_RANGE;

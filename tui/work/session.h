@@ -79,7 +79,31 @@ typedef enum tui_search_state {
 } tui_search_state;
 
 /* The changes that tui_session_advance reports. */
-enum { TUI_NEW_SEARCH_STATE = 1, TUI_NEW_FRAME_VIEW = 2, TUI_NEW_MATCH = 4, TUI_NEW_REMARK = 8 };
+enum {
+    TUI_NEW_SEARCH_STATE = 1,
+    TUI_NEW_FRAME_VIEW = 2,
+    TUI_NEW_MATCH = 4,
+    TUI_NEW_REMARK = 8,
+    TUI_NEW_ANSWER = 16
+};
+
+/* What the user can have done with the two sides, one thing at a time. */
+typedef enum tui_errand_kind {
+    TUI_NO_ERRAND,
+    TUI_ERRAND_ASK,  /* why the cell `text` is as it is in `frame`; ends with TUI_NEW_ANSWER */
+    TUI_ERRAND_STOP, /* gdb at `stop`; the terminal must have been left to it */
+    TUI_ERRAND_HUNT, /* these two run the command `text`, and start over on its result */
+    TUI_ERRAND_MINIMIZE
+} tui_errand_kind;
+
+typedef struct tui_errand {
+    tui_errand_kind kind;
+    const char *text;
+    const char *output; /* the log that minimize writes */
+    int64_t frame;
+    rtk_side side;
+    const rtk_stop *stop; /* null for the write or the trace */
+} tui_errand;
 
 typedef struct tui_jobs tui_jobs;
 
@@ -90,6 +114,7 @@ typedef struct tui_session {
     tui_range range; /* of the whole run */
     tui_search_state search_state;
     const rtk_finding *finding; /* with TUI_FOUND */
+    const rtk_finding *answer;  /* to the last question, until it is dismissed; or null */
     rtk_error problem;          /* with TUI_FAILED */
     tui_frame_view frame_view;
     rtk_error frame_view_problem;
@@ -111,6 +136,10 @@ typedef struct tui_session {
     rtk_compare_options compare;
     rtk_arena arena;
     size_t ignored_capacity;
+    rtk_bisect_options bisect; /* an errand may replace the log and the sides */
+    rtk_launch sides[RTK_SIDES];
+    rtk_opened_log own_logs[2]; /* the one in use, and the next */
+    const char *next_log;
     bool must_restart;
     bool must_search;
     uint32_t changes;
@@ -138,7 +167,15 @@ void tui_session_search(tui_session *session, const tui_find_request *search);
 bool tui_session_ignore(tui_session *session, const char *pattern);
 void tui_session_unignore(tui_session *session);
 
-/* Stops the bisection, a re-run, a search or a history. False if none was going on. */
+/* Forgets what was found, and compares again. */
+void tui_session_restart(tui_session *session);
+
+/* For a bisection that has ended. A re-run gives way to it. Its texts are copied. */
+bool tui_session_send(tui_session *session, tui_errand errand);
+/* Whether one is waiting or going on. */
+bool tui_session_has_errand(const tui_session *session);
+
+/* Stops the bisection, an errand, a re-run, a search or a history. False if none was going on. */
 bool tui_session_cancel(tui_session *session);
 
 /* Starts again what was cancelled or failed; or else re-runs for dumps of `frames`. */

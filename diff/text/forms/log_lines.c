@@ -238,7 +238,7 @@ static void add_as_fields(rtk_parser *parser, split_line *line, nesting_level ab
     if (line->is_item) {
         path = number_heading(parser, path, true);
     }
-    rtk_span beneath = path;
+    rtk_span beneath;
     if (is_heading(parser, line)) {
         beneath =
             number_heading(parser, rtk_batch_join(batch, path, ".", line->tokens.words), false);

@@ -139,7 +139,7 @@ uint64_t rtk_load_member_bits(const rtk_plan_member *member, uintptr_t address);
 bool rtk_is_signed(const rtk_plan_type *type);
 
 /* Zero if a pointer on the way is null or dangling. */
-uintptr_t rtk_location_address(uint32_t place, uintptr_t self);
+uintptr_t rtk_location_address(uint32_t index, uintptr_t self);
 
 /* A length that cannot be read, or is negative, is zero. */
 uint64_t rtk_location_length(uint32_t place, uintptr_t self);

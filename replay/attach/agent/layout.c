@@ -15,7 +15,7 @@ uint64_t rtk_load_integer(uintptr_t address, size_t size, bool is_signed)
             bits |= (uint64_t)((const uint8_t *)address)[i] << 8 * i;
         }
     }
-    const uint64_t sign = is_signed ? UINT64_C(1) << (8 * size - 1) : 0;
+    const uint64_t sign = is_signed && size > 0 ? UINT64_C(1) << (8 * size - 1) : 0;
     return (bits ^ sign) - sign;
 }
 

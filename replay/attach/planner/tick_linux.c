@@ -181,7 +181,8 @@ rtk_plan_result rtk_plan_tick(rtk_planner *planner, const char *name)
     rtk_named_dies found = {0};
     for (int is_exact = 1; is_exact >= 0 && found.count == 0; is_exact--) {
         for (size_t i = 0; i < 2 * functions->count; i++) {
-            rtk_named_die *function = &functions->items[i % functions->count];
+            rtk_named_die *function =
+                &functions->items[i < functions->count ? i : i - functions->count];
             const bool has_own_code = dwarf_tag(&function->die) == DW_TAG_subprogram;
             if (has_own_code == (i < functions->count) && is_meant(function, name, is_exact)) {
                 RTK_PLAN_ADD(&found, *function);

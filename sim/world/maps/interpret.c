@@ -97,7 +97,7 @@ static int32_t plain_at_half(const map_grid *grid)
     for (size_t index = 0; index < sizeof candidates / sizeof *candidates && half > 1; index++) {
         size_t level = 0;
         size_t on_edge = 0;
-        for (size_t cell = 0; cell < grid_cells(grid); cell++) {
+        for (size_t cell = 0; grid->width > 0 && cell < grid_cells(grid); cell++) {
             if (grid->values[cell] == candidates[index] * GRID_ONE) {
                 level++;
                 on_edge += cell < grid->width || cell + grid->width >= grid_cells(grid) ||

@@ -205,7 +205,7 @@ static void record_frame(retick_recorder *recorder, retick_table table, int64_t 
 
 static shape_cost measure_shape(const shape *kind, size_t count, size_t frames)
 {
-    static volatile uint64_t sink;
+    static _Atomic uint64_t sink;
     static double times[2][FRAMES];
     const size_t size = count * kind->rows->stride;
     uint8_t *rows = calloc(size, 1);

@@ -40,6 +40,9 @@ int main(int argc, char **argv)
     }
     *(void **)&advance = dlsym(rules, "advance");
     *(void **)&press = dlsym(rules, "press");
+#else
+    (void)argc;
+    (void)argv;
 #endif
     pthread_t thread;
     pthread_create(&thread, NULL, play, NULL);

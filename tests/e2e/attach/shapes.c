@@ -141,7 +141,8 @@ static void start(void)
     }
     made->tree = grow(NULL, 2);
     made->cells = calloc(CELLS, sizeof *made->cells);
-    made->borrowed = (int *)calloc(16, sizeof(int)) + 4;
+    int *lender = calloc(16, sizeof(int));
+    made->borrowed = lender + 4;
     made->borrowed_count = 3;
     made->anything = calloc(1, sizeof(particle));
     made->wild = (unit *)(uintptr_t)UINT64_C(0x7654321000);
@@ -158,7 +159,7 @@ static void go_wrong(world *in)
     third->speed += goes_wrong("speed"); /* SPEED */
     third->lean += goes_wrong("lean");
     third->mood = goes_wrong("mood") ? ANGRY : third->mood;
-    third->name[0] = goes_wrong("name") ? 'U' : third->name[0];
+    third->name[0] = (char)(goes_wrong("name") ? 'U' : third->name[0]);
     third->title = goes_wrong("title") ? "major" : third->title;
     third->think = goes_wrong("think") ? rest : third->think;
     third->target = goes_wrong("target") ? in->units->next : third->target;

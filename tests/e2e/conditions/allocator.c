@@ -10,28 +10,28 @@ static atomic_size_t used;
 
 void *malloc(size_t size)
 {
-    char *block = pool + atomic_fetch_add(&used, HEADER + (size + HEADER - 1) / HEADER * HEADER);
-    memcpy(block, &size, sizeof size);
-    return block + HEADER;
+    char *ptr = pool + atomic_fetch_add(&used, HEADER + (size + HEADER - 1) / HEADER * HEADER);
+    memcpy(ptr, &size, sizeof size);
+    return ptr + HEADER;
 }
 
-void free(void *block)
+void free(void *ptr)
 {
-    (void)block;
+    (void)ptr;
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-    return realloc(NULL, count * size);
+    return realloc(NULL, nmemb * size);
 }
 
-void *realloc(void *block, size_t size)
+void *realloc(void *ptr, size_t size)
 {
     size_t old_size = 0;
     void *larger = malloc(size);
-    if (block != NULL) {
-        memcpy(&old_size, (char *)block - HEADER, sizeof old_size);
-        memcpy(larger, block, old_size < size ? old_size : size);
+    if (ptr != NULL) {
+        memcpy(&old_size, (char *)ptr - HEADER, sizeof old_size);
+        memcpy(larger, ptr, old_size < size ? old_size : size);
     }
     return larger;
 }

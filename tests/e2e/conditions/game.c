@@ -84,7 +84,8 @@ static void wait_a_moment(void)
 
 static void read_unset(void)
 {
-    volatile int32_t *block = asset = calloc(10, sizeof *block);
+    volatile int32_t *block = NULL;
+    asset = calloc(10, sizeof *block);
     asset = realloc(asset, 12 * sizeof *block);
     block = asset;
     while (block != NULL && (bonus = block[11]) != 0 && is("hang")) { /* uninitialised-memory */

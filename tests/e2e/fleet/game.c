@@ -152,7 +152,7 @@ static order choose_order(int64_t frame)
 
 static void on_crash(int number)
 {
-    retick_crash(recorder);
+    retick_crash(recorder); /* NOLINT(bugprone-signal-handler): its contract allows this */
     signal(number, SIG_DFL);
     raise(number);
 }
