@@ -198,6 +198,14 @@ bool rtk_variable_follow(rtk_variable *pointer, uint64_t distance)
         pointer->name[is_this ? 0 : strlen(pointer->name)] = '\0';
         return descend(pointer, type, distance, is_this ? "" : "->");
     }
+    /* In a tree, a list or a hash table, the distance from a node says nothing of the key. */
+    const char *type_name = dwarf_diename(&type);
+    if (pointer->is_in_container && type_name != NULL && is_library_name(type_name) &&
+        strstr(type_name, "_node") != NULL) {
+        append(pointer, "%s", "[...]");
+        pointer->kind = RTK_SCALAR_UNKNOWN;
+        return true;
+    }
     append(pointer, "[%" PRIu64 "]", distance / size);
     return descend(pointer, type, distance % size, ".");
 }

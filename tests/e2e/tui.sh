@@ -153,4 +153,138 @@ test_bisect_opens_the_editor_and_reports_on_quitting() {
     [[ -z $(ls temporary) ]] || fail "left: $(ls -R temporary)"
 }
 
+# A C++ game with nested state, in which nothing sets the last bonus.
+make_market() {
+    [[ -e $BIN/retick-tracer.so ]] || skip "the root needs x86-64 Linux"
+    cp "$ROOT/tests/e2e/tui/market.cpp" .
+    printf '#!/bin/sh\nexec c++ -std=c++17 -g -O1 -I"%s" -I"%s" market.cpp "%s" -lzstd -lxxhash -pthread -o market\n' \
+        "$ROOT/record/include" "$ROOT/bindings/cpp" "$BUILD/libretick.a" >build
+    chmod +x build
+    ./build
+    expect 0 retick record -o run.rtk -- ./market
+    printf 'log = run.rtk\nleft = MALLOC_PERTURB_=1 ./market\nright = MALLOC_PERTURB_=2 ./market\n' >retick.ini
+}
+
+press() {
+    term send-keys "$@"
+}
+
+test_a_desync_is_solved_without_leaving() {
+    make_market
+    open_terminal
+    term set set-clipboard on
+    enter "VISUAL= EDITOR=\"sh -c 'sed -i s/BONUSES.-.1/BONUSES/ \\\$2' sh\" retick tui"
+    sees "Enter runs: retick tui run.rtk '--left=MALLOC_PERTURB_=1 ./market'"
+    press Enter
+    sees 'Root +frame 39: nothing had set bonus\[39\]'
+    sees 'frame 39, market.cpp:[0-9]+: world.stalls\[3\].stock\[\.\.\.\] is'
+    press J
+    sees 'step 1 of'
+    sees '^> +[0-9]+ +bonus\[i\] = i;'
+    sees 'frame 0: equal'
+    press w C-u page.html Enter
+    sees 'Wrote the finding'
+    has page.html 'nothing had set bonus'
+    press c
+    sees 'Sent the finding'
+    [[ $(term show-buffer) == *'nothing had set bonus'* ]] || fail "the clipboard lacks the finding"
+
+    press 0 1
+    sees '≠ +\["rope"\]'
+    sees '^ +▾ \[3\]'
+    press k k k Enter
+    sees '^ +▸ \[3\]'
+    press Enter
+    sees '≠ +\["rope"\]'
+    press j j j W
+    sees 'Answer +In frame 39, world.stalls\[3\].stock\["rope"\] is'
+    sees '\$ retick bisect --why'
+    press 1
+    sees '≠ +\["rope"\]'
+    press j W
+    sees 'Answer +In frame 39, world.stalls\[3\].x is 120 on both sides'
+    press Escape
+    sees '^ Root'
+    if command -v gdb >/dev/null; then
+        press D Enter
+        sees 'stopped just before the step|cannot|gdb'
+        press q Enter y Enter
+        sees '\$ retick bisect --break --step 0 --side right'
+    fi
+
+    press R
+    sees 'The desync is still there'
+    press M Enter
+    sees 'Opened the minimised log, short.rtk'
+    sees 'root at market.cpp'
+    press U Enter
+    sees "The hunt's experiment heap diverged"
+    sees 'root at market.cpp'
+    press e
+    await grep -q 'i < BONUSES;' market.cpp
+    sees 'root at market.cpp'
+    press '!' C-u ./build Enter
+    sees 'Fixed: the desync of frame 39 is gone'
+    press q
+    restored 0
+    [[ -z $(ls temporary) ]] || fail "left: $(ls -R temporary)"
+}
+
+test_a_hunt_opens_its_hit() {
+    make_market
+    open_terminal
+    enter 'retick hunt run.rtk --only heap --root-time 0 --tui -- ./market'
+    sees 'Diverged at frame 39'
+    sees '^ left .*retick pinned'
+    press q
+    restored 1
+}
+
+test_alone_it_lists_logs_and_failures() {
+    open_terminal
+    enter 'retick tui'
+    sees 'there is no log, report or retick.ini'
+    restored 2
+    two_logs
+    expect 1 retick verify a.rtk -- faulty --bump-at 9
+    enter 'retick tui'
+    sees '^ failure +retick-failures/a-.*/on-local.rtk'
+    press Space j Enter
+    sees 'Diverged at frame 77'
+    press q
+    restored 0
+    enter 'retick tui'
+    sees '^ failure'
+    press G Enter
+    sees 'Diverged at frame 9'
+    press q
+    restored 0
+}
+
+test_a_config_gives_any_command_what_the_command_line_does_not() {
+    recorded run.rtk
+    cat >game.ini <<'END'
+log = run.rtk
+program = faulty --bump-at 5
+left = faulty
+right = faulty --junk --bump-at 77
+ignore = units.junk
+json = yes
+[bisect]
+no-line = yes
+END
+    expect 1 retick bisect --config game.ini
+    json '[.first.frame, .first.stack]' '[77,null]'
+    expect 0 retick bisect --config=game.ini --right 'faulty --junk'
+    expect 1 retick replay --config game.ini
+    json .first.frame 5
+    expect 0 retick replay --config game.ini -- faulty
+    echo 'rihgt = x' >bad.ini
+    expect 2 retick bisect --config bad.ini
+    has err "bad.ini:1: .*did you mean right"
+    echo 'to = soon' >bad.ini
+    expect 2 retick bisect --config bad.ini
+    has err "bad.ini: --to takes a whole number"
+}
+
 run_tests

@@ -262,8 +262,9 @@ static void add_tree(lister *out, rtk_listing_item item, uint32_t least)
         out->options->toggled[0] != 0 && node.first < item.row ? toggle_hash(&cell_ref) : 1;
     const bool is_toggled = out->options->toggled[find_toggled(out->options, hash)] == hash;
     item.depth++;
-    item.is_folded = node.first < item.row &&
-                     ((lists_all || has_difference) == is_toggled || item.depth == UINT8_MAX);
+    item.is_folded =
+        node.first < item.row &&
+        ((lists_all || has_difference || item.depth == 1) == is_toggled || item.depth == UINT8_MAX);
     add(out, item, rtk_cell_ref_is_one_sided(&cell_ref) || rtk_cell_ref_differs(&cell_ref));
     least = node.first > least ? node.first : least;
     const size_t base = out->children.count;

@@ -199,9 +199,7 @@ static void draw_cell(drawing *view, tui_pen pen, size_t line, bool is_top)
     tui_write_sign(&pen, item->differs, has);
     tui_take(&pen, 1);
     tui_pen place = take_column(&pen, view->widths.place);
-    const bool is_object =
-        item->depth > 0 &&
-        rtk_tree_read(cell_ref.table->rows[item->side], item->row).first < item->row;
+    const bool is_object = item->depth > 0 && tui_is_object(&cell_ref);
     if (item->depth == 0) {
         write_place(view, place, &cell_ref, starts_row, item->differs);
     } else {
@@ -307,7 +305,8 @@ static void draw_values(drawing *view, tui_box box, const rtk_cell_ref *cell_ref
         }
     }
     const int values_end = pens[RTK_LEFT].x;
-    for (int side = 0; side < sides; side++) {
+    const bool is_object = tui_is_object(cell_ref);
+    for (int side = 0; side < sides && !is_object; side++) {
         if (pens[side].end - pens[side].x < LEAST_VALUE) {
             continue;
         }
@@ -319,7 +318,7 @@ static void draw_values(drawing *view, tui_box box, const rtk_cell_ref *cell_ref
         }
     }
     tui_draw_carets(&view->app->canvas, box, RTK_SIDES);
-    static const char hint[] = "Enter plots its history ";
+    const char *hint = is_object ? "Enter folds or opens it " : "Enter plots its history ";
     tui_pen carets = tui_pen_at(&view->app->canvas, box, RTK_SIDES);
     if (!rtk_cell_ref_differs(cell_ref) || values_end + (int)strlen(hint) <= carets.end) {
         tui_write_right(&carets, TUI_DIM, hint);

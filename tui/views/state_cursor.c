@@ -1,6 +1,5 @@
 /* The cursor in the listing of state, which History and Map move too. It and the session's
  * selection follow each other, so that the same cell stays in view from frame to frame. */
-#include "record/nested/stored.h"
 #include "tui/actions.h"
 #include "tui/views/view.h"
 
@@ -133,8 +132,7 @@ bool tui_state_act(tui_app *app, tui_request request, int step)
     if (request == TUI_OPEN && item->kind == RTK_ITEM_TABLE) {
         app->session.focus.listing.folded[item->table / 8] ^= (uint8_t)(1 << item->table % 8);
         app->heading = item->table;
-    } else if (request == TUI_OPEN && item->depth > 0 &&
-               rtk_tree_read(cell_ref.table->rows[item->side], item->row).first < item->row) {
+    } else if (request == TUI_OPEN && item->depth > 0 && tui_is_object(&cell_ref)) {
         tui_state_select(app);
         rtk_listing_toggle(&app->session.focus.listing, &cell_ref);
     } else if (request == TUI_OPEN) {

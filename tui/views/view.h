@@ -32,6 +32,8 @@ const char *tui_scope_name(const tui_app *app, rtk_listing_scope scope);
 const char *tui_side_source(const tui_app *app, int side);
 /* "units[17].heat", or as much of that as the cell has. */
 void tui_put_cell_name(rtk_buffer *out, const rtk_cell_ref *cell_ref);
+/* Whether it is nested state that holds other values. */
+bool tui_is_object(const rtk_cell_ref *cell_ref);
 /* "500 rows, 3 differ". */
 void tui_write_table_summary(tui_pen *pen, const rtk_inspection *inspection,
                              const rtk_inspected_table *table);

@@ -40,6 +40,14 @@ void tui_put_cell_name(rtk_buffer *out, const rtk_cell_ref *cell_ref)
     }
 }
 
+bool tui_is_object(const rtk_cell_ref *cell_ref)
+{
+    const rtk_side side = rtk_cell_ref_side(cell_ref);
+    const uint32_t row = cell_ref->row[side];
+    return cell_ref->table->pair->is_tree && row != RTK_NO_ROW &&
+           rtk_tree_read(cell_ref->table->rows[side], row).first < row;
+}
+
 static void write_differences(tui_pen *pen, const rtk_inspected_table *table)
 {
     const rtk_tally *tally = &table->tally;

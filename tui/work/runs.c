@@ -55,8 +55,10 @@ static void take_progress(const rtk_bisect_progress *now, void *user)
         return;
     }
     rtk_mutex_lock(&session->lock);
-    if (now->stage == RTK_STAGE_ROOT) {
-        session->bisect_progress.stage = now->stage; /* the frames that were found still hold */
+    rtk_stage *stage = &session->bisect_progress.stage;
+    if (now->stage == RTK_STAGE_ROOT || *stage >= RTK_STAGE_LINE) {
+        *stage =
+            now->stage > *stage ? now->stage : *stage; /* the frames that were found still hold */
     } else {
         session->bisect_progress = *now;
         if (now->last_equal_frame != RTK_NO_FRAME) {
