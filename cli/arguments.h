@@ -35,7 +35,7 @@ typedef struct rtk_arguments {
     /* What is run, and for how long. */
     const char *sides[RTK_SIDES];
     rtk_name_list platforms, vary, only;
-    const char *shard, *seed, *builds, *journal;
+    const char *shard, *seed, *builds, *journal, *via;
     uint32_t jobs, repeats, matches;
     double timeout, budget, duration;
     bool keep_timing, match, no_library;

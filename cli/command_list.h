@@ -5,6 +5,7 @@ RTK_COMMAND(record)
 RTK_COMMAND(replay)
 RTK_COMMAND(verify)
 RTK_COMMAND(soak)
+RTK_COMMAND(remote)
 RTK_COMMAND(describe)
 
 /* Comparing */

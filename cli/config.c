@@ -71,9 +71,9 @@ static bool add_option(rtk_config *config, const rtk_option *option, const char 
     return ok;
 }
 
-static bool take_setting(void *user, const rtk_ini_setting *setting, rtk_error *error)
+static bool take_plain(const config_reader *reader, const rtk_ini_setting *setting,
+                       rtk_error *error)
 {
-    const config_reader *reader = user;
     const rtk_command *command =
         setting->section[0] != '\0' ? rtk_command_find(setting->section, error) : reader->command;
     if (command == NULL) {
@@ -93,6 +93,29 @@ static bool take_setting(void *user, const rtk_ini_setting *setting, rtk_error *
     }
     return option == NULL ? check_name(setting->name, error)
                           : !is_meant || add_option(reader->config, option, setting->value, error);
+}
+
+/* Quotes around a whole value are dropped, unless they make one word of a file's name. */
+static bool take_setting(void *user, const rtk_ini_setting *setting, rtk_error *error)
+{
+    const config_reader *reader = user;
+    const char *value = setting->value;
+    const size_t size = strlen(value);
+    if (size < 2 || strchr("\"'", value[0]) == NULL ||
+        strchr(value + 1, value[0]) != value + size - 1) {
+        return take_plain(reader, setting, error);
+    }
+    rtk_buffer inner = {0};
+    rtk_put_format(&inner, "%.*s", (int)size - 2, value + 1);
+    const rtk_option *option = option_named(reader->command, setting->name);
+    rtk_ini_setting plain = *setting;
+    if (option == NULL || option->kind != RTK_OPTION_COMMAND ||
+        rtk_path_kind_of(rtk_buffer_string(&inner)) == RTK_PATH_MISSING) {
+        plain.value = rtk_buffer_string(&inner);
+    }
+    const bool ok = take_plain(reader, &plain, error);
+    rtk_buffer_free(&inner);
+    return ok;
 }
 
 bool rtk_config_read(rtk_config *config, const char *path, const rtk_command *command,

@@ -88,7 +88,12 @@ csharp-package: csharp-tools native-libraries ## pack for NuGet and Unity into b
 $(LANGUAGES:%=%-package): %-package: amalgamation
 	@$(WITH_TOOLS) packaging/bindings $* $(BUILD) $(VERSION)
 
-test-languages: $(addprefix test-,$(LANGUAGES) engines) ## test and lint Rust, Lua, C# and the engine examples
+.PHONY: test-browser
+test-browser: $(BUILD)/retick
+	@mk/install-packages browser
+	@BIN=$(abspath $(BUILD)) tests/run $(BUILD) tests/languages/browser.sh
+
+test-languages: $(addprefix test-,$(LANGUAGES) engines browser) ## test Rust, Lua, C#, the engine examples and the HTML page
 $(LANGUAGES:%=test-%): test-%: %-tools %-package
 test-csharp: towers $(BUILD)/bindings/types.exe
 test-engines: engines

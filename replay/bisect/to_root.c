@@ -18,6 +18,10 @@ const char *rtk_tracing_obstacle(const rtk_probe_log *log, const char *name, rtk
             finding, "%s is not a native program on Linux with glibc, so it cannot be traced",
             name);
     }
+    if (log->modules.is_remote) {
+        return rtk_finding_format(finding, "%s runs on another machine, so it cannot be traced",
+                                  name);
+    }
     if (rtk_modules_include(&log->modules, "libasan") ||
         rtk_modules_include(&log->modules, "libtsan")) {
         return rtk_finding_format(

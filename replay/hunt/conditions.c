@@ -79,6 +79,7 @@ static void stage_c_library(rtk_staged_run *staged, const rtk_conditions *condit
     } else {
         add(staged, "TZ=UTC0");
     }
+    add(staged, RTK_VARIABLE_PINNED "=1");
     const bool has_locale = conditions->is_varied[RTK_VARY_LOCALE];
     add(staged, "LC_ALL=%s", has_locale ? conditions->locale.name : "C");
     if (has_locale && conditions->locale.folder != NULL) {

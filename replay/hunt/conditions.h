@@ -8,6 +8,9 @@
 #include "replay/inject/conditions/settings.h"
 #include "replay/run/launch.h"
 
+/* Set in every run under conditions, so that a launcher which cannot pass them on may refuse. */
+#define RTK_VARIABLE_PINNED "RETICK_PINNED"
+
 /* What the machine and the program let a hunt hold still. */
 typedef struct rtk_pins {
     rtk_launch program;
@@ -47,7 +50,7 @@ void rtk_put_condition(rtk_buffer *out, const rtk_conditions *conditions, rtk_va
 void rtk_put_pinned_command(rtk_buffer *out, const rtk_pins *pins,
                             const rtk_conditions *conditions);
 
-enum { RTK_MAX_STAGED_VARIABLES = 20 };
+enum { RTK_MAX_STAGED_VARIABLES = 21 };
 
 /* It must not move once filled in. */
 typedef struct rtk_staged_run {

@@ -1,6 +1,8 @@
 /* Parsers of the modules, stacks and watch notes. */
 #include "replay/line/notes.h"
 
+#include "replay/remote/copies.h"
+
 #include "support/os/files.h"
 
 #include <limits.h>
@@ -42,7 +44,7 @@ bool rtk_modules_parse(rtk_modules *modules, rtk_span bytes, rtk_arena *arena, r
 {
     rtk_module *items = rtk_arena_allocate(arena, RTK_MAX_MODULES * sizeof *items);
     rtk_cursor cursor = rtk_cursor_over(bytes);
-    *modules = (rtk_modules){items, 0};
+    *modules = (rtk_modules){.items = items};
     if (!items) {
         return RTK_FAIL_MEMORY(error);
     }
@@ -56,13 +58,31 @@ bool rtk_modules_parse(rtk_modules *modules, rtk_span bytes, rtk_arena *arena, r
     return (!cursor.failed && cursor.left == 0) || fail_malformed(RTK_NOTE_MODULES, error);
 }
 
+static bool use_copies(rtk_modules *modules, const char *log, rtk_arena *arena, rtk_error *error)
+{
+    rtk_path folder;
+    rtk_buffer path = {0};
+    bool ok = true;
+    modules->is_remote = rtk_remote_folder(log, &folder);
+    for (uint32_t i = 0; ok && modules->is_remote && i < modules->count; i++) {
+        rtk_module *module = (rtk_module *)&modules->items[i];
+        path.size = 0;
+        rtk_put_remote_copy(&path, &folder, module->path);
+        module->path = rtk_arena_copy(arena, path.data, path.size);
+        ok = !path.failed && module->path != NULL;
+    }
+    rtk_buffer_free(&path);
+    return ok || RTK_FAIL_MEMORY(error);
+}
+
 bool rtk_modules_read(rtk_modules *modules, rtk_log *log, rtk_arena *arena, rtk_error *error)
 {
     rtk_span bytes;
     *modules = (rtk_modules){0};
     const rtk_found found = rtk_note_find(log, RTK_NOTE_MODULES, NULL, arena, &bytes, error);
     return found == RTK_NONE ||
-           (found == RTK_FOUND && rtk_modules_parse(modules, bytes, arena, error));
+           (found == RTK_FOUND && rtk_modules_parse(modules, bytes, arena, error) &&
+            use_copies(modules, rtk_log_describe(log)->name, arena, error));
 }
 
 bool rtk_modules_include(const rtk_modules *modules, const char *prefix)

@@ -16,6 +16,7 @@ typedef struct rtk_module {
 typedef struct rtk_modules {
     const rtk_module *items;
     uint32_t count;
+    bool is_remote; /* it ran on another machine, and the paths are those of copies */
 } rtk_modules;
 
 typedef struct rtk_watch_report {

@@ -37,7 +37,7 @@ static void give_up(rtk_watched *side, const char *reason)
 /* Has gdb try what perf could not do. */
 static void fall_back(rtk_watched *side, const char *reason)
 {
-    if (side->by_debugger) {
+    if (side->by_debugger || side->is_remote) {
         give_up(side, reason);
     }
     side->by_debugger = true;
@@ -289,6 +289,7 @@ static void start_side(rtk_watched *side, const rtk_line_query *query, const rtk
                        const rtk_probe_log *probe_log, uint32_t index)
 {
     side->rerun = (rtk_line_rerun){.query = query, .side = index};
+    side->is_remote = probe_log->modules.is_remote;
     side->request = target->request[index];
     side->request.from_open = rtk_log_describe(probe_log->log)->first_frame == query->frame;
     if (!query->sides[index]) {

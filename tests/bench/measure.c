@@ -1,10 +1,15 @@
 #include "tests/bench/measure.h"
 
+#include <limits.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
+
+enum { COMMAND_SIZE = 8192 };
 
 static double read_clock(clockid_t clock)
 {
@@ -29,6 +34,42 @@ double bench_family_seconds(void)
     getrusage(RUSAGE_CHILDREN, &games);
     return bench_process_seconds() + (double)(games.ru_utime.tv_sec + games.ru_stime.tv_sec) +
            (double)(games.ru_utime.tv_usec + games.ru_stime.tv_usec) * 1e-6;
+}
+
+double bench_run(const char *format, ...)
+{
+    char command[COMMAND_SIZE];
+    char line[2 * COMMAND_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(command, sizeof command, format, values);
+    va_end(values);
+    snprintf(line, sizeof line, "{ %s; } >/dev/null 2>&1", command);
+    const double start = bench_family_seconds();
+    if (system(line) != 0) {
+        bench_fail(command);
+    }
+    return bench_family_seconds() - start;
+}
+
+void bench_enter_folder(const char *build, const char *name)
+{
+    char root[PATH_MAX];
+    char whole[PATH_MAX];
+    char text[COMMAND_SIZE + PATH_MAX];
+    if (realpath(".", root) == NULL || realpath(build, whole) == NULL) {
+        bench_fail("there is no such build folder");
+    }
+    const char *path = getenv("PATH");
+    snprintf(text, sizeof text, "%s:%s", whole, path != NULL ? path : "");
+    setenv("PATH", text, 1);
+    setenv("ROOT", root, 1);
+    setenv("BUILD", whole, 1);
+    bench_run("rm -rf \"$BUILD/bench/%s.d\" && mkdir -p \"$BUILD/bench/%s.d\"", name, name);
+    snprintf(text, sizeof text, "%s/bench/%s.d", whole, name);
+    if (chdir(text) != 0) {
+        bench_fail(text);
+    }
 }
 
 double bench_thread_seconds(void)

@@ -24,6 +24,13 @@ void bench_ratio(const char *work, double ours, double baseline, const char *uni
 /* A row with a figure that has no baseline. */
 void bench_figure(const char *work, double value, const char *unit, bench_goal goal, double target);
 
+/* Moves into an empty folder of this name beneath the build folder. Commands then find its programs
+ * on PATH, and have $ROOT and $BUILD. */
+void bench_enter_folder(const char *build, const char *name);
+
+/* Runs a shell command line, which must succeed, without its output. Returns its CPU time. */
+double bench_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Prints the reason and exits with 1. */
 _Noreturn void bench_fail(const char *reason);
 

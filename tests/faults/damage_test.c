@@ -183,7 +183,7 @@ static bool bisect_is_right(const damage *done)
 
 static bool hunt_is_right(const damage *done)
 {
-    last = COMMAND("hunt", "x.rtk", "--only", "heap", "--repeats", "1", "--json", "--",
+    last = COMMAND("hunt", "x.rtk", "--only", "time-zone", "--repeats", "1", "--json", "--",
                    game_program());
     return may_refuse(done, 1) || (last.code == 0 && json_member_is(&last, "result", "identical"));
 }

@@ -47,7 +47,7 @@ static const job jobs[] = {
     {{"verify", "sums.rtk", "--no-keep", "--", "GAME"}, 8},
     {{"bisect", "sums.rtk", "--left", "$GAME", "--right", "$GAME bug", "--no-line"}, 16},
     /* AddressSanitizer cannot start a thread without memory. */
-    {{"hunt", "sums.rtk", "--only", "heap", "--repeats", "1", "-j", "1", "--", "GAME"}, 16},
+    {{"hunt", "sums.rtk", "--only", "time-zone", "--repeats", "1", "-j", "1", "--", "GAME"}, 16},
     {{"minimize", "sums.rtk", "--left", "$GAME", "--right", "$GAME bug", "-o", "out"}, 32},
 };
 

@@ -1,0 +1,215 @@
+/* The request is a file and so is the answer, which is followed as it grows. The far command line
+ * is the same few words every time, so no login shell ever reads the user's text. */
+#include "replay/remote/link.h"
+
+#include "support/os/files.h"
+#include "support/os/process.h"
+#include "support/os/temporary.h"
+#include "support/text/escape.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define MARK "@retick "
+
+enum { BLOCK_SIZE = 1 << 16, LINE_SIZE = 256, KIND_SIZE = 16 };
+
+static const double poll_seconds = 0.005;
+static const double silence_seconds = 30;
+
+static const char prelude[] =
+    "say() { printf '" MARK "%s %s\\n%s' \"$1\" \"$(($(printf %s \"$2\" | wc -c)))\" \"$2\"; }\n"
+    "send() { [ \"$4\" -gt \"$3\" ] || return 0; printf '" MARK "%s %s\\n' \"$1\" $(($4 - $3)) && "
+    "tail -c +$(($3 + 1)) \"$2\" 2>/dev/null | head -c $(($4 - $3)); }\n"
+    "printf '\\n'; say hello ''\n";
+
+typedef struct answer {
+    const rtk_remote *remote;
+    rtk_link_handler *handler;
+    void *user;
+    char line[LINE_SIZE];
+    size_t line_size;
+    char kind[KIND_SIZE];
+    uint64_t left; /* of the part's bytes */
+    bool has_begun;
+    bool has_ended;
+    char banner[LINE_SIZE]; /* the last line before the first part */
+} answer;
+
+void rtk_put_far_word(rtk_buffer *out, const char *word)
+{
+    rtk_put_u8(out, '\'');
+    for (; *word != '\0'; word++) {
+        rtk_put_format(out, *word == '\'' ? "'\\%c'" : "%c", *word);
+    }
+    rtk_put_u8(out, '\'');
+}
+
+static bool end_part(answer *from, rtk_error *error)
+{
+    from->has_ended |= strcmp(from->kind, "end") == 0;
+    return from->handler(from->user, from->kind, (rtk_span){0}, error);
+}
+
+static bool take_line(answer *from, rtk_error *error)
+{
+    const char *name = from->remote->name;
+    from->line[from->line_size] = '\0';
+    from->line_size = 0;
+    const bool is_marked = strncmp(from->line, MARK, strlen(MARK)) == 0;
+    if (!is_marked && !from->has_begun) {
+        if (from->line[0] != '\0') {
+            memcpy(from->banner, from->line, sizeof from->banner);
+        }
+        return true;
+    }
+    const char *kind = from->line + (is_marked ? strlen(MARK) : 0);
+    const size_t size = strcspn(kind, " ");
+    char *end = NULL;
+    from->left = strtoull(kind + size, &end, 10);
+    if (is_marked && *end == '\r') {
+        return RTK_FAIL(error, RETICK_ERROR_IO,
+                        "the link to %s is a terminal, which changes bytes; turn that off, as -T "
+                        "does for ssh and adb shell",
+                        name);
+    }
+    if (!is_marked || size >= sizeof from->kind || end == kind + size || *end != '\0') {
+        return RTK_FAIL(error, RETICK_ERROR_IO,
+                        "something else on %s writes to the link's standard output: %s", name,
+                        from->line);
+    }
+    snprintf(from->kind, sizeof from->kind, "%.*s", (int)size, kind);
+    if (!from->has_begun && from->banner[0] != '\0') {
+        rtk_buffer shown = {0};
+        rtk_put_escaped(&shown, rtk_span_of(from->banner), RTK_ESCAPE_TERMINAL);
+        fprintf(stderr, "retick: passed over a banner on the standard output of %s: %s\n", name,
+                rtk_buffer_string(&shown));
+        rtk_buffer_free(&shown);
+    }
+    from->has_begun = true;
+    return from->left > 0 || end_part(from, error);
+}
+
+static bool take_bytes(answer *from, rtk_span bytes, rtk_error *error)
+{
+    bool ok = true;
+    for (size_t at = 0; ok && at < bytes.size && !from->has_ended;) {
+        if (from->left > 0) {
+            const size_t size = from->left < bytes.size - at ? (size_t)from->left : bytes.size - at;
+            from->left -= size;
+            ok = from->handler(from->user, from->kind, (rtk_span){bytes.data + at, size}, error) &&
+                 (from->left > 0 || end_part(from, error));
+            at += size;
+        } else if (bytes.data[at++] == '\n') {
+            ok = take_line(from, error);
+        } else if (from->line_size + 1 < sizeof from->line) {
+            from->line[from->line_size++] = (char)bytes.data[at - 1];
+        }
+    }
+    return ok;
+}
+
+static bool explain_end(const answer *from, const rtk_exit_status *exit, rtk_error *error)
+{
+    const char *name = from->remote->name;
+    if (from->has_begun) {
+        return RTK_FAIL(error, RETICK_ERROR_IO, "the link to %s dropped", name);
+    }
+    if (from->banner[0] != '\0') {
+        return RTK_FAIL(error, RETICK_ERROR_IO, "%s ran no shell, and printed: %s", name,
+                        from->banner);
+    }
+    return RTK_FAIL(error, RETICK_ERROR_IO,
+                    "no shell was reached on %s: `%s` ended with status %d. It must log in without "
+                    "a prompt, and pass on its standard input",
+                    name, from->remote->via, exit->status);
+}
+
+static bool follow(answer *from, rtk_process *process, FILE *file, rtk_error *error)
+{
+    uint8_t block[BLOCK_SIZE];
+    rtk_exit_status exit = {0};
+    double heard_at = rtk_clock_seconds();
+    for (bool has_exited = false; !from->has_ended;) {
+        clearerr(file);
+        const size_t size = fread(block, 1, sizeof block, file);
+        if (size > 0) {
+            if (!take_bytes(from, (rtk_span){block, size}, error)) {
+                return false;
+            }
+            heard_at = rtk_clock_seconds();
+        } else if (has_exited) {
+            return explain_end(from, &exit, error);
+        } else if (from->has_begun && strcmp(from->kind, "hello") != 0 &&
+                   rtk_clock_seconds() - heard_at > silence_seconds) {
+            return RTK_FAIL(error, RETICK_ERROR_IO, "the link to %s has been silent for %g s",
+                            from->remote->name, silence_seconds);
+        } else {
+            rtk_process_wait(&process, 1, poll_seconds);
+            has_exited = rtk_process_poll(process, &exit);
+        }
+    }
+    return true;
+}
+
+static bool write_request(const char *path, const char *script, const char *attachment,
+                          rtk_error *error)
+{
+    FILE *from = attachment != NULL ? rtk_file_open(attachment, "rb", error) : NULL;
+    FILE *to = attachment == NULL || from != NULL ? rtk_file_open(path, "wb", error) : NULL;
+    bool ok = to != NULL && fputs(prelude, to) >= 0 && fputs(script, to) >= 0;
+    uint8_t block[BLOCK_SIZE];
+    for (size_t size = 1; ok && from != NULL && size > 0;) {
+        size = fread(block, 1, sizeof block, from);
+        ok = fwrite(block, 1, size, to) == size && !ferror(from);
+    }
+    if (from != NULL) {
+        fclose(from);
+    }
+    return to != NULL &&
+           ((fclose(to) == 0 && ok) || RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write", path));
+}
+
+/* A tool kills its launchers, so what one leaves must lie among the tool's own files. */
+static const char *name_file(const char *beside, rtk_error *error)
+{
+    return beside != NULL ? rtk_temporary_beside(beside, error) : rtk_temporary_path("", error);
+}
+
+bool rtk_link_run(const rtk_remote *remote, const char *script, const char *attachment,
+                  const char *beside, rtk_link_handler *handler, void *user, rtk_error *error)
+{
+    const char *request = name_file(beside, error);
+    const char *reply = request != NULL ? name_file(beside, error) : NULL;
+    FILE *file = reply != NULL && write_request(request, script, attachment, error)
+                     ? rtk_file_open(reply, "w+b", error)
+                     : NULL;
+    rtk_process *process = NULL;
+    if (file != NULL) {
+        rtk_buffer far = {0};
+        rtk_buffer line = {0};
+        rtk_put_format(&far, "exec sh -c 'eval \"$(dd bs=1 count=%zu 2>/dev/null)\"'",
+                       strlen(prelude) + strlen(script));
+        const char *const words[][2] = {
+            {" ", rtk_buffer_string(&far)}, {" <", request}, {" >>", reply}};
+        rtk_put_string(&line, remote->via);
+        for (size_t i = 0; i < RETICK_COUNT(words); i++) {
+            rtk_put_string(&line, words[i][0]);
+            rtk_put_escaped(&line, rtk_span_of(words[i][1]), RTK_ESCAPE_SHELL);
+        }
+        process = rtk_process_start(&(rtk_process_spec){.command = rtk_buffer_string(&line),
+                                                        .setup.console = RTK_CONSOLE_LAUNCHED},
+                                    error);
+        rtk_buffer_free(&far);
+        rtk_buffer_free(&line);
+    }
+    answer from = {.remote = remote, .handler = handler, .user = user};
+    const bool ok = process != NULL && follow(&from, process, file, error);
+    rtk_process_close(process);
+    if (file != NULL) {
+        fclose(file);
+    }
+    rtk_temporary_remove(request);
+    rtk_temporary_remove(reply);
+    return ok;
+}

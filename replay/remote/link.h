@@ -1,0 +1,19 @@
+/* One connection: sends a script and a file to a far shell, and reads the parts that it answers. */
+#ifndef RTK_REMOTE_LINK_H
+#define RTK_REMOTE_LINK_H
+
+#include "replay/remote/remote.h"
+
+/* Gets each part's bytes as they come, and then once with none. False ends the connection. */
+typedef bool rtk_link_handler(void *user, const char *kind, rtk_span bytes, rtk_error *error);
+
+/* One word of the far shell, whatever its bytes. */
+void rtk_put_far_word(rtk_buffer *out, const char *word);
+
+/* The script may call `send KIND FILE FROM TO` and `say KIND TEXT`, and finds `attachment`, if that
+ * is not null, on its standard input. Its last part must be `end`. Our own files go beside
+ * `beside`, or if that is null into a temporary folder. */
+bool rtk_link_run(const rtk_remote *remote, const char *script, const char *attachment,
+                  const char *beside, rtk_link_handler *handler, void *user, rtk_error *error);
+
+#endif
