@@ -91,8 +91,11 @@ static void stage_c_library(rtk_staged_run *staged, const rtk_conditions *condit
 static void stage_sanitizers(rtk_staged_run *staged, const rtk_conditions *conditions)
 {
     rtk_buffer text = {0};
-    rtk_put_format(&text, "verify_asan_link_order=0:malloc_fill_byte=%d:max_malloc_fill_size=%d",
-                   (int)value_or(conditions, RTK_VARY_HEAP, 0), INT32_MAX);
+    /* A leak is no desync, and glibc itself leaks when it loads a locale from LOCPATH. */
+    rtk_put_format(
+        &text,
+        "verify_asan_link_order=0:detect_leaks=0:malloc_fill_byte=%d:max_malloc_fill_size=%d",
+        (int)value_or(conditions, RTK_VARY_HEAP, 0), INT32_MAX);
     add_to_list(staged, "ASAN_OPTIONS", &text);
     rtk_put_string(&text, "report_bugs=0:exitcode=0:atexit_sleep_ms=0");
     add_to_list(staged, "TSAN_OPTIONS", &text);

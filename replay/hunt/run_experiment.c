@@ -371,7 +371,8 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
         .experiment = experiment, .def = def, .pinned = pinned, .cpu = cpu, .error = error};
     trial_result result = TRIAL_UNTESTED;
     experiment->result = RTK_EXPERIMENT_SKIPPED;
-    experiment->remark = def->obstacle(pinned);
+    const char *obstacle = def->obstacle(pinned);
+    experiment->remark = obstacle != NULL ? rtk_finding_copy(&experiment->finding, obstacle) : NULL;
     if (experiment->remark) {
         return true;
     }

@@ -43,9 +43,7 @@ static bool is_unset(const rtk_difference *read, uint32_t side, const rtk_step_a
         return write->step != RTK_NO_STEP &&
                rtk_step_instruction(log, write->step)->effect == RTK_EFFECT_ALLOCATE;
     }
-    /* A hunt fills a function's locals from a stub, which lies in no file. */
-    if (write->step != RTK_NO_STEP && rtk_step_site(log, write->step)->module == NULL &&
-        rtk_step_instruction(log, write->step)->effect == RTK_EFFECT_FILL) {
+    if (rtk_step_fills_locals(log, write->step)) {
         return true;
     }
     return owner->made_at != RTK_NO_STEP &&

@@ -383,8 +383,9 @@ static load_verdict judge_load(slicing *work, const need *wanted, uint64_t value
         return LOAD_IS_SHARED;
     }
     const rtk_step write = rtk_last_write(&work->pair->logs[side], where[side], read).step;
-    const bool is_unset = object.owner != NULL && object.owner->made_at != RTK_NO_STEP &&
-                          write < object.owner->made_at;
+    const bool is_unset =
+        object.owner != NULL && object.owner->made_at != RTK_NO_STEP &&
+        (write < object.owner->made_at || rtk_step_fills_locals(&work->pair->logs[side], write));
     if ((write != RTK_NO_STEP && !is_unset) || work->orphan_counts[side] == MAX_ORPHANS) {
         return LOAD_IS_OPEN;
     }

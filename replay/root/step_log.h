@@ -249,4 +249,11 @@ bool rtk_step_is_recorders(rtk_step_log *log, rtk_step step);
  * or in the recorder, only the outermost is kept. It lives as long as the log. */
 rtk_stack rtk_step_stack(rtk_step_log *log, rtk_step step);
 
+/* A hunt fills a function's locals from a stub, which lies in no file. Accepts RTK_NO_STEP. */
+static inline bool rtk_step_fills_locals(const rtk_step_log *log, rtk_step step)
+{
+    return step != RTK_NO_STEP && rtk_step_site(log, step)->module == NULL &&
+           rtk_step_instruction(log, step)->effect == RTK_EFFECT_FILL;
+}
+
 #endif
