@@ -34,4 +34,30 @@ test_two_inputs_in_a_new_order_are_found_and_left_as_a_baseline() {
     expect 1 retick verify found -- harbour --wreck
 }
 
+test_one_platform_is_played_under_the_experiments_of_a_hunt() {
+    make_corpus
+    expect 1 retick soak corpus --only time-zone --for 3600 --matches 80 --seed 1 --root-time 0 -o found \
+        --json -- harbour --local-time
+    json '.failures | map([.kind, .inputs, (.sides[1] | test("time-zone"))]) | unique' '[["desync",2,true]]'
+    expect 0 retick soak corpus --for 3600 --matches 20 --seed 1 -o clean --json -- harbour
+    json '[.result, .failures]' '["identical",[]]'
+}
+
+test_a_shared_crash_is_listed_apart_from_a_desync() {
+    make_corpus
+    soak 1 150 --sink '--sink --refund' --root-time 0 --json
+    json '[.failures[] | [.kind, .inputs]]' '[["desync",2],["shared-crash",2]]'
+    soak 2 40 --sink --sink --root-time 0
+}
+
+test_a_seed_repeats_and_shards_share_the_matches() {
+    make_corpus
+    soak 0 30 '' '' --json -j 1
+    local -r frames=$(jq .frames out)
+    soak 0 30 '' '' --json -j 2
+    json .frames "$frames"
+    soak 0 30 '' '' --json --shard 2/2
+    json ".frames != $frames" true
+}
+
 run_tests

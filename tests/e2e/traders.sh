@@ -125,6 +125,8 @@ test_an_effect_goes_with_its_cause_and_not_with_another_event() {
     json '(.wars_survived + .murders_survived + .scandals_survived) * 2 >
         .wars_controls + .murders_controls + .scandals_controls' true
     json '[.won_percent, .empty_percent < 40, .plot_characters, .plot_losses]' '[100,true,6,0]'
+    # In forty years a world this small founds from no village to four, by its seed.
+    expect 0 "$BUILD/retick-sim" report traders --count 3000 --frames 14400 --trials 1 --seed 3 --json
     json '[.founded, .abandoned, .roads_improved + .roads_overgrown] | min > 0' true
     expect 0 "$BUILD/retick-sim" report traders --count 3000 --frames 3600 --rules 1 --json
     json '[.scandals_caused_percent, .founded, .empty_percent > 60]' '[0,0,true]'
