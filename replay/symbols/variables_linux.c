@@ -200,7 +200,7 @@ bool rtk_variable_follow(rtk_variable *pointer, uint64_t distance)
     }
     /* In a tree, a list or a hash table, the distance from a node says nothing of the key. */
     const char *type_name = dwarf_diename(&type);
-    if (pointer->is_in_container && type_name != NULL && is_library_name(type_name) &&
+    if (pointer->is_in_container && type_name != NULL && type_name[0] == '_' &&
         strstr(type_name, "_node") != NULL) {
         append(pointer, "%s", "[...]");
         pointer->kind = RTK_SCALAR_UNKNOWN;
