@@ -203,8 +203,8 @@ static void compare(const char *title, workload small, workload large)
 int main(void)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
-    compare("Terminal UI: a key on 100,000 rows, against 10,000", (workload){10000, 32},
-            (workload){100000, 32});
+    compare("Terminal UI: a key on 1,000,000 rows, against 100,000", (workload){100000, 32},
+            (workload){1000000, 32});
     compare("Terminal UI: a key on 1,000,000 frames, against 100,000", (workload){8, 100000},
             (workload){8, 1000000});
     return 0;

@@ -65,7 +65,7 @@ int main(int argc, char **argv)
 #ifdef LINKED
         EACH_UNIT(each)
         {
-            retick_row(recorder, table, (uint64_t)each->id, each);
+            retick_rows(recorder, table, each, 1, sizeof *each);
         }
 #else
         retick_rows(recorder, table, units, COUNT, sizeof *units);
