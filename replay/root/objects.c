@@ -58,9 +58,10 @@ static bool read_heap(rtk_heap *heap, const rtk_step_log *log)
     }
     read = read && !latest.failed;
     rtk_number_map_free(&latest);
-    if (heap->blocks.items != NULL) {
-        qsort(heap->blocks.items, heap->blocks.count, sizeof *heap->blocks.items, by_address);
+    if (heap->blocks.items == NULL) {
+        return read;
     }
+    qsort(heap->blocks.items, heap->blocks.count, sizeof *heap->blocks.items, by_address);
     for (size_t i = 0; i < heap->blocks.count; i++) {
         rtk_heap_block *block = &heap->blocks.items[i];
         block->reach = i > 0 && block[-1].reach > block->start + block->size

@@ -46,7 +46,7 @@ static bool is_power(uint64_t count, uint64_t base)
 static bool is_worth_examining(rtk_causes *causes, const rtk_played_match *played, bool has_time)
 {
     rtk_known_failure *first_alike = NULL;
-    for (size_t i = 0; i < causes->known.count; i++) {
+    for (size_t i = 0; causes->known.items != NULL && i < causes->known.count; i++) {
         rtk_known_failure *known = &causes->known.items[i];
         if (!look_alike(&known->signs, &played->play.signs)) {
             continue;

@@ -94,6 +94,7 @@ test_each_failure_says_which_it_is() {
     has err 'no shell was reached'
     expect 2 retick replay run.rtk -- retick remote --via 'timeout 2 ssh far' -- sleep 60
     has err 'the link to .* dropped'
+    # shellcheck disable=SC2016
     printf '#!/bin/sh\nexec ssh far "trap \\"\\" XFSZ; ulimit -f 1; $1"\n' >small
     chmod +x small
     expect 2 retick replay run.rtk -- retick remote --via ./small -- "$PWD/signed"
