@@ -15,6 +15,7 @@ bool rtk_bisect_on_screen(const rtk_arguments *arguments, rtk_opened_log *log,
                                     .compare = arguments->compare,
                                     .bisect = options,
                                     .bisection = bisection,
+                                    .has_own_log = arguments->log_name != NULL,
                                     .carried = rtk_buffer_string(&carried)};
     const bool has_run = rtk_tui_run(&screen, has_finding, error);
     rtk_buffer_free(&carried);

@@ -37,25 +37,33 @@ rtk_buffer *tui_begin_command(tui_app *app)
                                                           : "info");
 }
 
-static void put_logs_and_options(tui_app *app)
+/* Where the sides played by themselves, their log is a temporary one, which bisect can do without.
+ */
+static void put_logs_and_options(tui_app *app, bool needs_log)
 {
     const tui_session *session = &app->session;
     for (size_t i = 0; i < session->ignored_count; i++) {
         put_word(&app->command, " --ignore ", session->ignored[i]);
     }
-    for (size_t i = 0; i < session->options.log_count; i++) {
+    const bool has_logs = needs_log || !session->options.has_own_log;
+    for (size_t i = 0; has_logs && i < session->options.log_count; i++) {
         put_word(&app->command, " ", session->options.opened_logs[i].name);
     }
     rtk_put_string(&app->command, session->options.carried != NULL ? session->options.carried : "");
 }
 
-void tui_end_command(tui_app *app)
+static void put_sides(tui_app *app)
 {
-    put_logs_and_options(app);
     if (app->session.options.bisect != NULL) {
         put_word(&app->command, " --left ", tui_side_source(app, RTK_LEFT));
         put_word(&app->command, " --right ", tui_side_source(app, RTK_RIGHT));
     }
+}
+
+void tui_end_command(tui_app *app)
+{
+    put_logs_and_options(app, false);
+    put_sides(app);
 }
 
 /* ---- Errands ---- */
@@ -171,7 +179,7 @@ static void accept_hunted_side(tui_app *app, const char *text)
     }
     /* The bisection of the hit finds its root. */
     rtk_put_string(begin(app, "hunt"), " --root-time 0");
-    put_logs_and_options(app);
+    put_logs_and_options(app, true);
     put_word(&app->command, " -- " SHELL_WORDS " ", tui_side_source(app, (int)side));
     send(app, (tui_errand){.kind = TUI_ERRAND_HUNT, .text = rtk_buffer_string(&app->command)});
     app->has_chosen_view = false;
@@ -187,7 +195,8 @@ static void accept_short_log(tui_app *app, const char *path)
         return;
     }
     put_word(begin(app, "minimize"), " -o ", path);
-    tui_end_command(app);
+    put_logs_and_options(app, true);
+    put_sides(app);
     send(app, (tui_errand){.kind = TUI_ERRAND_MINIMIZE,
                            .text = rtk_buffer_string(&app->command),
                            .output = path});

@@ -15,6 +15,7 @@ typedef struct rtk_tui_options {
      * callbacks are replaced. The caller frees `bisection` whatever the result. */
     const rtk_bisect_options *bisect;
     rtk_bisection *bisection;
+    bool has_own_log;    /* the user named none */
     const char *carried; /* more options for the commands that it shows and runs; may be null */
 } rtk_tui_options;
 

@@ -92,6 +92,7 @@ static bool open_next_log(tui_session *session, rtk_error *error)
         return false;
     }
     session->options.opened_logs = log;
+    session->options.has_own_log = false;
     session->options.compare.has_from = session->options.compare.has_to = false;
     session->bisect.log = log->log_path;
     session->bisect.log_name = log->name;
