@@ -309,7 +309,8 @@ template <class Member> auto spread(Member &&member)
 template <class Tuple, class T, size_t... Index>
 auto spread_all([[maybe_unused]] Tuple &&own, tag<T>, std::index_sequence<Index...>)
 {
-    return std::tuple_cat(spread(std::get<Index>(std::move(own)))...);
+    // NOLINTNEXTLINE(bugprone-use-after-move): each element is taken once
+    return std::tuple_cat(spread(std::get<Index>(std::forward<Tuple>(own)))...);
 }
 
 // The tuple ends in a null.
