@@ -171,6 +171,8 @@ press() {
 
 test_a_desync_is_solved_without_leaving() {
     make_market
+    # A hit's sides start the sanitized retick as a launcher, with the tracer preloaded.
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0
     open_terminal
     term set set-clipboard on
     enter "VISUAL= EDITOR=\"sh -c 'sed -i s/BONUSES.-.1/BONUSES/ \\\$2' sh\" retick tui"
