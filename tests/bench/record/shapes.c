@@ -225,7 +225,8 @@ static shape_cost measure_shape(const shape *kind, size_t count, size_t frames)
         const size_t at = frame > WARM_FRAMES ? frame - WARM_FRAMES : 0;
         kind->rows->step(rows, size, frame == 0);
         double start = bench_thread_seconds();
-        sink += (rtk_kernels_avx512() != NULL ? baseline_xxh3_avx512 : baseline_xxh3)(rows, size);
+        atomic_fetch_add(&sink, (rtk_kernels_avx512() != NULL ? baseline_xxh3_avx512
+                                                              : baseline_xxh3)(rows, size));
         times[1][at] = (bench_thread_seconds() - start) * 1000;
         kind->rows->step(rows, size, false);
         start = bench_thread_seconds();
