@@ -42,6 +42,10 @@ bool rtk_held_write(rtk_held_file *file, const void *bytes, size_t size, size_t 
 
 bool rtk_held_empty(rtk_held_file *file, rtk_error *error);
 
+/* Goes back to `offset`, after the system ended a thread that was writing. False where that cannot
+ * be done, or never happens. */
+bool rtk_held_rewind(rtk_held_file *file, uint64_t offset);
+
 /* Moves `file` to the path of `old`, which it closes. The old contents go to `kept_path`, unless
  * that is null. */
 bool rtk_held_replace(rtk_held_file *file, rtk_held_file *old, const char *kept_path,

@@ -254,6 +254,13 @@ bool rtk_held_replace(rtk_held_file *file, rtk_held_file *old, const char *kept_
     return true;
 }
 
+bool rtk_held_rewind(rtk_held_file *file, uint64_t offset)
+{
+    (void)file;
+    (void)offset;
+    return false;
+}
+
 bool rtk_held_close(rtk_held_file *file, rtk_error *error)
 {
     if (!file->is_open) {

@@ -85,6 +85,13 @@ bool rtk_held_replace(rtk_held_file *file, rtk_held_file *old, const char *kept_
     return true;
 }
 
+bool rtk_held_rewind(rtk_held_file *file, uint64_t offset)
+{
+    return file->is_open && file->is_regular &&
+           SetFilePointerEx(held_handle(file), (LARGE_INTEGER){.QuadPart = (LONGLONG)offset}, NULL,
+                            FILE_BEGIN);
+}
+
 bool rtk_held_close(rtk_held_file *file, rtk_error *error)
 {
     const bool was_open = file->is_open;

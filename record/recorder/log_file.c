@@ -151,6 +151,7 @@ bool rtk_log_file_open(rtk_log_file *file, const rtk_log_file_options *options,
                        const retick_allocator *allocator, rtk_error *error)
 {
     file->old.is_open = false;
+    file->old.path[0] = '\0';
     file->keeps_previous = options->keeps_previous;
     if (!rtk_held_open(&file->current, options->path, RTK_HELD_LOCKED, error) ||
         !place_recording(file, options, allocator, error)) {
@@ -176,6 +177,18 @@ bool rtk_log_file_publish(rtk_log_file *file, rtk_error *error)
             rtk_error_prefix(error, "the log that was there cannot be moved aside");
         }
         return false;
+    }
+    return true;
+}
+
+bool rtk_log_file_resume(rtk_log_file *file, uint64_t offset)
+{
+    if (!rtk_held_rewind(&file->current, offset)) {
+        return false;
+    }
+    /* If the old log has been moved aside, only the new one's move is left to do. */
+    if (file->old.path[0] != '\0' && !rtk_os_file_exists(file->old.path)) {
+        return rtk_held_replace(&file->current, &file->old, NULL, &(rtk_error){0});
     }
     return true;
 }

@@ -38,6 +38,9 @@ bool rtk_log_file_open(rtk_log_file *file, const rtk_log_file_options *options,
 /* Gives the recording its path, unless it has it. `error` may be null. */
 bool rtk_log_file_publish(rtk_log_file *file, rtk_error *error);
 
+/* Takes over from a thread that was ended while it wrote at `offset`, or published. */
+bool rtk_log_file_resume(rtk_log_file *file, uint64_t offset);
+
 /* Removes a recording that never took its path. */
 bool rtk_log_file_close(rtk_log_file *file, rtk_error *error);
 

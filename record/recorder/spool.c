@@ -352,6 +352,16 @@ static bool await_spool_thread(const rtk_spool *spool)
     return true;
 }
 
+/* Windows ends a process's other threads before a DLL's atexit runs. The bytes are still queued, so
+ * they can be written again, unless the thread was counting them at that very moment. */
+static bool resume_write(rtk_spool *spool)
+{
+    return spool->io.write == NULL && !spool->bypassed &&
+           (uint32_t)spool->offset == rtk_atomic_load(&spool->written) &&
+           spool->offset % SPOOL_BLOCK_BYTES == spool->drained % SPOOL_BLOCK_BYTES &&
+           rtk_log_file_resume(&spool->file, spool->offset);
+}
+
 bool rtk_spool_await(rtk_spool *spool, rtk_error *error)
 {
     RTK_ASSERT(spool_flag(&spool->ended));
@@ -361,7 +371,7 @@ bool rtk_spool_await(rtk_spool *spool, rtk_error *error)
                         "nothing could be written for %d seconds, so the log is cut short",
                         RTK_SPOOL_PATIENCE_SECONDS);
     }
-    if (spool_flag(&spool->writing)) {
+    if (spool_flag(&spool->writing) && !resume_write(spool)) {
         return RTK_FAIL(error, RETICK_ERROR_IO,
                         "the system ended its thread during a write, so the log is cut short");
     }
@@ -369,6 +379,7 @@ bool rtk_spool_await(rtk_spool *spool, rtk_error *error)
         spool->bypassed = true;
         while (drain_some(spool)) {
         }
+        rtk_atomic_store(&spool->writing, 0);
         close_spool_file(spool);
     }
     if (spool_flag(&spool->failed)) {
