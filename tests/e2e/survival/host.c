@@ -52,6 +52,7 @@ int main(int count, char **words)
     void *recorder = first.open(!reloads);
     int checksums = first.play(recorder, 0, FRAMES);
     if (strcmp(words[1], "exit") == 0) {
+        rest(); /* wine can abort a process whose thread it ended inside a call to its server */
         return 0;
     }
     unload_library(first.library);
