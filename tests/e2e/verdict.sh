@@ -211,19 +211,19 @@ test_a_renamed_input_reaches_a_game_that_starts_from_a_snapshot() {
 }
 
 test_verify_leaves_no_file_out_in_silence() {
-    mkdir corpus shared
+    mkdir corpus team
     recorded corpus/ok.rtk
-    recorded shared/bad.rtk bug=9
-    expect 0 retick report shared/bad.rtk -o corpus/player.zip
-    cp shared/bad.rtk corpus/MATCH.RTK
-    cp shared/bad.rtk corpus/match.old
-    cp shared/bad.rtk corpus/.hidden.rtk
+    recorded team/bad.rtk bug=9
+    expect 0 retick report team/bad.rtk -o corpus/player.zip
+    cp team/bad.rtk corpus/MATCH.RTK
+    cp team/bad.rtk corpus/match.old
+    cp team/bad.rtk corpus/.hidden.rtk
     echo notes >corpus/README
-    ln -s ../shared corpus/shared
+    ln -s ../team corpus/team
     ln -s . corpus/loop
     with 1 '' verify corpus --json
     json '[.logs[] | select(.result == "changed") | .log]' \
-        '["corpus/MATCH.RTK","corpus/match.old","corpus/player.zip","corpus/shared/bad.rtk"]'
+        '["corpus/MATCH.RTK","corpus/match.old","corpus/player.zip","corpus/team/bad.rtk"]'
     json .skipped '["corpus/.hidden.rtk","corpus/loop","corpus/README"]'
     mkdir other
     cp corpus/{ok.rtk,README} other
