@@ -20,7 +20,7 @@ static const char **values_of(const rtk_arguments *arguments, const rtk_option *
     return arguments->values + (size_t)(option - arguments->command->options) * arguments->stride;
 }
 
-static const rtk_option *find_option(const rtk_command *command, const char *name, size_t length)
+const rtk_option *rtk_option_find(const rtk_command *command, const char *name, size_t length)
 {
     for (size_t i = 0; i < command->option_count; i++) {
         const rtk_option *option = &command->options[i];
@@ -154,10 +154,10 @@ static bool take_option(rtk_arguments *arguments, const char *const **words, rtk
     const char *value = NULL;
     if (word[1] == '-') {
         const size_t length = strcspn(word + 2, "=");
-        option = find_option(arguments->command, word + 2, length);
+        option = rtk_option_find(arguments->command, word + 2, length);
         value = word[2 + length] == '=' ? word + 3 + length : NULL;
     } else if (word[2] == '\0' ||
-               find_option(arguments->command, word + 1, strlen(word + 1)) == NULL) {
+               rtk_option_find(arguments->command, word + 1, strlen(word + 1)) == NULL) {
         option = find_letter(arguments->command, word[1]);
         value = word[2] != '\0' ? word + 2 : NULL;
     }
@@ -306,7 +306,7 @@ static bool take_config(rtk_arguments *arguments, rtk_error *error)
     for (size_t i = config->settings.count; i-- > 0;) {
         const char *const word[] = {config->settings.items[i], NULL};
         const char *const *at = word;
-        const rtk_option *option = find_option(command, *word + 2, strcspn(*word + 2, "="));
+        const rtk_option *option = rtk_option_find(command, *word + 2, strcspn(*word + 2, "="));
         const bool is_replaced = has_program && option->kind == RTK_OPTION_COMMAND;
         if (!is_replaced && (option->count != 0 || *values_of(arguments, option) == NULL) &&
             !take_option(arguments, &at, error)) {
@@ -404,7 +404,7 @@ void rtk_arguments_free(rtk_arguments *arguments)
 void rtk_put_given_options(rtk_buffer *out, const rtk_arguments *arguments, const char *names)
 {
     for (; *names != '\0'; names += strspn(names, " ")) {
-        const rtk_option *option = find_option(arguments->command, names, strcspn(names, " "));
+        const rtk_option *option = rtk_option_find(arguments->command, names, strcspn(names, " "));
         for (const char **value = option != NULL ? values_of(arguments, option) : NULL;
              value != NULL && *value != NULL; value++) {
             rtk_put_format(out, " --%s%s", option->name,

@@ -101,6 +101,9 @@ bool rtk_arguments_init(rtk_arguments *arguments, const rtk_command *command,
                         const char *const *words, rtk_error *error);
 void rtk_arguments_free(rtk_arguments *arguments);
 
+/* By the first `length` bytes of `name`. Null if the command has no such option. */
+const rtk_option *rtk_option_find(const rtk_command *command, const char *name, size_t length);
+
 /* Appends those of the named options that were given, for a command line that carries on. `names`
  * are between spaces. */
 void rtk_put_given_options(rtk_buffer *out, const rtk_arguments *arguments, const char *names);

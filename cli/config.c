@@ -9,21 +9,11 @@ typedef struct config_reader {
     const rtk_command *command;
 } config_reader;
 
-static const rtk_option *option_named(const rtk_command *command, const char *name)
-{
-    for (size_t i = 0; i < command->option_count; i++) {
-        if (strcmp(command->options[i].name, name) == 0) {
-            return &command->options[i];
-        }
-    }
-    return NULL;
-}
-
 static bool check_name(const char *name, rtk_error *error)
 {
     rtk_suggestion suggestion = {.typed = name};
     for (const rtk_command *const *command = rtk_commands; *command != NULL; command++) {
-        if (option_named(*command, name) != NULL) {
+        if (rtk_option_find(*command, name, strlen(name)) != NULL) {
             return true;
         }
         for (size_t i = 0; i < (*command)->option_count; i++) {
@@ -86,7 +76,7 @@ static bool take_plain(const config_reader *reader, const rtk_ini_setting *setti
     if (strcmp(setting->name, "program") == 0) {
         return !is_meant || add_program(&reader->config->program, setting->value, error);
     }
-    const rtk_option *option = option_named(command, setting->name);
+    const rtk_option *option = rtk_option_find(command, setting->name, strlen(setting->name));
     if (option == NULL && setting->section[0] != '\0') {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "%s has no option '%s'", command->name,
                         setting->name);
@@ -107,7 +97,8 @@ static bool take_setting(void *user, const rtk_ini_setting *setting, rtk_error *
     }
     rtk_buffer inner = {0};
     rtk_put_format(&inner, "%.*s", (int)size - 2, value + 1);
-    const rtk_option *option = option_named(reader->command, setting->name);
+    const rtk_option *option =
+        rtk_option_find(reader->command, setting->name, strlen(setting->name));
     rtk_ini_setting plain = *setting;
     if (option == NULL || option->kind != RTK_OPTION_COMMAND ||
         rtk_path_kind_of(rtk_buffer_string(&inner)) == RTK_PATH_MISSING) {

@@ -17,12 +17,6 @@
 
 /* ---- Commands ---- */
 
-static void put_word(rtk_buffer *out, const char *before, const char *word)
-{
-    rtk_put_string(out, before);
-    rtk_put_escaped(out, rtk_span_of(word), RTK_ESCAPE_SHELL);
-}
-
 static rtk_buffer *begin(tui_app *app, const char *name)
 {
     app->command.size = 0;
@@ -43,11 +37,11 @@ static void put_logs_and_options(tui_app *app, bool needs_log)
 {
     const tui_session *session = &app->session;
     for (size_t i = 0; i < session->ignored_count; i++) {
-        put_word(&app->command, " --ignore ", session->ignored[i]);
+        rtk_put_shell_word(&app->command, " --ignore ", session->ignored[i]);
     }
     const bool has_logs = needs_log || !session->options.has_own_log;
     for (size_t i = 0; has_logs && i < session->options.log_count; i++) {
-        put_word(&app->command, " ", session->options.opened_logs[i].name);
+        rtk_put_shell_word(&app->command, " ", session->options.opened_logs[i].name);
     }
     rtk_put_string(&app->command, session->options.carried != NULL ? session->options.carried : "");
 }
@@ -55,8 +49,8 @@ static void put_logs_and_options(tui_app *app, bool needs_log)
 static void put_sides(tui_app *app)
 {
     if (app->session.options.bisect != NULL) {
-        put_word(&app->command, " --left ", tui_side_source(app, RTK_LEFT));
-        put_word(&app->command, " --right ", tui_side_source(app, RTK_RIGHT));
+        rtk_put_shell_word(&app->command, " --left ", tui_side_source(app, RTK_LEFT));
+        rtk_put_shell_word(&app->command, " --right ", tui_side_source(app, RTK_RIGHT));
     }
 }
 
@@ -108,7 +102,7 @@ static void ask_why(tui_app *app)
                                .frame = shown->focus.frame,
                                .side =
                                    cell_ref.row[RTK_RIGHT] != RTK_NO_ROW ? RTK_RIGHT : RTK_LEFT};
-    put_word(tui_begin_command(app), " --why ", errand.text);
+    rtk_put_shell_word(tui_begin_command(app), " --why ", errand.text);
     rtk_put_format(&app->command, " --frame %" PRId64, errand.frame);
     tui_end_command(app);
     send(app, errand);
@@ -133,7 +127,7 @@ static void debug(tui_app *app, const rtk_stop *stop, rtk_side side)
     }
     if (stop != NULL && app->session.answer != NULL) {
         const rtk_question *question = &app->session.answer->question;
-        put_word(command, " --why ", question->cell);
+        rtk_put_shell_word(command, " --why ", question->cell);
         rtk_put_format(command, " --frame %" PRId64, question->frame);
     }
     tui_end_command(app);
@@ -180,7 +174,7 @@ static void accept_hunted_side(tui_app *app, const char *text)
     /* The bisection of the hit finds its root. */
     rtk_put_string(begin(app, "hunt"), " --root-time 0");
     put_logs_and_options(app, true);
-    put_word(&app->command, " -- " SHELL_WORDS " ", tui_side_source(app, (int)side));
+    rtk_put_shell_word(&app->command, " -- " SHELL_WORDS " ", tui_side_source(app, (int)side));
     send(app, (tui_errand){.kind = TUI_ERRAND_HUNT, .text = rtk_buffer_string(&app->command)});
     app->has_chosen_view = false;
 }
@@ -194,7 +188,7 @@ static void accept_short_log(tui_app *app, const char *path)
         tui_ask(app, "That file exists; choose another: ", path, accept_short_log);
         return;
     }
-    put_word(begin(app, "minimize"), " -o ", path);
+    rtk_put_shell_word(begin(app, "minimize"), " -o ", path);
     put_logs_and_options(app, true);
     put_sides(app);
     send(app, (tui_errand){.kind = TUI_ERRAND_MINIMIZE,

@@ -93,17 +93,11 @@ static bool is_other_fault(const rtk_hunt *hunt, const rtk_experiment *hit)
            hit->same_fault == NULL;
 }
 
-static void put_argument(rtk_buffer *out, const char *before, const char *word)
-{
-    rtk_put_string(out, before);
-    rtk_put_escaped(out, rtk_span_of(word), RTK_ESCAPE_SHELL);
-}
-
 /* The command that shows a hit again. A rejoin first needs a log with snapshots. */
 static void put_command(rtk_buffer *out, const rtk_arguments *arguments, const rtk_experiment *hit)
 {
-    put_argument(out, hit->snapshot_every > 0 ? "retick replay " : "retick bisect ",
-                 arguments->operands[0]);
+    rtk_put_shell_word(out, hit->snapshot_every > 0 ? "retick replay " : "retick bisect ",
+                       arguments->operands[0]);
     rtk_put_given_options(out, arguments, RTK_CARRIED_OPTIONS " to");
     if (hit->snapshot_every > 0) {
         rtk_put_format(out, " -o rejoin.rtk --snapshot-every %" PRIu32 " -- %s; ",
@@ -113,8 +107,8 @@ static void put_command(rtk_buffer *out, const rtk_arguments *arguments, const r
         rtk_put_format(out, " -- %s", hit->sides[RTK_LEFT]);
         return;
     }
-    put_argument(out, " --no-snapshots --left ", hit->sides[RTK_LEFT]);
-    put_argument(out, " --right ", hit->sides[RTK_RIGHT]);
+    rtk_put_shell_word(out, " --no-snapshots --left ", hit->sides[RTK_LEFT]);
+    rtk_put_shell_word(out, " --right ", hit->sides[RTK_RIGHT]);
 }
 
 static void print_hit(const rtk_arguments *arguments, const rtk_experiment *hit, uint32_t parts)

@@ -72,15 +72,9 @@ static void set_place(diagnosing *work, const rtk_call *call, const rtk_excerpt 
     set_text(work, RTK_DIAGNOSIS_IDENTITY, &text);
 }
 
-static void put_word(rtk_buffer *out, const char *before, const char *word)
-{
-    rtk_put_string(out, before);
-    rtk_put_escaped(out, rtk_span_of(word), RTK_ESCAPE_SHELL);
-}
-
 static void put_log_word(rtk_buffer *out, const char *path)
 {
-    put_word(out, *path == '-' ? " ./" : " ", path);
+    rtk_put_shell_word(out, *path == '-' ? " ./" : " ", path);
 }
 
 static bool open_peer(diagnosing *work, rtk_side side)
@@ -194,8 +188,8 @@ static bool deepen(diagnosing *work, const rtk_conditioned_side sides[RTK_SIDES]
     set_text(work, RTK_DIAGNOSIS_JSON, &text);
     rtk_put_string(&text, "retick bisect");
     put_log_word(&text, work->incident->peers[RTK_RIGHT]->path);
-    put_word(&text, " --left ", finding->sides[RTK_LEFT].name);
-    put_word(&text, " --right ", finding->sides[RTK_RIGHT].name);
+    rtk_put_shell_word(&text, " --left ", finding->sides[RTK_LEFT].name);
+    rtk_put_shell_word(&text, " --right ", finding->sides[RTK_RIGHT].name);
     set_text(work, RTK_DIAGNOSIS_COMMAND, &text);
     return true;
 }

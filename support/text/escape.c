@@ -222,6 +222,12 @@ void rtk_put_escaped(rtk_buffer *out, rtk_span text, rtk_escaping escaping)
     rtk_put_string(out, quoted ? quote : "");
 }
 
+void rtk_put_shell_word(rtk_buffer *out, const char *before, const char *word)
+{
+    rtk_put_string(out, before);
+    rtk_put_escaped(out, rtk_span_of(word), RTK_ESCAPE_SHELL);
+}
+
 size_t rtk_text_width(const char *text)
 {
     rtk_buffer shown = {0};

@@ -19,6 +19,9 @@ typedef enum rtk_escaping {
 
 /* Each appends to `out`, with no NUL. */
 void rtk_put_escaped(rtk_buffer *out, rtk_span text, rtk_escaping escaping);
+
+/* Appends `before` as it is, and then `word` as one word of a command line. */
+void rtk_put_shell_word(rtk_buffer *out, const char *before, const char *word);
 void rtk_put_string(rtk_buffer *out, const char *text);
 void rtk_put_hex(rtk_buffer *out, rtk_span bytes);
 void rtk_put_format(rtk_buffer *out, const char *format, ...) RTK_PRINTF(2, 3);
