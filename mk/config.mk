@@ -45,8 +45,8 @@ LIBRARY_LIBS := -lzstd $(THREADS) -lm
 
 # support/, diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
 TOOLKIT := $(BUILD)/libtoolkit.a
-TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 -lexpat -lyaml -lutf8proc $(if $(filter linux,$(SYSTEM)),-ldw -lelf -liberty) \
-	$(if $(WINDOWS),,-linih -lncursesw) $(LIBRARY_LIBS)
+TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 -lexpat -lyaml -lutf8proc \
+	$(if $(filter linux,$(SYSTEM)),-ldw -lelf -liberty) $(if $(WINDOWS),-ldbghelp,-lncursesw) $(LIBRARY_LIBS)
 
 # sim/ but for its two programs.
 SIMULATION := $(BUILD)/libsim.a

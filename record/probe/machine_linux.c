@@ -1,6 +1,6 @@
 /* Call stacks and stack scribbling on Linux. glibc's backtrace() loads a library
  * and allocates, which would move the game's heap, so the unwinder is called directly. */
-#include "record/probe/modules_linux.h"
+#include "record/probe/modules.h"
 
 #if RTK_PROBE_LINUX
 

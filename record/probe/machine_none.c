@@ -1,25 +1,7 @@
-/* The probe's machine where there are neither call stacks nor watchpoints. */
+/* The probe's machine where it lacks what hunt needs, or call stacks and watchpoints too. */
 #include "record/probe/machine.h"
 
 #if !RTK_PROBE_LINUX
-
-uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
-{
-    (void)innermost;
-    (void)stack;
-    return 0;
-}
-
-void rtk_machine_modules(rtk_buffer *out)
-{
-    (void)out;
-}
-
-void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
-{
-    (void)mapped;
-    memset(anchors, 0, RTK_ANCHORS * sizeof *anchors);
-}
 
 int rtk_machine_scribble(int result, uint8_t byte, size_t size)
 {
@@ -39,15 +21,37 @@ void rtk_machine_preloaded(void *function, const char *name)
     (void)name;
 }
 
+bool rtk_machine_had_threads(void)
+{
+    return false;
+}
+
+#endif
+
+#if !RTK_HAS_PROBE
+
+uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
+{
+    (void)innermost;
+    (void)stack;
+    return 0;
+}
+
+void rtk_machine_modules(rtk_buffer *out)
+{
+    (void)out;
+}
+
+void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
+{
+    (void)mapped;
+    memset(anchors, 0, RTK_ANCHORS * sizeof *anchors);
+}
+
 void rtk_machine_catch_crash(rtk_crash_function function, void *user)
 {
     (void)function;
     (void)user;
-}
-
-bool rtk_machine_had_threads(void)
-{
-    return false;
 }
 
 rtk_watchpoints *rtk_watchpoints_open(const retick_allocator *allocator, const char *debugger_file)

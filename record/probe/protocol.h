@@ -91,10 +91,10 @@ typedef struct rtk_watch_request {
 
 /* The values are stored. */
 typedef enum rtk_watch_status {
-    RTK_WATCH_BY_PERF = 0,
+    RTK_WATCH_IN_PROCESS = 0,
     RTK_WATCH_BY_DEBUGGER = 1,
     RTK_WATCH_UNSUPPORTED = 2, /* this build of the library has no watchpoints */
-    RTK_WATCH_REFUSED = 3,     /* perf_event_open failed */
+    RTK_WATCH_REFUSED = 3,     /* by perf_event_open, or SetThreadContext */
     RTK_WATCH_NO_DEBUGGER = 4, /* none attached */
     RTK_WATCH_MISSED = 5       /* a thread that blocks SIGTRAP wrote */
 } rtk_watch_status;

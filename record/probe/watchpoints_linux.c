@@ -1,6 +1,7 @@
 /* Watchpoints on Linux. A SIGTRAP handler records perf's hits; a debugger writes its own into the
  * same array, guided by the mailbox. */
-#include "record/probe/modules_linux.h"
+#include "record/probe/hits.h"
+#include "record/probe/modules.h"
 #include "record/probe/perf_linux.h"
 
 #if RTK_PROBE_LINUX
@@ -25,8 +26,6 @@ struct rtk_watchpoints {
     rtk_watch_status status;
     int system_error;
     rtk_perf perf;
-    rtk_region slots[RTK_SLOTS];
-    rtk_region aligned[RTK_SLOTS];
     uint32_t signals; /* since the slots were set */
     uint32_t signal_hits;
     uint32_t settled_hits; /* of a debugger's: those whose modules are remembered */
@@ -57,16 +56,7 @@ static void record_hit(rtk_watchpoints *watchpoints, uint64_t address, uint64_t 
         return;
     }
     rtk_hit *hit = &watchpoints->hits[index];
-    hit->slot = RTK_SLOTS;
-    for (uint32_t slot = RTK_SLOTS; slot-- > 0;) {
-        hit->values[slot] = rtk_watchpoints_read(watchpoints, watchpoints->slots[slot]);
-        if (watchpoints->aligned[slot].address == address) {
-            hit->slot = slot;
-        }
-    }
-    for (uint32_t i = 0; i < RTK_WITNESSES; i++) {
-        hit->witnesses[i] = rtk_watchpoints_read(watchpoints, watchpoints->mailbox.witnesses[i]);
-    }
+    rtk_hit_read(hit, watchpoints, &watchpoints->mailbox, address);
     hit->on_worker = syscall(SYS_gettid) != watchpoints->game_thread;
     hit->depth = rtk_machine_stack(instruction, hit->stack);
 }
@@ -190,19 +180,6 @@ void rtk_watchpoints_close(rtk_watchpoints *watchpoints)
     rtk_release(watchpoints->allocator, watchpoints);
 }
 
-/* The widest aligned part of a region that holds its `byte`th byte. */
-static rtk_region aligned_part(rtk_region region, uint64_t byte)
-{
-    const uint64_t wanted = region.address + (byte < region.size ? byte : 0);
-    for (uint64_t size = sizeof(void *); size > 0; size /= 2) {
-        const uint64_t start = wanted & ~(size - 1);
-        if (start >= region.address && start + size <= region.address + region.size) {
-            return (rtk_region){start, size};
-        }
-    }
-    return (rtk_region){0, 0};
-}
-
 /* A debugger's stacks come to light only now, when their libraries may have been replaced. */
 static void settle_debugger_hits(rtk_watchpoints *watchpoints)
 {
@@ -229,22 +206,15 @@ void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RT
         watchpoints->status = RTK_WATCH_MISSED;
     }
     watchpoints->game_thread = syscall(SYS_gettid);
-    for (uint32_t slot = 0; slot < RTK_SLOTS; slot++) {
-        watchpoints->slots[slot] = slots[slot];
-        watchpoints->aligned[slot] = aligned_part(slots[slot], slot % 2 == 0 ? byte : 0);
-        watchpoints->mailbox.slots[slot] = slots[slot];
-        watchpoints->mailbox.aligned[slot] = watchpoints->aligned[slot];
-    }
-    for (uint32_t i = 0; i < RTK_WITNESSES; i++) {
-        watchpoints->mailbox.witnesses[i] = witnesses[i];
-    }
+    rtk_region aligned[RTK_SLOTS];
+    rtk_mailbox_aim(&watchpoints->mailbox, slots, byte, witnesses, aligned);
     if (watchpoints->debugger_file && watchpoints->status != RTK_WATCH_UNSUPPORTED) {
         settle_debugger_hits(watchpoints);
         ask_debugger(watchpoints, RTK_DEBUGGER_WATCH);
-    } else if (watchpoints->status == RTK_WATCH_BY_PERF) {
+    } else if (watchpoints->status == RTK_WATCH_IN_PROCESS) {
         install_handler();
-        watchpoints->system_error = rtk_perf_arm(&watchpoints->perf, watchpoints->aligned);
-        watchpoints->status = watchpoints->system_error ? RTK_WATCH_REFUSED : RTK_WATCH_BY_PERF;
+        watchpoints->system_error = rtk_perf_arm(&watchpoints->perf, aligned);
+        watchpoints->status = watchpoints->system_error ? RTK_WATCH_REFUSED : RTK_WATCH_IN_PROCESS;
     }
     errno = saved_errno;
 }

@@ -199,17 +199,4 @@ typedef enum rtk_slot_note {
     RTK_SLOT_UNSET = 16
 } rtk_slot_note;
 
-/* The libraries of the system hold neither the tick nor state. */
-static inline bool rtk_is_system_library(const char *path)
-{
-    static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib64/",
-                                          "/usr/lib/x86_64-linux-gnu/", "/usr/lib/llvm-"};
-    bool is_system = __builtin_strstr(path, "/retick-") != NULL &&
-                     __builtin_strchr(__builtin_strstr(path, "/retick-") + 1, '/') == NULL;
-    for (size_t i = 0; i < RETICK_COUNT(folders); i++) {
-        is_system |= __builtin_strncmp(path, folders[i], __builtin_strlen(folders[i])) == 0;
-    }
-    return is_system;
-}
-
 #endif

@@ -13,14 +13,17 @@ const char *rtk_tracing_obstacle(const rtk_probe_log *log, const char *name, rtk
     if (log->log == NULL) {
         return rtk_finding_format(finding, "%s has no dump of the frame", name);
     }
-    if (log->modules.count == 0) {
+    if (log->modules.count == 0 || log->modules.is_windows) {
         return rtk_finding_format(
             finding, "%s is not a native program on Linux with glibc, so it cannot be traced",
             name);
     }
-    if (log->modules.is_remote) {
-        return rtk_finding_format(finding, "%s runs on another machine, so it cannot be traced",
-                                  name);
+    if (log->modules.lacks_tracer) {
+        return rtk_finding_format(
+            finding,
+            "%s runs on another machine, where it can be traced only if retick " RETICK_VERSION
+            " for x86-64 Linux is installed",
+            name);
     }
     if (rtk_modules_include(&log->modules, "libasan") ||
         rtk_modules_include(&log->modules, "libtsan")) {
@@ -73,7 +76,7 @@ static void search(rtk_bisection *shown, double seconds, rtk_finding *finding)
             rtk_probe_log_init(&logs[side], shown->dump_logs[side].text, first->frame, &error)
                 ? rtk_tracing_obstacle(&logs[side], rtk_launch_name(query.sides[side]), finding)
                 : rtk_finding_copy(finding, error.message);
-        query.programs[side] = obstacle == NULL ? logs[side].modules.items[0].path : NULL;
+        query.programs[side] = obstacle == NULL ? logs[side].modules.items[0].own_path : NULL;
     }
     if (obstacle == NULL) {
         rtk_choose_root_starts(&query, logs, first, finding);

@@ -185,7 +185,7 @@ static void follow_cell(rtk_root_query *query, const named_cell *cell,
         if (answer->chain.no_root_reason != NULL) {
             return;
         }
-        query->programs[side] = logs[side].modules.items[0].path;
+        query->programs[side] = logs[side].modules.items[0].own_path;
     }
     query->starts[0] = start_of(cell, answer->question.cell);
     query->start_count = 1;

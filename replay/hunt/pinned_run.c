@@ -93,10 +93,11 @@ static bool read_program_traits(rtk_pinned_run *pinned, const rtk_run *run)
     pinned->used = RTK_USED_RANDOM_DEVICE | RTK_USED_DIRECTORY;
     if (log && rtk_modules_read(&modules, log, &arena, &ignored)) {
         const rtk_header *header = &rtk_log_describe(log)->header;
-        pinned->on_glibc |= modules.count > 0 || !note.failed;
+        const bool knows_threads = modules.count > 0 && !modules.is_windows;
+        pinned->on_glibc |= knows_threads || !note.failed;
         pinned->on_x86 = strstr(header->platform, "x86_64") != NULL;
         pinned->can_restore = header->can_restore;
-        if (modules.count == 0 ||
+        if (!knows_threads ||
             rtk_note_find(log, RTK_NOTE_THREADS, NULL, &arena, &unused, &ignored) == RTK_FOUND) {
             pinned->used |= RTK_USED_THREADS | RTK_USED_LOOSE_THREAD;
         }

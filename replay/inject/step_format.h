@@ -34,6 +34,10 @@ typedef struct rtk_surveyed {
     uint32_t is_register;
 } rtk_surveyed;
 
+#define RTK_TRACER_FILE "retick-tracer.so"
+/* The tracer writes the steps under the plan's path and this. */
+#define RTK_STEPS_SUFFIX ".steps"
+
 typedef struct rtk_tracer_plan {
     uint32_t format;
     uint32_t first_tick; /* RTK_NO_TICK traces nothing, unless `by_frame` is set */
@@ -45,8 +49,7 @@ typedef struct rtk_tracer_plan {
     uint32_t surveyed_count;
     rtk_surveyed surveyed[RTK_MAX_SURVEYED]; /* read as each tick starts */
     uint64_t max_bytes;
-    char program[RTK_TRACER_PATH_SIZE]; /* any other process, such as a shell, is left alone */
-    char output[RTK_TRACER_PATH_SIZE];
+    char program[RTK_TRACER_PATH_SIZE];    /* any other process, such as a shell, is left alone */
     char invitation[RTK_TRACER_PATH_SIZE]; /* unless "", the first tick waits for a debugger */
 } rtk_tracer_plan;
 

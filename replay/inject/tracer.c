@@ -145,6 +145,8 @@ void rtk_tracer_on_traced_event(uint32_t event, uint64_t value)
     }
 }
 
+static char steps_path[RTK_TRACER_PATH_SIZE + sizeof RTK_STEPS_SUFFIX];
+
 static bool read_plan(void)
 {
     char program[RTK_TRACER_PATH_SIZE] = "";
@@ -155,6 +157,8 @@ static bool read_plan(void)
     }
     const bool is_whole = read(file, &plan, sizeof plan) == sizeof plan;
     close(file);
+    memcpy(stpncpy(steps_path, path, RTK_TRACER_PATH_SIZE), RTK_STEPS_SUFFIX,
+           sizeof RTK_STEPS_SUFFIX);
     return is_whole && plan.format == RTK_STEP_FORMAT &&
            readlink("/proc/self/exe", program, sizeof program - 1) > 0 &&
            strcmp(program, plan.program) == 0;
@@ -169,7 +173,7 @@ static void leave_child_alone(void)
 __attribute__((constructor)) static void start_tracer(int argument_count, char **arguments)
 {
     (void)argument_count;
-    if (!read_plan() || !rtk_step_output_open(plan.output, plan.max_bytes)) {
+    if (!read_plan() || !rtk_step_output_open(steps_path, plan.max_bytes)) {
         return;
     }
     command_line = (uintptr_t)(arguments - 1);

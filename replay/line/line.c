@@ -82,6 +82,10 @@ bool rtk_line_find(const rtk_line_query *query, rtk_line *line, rtk_error *error
         line->site.lines_obstacle =
             obstacle_to_lines(&probe_logs[line->site.side].modules, rtk_stack_site(stack));
     }
+    if (found && stack->depth > 0) {
+        const rtk_modules *modules = &probe_logs[line->site.side].modules;
+        line->is_beyond_gdb = modules->is_remote || modules->is_windows;
+    }
     rtk_finding_free(&traces);
     rtk_probe_log_free(&probe_logs[0]);
     rtk_probe_log_free(&probe_logs[1]);
@@ -93,6 +97,10 @@ bool rtk_line_break(const rtk_line_query *query, const rtk_line *line, rtk_error
     if (line->stop.count == 0 || !query->sides[line->site.side]) {
         return RTK_FAIL(error, RETICK_ERROR_REPLAY,
                         "cannot stop in gdb: no write or trace was found to stop at");
+    }
+    if (line->is_beyond_gdb) {
+        return RTK_FAIL(error, RETICK_ERROR_REPLAY,
+                        "cannot stop in gdb: it must be a Linux program on this machine");
     }
     rtk_line_rerun rerun = {.query = query,
                             .side = (uint32_t)line->site.side,

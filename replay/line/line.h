@@ -19,7 +19,8 @@ typedef struct rtk_line_stop {
 typedef struct rtk_line {
     rtk_first_site site;
     rtk_line_stop stop;
-    uint32_t cell; /* which of the query's cells the write is to */
+    uint32_t cell;      /* which of the query's cells the write is to */
+    bool is_beyond_gdb; /* its side is on another machine, or on Windows */
 } rtk_line;
 
 enum { RTK_LINE_CELLS = 13 };

@@ -2,8 +2,8 @@
 #include "replay/line/notes.h"
 
 #include "replay/remote/copies.h"
-
 #include "support/os/files.h"
+#include "support/text/escape.h"
 
 #include <limits.h>
 
@@ -51,6 +51,7 @@ bool rtk_modules_parse(rtk_modules *modules, rtk_span bytes, rtk_arena *arena, r
     while (cursor.left > 0 && !cursor.failed && modules->count < RTK_MAX_MODULES) {
         rtk_module *module = &items[modules->count++];
         module->path = rtk_get_text(&cursor, RTK_MAX_MODULE_PATH);
+        module->own_path = module->path;
         module->bias = rtk_get_varint(&cursor);
         module->start = rtk_get_varint(&cursor);
         module->end = rtk_get_varint(&cursor);
@@ -58,16 +59,35 @@ bool rtk_modules_parse(rtk_modules *modules, rtk_span bytes, rtk_arena *arena, r
     return (!cursor.failed && cursor.left == 0) || fail_malformed(RTK_NOTE_MODULES, error);
 }
 
-static bool use_copies(rtk_modules *modules, const char *log, rtk_arena *arena, rtk_error *error)
+/* With slashes. Elsewhere than on Windows it ran under wine, whose drive Z is the root folder. */
+static void put_windows_path(rtk_buffer *out, const char *path)
 {
+#ifndef _WIN32
+    path += strncmp(path, "Z:\\", strlen("Z:\\")) == 0 ? strlen("Z:") : 0;
+#endif
+    for (; *path != '\0'; path++) {
+        rtk_put_u8(out, (uint8_t)(*path == '\\' ? '/' : *path));
+    }
+}
+
+static bool find_files(rtk_modules *modules, rtk_log *log, rtk_arena *arena, rtk_error *error)
+{
+    const rtk_log_info *info = rtk_log_describe(log);
     rtk_path folder;
     rtk_buffer path = {0};
     bool ok = true;
-    modules->is_remote = rtk_remote_folder(log, &folder);
-    for (uint32_t i = 0; ok && modules->is_remote && i < modules->count; i++) {
+    modules->is_windows = strncmp(info->header.platform, "windows", strlen("windows")) == 0;
+    modules->is_remote = rtk_remote_folder(info->name, &folder);
+    modules->lacks_tracer = modules->is_remote && !rtk_remote_has_tracer(&folder);
+    for (uint32_t i = 0; ok && (modules->is_remote || modules->is_windows) && i < modules->count;
+         i++) {
         rtk_module *module = (rtk_module *)&modules->items[i];
         path.size = 0;
-        rtk_put_remote_copy(&path, &folder, module->path);
+        if (modules->is_remote) {
+            rtk_put_remote_copy(&path, &folder, module->path);
+        } else {
+            put_windows_path(&path, module->path);
+        }
         module->path = rtk_arena_copy(arena, path.data, path.size);
         ok = !path.failed && module->path != NULL;
     }
@@ -82,7 +102,7 @@ bool rtk_modules_read(rtk_modules *modules, rtk_log *log, rtk_arena *arena, rtk_
     const rtk_found found = rtk_note_find(log, RTK_NOTE_MODULES, NULL, arena, &bytes, error);
     return found == RTK_NONE ||
            (found == RTK_FOUND && rtk_modules_parse(modules, bytes, arena, error) &&
-            use_copies(modules, rtk_log_describe(log)->name, arena, error));
+            find_files(modules, log, arena, error));
 }
 
 bool rtk_modules_include(const rtk_modules *modules, const char *prefix)

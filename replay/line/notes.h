@@ -6,8 +6,9 @@
 #include "record/probe/protocol.h"
 
 typedef struct rtk_module {
-    const char *path;
-    uint64_t bias; /* added to the addresses in its file */
+    const char *path;     /* at which it can be read here */
+    const char *own_path; /* as the run had it */
+    uint64_t bias;        /* added to the addresses in its file */
     uint64_t start;
     uint64_t end;
 } rtk_module;
@@ -16,7 +17,9 @@ typedef struct rtk_module {
 typedef struct rtk_modules {
     const rtk_module *items;
     uint32_t count;
-    bool is_remote; /* it ran on another machine, and the paths are those of copies */
+    bool is_remote;    /* it ran on another machine, and the paths are those of copies */
+    bool lacks_tracer; /* on that machine */
+    bool is_windows;
 } rtk_modules;
 
 typedef struct rtk_watch_report {

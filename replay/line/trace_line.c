@@ -83,7 +83,7 @@ static bool is_order_of_threads(const rtk_line_query *query, const trace_totals 
 {
     const bool reaches_its_start = address_count < RTK_MAX_DEPTH && rtk_stack_site(stack)->line > 0;
     return query->cells[0].table == NULL && totals[0].hash == totals[1].hash && reaches_its_start &&
-           !rtk_stack_includes(stack, "main");
+           !rtk_stack_is_on_main_thread(stack);
 }
 
 static bool show_trace(rtk_line *line, const rtk_line_query *query,

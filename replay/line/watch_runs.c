@@ -37,7 +37,7 @@ static void give_up(rtk_watched *side, const char *reason)
 /* Has gdb try what perf could not do. */
 static void fall_back(rtk_watched *side, const char *reason)
 {
-    if (side->by_debugger || side->is_remote) {
+    if (side->by_debugger || side->is_beyond_gdb) {
         give_up(side, reason);
     }
     side->by_debugger = true;
@@ -148,7 +148,9 @@ static bool judge_report(rtk_watched *side, const rtk_target *target, rtk_error 
     if (report->status == RTK_WATCH_UNSUPPORTED) {
         give_up(side, "its platform has no watchpoints");
     } else if (report->status == RTK_WATCH_REFUSED) {
-        fall_back(side, describe_refusal(report->system_error));
+        fall_back(side, side->symbols.modules.is_windows
+                            ? "Windows does not let it set the processor's debug registers"
+                            : describe_refusal(report->system_error));
     } else if (report->status == RTK_WATCH_MISSED) {
         fall_back(side, "a thread that blocks SIGTRAP writes the cell");
     } else if (report->status == RTK_WATCH_NO_DEBUGGER) {
@@ -196,7 +198,7 @@ static bool judge_run(rtk_watched *side, const rtk_run *run, const rtk_target *t
     if (found == RTK_FAILED && trouble.code == RETICK_ERROR_MEMORY) {
         return RTK_FAIL_MEMORY(error);
     }
-    if (run->report.outcome == RTK_RUN_CRASHED && !side->by_debugger) {
+    if (run->report.outcome == RTK_RUN_CRASHED && !side->by_debugger && !side->is_beyond_gdb) {
         fall_back(side, "it crashed under perf, as a game that resets its SIGTRAP handler does");
     } else if (rtk_run_failed(&run->report)) {
         give_up(side, run->report.error.message);
@@ -289,7 +291,7 @@ static void start_side(rtk_watched *side, const rtk_line_query *query, const rtk
                        const rtk_probe_log *probe_log, uint32_t index)
 {
     side->rerun = (rtk_line_rerun){.query = query, .side = index};
-    side->is_remote = probe_log->modules.is_remote;
+    side->is_beyond_gdb = probe_log->modules.is_remote || probe_log->modules.is_windows;
     side->request = target->request[index];
     side->request.from_open = rtk_log_describe(probe_log->log)->first_frame == query->frame;
     if (!query->sides[index]) {
@@ -297,7 +299,7 @@ static void start_side(rtk_watched *side, const rtk_line_query *query, const rtk
     } else if (target->table[index]->flags & RETICK_COPIES) {
         give_up(side, "the table's rows are copies (RETICK_COPIES)");
     } else if (probe_log->modules.count == 0) {
-        give_up(side, "watchpoints need Linux and glibc");
+        give_up(side, "watchpoints need Linux and glibc, or Windows on x86-64");
     }
 }
 

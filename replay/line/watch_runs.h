@@ -16,9 +16,9 @@ typedef enum rtk_watch_state {
 typedef struct rtk_watched {
     rtk_watch_state state;
     rtk_error reason; /* for giving up: a phrase */
-    bool unstable;  /* it gave up with a full history, which ends on another value than in the probe
-                       log */
-    bool is_remote; /* so gdb cannot reach it */
+    bool unstable; /* it gave up with a full history, which ends on another value than in the probe
+                      log */
+    bool is_beyond_gdb; /* on another machine, or on Windows */
     bool by_debugger;
     rtk_watch_report report;
     rtk_write_history history;

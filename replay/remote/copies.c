@@ -3,6 +3,7 @@
 #include "record/base/hash.h"
 #include "replay/line/notes.h"
 #include "replay/remote/link.h"
+#include "replay/symbols/system_library.h"
 #include "support/os/output.h"
 #include "support/os/temporary.h"
 #include "support/text/escape.h"
@@ -10,6 +11,10 @@
 #include <inttypes.h>
 
 #define MARK_SUFFIX ".remote"
+#define TRACER_MARK "%s/has-tracer"
+
+/* A larger one is a driver or a compiler, and no game's rules pass through it. */
+enum { MAX_SYSTEM_LIBRARY_BYTES = 16 << 20 };
 
 typedef struct fetching {
     rtk_paths copies; /* in the order in which they come */
@@ -47,6 +52,28 @@ bool rtk_remote_folder(const char *log, rtk_path *folder)
         fclose(file);
     }
     return file != NULL;
+}
+
+bool rtk_remote_note_tracer(const char *log, rtk_error *error)
+{
+    rtk_path folder;
+    if (!rtk_remote_folder(log, &folder)) {
+        return true;
+    }
+    rtk_buffer mark = {0};
+    rtk_put_format(&mark, TRACER_MARK, folder.text);
+    const bool ok = rtk_folder_make(rtk_buffer_string(&mark), error);
+    rtk_buffer_free(&mark);
+    return ok;
+}
+
+bool rtk_remote_has_tracer(const rtk_path *folder)
+{
+    rtk_buffer mark = {0};
+    rtk_put_format(&mark, TRACER_MARK, folder->text);
+    const bool is_noted = rtk_path_kind_of(rtk_buffer_string(&mark)) == RTK_PATH_FOLDER;
+    rtk_buffer_free(&mark);
+    return is_noted;
 }
 
 void rtk_put_remote_copy(rtk_buffer *out, const rtk_path *folder, const char *far_path)
@@ -87,13 +114,18 @@ static bool take_file(void *user, const char *kind, rtk_span bytes, rtk_error *e
            rtk_file_replace(files->temporary, copy, error);
 }
 
-static bool is_of_system(const char *path)
+static void put_request(rtk_buffer *script, const char *path, bool is_of_system)
 {
-    return path[0] != '/' || strncmp(path, "/lib", strlen("/lib")) == 0 ||
-           strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0;
+    rtk_put_string(script, "f=");
+    rtk_put_far_word(script, path);
+    rtk_put_string(script, "\n[ -f \"$f\" ] && [ -r \"$f\" ] && n=$(($(wc -c <\"$f\"))) && ");
+    if (is_of_system) {
+        rtk_put_format(script, "[ $n -le %d ] && ", MAX_SYSTEM_LIBRARY_BYTES);
+    }
+    rtk_put_string(script, "send file \"$f\" 0 $n; say next ''\n");
 }
 
-bool rtk_remote_fetch(const rtk_remote *remote, const char *log, rtk_error *error)
+bool rtk_remote_fetch(const rtk_remote *remote, const char *log, bool is_traced, rtk_error *error)
 {
     rtk_path folder;
     rtk_error ignored;
@@ -115,12 +147,10 @@ bool rtk_remote_fetch(const rtk_remote *remote, const char *log, rtk_error *erro
         const char *path = modules.items[i].path;
         copy.size = 0;
         rtk_put_remote_copy(&copy, &folder, path);
-        if ((i == 0 || !is_of_system(path)) &&
+        const bool is_of_system = i > 0 && rtk_is_system_library(path);
+        if (rtk_path_is_absolute(path) && (is_traced || !is_of_system) &&
             rtk_path_kind_of(rtk_buffer_string(&copy)) == RTK_PATH_MISSING) {
-            rtk_put_string(&script, "f=");
-            rtk_put_far_word(&script, path);
-            rtk_put_string(&script, "\n[ -f \"$f\" ] && [ -r \"$f\" ] && "
-                                    "send file \"$f\" 0 $(($(wc -c <\"$f\"))); say next ''\n");
+            put_request(&script, path, is_of_system);
             ok = rtk_paths_add(&files.copies, rtk_buffer_string(&copy), error);
         }
     }

@@ -15,7 +15,12 @@ bool rtk_remote_folder(const char *log, rtk_path *folder);
 /* Where the copy of a far file lies, if it was fetched. It keeps its base name. */
 void rtk_put_remote_copy(rtk_buffer *out, const rtk_path *folder, const char *far_path);
 
-/* Fetches the program and its own libraries, which the log's stacks need. */
-bool rtk_remote_fetch(const rtk_remote *remote, const char *log, rtk_error *error);
+/* Notes that the far machine has this release's tracer; and whether that was noted. */
+bool rtk_remote_note_tracer(const char *log, rtk_error *error);
+bool rtk_remote_has_tracer(const rtk_path *folder);
+
+/* Fetches the program and its own libraries, which the log's stacks need. The steps of a traced run
+ * need the symbols of the system's libraries too. */
+bool rtk_remote_fetch(const rtk_remote *remote, const char *log, bool is_traced, rtk_error *error);
 
 #endif

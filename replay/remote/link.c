@@ -152,37 +152,60 @@ static bool follow(answer *from, rtk_process *process, FILE *file, rtk_error *er
     return true;
 }
 
-static bool write_request(const char *path, const char *script, const char *attachment,
+static bool attach(FILE *to, const char *path, rtk_error *error)
+{
+    rtk_span bytes = {0};
+    const bool ok = rtk_file_size(path) == 0 || rtk_file_map(path, &bytes, error);
+    if (bytes.size > 0) {
+        fwrite(bytes.data, 1, bytes.size, to);
+    }
+    rtk_file_unmap(bytes);
+    return ok;
+}
+
+static bool write_request(const char *path, const char *script, const char *const *attachments,
                           rtk_error *error)
 {
-    FILE *from = attachment != NULL ? rtk_file_open(attachment, "rb", error) : NULL;
-    FILE *to = attachment == NULL || from != NULL ? rtk_file_open(path, "wb", error) : NULL;
-    bool ok = to != NULL && fputs(prelude, to) >= 0 && fputs(script, to) >= 0;
-    uint8_t block[BLOCK_SIZE];
-    for (size_t size = 1; ok && from != NULL && size > 0;) {
-        size = fread(block, 1, sizeof block, from);
-        ok = fwrite(block, 1, size, to) == size && !ferror(from);
+    FILE *to = rtk_file_open(path, "wb", error);
+    if (to == NULL) {
+        return false;
     }
-    if (from != NULL) {
-        fclose(from);
+    fputs(prelude, to);
+    fputs(script, to);
+    bool ok = true;
+    for (; ok && attachments != NULL && *attachments != NULL; attachments++) {
+        ok = attach(to, *attachments, error);
     }
-    return to != NULL &&
-           ((fclose(to) == 0 && ok) || RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write", path));
+    const bool is_written = !ferror(to);
+    return (fclose(to) == 0 && is_written)
+               ? ok
+               : RTK_FAIL(error, RETICK_ERROR_IO, "%s: cannot write", path);
+}
+
+/* Only to read, since on Windows the shell would not share it with another writer. */
+static FILE *open_reply(const char *path, rtk_error *error)
+{
+    FILE *made = rtk_file_open(path, "wb", error);
+    if (made == NULL) {
+        return NULL;
+    }
+    fclose(made);
+    return rtk_file_open(path, "rb", error);
 }
 
 /* A tool kills its launchers, so what one leaves must lie among the tool's own files. */
-static const char *name_file(const char *beside, rtk_error *error)
+const char *rtk_link_temporary(const char *beside, rtk_error *error)
 {
     return beside != NULL ? rtk_temporary_beside(beside, error) : rtk_temporary_path("", error);
 }
 
-bool rtk_link_run(const rtk_remote *remote, const char *script, const char *attachment,
+bool rtk_link_run(const rtk_remote *remote, const char *script, const char *const *attachments,
                   const char *beside, rtk_link_handler *handler, void *user, rtk_error *error)
 {
-    const char *request = name_file(beside, error);
-    const char *reply = request != NULL ? name_file(beside, error) : NULL;
-    FILE *file = reply != NULL && write_request(request, script, attachment, error)
-                     ? rtk_file_open(reply, "w+b", error)
+    const char *request = rtk_link_temporary(beside, error);
+    const char *reply = request != NULL ? rtk_link_temporary(beside, error) : NULL;
+    FILE *file = reply != NULL && write_request(request, script, attachments, error)
+                     ? open_reply(reply, error)
                      : NULL;
     rtk_process *process = NULL;
     if (file != NULL) {

@@ -10,10 +10,13 @@ typedef bool rtk_link_handler(void *user, const char *kind, rtk_span bytes, rtk_
 /* One word of the far shell, whatever its bytes. */
 void rtk_put_far_word(rtk_buffer *out, const char *word);
 
-/* The script may call `send KIND FILE FROM TO` and `say KIND TEXT`, and finds `attachment`, if that
- * is not null, on its standard input. Its last part must be `end`. Our own files go beside
- * `beside`, or if that is null into a temporary folder. */
-bool rtk_link_run(const rtk_remote *remote, const char *script, const char *attachment,
+/* A temporary path beside `beside`, or if that is null in a temporary folder. */
+const char *rtk_link_temporary(const char *beside, rtk_error *error);
+
+/* The script may call `send KIND FILE FROM TO` and `say KIND TEXT`, and finds the files of
+ * `attachments`, up to a null, on its standard input. Its last part must be `end`. Our own files go
+ * beside `beside`, or if that is null into a temporary folder. */
+bool rtk_link_run(const rtk_remote *remote, const char *script, const char *const *attachments,
                   const char *beside, rtk_link_handler *handler, void *user, rtk_error *error);
 
 #endif

@@ -1,7 +1,8 @@
 /* A launcher for a game on another machine, which needs only a POSIX shell.
  *
- * One connection carries a script and the log to replay. The script runs the game, and sends back
- * what is added to its log, its status file and its output. docs/protocol.md has the stream. */
+ * One connection carries a script and the inputs to replay. The script runs the game, and sends
+ * back what is added to its log, its status file, its output and the tracer's steps.
+ * docs/protocol.md has the stream. */
 #ifndef RTK_REMOTE_H
 #define RTK_REMOTE_H
 

@@ -1,7 +1,7 @@
 /* The order in which leads are followed, and when the search has done enough. */
 #include "replay/root/search.h"
 
-#include "replay/root/tracer_host.h"
+#include "replay/run/preload.h"
 #include "support/text/escape.h"
 
 enum {
@@ -335,7 +335,7 @@ void rtk_root_find(const rtk_root_query *query, rtk_finding *finding)
     if (!RTK_LIST_ADD(&search.clues, (rtk_clue){0}) ||
         !RTK_LIST_ADD(&search.candidates, (rtk_candidate){0})) {
         finding->out_of_memory = true;
-    } else if (!rtk_tracer_find(&search.tracer, &error)) {
+    } else if (!rtk_preload_find(&search.tracer, RTK_TRACER_FILE, &error)) {
         finding->chain.no_root_reason = rtk_finding_copy(finding, error.message);
     } else {
         search_each_start(&search, &finding->chain);

@@ -128,10 +128,11 @@ rtk_log_pair *rtk_trace_ticks(rtk_search *search, const rtk_log_pair *known, siz
                               size_t last);
 rtk_log_pair *rtk_survey_cell(rtk_search *search, const rtk_location where[2]);
 
+typedef bool rtk_attendant(rtk_run *run, const char *steps_path, void *user, rtk_error *error);
+
 /* Starts one side with the tracer, and stops it when `attend` returns. */
 bool rtk_run_with_tracer(rtk_search *search, uint32_t side, rtk_tracer_plan *plan,
-                         bool (*attend)(rtk_run *run, void *user, rtk_error *error), void *user,
-                         rtk_error *error);
+                         rtk_attendant *attend, void *user, rtk_error *error);
 
 /* ---- last_write.c, stops.c ---- */
 

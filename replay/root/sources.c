@@ -3,9 +3,9 @@
 #include "replay/root/sources.h"
 
 #include "replay/root/sequences.h"
-#include "replay/root/tracer_host.h"
 #include "replay/symbols/symbols.h"
 #include "support/number_map.h"
+#include "support/os/files.h"
 
 enum { MAX_SOURCE_BYTES = 64 << 20 };
 
@@ -113,9 +113,9 @@ static bool read_lines(rtk_sources *sources, rtk_source_pair *pair, uint32_t sid
 {
     rtk_span bytes = {0};
     rtk_error ignored;
-    if (rtk_path_kind_of(file->path) != RTK_PATH_FILE ||
+    if (file->program->is_copy || rtk_path_kind_of(file->path) != RTK_PATH_FILE ||
         rtk_file_size(file->path) > MAX_SOURCE_BYTES ||
-        rtk_file_time(file->path) > rtk_file_time(file->program->path) ||
+        rtk_os_file_time(file->path) > rtk_os_file_time(file->program->path) ||
         !rtk_file_map(file->path, &bytes, &ignored)) {
         return false;
     }

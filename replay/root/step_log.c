@@ -4,7 +4,9 @@
 
 #include "record/base/limits.h"
 #include "record/probe/protocol.h"
-#include "replay/root/tracer_host.h"
+#include "replay/remote/copies.h"
+#include "replay/symbols/system_library.h"
+#include "support/text/escape.h"
 
 #include <stdlib.h>
 
@@ -17,19 +19,14 @@ typedef struct logged_steps {
 
 typedef struct log_reading {
     rtk_step_log *log;
+    const rtk_path *copies;
     rtk_code_files *files;
     RTK_LIST(logged_steps) steps;
     uint64_t time;
     bool is_damaged;
 } log_reading;
 
-static bool is_system_path(const char *path)
-{
-    return strncmp(path, "/lib", 4) == 0 || strncmp(path, "/usr/lib", 8) == 0 ||
-           strstr(path, RTK_TRACER_FILE) != NULL;
-}
-
-static const rtk_code_file *open_code_file(rtk_code_files *files, const char *path, bool is_program)
+static rtk_code_file *open_code_file(rtk_code_files *files, const char *path)
 {
     for (size_t i = 0; i < files->open.count; i++) {
         if (strcmp(files->open.items[i]->path, path) == 0) {
@@ -42,7 +39,6 @@ static const rtk_code_file *open_code_file(rtk_code_files *files, const char *pa
         return NULL;
     }
     file->path = copy;
-    file->is_system = !is_program && is_system_path(path);
     return file;
 }
 
@@ -96,8 +92,18 @@ static bool add_block(log_reading *reading, const rtk_block_record *record, size
 static bool add_module(log_reading *reading, const rtk_module_record *record)
 {
     rtk_step_log *log = reading->log;
-    const rtk_code_file *file =
-        open_code_file(reading->files, (const char *)(record + 1), log->modules.count == 0);
+    const char *path = (const char *)(record + 1);
+    rtk_buffer copy = {0};
+    if (reading->copies != NULL) {
+        rtk_put_remote_copy(&copy, reading->copies, path);
+    }
+    rtk_code_file *file =
+        open_code_file(reading->files, reading->copies != NULL ? rtk_buffer_string(&copy) : path);
+    rtk_buffer_free(&copy);
+    if (file != NULL) {
+        file->is_copy = reading->copies != NULL;
+        file->is_system = log->modules.count > 0 && rtk_is_system_library(path);
+    }
     return file != NULL && RTK_LIST_ADD(&log->modules, (rtk_loaded_file){file, *record});
 }
 
@@ -327,10 +333,11 @@ static bool index_steps(log_reading *reading)
     return true;
 }
 
-bool rtk_step_log_open(rtk_step_log *log, const char *path, rtk_code_files *files, rtk_error *error)
+bool rtk_step_log_open(rtk_step_log *log, const char *path, const rtk_path *copies,
+                       rtk_code_files *files, rtk_error *error)
 {
     *log = (rtk_step_log){0};
-    log_reading reading = {.log = log, .files = files};
+    log_reading reading = {.log = log, .copies = copies, .files = files};
     if (!rtk_file_map(path, &log->bytes, error)) {
         return false;
     }

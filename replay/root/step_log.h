@@ -11,6 +11,7 @@
 #include "replay/inject/step_format.h"
 #include "replay/symbols/debug_info.h"
 #include "support/list.h"
+#include "support/os/files.h"
 
 typedef uint32_t rtk_step;
 
@@ -22,6 +23,7 @@ typedef struct rtk_code_file {
     const char *path;
     rtk_debug_info *info; /* see rtk_code_file_info */
     bool is_open;
+    bool is_copy;   /* of another machine's, so a source file here may not be its own */
     bool is_system; /* one of the system's libraries, whose lines are not wanted */
 } rtk_code_file;
 
@@ -128,8 +130,9 @@ typedef struct rtk_step_log {
 } rtk_step_log;
 
 /* Close it whatever the result. */
-bool rtk_step_log_open(rtk_step_log *log, const char *path, rtk_code_files *files,
-                       rtk_error *error);
+/* `copies` is null, or for a run on another machine the folder of its files. */
+bool rtk_step_log_open(rtk_step_log *log, const char *path, const rtk_path *copies,
+                       rtk_code_files *files, rtk_error *error);
 void rtk_step_log_close(rtk_step_log *log);
 void rtk_code_files_free(rtk_code_files *files);
 

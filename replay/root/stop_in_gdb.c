@@ -6,7 +6,7 @@
 #include "replay/root/search.h"
 
 #include "replay/line/debugger.h"
-#include "replay/root/tracer_host.h"
+#include "replay/run/preload.h"
 #include "support/os/output.h"
 #include "support/text/escape.h"
 
@@ -48,13 +48,14 @@ static bool await_tick(const stopping *work, rtk_run *run, rtk_tracer_invitation
     return true;
 }
 
-static bool find_address(const stopping *work, uint64_t *address, rtk_error *error)
+static bool find_address(const stopping *work, const char *steps, uint64_t *address,
+                         rtk_error *error)
 {
     const rtk_stop *stop = work->request->stop;
     rtk_code_files files = {0};
     rtk_step_log log = {0};
     *address = 0;
-    const bool is_read = rtk_step_log_open(&log, work->plan.output, &files, error);
+    const bool is_read = rtk_step_log_open(&log, steps, NULL, &files, error);
     for (size_t i = 0; is_read && i < log.modules.count; i++) {
         if (strcmp(log.modules.items[i].file->path, stop->module) == 0) {
             *address = log.modules.items[i].place.bias + stop->offset;
@@ -91,13 +92,13 @@ static void put_script(rtk_buffer *script, const rtk_stop *stop, uint64_t addres
                    stop->is_shared ? " Several threads run it, so it may be another's turn." : "");
 }
 
-static bool attend(rtk_run *run, void *user, rtk_error *error)
+static bool attend(rtk_run *run, const char *steps, void *user, rtk_error *error)
 {
     const stopping *work = user;
     const rtk_stop *stop = work->request->stop;
     rtk_tracer_invitation invitation;
     uint64_t address = 0;
-    if (!await_tick(work, run, &invitation, error) || !find_address(work, &address, error)) {
+    if (!await_tick(work, run, &invitation, error) || !find_address(work, steps, &address, error)) {
         return false;
     }
     rtk_path path;
@@ -134,6 +135,6 @@ bool rtk_root_break(const rtk_root_query *sides, const rtk_stop_request *request
     rtk_scratch_name(query.scratch, ".invitation", &invitation);
     snprintf(work.plan.invitation, sizeof work.plan.invitation, "%.*s",
              (int)sizeof work.plan.invitation - 1, invitation.text);
-    return rtk_tracer_find(&search.tracer, error) &&
+    return rtk_preload_find(&search.tracer, RTK_TRACER_FILE, error) &&
            rtk_run_with_tracer(&search, request->side, &work.plan, attend, &work, error);
 }

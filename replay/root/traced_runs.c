@@ -5,7 +5,7 @@
  * then traced from its start, as the first runs were made, until two of them show the desync. */
 #include "replay/root/search.h"
 
-#include "replay/root/tracer_host.h"
+#include "replay/remote/copies.h"
 #include "replay/run/runner.h"
 #include "support/text/escape.h"
 
@@ -65,12 +65,11 @@ static bool prepare_side(rtk_search *search, uint32_t side, rtk_tracer_plan *pla
     traced->launch.setup.fixed_addresses |=
         !search->is_whole_run && rtk_process_setup_works(&fixed, &ignored);
     rtk_scratch_name(query->scratch, ".plan", &traced->plan);
-    rtk_scratch_name(query->scratch, ".steps", &traced->steps);
+    snprintf(traced->steps.text, sizeof traced->steps.text, "%.*s" RTK_STEPS_SUFFIX,
+             (int)(sizeof traced->steps.text - sizeof RTK_STEPS_SUFFIX), traced->plan.text);
     plan->format = RTK_STEP_FORMAT;
     plan->max_bytes = max_log_bytes;
     snprintf(plan->program, sizeof plan->program, "%s", query->programs[side]);
-    snprintf(plan->output, sizeof plan->output, "%.*s", (int)sizeof plan->output - 1,
-             traced->steps.text);
     FILE *file = rtk_file_open(traced->plan.text, "wb", error);
     if (file == NULL) {
         return false;
@@ -107,8 +106,7 @@ static void release_side(traced_side *traced)
 }
 
 bool rtk_run_with_tracer(rtk_search *search, uint32_t side, rtk_tracer_plan *plan,
-                         bool (*attend)(rtk_run *run, void *user, rtk_error *error), void *user,
-                         rtk_error *error)
+                         rtk_attendant *attend, void *user, rtk_error *error)
 {
     const rtk_recorder_env env = env_of(search->query, side);
     traced_side traced = {.launch = {0}};
@@ -116,7 +114,7 @@ bool rtk_run_with_tracer(rtk_search *search, uint32_t side, rtk_tracer_plan *pla
     if (ok) {
         rtk_run run;
         rtk_run_start(&run, &traced.launch, &env, &search->control, search->query->scratch);
-        ok = attend(&run, user, error);
+        ok = attend(&run, traced.steps.text, user, error);
         rtk_run_stop(&run);
     }
     release_side(&traced);
@@ -181,8 +179,8 @@ static attempt judge_side(rtk_search *search, uint32_t side, const rtk_run *run,
     return ATTEMPT_UNREPEATED;
 }
 
-static attempt open_side(rtk_search *search, const traced_side *traced, bool wants_steps,
-                         rtk_step_log *log, rtk_error *error)
+static attempt open_side(rtk_search *search, const traced_side *traced, const rtk_run *run,
+                         bool wants_steps, rtk_step_log *log, rtk_error *error)
 {
     if (rtk_path_kind_of(traced->steps.text) != RTK_PATH_FILE) {
         rtk_error_set(error, RETICK_ERROR_REPLAY,
@@ -190,7 +188,9 @@ static attempt open_side(rtk_search *search, const traced_side *traced, bool wan
                       "x86-64 program, whose launcher keeps LD_PRELOAD");
         return ATTEMPT_FAILED;
     }
-    return rtk_step_log_open(log, traced->steps.text, &search->files, error) &&
+    rtk_path folder;
+    const rtk_path *copies = rtk_remote_folder(run->log.text, &folder) ? &folder : NULL;
+    return rtk_step_log_open(log, traced->steps.text, copies, &search->files, error) &&
                    check_ending(log, wants_steps, error)
                ? ATTEMPT_GOOD
                : ATTEMPT_FAILED;
@@ -202,9 +202,10 @@ static attempt judge_runs(rtk_search *search, const rtk_runner *runner, const tr
     int64_t frame = search->query->frame;
     for (uint32_t i = 0; i < 4; i++) {
         const uint32_t side = i % 2;
-        const attempt result =
-            i < 2 ? judge_side(search, side, &runner->runs[side], may_vary, error)
-                  : open_side(search, &sides[side], wants_steps, &pair->logs[side], error);
+        const attempt result = i < 2
+                                   ? judge_side(search, side, &runner->runs[side], may_vary, error)
+                                   : open_side(search, &sides[side], &runner->runs[side],
+                                               wants_steps, &pair->logs[side], error);
         if (result != ATTEMPT_GOOD) {
             rtk_error_prefix(error, "%s could not be traced", rtk_launch_name(&sides[side].launch));
             return result;

@@ -8,7 +8,7 @@ bool rtk_preload_find(rtk_path *path, const char *file, rtk_error *error)
     if (!rtk_path_beside_self(path, file) && !rtk_path_beside_self(path, installed)) {
         return RTK_FAIL(error, RETICK_ERROR_IO,
                         "%s is neither beside retick nor in ../libexec/retick; it is built on "
-                        "Linux, where Zydis is installed",
+                        "x86-64 Linux, where Zydis is installed",
                         file);
     }
     return strpbrk(path->text, " :") == NULL ||

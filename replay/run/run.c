@@ -76,14 +76,15 @@ static void find_place(rtk_run *run, char place[PHRASE_SIZE])
     rtk_log_close(log);
 }
 
-/* For a program that was to be recorded without libretick, and that no recorder opened in. */
-static bool explain_unattached(rtk_run *run)
+/* For a launcher that could not run the program, and for a program that was to be recorded without
+ * libretick and that no recorder opened in. */
+static bool explain_refusal(rtk_run *run)
 {
     rtk_run_report *report = &run->report;
     const bool has_ended = report->outcome == RTK_RUN_NO_RECORDER ||
                            report->outcome == RTK_RUN_EXITED ||
                            report->outcome == RTK_RUN_TIMED_OUT;
-    if (!run->unattached &&
+    if (!run->refused &&
         (report->opened || !has_ended || getenv(RTK_VARIABLE_DESCRIPTION) == NULL)) {
         return false;
     }
@@ -106,7 +107,7 @@ static void explain(rtk_run *run)
     char place[PHRASE_SIZE];
     char signal[PHRASE_SIZE];
     find_place(run, place);
-    if (explain_unattached(run)) {
+    if (explain_refusal(run)) {
         return;
     }
     switch (report->outcome) {
@@ -163,7 +164,7 @@ static void read_status(rtk_run *run)
     run->report.opened = status.opened;
     run->report.finished = status.finished;
     run->recorder_failed = status.failed;
-    run->unattached = status.unattached;
+    run->refused = status.refused;
     if (status.failed) {
         run->report.error = status.failure;
     }

@@ -46,7 +46,7 @@ typedef struct rtk_run {
     double grew_at;
     uint64_t log_size;
     bool recorder_failed;
-    bool unattached;
+    bool refused;
 } rtk_run;
 
 /* Makes every later run that exits with this status count as done. Call it before any thread. */

@@ -12,14 +12,13 @@ static void parse_line(rtk_status *status, const char *line)
     static const char open_word[] = "open ";
     static const char failed_word[] = "failed ";
     static const char hint_word[] = "hint ";
-    static const char unattached_word[] = "unattached ";
+    static const char refused_word[] = "refused ";
     if (strncmp(line, hint_word, sizeof hint_word - 1) == 0 && !status->failed) {
         rtk_error_set(&status->failure, RETICK_ERROR_REPLAY, "%s", line + sizeof hint_word - 1);
-    } else if (strncmp(line, unattached_word, sizeof unattached_word - 1) == 0 && !status->failed) {
+    } else if (strncmp(line, refused_word, sizeof refused_word - 1) == 0 && !status->failed) {
         status->failed = true;
-        status->unattached = true;
-        rtk_error_set(&status->failure, RETICK_ERROR_MISUSE, "%s",
-                      line + sizeof unattached_word - 1);
+        status->refused = true;
+        rtk_error_set(&status->failure, RETICK_ERROR_MISUSE, "%s", line + sizeof refused_word - 1);
     } else if (strncmp(line, open_word, sizeof open_word - 1) == 0) {
         status->opened = true;
     } else if (strcmp(line, "finished") == 0) {
@@ -42,7 +41,7 @@ void rtk_status_parse(rtk_status *status, rtk_span bytes)
     status->opened = false;
     status->finished = false;
     status->failed = false;
-    status->unattached = false;
+    status->refused = false;
     status->failure.message[0] = '\0';
     for (size_t i = 0; i < bytes.size; i++) {
         const char letter = (char)bytes.data[i];

@@ -9,7 +9,7 @@ typedef struct rtk_status {
     bool opened;
     bool finished;
     bool failed;
-    bool unattached;   /* it is the agent that failed, and no recorder */
+    bool refused;      /* it is the agent that failed, and no recorder */
     rtk_error failure; /* the first; or else, in its message, the last hint of why none opened */
 } rtk_status;
 

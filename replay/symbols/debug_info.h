@@ -1,5 +1,5 @@
 /* What a program's file says of its code: symbols, functions, files and lines. It reads local files
- * only, and where there is no libdw nothing is ever known.
+ * only: ELF or PE, with DWARF, or on Windows with a PDB file.
  *
  * Addresses here are offsets: those of the file, before it is loaded. Each function accepts a null
  * file, and what it returns lives as long as the file is open. */

@@ -1,8 +1,9 @@
-/* Opens a program's file and its debug file through libdw, and finds its compilation units. */
-#include "replay/symbols/dwarf_linux.h"
+/* Opens a program's file and its debug file through libdw. */
+#include "replay/symbols/dwarf.h"
 
 #ifdef __linux__
 
+#include "record/base/limits.h"
 #include "replay/symbols/build_id.h"
 #include "support/os/files.h"
 #include "support/text/escape.h"
@@ -88,150 +89,54 @@ static int find_debug_file(Dwfl_Module *module, void **user, const char *name, D
     return file;
 }
 
-rtk_debug_info *rtk_debug_info_open(const char *path, bool symbols_only)
+bool rtk_libdw_open(rtk_debug_info *info, const char *path)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
-    if (rtk_path_kind_of(path) != RTK_PATH_FILE) {
-        return NULL;
-    }
-    rtk_debug_info *info = rtk_allocate(NULL, sizeof *info);
-    if (info && (info->session = dwfl_begin(&callbacks)) != NULL) {
+    info->session = dwfl_begin(&callbacks);
+    if (info->session) {
         info->module = dwfl_report_elf(info->session, path, path, -1, 0, true);
         dwfl_report_end(info->session, NULL, NULL);
     }
-    if (!info || !info->module) {
-        rtk_debug_info_close(info);
-        return NULL;
+    if (info->module) {
+        void **user = NULL;
+        dwfl_module_info(info->module, &user, NULL, NULL, NULL, NULL, NULL, NULL);
+        *user = info;
     }
-    void **user = NULL;
-    dwfl_module_info(info->module, &user, NULL, NULL, NULL, NULL, NULL, NULL);
-    *user = info;
-    info->symbols_only = symbols_only;
-    return info;
+    return info->module != NULL;
 }
 
-void rtk_debug_info_close(rtk_debug_info *info)
+void rtk_libdw_close(rtk_debug_info *info)
 {
-    if (!info) {
-        return;
-    }
-    for (size_t i = 0; i < info->units.count; i++) {
-        const rtk_unit *unit = &info->units.items[i];
-        rtk_release(NULL, unit->rows.items);
-        rtk_release(NULL, unit->files.items);
-        rtk_release(NULL, unit->functions.items);
-        rtk_release(NULL, unit->scopes.items);
-        rtk_release(NULL, unit->globals.items);
-    }
-    rtk_release(NULL, info->units.items);
-    rtk_release(NULL, info->unit_ranges.items);
-    rtk_release(NULL, info->symbols.items);
-    rtk_release(NULL, info->imports.items);
-    rtk_release(NULL, info->by_name.items);
-    rtk_arena_free(&info->arena);
+    dwarf_end(info->module ? NULL : info->dwarf);
+    elf_end(info->wrapper);
+    rtk_buffer_free(&info->wrapper_bytes);
     dwfl_end(info->session);
-    rtk_release(NULL, info);
 }
 
-/* GNU ld leaves 0, or 1 in a list of ranges; lld may leave the highest addresses. */
-bool rtk_dwarf_is_dropped(uint64_t address)
+static rtk_span line_section(Dwarf *dwarf)
 {
-    return address <= 1 || address >= UINT64_MAX - 1;
-}
-
-void rtk_code_ranges_add(rtk_code_ranges *ranges, Dwarf_Die *die, size_t owner)
-{
-    Dwarf_Addr base = 0;
-    rtk_code_range range = {.owner = owner};
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
-        if (!rtk_dwarf_is_dropped(range.start) && range.start < range.end &&
-            RTK_LIST_GROW(ranges)) {
-            ranges->items[ranges->count++] = range;
+    Elf *elf = dwarf_getelf(dwarf);
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        const Elf_Data *data =
+            name && (strcmp(name, ".debug_line") == 0 || strcmp(name, ".zdebug_line") == 0)
+                ? elf_getdata(section, NULL)
+                : NULL;
+        if (data && data->d_buf) {
+            return (rtk_span){data->d_buf, data->d_size};
         }
     }
+    return (rtk_span){NULL, 0};
 }
 
-/* Units that share an inline function each claim it, and the linker kept the first one's code. */
-static int by_start(const void *one, const void *other)
-{
-    const rtk_code_range *ranges[2] = {one, other};
-    if (ranges[0]->start != ranges[1]->start) {
-        return ranges[0]->start < ranges[1]->start ? -1 : 1;
-    }
-    return (ranges[0]->owner < ranges[1]->owner) - (ranges[0]->owner > ranges[1]->owner);
-}
-
-void rtk_code_ranges_sort(rtk_code_ranges *ranges)
-{
-    if (ranges->count > 0) {
-        qsort(ranges->items, ranges->count, sizeof *ranges->items, by_start);
-    }
-}
-
-rtk_code_range *rtk_code_ranges_find(const rtk_code_ranges *ranges, uint64_t offset)
-{
-    const size_t count = RTK_COUNT_UP_TO(ranges, start, offset);
-    return count > 0 && offset < ranges->items[count - 1].end ? &ranges->items[count - 1] : NULL;
-}
-
-void rtk_dwarf_read_units(rtk_debug_info *info)
-{
-    if (info->has_units || info->symbols_only) {
-        return;
-    }
-    info->has_units = true;
-    info->dwarf = dwfl_module_getdwarf(info->module, &info->bias);
-    Dwarf_CU *next = NULL;
-    uint8_t type = 0;
-    rtk_unit unit = {0};
-    while (info->dwarf &&
-           dwarf_get_units(info->dwarf, next, &next, NULL, &type, &unit.skeleton, NULL) == 0) {
-        if (type != DW_UT_type && type != DW_UT_split_type && RTK_LIST_GROW(&info->units)) {
-            info->units.items[info->units.count++] = unit;
-            rtk_code_ranges_add(&info->unit_ranges, &unit.skeleton, info->units.count - 1);
-        }
-    }
-    rtk_code_ranges_sort(&info->unit_ranges);
-}
-
-rtk_unit *rtk_dwarf_unit_of(rtk_debug_info *info, Dwarf_Die *die)
-{
-    for (size_t i = 0; i < info->units.count; i++) {
-        rtk_unit *unit = &info->units.items[i];
-        if (unit->skeleton.cu == die->cu || unit->whole.cu == die->cu) {
-            return unit;
-        }
-    }
-    return NULL;
-}
-
-rtk_unit *rtk_dwarf_unit_at(rtk_debug_info *info, uint64_t offset)
-{
-    if (!info) {
-        return NULL;
-    }
-    rtk_dwarf_read_units(info);
-    const rtk_code_range *range = rtk_code_ranges_find(&info->unit_ranges, offset - info->bias);
-    return range ? &info->units.items[range->owner] : NULL;
-}
-
-const char *rtk_debug_info_producer(rtk_debug_info *info, uint64_t offset)
-{
-    Dwarf_Attribute attribute;
-    rtk_unit *unit = rtk_dwarf_unit_at(info, offset);
-    if (!unit) {
-        return NULL;
-    }
-    rtk_unit_read_scopes(unit);
-    return dwarf_formstring(dwarf_attr(&unit->whole, DW_AT_producer, &attribute));
-}
-
-const char *rtk_debug_info_obstacle(rtk_debug_info *info)
+static const char *find_obstacle(Dwfl_Module *module)
 {
     GElf_Addr bias = 0;
-    Elf *elf = info && !dwfl_module_getdwarf(info->module, &bias)
-                   ? dwfl_module_getelf(info->module, &bias)
-                   : NULL;
+    Elf *elf = dwfl_module_getelf(module, &bias);
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section)) != NULL;) {
         GElf_Chdr header;
         if (gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_BY_ZSTD) {
@@ -241,6 +146,61 @@ const char *rtk_debug_info_obstacle(rtk_debug_info *info)
         }
     }
     return NULL;
+}
+
+/* An ELF file that holds only an image's debug sections, and after them their names. */
+static void put_wrapper(rtk_buffer *out, const rtk_image *image)
+{
+    enum { NAMES = RTK_DEBUG_SECTIONS + 1 };
+    struct {
+        Elf64_Ehdr file;
+        Elf64_Shdr sections[NAMES + 1];
+    } head = {.file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+                                   EV_CURRENT},
+                       .e_type = ET_EXEC,
+                       .e_machine = EM_X86_64,
+                       .e_version = EV_CURRENT,
+                       .e_shoff = sizeof(Elf64_Ehdr),
+                       .e_ehsize = sizeof(Elf64_Ehdr),
+                       .e_shentsize = sizeof(Elf64_Shdr),
+                       .e_shnum = NAMES + 1,
+                       .e_shstrndx = NAMES}};
+    uint64_t offset = sizeof head;
+    uint32_t name = 1;
+    for (size_t i = 0; i < RTK_DEBUG_SECTIONS; i++) {
+        head.sections[i + 1] = (Elf64_Shdr){.sh_name = name,
+                                            .sh_type = SHT_PROGBITS,
+                                            .sh_offset = offset,
+                                            .sh_size = image->sections[i].size};
+        offset += image->sections[i].size;
+        name += (uint32_t)strlen(rtk_debug_section_names[i]) + 1;
+    }
+    head.sections[NAMES] =
+        (Elf64_Shdr){.sh_type = SHT_STRTAB, .sh_offset = offset, .sh_size = name};
+    rtk_put_bytes(out, &head, sizeof head);
+    for (size_t i = 0; i < RTK_DEBUG_SECTIONS; i++) {
+        rtk_put_bytes(out, image->sections[i].data, image->sections[i].size);
+    }
+    rtk_put_u8(out, 0);
+    for (size_t i = 0; i < RTK_DEBUG_SECTIONS; i++) {
+        rtk_put_text(out, rtk_debug_section_names[i], RTK_MAX_NAME);
+    }
+}
+
+void rtk_libdw_begin(rtk_debug_info *info)
+{
+    if (info->module) {
+        info->dwarf = dwfl_module_getdwarf(info->module, &info->bias);
+        info->obstacle = info->dwarf ? NULL : find_obstacle(info->module);
+    } else {
+        rtk_buffer *bytes = &info->wrapper_bytes;
+        put_wrapper(bytes, &info->image);
+        info->wrapper = bytes->failed ? NULL : elf_memory((char *)bytes->data, bytes->size);
+        info->dwarf = info->wrapper ? dwarf_begin_elf(info->wrapper, DWARF_C_READ, NULL) : NULL;
+    }
+    if (info->dwarf) {
+        info->line_section = line_section(info->dwarf);
+    }
 }
 
 #endif

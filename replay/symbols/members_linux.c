@@ -1,6 +1,6 @@
 #include "replay/symbols/members.h"
 
-#include "replay/symbols/dwarf_linux.h"
+#include "replay/symbols/dwarf.h"
 
 #ifdef __linux__
 

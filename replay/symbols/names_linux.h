@@ -6,7 +6,7 @@
 #ifndef RTK_NAMES_LINUX_H
 #define RTK_NAMES_LINUX_H
 
-#include "replay/symbols/dwarf_linux.h"
+#include "replay/symbols/dwarf.h"
 #include "support/number_map.h"
 
 #ifdef __linux__

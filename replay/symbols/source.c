@@ -58,7 +58,10 @@ static void read_excerpt(rtk_excerpt *excerpt, int32_t marked, const char *path,
 static const char *find_file(rtk_buffer *real, const char *file, const char *root)
 {
     rtk_buffer named = {0};
-    rtk_put_format(&named, "%s%s%s", file[0] == '/' ? "" : root, file[0] == '/' ? "" : "/", file);
+    if (!rtk_path_is_absolute(file)) {
+        rtk_put_format(&named, "%s/", root);
+    }
+    rtk_put_string(&named, file);
     rtk_put_real_path(real, rtk_buffer_string(&named));
     rtk_buffer_free(&named);
     const char *path = rtk_buffer_string(real);

@@ -3,6 +3,8 @@
 
 #include "support/os/files.h"
 
+#include <ctype.h>
+
 enum { MAX_RECORDER_CALLS = 6 };
 
 static bool starts_with(const char *text, const char *prefix)
@@ -13,6 +15,12 @@ static bool starts_with(const char *text, const char *prefix)
 static bool is_named(const rtk_call *call, const char *function)
 {
     return call->function && strcmp(call->function, function) == 0;
+}
+
+static bool is_main(const rtk_call *call)
+{
+    return is_named(call, "main") || is_named(call, "wmain") || is_named(call, "WinMain") ||
+           is_named(call, "wWinMain");
 }
 
 static bool look_up(rtk_symbols *symbols, uint64_t address, rtk_stack *found)
@@ -62,8 +70,24 @@ static bool calls_at(rtk_symbols *symbols, uint64_t address, rtk_stack *found)
 
 bool rtk_call_is_in_c_library(const rtk_call *call)
 {
-    return starts_with(call->module, "libc.so") || starts_with(call->module, "libc-") ||
-           starts_with(call->module, "retick-conditions");
+    static const char *const names[] = {"libc.so", "libc-",     "retick-conditions",
+                                        "ntdll.",  "kernel32.", "kernelbase.",
+                                        "msvcrt.", "ucrtbase",  "vcruntime"};
+    bool is_within = call->file && strstr(call->file, "/vctools/crt/");
+    for (size_t i = 0; call->module && i < RETICK_COUNT(names); i++) {
+        size_t same = 0;
+        while (names[i][same] != '\0' &&
+               tolower((unsigned char)call->module[same]) == names[i][same]) {
+            same++;
+        }
+        is_within |= names[i][same] == '\0';
+    }
+    return is_within;
+}
+
+static bool is_in_shared_libretick(const rtk_call *call)
+{
+    return starts_with(call->module, "libretick") || starts_with(call->module, "retick.dll");
 }
 
 static void trim(rtk_stack *stack)
@@ -71,12 +95,12 @@ static void trim(rtk_stack *stack)
     uint32_t first = 0;
     for (uint32_t i = 0; i + 1 < stack->depth && i < MAX_RECORDER_CALLS; i++) {
         const rtk_call *call = &stack->calls[i];
-        if (is_named(call, "retick_trace") || (i == 0 && starts_with(call->module, "libretick"))) {
+        if (is_named(call, "retick_trace") || (i == 0 && is_in_shared_libretick(call))) {
             first = i + 1;
         }
     }
     for (uint32_t i = stack->depth; i-- > first;) {
-        if (is_named(&stack->calls[i], "main")) {
+        if (is_main(&stack->calls[i])) {
             stack->depth = i + 1;
             break;
         }
@@ -142,6 +166,11 @@ void rtk_symbols_free(rtk_symbols *symbols)
     memset(symbols, 0, sizeof *symbols);
 }
 
+bool rtk_stack_is_on_main_thread(const rtk_stack *stack)
+{
+    return stack->depth > 0 && is_main(&stack->calls[stack->depth - 1]);
+}
+
 bool rtk_stack_includes(const rtk_stack *stack, const char *function)
 {
     for (uint32_t i = 0; function && i < stack->depth; i++) {
@@ -156,7 +185,8 @@ static bool is_in_system_header(const rtk_call *call)
 {
     return call->file &&
            (starts_with(call->file, "/usr/include/") || strstr(call->file, "/include/c++/") ||
-            strstr(call->file, "/lib/gcc/") || strstr(call->file, "/lib/clang/"));
+            strstr(call->file, "/lib/gcc/") || strstr(call->file, "/lib/clang/") ||
+            strstr(call->file, "/VC/Tools/") || strstr(call->file, "/Windows Kits/"));
 }
 
 /* As its own files, as the amalgamation, or as the header of the C++ binding. */
@@ -173,8 +203,8 @@ static bool is_in_libretick(const rtk_call *call)
             is_ours |= starts_with(at + strlen("record/"), folders[i]);
         }
     }
-    return is_ours || starts_with(call->module, "libretick") ||
-           starts_with(call->module, "retick-attach") || starts_with(call->function, "retick::");
+    return is_ours || is_in_shared_libretick(call) || starts_with(call->module, "retick-attach") ||
+           starts_with(call->function, "retick::");
 }
 
 bool rtk_call_is_games(const rtk_call *call)

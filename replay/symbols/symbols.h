@@ -27,6 +27,9 @@ void rtk_symbols_free(rtk_symbols *symbols);
 /* Whether a function of this name is on the stack. */
 bool rtk_stack_includes(const rtk_stack *stack, const char *function);
 
+/* Whether it starts at the program's main function. */
+bool rtk_stack_is_on_main_thread(const rtk_stack *stack);
+
 /* The innermost call that has a line and is neither the C library's nor in a system header; or else
  * the innermost. */
 const rtk_call *rtk_stack_site(const rtk_stack *stack);

@@ -2,7 +2,7 @@
  * byte. The insides of the standard library's containers are left out of it. */
 #include "replay/symbols/variables.h"
 
-#include "replay/symbols/dwarf_linux.h"
+#include "replay/symbols/dwarf.h"
 
 #ifdef __linux__
 

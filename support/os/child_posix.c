@@ -199,11 +199,19 @@ static bool schedule_as_batch(void)
            sched_setscheduler(0, SCHED_BATCH, &no_priority) == 0;
 }
 
+static unsigned long own_personality(void)
+{
+    return (unsigned long)personality(0xffffffffUL);
+}
+
+bool rtk_process_has_fixed_addresses(void)
+{
+    return (own_personality() & ADDR_NO_RANDOMIZE) != 0;
+}
+
 bool rtk_child_apply(const rtk_process_setup *setup)
 {
-    const unsigned long query = 0xffffffffUL;
-    if (setup->fixed_addresses &&
-        personality((unsigned long)personality(query) | ADDR_NO_RANDOMIZE) < 0) {
+    if (setup->fixed_addresses && personality(own_personality() | ADDR_NO_RANDOMIZE) < 0) {
         return false;
     }
     if (setup->batch && !schedule_as_batch()) {
@@ -270,6 +278,11 @@ size_t rtk_child_descendants(pid_t process, pid_t *descendants, size_t capacity)
 }
 
 #else
+
+bool rtk_process_has_fixed_addresses(void)
+{
+    return false;
+}
 
 bool rtk_child_apply(const rtk_process_setup *setup)
 {

@@ -2,9 +2,11 @@
 #include "support/os/child_windows.h"
 
 #ifdef _WIN32
+#include "record/platform/platform.h"
 #include "record/platform/win32.h"
 #include "support/text/escape.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Null if there is no memory. No text has more UTF-16 units than bytes. */
@@ -56,6 +58,29 @@ static void put_shell(rtk_buffer *line, const char *command)
     rtk_win32_narrow(folder, sizeof folder, wide);
     rtk_put_format(line, "%s\"%s\\cmd.exe\" /d /s /c \"%s\"", line->size > 0 ? " " : "", folder,
                    command);
+}
+
+/* cmd.exe exits with 1 for a program that it cannot find, as many a program does. */
+static bool starts_with_missing_program(const char *command)
+{
+    static const char *const built_in[] = {"call",     "cd",    "chdir", "echo",  "exit",
+                                           "for",      "if",    "path",  "pushd", "set",
+                                           "setlocal", "start", "title", "type"};
+    static const wchar_t *const extensions[] = {L".exe", L".com", L".bat", L".cmd"};
+    char word[RTK_PATH_SIZE];
+    rtk_wide_path wide;
+    command += strspn(command, " @(");
+    const bool is_quoted = *command == '"';
+    snprintf(word, sizeof word, "%.*s",
+             (int)strcspn(command + is_quoted, is_quoted ? "\"" : " &|<>"), command + is_quoted);
+    bool is_there = strchr(word, '%') != NULL || !rtk_win32_path(&wide, word);
+    for (size_t i = 0; i < RETICK_COUNT(built_in); i++) {
+        is_there = is_there || _stricmp(word, built_in[i]) == 0;
+    }
+    for (size_t i = 0; i < RETICK_COUNT(extensions); i++) {
+        is_there = is_there || SearchPathW(NULL, wide.text, extensions[i], 0, NULL, NULL) > 0;
+    }
+    return !is_there;
 }
 
 static wchar_t *new_command_line(const rtk_process_spec *spec, const char **program)
@@ -158,6 +183,7 @@ static wchar_t *new_environment(const char *const *changes)
 bool rtk_child_text_init(rtk_child_text *text, const rtk_process_spec *spec, rtk_error *error)
 {
     text->program = NULL;
+    text->lacks_program = spec->command != NULL && starts_with_missing_program(spec->command);
     text->command_line = new_command_line(spec, &text->program);
     text->environment = new_environment(spec->environment);
     if (text->program == NULL || text->program[0] == '\0') {

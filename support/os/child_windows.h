@@ -10,6 +10,7 @@ typedef struct rtk_child_text {
     const char *program; /* as it was named, for messages; borrowed */
     wchar_t *command_line;
     wchar_t *environment; /* sorted "NAME=VALUE" strings, then an empty one */
+    bool lacks_program;   /* the first word of a shell command names none */
 } rtk_child_text;
 
 /* Free it even if this fails. */

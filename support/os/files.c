@@ -1,6 +1,7 @@
 /* What is done with paths alike on every platform. */
 #include "support/os/files.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #ifdef _WIN32
@@ -21,6 +22,12 @@ const char *rtk_base_name(const char *path)
         name--;
     }
     return name;
+}
+
+bool rtk_path_is_absolute(const char *path)
+{
+    const bool has_drive = isalpha((unsigned char)path[0]) && path[1] == ':';
+    return path[has_drive ? 2 : 0] == '/' || path[has_drive ? 2 : 0] == '\\';
 }
 
 const char *rtk_path_beneath(const char *folder, const char *path)

@@ -32,6 +32,9 @@ rtk_path_kind rtk_path_kind_of(const char *path);
 uint64_t rtk_file_size(const char *path);
 /* As fopen, errno included; programs that are run do not inherit it. */
 FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error);
+/* Maps a whole file, which must not be empty, to read. Unmapping accepts an empty span. */
+bool rtk_file_map(const char *path, rtk_span *bytes, rtk_error *error);
+void rtk_file_unmap(rtk_span bytes);
 void rtk_file_remove(const char *path);
 /* Whether a stream is a terminal that understands colour and cursor codes. */
 bool rtk_is_terminal(FILE *stream);
@@ -60,6 +63,9 @@ bool rtk_folder_read(rtk_paths *paths, rtk_paths *hidden, rtk_paths *links, cons
 
 /* What follows the last separator. */
 const char *rtk_base_name(const char *path);
+
+/* By the rules of any system, since debug information has the paths of the one that built it. */
+bool rtk_path_is_absolute(const char *path);
 
 /* What follows `folder` in a path beneath it, or null. Both come from rtk_put_real_path, since a
  * link or ".." can lead anywhere. */

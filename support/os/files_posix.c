@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,6 +53,32 @@ FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error)
     }
     fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
     return file;
+}
+
+bool rtk_file_map(const char *path, rtk_span *bytes, rtk_error *error)
+{
+    struct stat status;
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    void *start = file >= 0 && fstat(file, &status) == 0
+                      ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
+                      : MAP_FAILED;
+    const int cause = errno;
+    if (file >= 0) {
+        close(file);
+    }
+    if (start == MAP_FAILED) {
+        errno = cause;
+        return fail_with_errno(path, "read it", error);
+    }
+    *bytes = (rtk_span){start, (size_t)status.st_size};
+    return true;
+}
+
+void rtk_file_unmap(rtk_span bytes)
+{
+    if (bytes.size > 0) {
+        munmap((void *)bytes.data, bytes.size);
+    }
 }
 
 void rtk_file_remove(const char *path)

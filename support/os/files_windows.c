@@ -78,6 +78,34 @@ FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error)
     return file;
 }
 
+bool rtk_file_map(const char *path, rtk_span *bytes, rtk_error *error)
+{
+    HANDLE file =
+        rtk_win32_open(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING);
+    if (file == INVALID_HANDLE_VALUE) {
+        return fail_with_last_error(path, "read it", error);
+    }
+    HANDLE mapping = CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL);
+    const void *start = mapping != NULL ? MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0) : NULL;
+    if (start != NULL) {
+        *bytes = (rtk_span){start, (size_t)rtk_os_file_size((intptr_t)file)};
+    } else {
+        fail_with_last_error(path, "read it", error);
+    }
+    if (mapping != NULL) {
+        CloseHandle(mapping);
+    }
+    CloseHandle(file);
+    return start != NULL;
+}
+
+void rtk_file_unmap(rtk_span bytes)
+{
+    if (bytes.size > 0) {
+        UnmapViewOfFile(bytes.data);
+    }
+}
+
 void rtk_file_remove(const char *path)
 {
     rtk_wide_path wide;
@@ -120,7 +148,6 @@ bool rtk_file_is_read_only(const char *path)
     return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0;
 }
 
-/* A recorder lets no one else write to its log. */
 /* A new file inherits its folder's. */
 void rtk_file_copy_permissions(const char *from, const char *to)
 {

@@ -66,6 +66,9 @@ void rtk_process_close(rtk_process *process);
 /* Whether this machine allows a set-up; if not, the error says why. */
 bool rtk_process_setup_works(const rtk_process_setup *setup, rtk_error *error);
 
+/* Whether we were started with `fixed_addresses`. */
+bool rtk_process_has_fixed_addresses(void);
+
 /* Such as "SIGSEGV, segmentation fault". */
 void rtk_signal_describe(int signal, char *text, size_t size);
 

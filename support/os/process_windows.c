@@ -26,6 +26,7 @@ struct rtk_process {
     HANDLE handle; /* null once it has ended */
     HANDLE output; /* null if not captured */
     bool holds_interrupt;
+    bool lacks_program;
     rtk_exit_status exit;
     size_t tail_size;
     char tail[RTK_OUTPUT_TAIL - 1];
@@ -275,6 +276,7 @@ static bool spawn(rtk_process *process, const rtk_child_text *text, const rtk_pr
         return false;
     }
     process->handle = child.hProcess;
+    process->lacks_program = text->lacks_program;
     const bool placed =
         (AssignProcessToJobObject(process->job, child.hProcess) &&
          (setup->cpu_count == 0 || confine(child.hProcess, setup->first_cpu, setup->cpu_count))) ||
@@ -349,6 +351,7 @@ static void reap(rtk_process *process)
     empty_job(process->job);
     note_ended(process);
     process->exit = decode_status(code);
+    process->exit.cannot_start |= code == 1 && process->lacks_program;
     drain(process);
     close_handle(&process->output);
 }
@@ -430,6 +433,11 @@ void rtk_process_close(rtk_process *process)
         SetConsoleCtrlHandler(ignore_interrupt, FALSE);
     }
     free(process);
+}
+
+bool rtk_process_has_fixed_addresses(void)
+{
+    return false;
 }
 
 bool rtk_process_setup_works(const rtk_process_setup *setup, rtk_error *error)

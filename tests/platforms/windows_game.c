@@ -1,5 +1,5 @@
 /* A small game that goes wrong in the ways that a Windows program can, for windows.sh:
- *   windows-game play | crash | hang | flood | echo WORD... | twice LOG */
+ *   windows-game play | crash | hang | flood | echo WORD... | twice LOG | start PROGRAM WORD... */
 #include <retick.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +29,18 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception)
     (void)exception;
     retick_crash(current);
     return EXCEPTION_EXECUTE_HANDLER;
+}
+
+/* wine can start a program of its host, but cannot wait for it. So this waits to be stopped. */
+static int start_and_stay(void)
+{
+    STARTUPINFOA startup = {.cb = sizeof startup};
+    PROCESS_INFORMATION child;
+    char *line = strstr(GetCommandLineA(), " start ") + strlen(" start ");
+    if (CreateProcessA(NULL, line, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child)) {
+        Sleep(INFINITE);
+    }
+    return EXIT_FAILURE;
 }
 #endif
 
@@ -73,6 +85,11 @@ int main(int count, char **words)
     if (strcmp(way, "twice") == 0 && count == 3) {
         return open_twice(words[2]);
     }
+#ifdef _WIN32
+    if (strcmp(way, "start") == 0) {
+        return start_and_stay();
+    }
+#endif
     for (int i = 2; i < count; i++) {
         printf("<%s>\n", words[i]);
     }

@@ -3,6 +3,7 @@
  * Every process of a launcher script gets here. Each asks retick for a plan of its modules, and
  * plans are kept in a file, so that DWARF is read once for each program. */
 #include "replay/attach/agent/agent.h"
+#include "replay/symbols/system_library.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,7 +64,7 @@ void rtk_agent_fail(const char *format, ...)
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    tell_tool("", "unattached", message);
+    tell_tool("", "refused", message);
     _exit(2);
 }
 

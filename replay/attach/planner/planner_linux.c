@@ -4,6 +4,7 @@
 #if RTK_CAN_ATTACH
 
 #include "record/base/hash.h"
+#include "replay/symbols/system_library.h"
 #include "support/text/escape.h"
 
 #include <fcntl.h>

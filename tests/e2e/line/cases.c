@@ -1,12 +1,21 @@
 /* The ways in which one frame can come to write a cell differently. */
 #include "tests/e2e/line/cases.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define dlopen(path, flags) LoadLibraryA(path)
+#define dlsym(library, name) (const void *)(uintptr_t) GetProcAddress(library, name)
+#define dlclose FreeLibrary
+#define SIGTRAP SIGINT
+#else
+#include <dlfcn.h>
+#endif
 
 /* Keeps the optimiser from merging the stores on either side. */
 #define BARRIER() __asm__ volatile("" : : : "memory")
@@ -227,9 +236,13 @@ static void second_buffer(void)
 
 static void *work(void *blocks_signals)
 {
+#ifdef _WIN32
+    (void)blocks_signals;
+#else
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(blocks_signals ? SIG_BLOCK : SIG_UNBLOCK, &all, NULL);
+#endif
     units[1].heat += 10 + bad; /* at:worker */
     return NULL;
 }

@@ -1,11 +1,9 @@
 /* Runs a unit's line program (DWARF 2 to 5, section 6.2). libdw can too, but it sorts all rows
  * together, and the rows of a function that the linker dropped then lie among those of live code.
  */
-#include "replay/symbols/dwarf_linux.h"
+#include "replay/symbols/dwarf.h"
 
-#ifdef __linux__
-
-#include "support/text/escape.h"
+#include "replay/symbols/numbers.h"
 
 #include <stdlib.h>
 
@@ -20,61 +18,14 @@ typedef struct line_program {
     size_t sequence_start;
 } line_program;
 
-static uint64_t get_fixed(rtk_cursor *cursor, size_t size)
-{
-    uint8_t bytes[sizeof(uint64_t)] = {0};
-    const uint8_t *from = size <= sizeof bytes ? rtk_get_bytes(cursor, size) : NULL;
-    if (from) {
-        memcpy(bytes, from, size);
-    }
-    return rtk_load64(bytes);
-}
-
-/* LEB128, which unlike the log's varints may be padded. */
-static uint64_t get_number(rtk_cursor *cursor, bool is_signed)
-{
-    uint64_t value = 0;
-    uint32_t shift = 0;
-    uint8_t byte = 0x80;
-    for (; (byte & 0x80) != 0 && shift < 64; shift += 7) {
-        byte = rtk_get_u8(cursor);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-    }
-    return is_signed && (byte & 0x40) != 0 && shift < 64 ? value | UINT64_MAX << shift : value;
-}
-
-static rtk_span line_section(Dwarf *dwarf)
-{
-    Elf *elf = dwarf_getelf(dwarf);
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        const Elf_Data *data =
-            name && (strcmp(name, ".debug_line") == 0 || strcmp(name, ".zdebug_line") == 0)
-                ? elf_getdata(section, NULL)
-                : NULL;
-        if (data && data->d_buf) {
-            return (rtk_span){data->d_buf, data->d_size};
-        }
-    }
-    return (rtk_span){NULL, 0};
-}
-
 static bool open_program(line_program *program, rtk_span section, uint64_t offset)
 {
-    rtk_cursor header = rtk_cursor_over(section);
-    rtk_get_bytes(&header, (size_t)offset);
-    uint64_t size = get_fixed(&header, 4);
-    const size_t offset_size = size == UINT32_MAX ? 8 : 4;
-    size = offset_size == 8 ? get_fixed(&header, 8) : size;
-    const uint8_t *whole = rtk_get_bytes(&header, (size_t)size);
-    header = rtk_cursor_over((rtk_span){whole, whole ? (size_t)size : 0});
-    const uint64_t version = get_fixed(&header, 2);
+    uint8_t offset_size = 0;
+    rtk_cursor rest = rtk_cursor_at(section, offset);
+    rtk_cursor header = rtk_get_dwarf_unit(&rest, &offset_size);
+    const uint64_t version = rtk_get_fixed(&header, 2);
     rtk_get_bytes(&header, version >= 5 ? 2 : 0);
-    const uint64_t header_size = get_fixed(&header, offset_size);
+    const uint64_t header_size = rtk_get_fixed(&header, offset_size);
     program->code = header;
     rtk_get_bytes(&program->code, (size_t)header_size);
     program->instruction_size = rtk_get_u8(&header);
@@ -115,14 +66,14 @@ static void end_sequence(line_program *program, rtk_unit *unit)
 
 static void run_extended(line_program *program, rtk_unit *unit)
 {
-    const size_t size = (size_t)get_number(&program->code, false);
+    const size_t size = (size_t)rtk_get_leb128(&program->code, false);
     const uint8_t *bytes = rtk_get_bytes(&program->code, size);
     rtk_cursor arguments = rtk_cursor_over((rtk_span){bytes, bytes ? size : 0});
     const uint8_t opcode = rtk_get_u8(&arguments);
     if (opcode == DW_LNE_end_sequence) {
         end_sequence(program, unit);
     } else if (opcode == DW_LNE_set_address) {
-        program->row.start = get_fixed(&arguments, arguments.left);
+        program->row.start = rtk_get_fixed(&arguments, arguments.left);
     }
 }
 
@@ -144,19 +95,19 @@ static void run_opcode(line_program *program, rtk_unit *unit, uint8_t opcode)
     } else if (opcode == DW_LNS_copy) {
         add_row(program, unit);
     } else if (opcode == DW_LNS_advance_pc) {
-        row->start += get_number(&program->code, false) * program->instruction_size;
+        row->start += rtk_get_leb128(&program->code, false) * program->instruction_size;
     } else if (opcode == DW_LNS_advance_line) {
-        advance_line(program, get_number(&program->code, true));
+        advance_line(program, rtk_get_leb128(&program->code, true));
     } else if (opcode == DW_LNS_set_file) {
-        row->file = (uint32_t)get_number(&program->code, false);
+        row->file = (uint32_t)rtk_get_leb128(&program->code, false);
     } else if (opcode == DW_LNS_const_add_pc) {
         row->start +=
             (255U - program->opcode_base) / program->line_range * program->instruction_size;
     } else if (opcode == DW_LNS_fixed_advance_pc) {
-        row->start += get_fixed(&program->code, 2);
+        row->start += rtk_get_fixed(&program->code, 2);
     } else {
         for (uint8_t i = 0; i < program->argument_counts[opcode - 1]; i++) {
-            get_number(&program->code, false);
+            rtk_get_leb128(&program->code, false);
         }
     }
 }
@@ -180,7 +131,7 @@ static void read_rows(rtk_debug_info *info, rtk_unit *unit)
     line_program program = {0};
     unit->has_lines = true;
     if (dwarf_formudata(dwarf_attr(&unit->skeleton, DW_AT_stmt_list, &attribute), &offset) != 0 ||
-        !open_program(&program, line_section(info->dwarf), offset)) {
+        !open_program(&program, info->line_section, offset)) {
         return;
     }
     while (program.code.left > 0 && !program.code.failed) {
@@ -215,14 +166,8 @@ const char *rtk_unit_file(rtk_debug_info *info, rtk_unit *unit, uint64_t index)
     const char **path = &unit->files.items[index];
     const char *file = dwarf_filesrc(files, (size_t)index, NULL, NULL);
     const char *folder = dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
-    if (!file || file[0] == '/' || !folder || folder[0] != '/') {
-        return file;
-    }
-    if (!*path) {
-        rtk_buffer joined = {0};
-        rtk_put_format(&joined, "%s/%s", folder, file);
-        *path = joined.failed ? NULL : rtk_arena_copy(&info->arena, joined.data, joined.size);
-        rtk_buffer_free(&joined);
+    if (!*path && file) {
+        *path = rtk_source_path(info, folder, file);
     }
     return *path;
 }
@@ -240,5 +185,3 @@ const char *rtk_debug_info_file(rtk_debug_info *info, uint64_t offset)
     const rtk_line_row *row = unit ? rtk_unit_line(info, unit, offset - info->bias) : NULL;
     return row ? rtk_unit_file(info, unit, row->file) : NULL;
 }
-
-#endif

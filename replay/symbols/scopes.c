@@ -1,7 +1,5 @@
 /* The functions that hold an address, inlined ones included, and their names. */
-#include "replay/symbols/dwarf_linux.h"
-
-#ifdef __linux__
+#include "replay/symbols/dwarf.h"
 
 #include "support/text/escape.h"
 
@@ -205,11 +203,27 @@ static uint32_t keep_functions(Dwarf_Die *scopes, uint32_t count)
     return kept;
 }
 
+static uint32_t calls_from_pdb(rtk_debug_info *info, uint64_t offset,
+                               rtk_call calls[RTK_MAX_INLINED])
+{
+    const uint32_t count = rtk_pdb_calls(info->pdb, offset, &info->arena, calls);
+    for (uint32_t i = 0; i < count; i++) {
+        rtk_call *call = &calls[i];
+        call->function = call->function ? rtk_dwarf_plain_name(info, NULL, call->function) : NULL;
+        place(call, call->file ? rtk_source_path(info, NULL, call->file) : NULL,
+              (uint64_t)call->line);
+    }
+    return count > 0 ? count : 1;
+}
+
 uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t offset,
                               rtk_call calls[RTK_MAX_INLINED])
 {
     Dwarf_Die functions[RTK_MAX_SCOPE_DEPTH];
     rtk_unit *unit = rtk_dwarf_unit_at(info, offset);
+    if (!unit && info && info->pdb) {
+        return calls_from_pdb(info, offset, calls);
+    }
     const rtk_line_row *row = unit ? rtk_unit_line(info, unit, offset - info->bias) : NULL;
     const uint32_t count =
         unit ? keep_functions(functions, rtk_unit_scopes_at(unit, offset - info->bias, functions))
@@ -234,5 +248,3 @@ uint32_t rtk_debug_info_calls(rtk_debug_info *info, uint64_t offset,
     }
     return count > 0 ? count : 1;
 }
-
-#endif

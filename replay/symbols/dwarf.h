@@ -3,17 +3,21 @@
  * libdw looks an address up by walking a whole compilation unit, and a search for a root asks about
  * thousands. So each unit is indexed once, when it is first needed. Without memory an index is
  * short, and less is known. */
-#ifndef RTK_DWARF_LINUX_H
-#define RTK_DWARF_LINUX_H
+#ifndef RTK_SYMBOLS_DWARF_H
+#define RTK_SYMBOLS_DWARF_H
 
 #include "record/base/bytes.h"
 #include "replay/symbols/debug_info.h"
+#include "replay/symbols/image.h"
+#include "replay/symbols/pdb.h"
 #include "support/list.h"
 
 #ifdef __linux__
-
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#else
+#include "replay/symbols/portable/libdw.h"
+#endif
 
 enum { RTK_MAX_SCOPE_DEPTH = 128 };
 
@@ -60,10 +64,18 @@ typedef struct rtk_unit {
 } rtk_unit;
 
 struct rtk_debug_info {
+#ifdef __linux__
     Dwfl *session;
-    Dwfl_Module *module;
+    Dwfl_Module *module; /* null if the file is an image */
+    Elf *wrapper;        /* an image's debug sections, as libdw takes them */
+    rtk_buffer wrapper_bytes;
+#endif
+    rtk_image image;
+    rtk_pdb *pdb;
+    const char *obstacle;
     Dwarf *dwarf;
-    Dwarf_Addr bias; /* zero, unless the debug file is a prelinked one's */
+    rtk_span line_section;
+    Dwarf_Addr bias; /* from DWARF's addresses to offsets */
     bool symbols_only;
     bool has_units;
     bool has_symbols;
@@ -75,9 +87,31 @@ struct rtk_debug_info {
     rtk_arena arena;
 };
 
-/* ---- debug_info_linux.c ---- */
+/* ---- debug_info_linux.c, or without libdw debug_info_none.c ---- */
+
+/* False if libdw does not know the file, which may still be an image. */
+bool rtk_libdw_open(rtk_debug_info *info, const char *path);
+void rtk_libdw_close(rtk_debug_info *info);
+
+/* Sets `dwarf` and `line_section`, of either kind of file, or else maybe `obstacle`. */
+void rtk_libdw_begin(rtk_debug_info *info);
+
+/* Adds the symbols and imports of a file that libdw opened. */
+void rtk_libdw_read_symbols(rtk_debug_info *info);
+
+/* Null if the name is not mangled, or cannot be demangled. The caller frees the result. */
+char *rtk_demangle(const char *name);
+
+/* ---- symbol_table.c ---- */
+
+rtk_symbol rtk_symbol_of(const char *name, uint64_t offset, uint64_t size, bool is_function);
+
+/* ---- debug_info.c ---- */
 
 void rtk_dwarf_read_units(rtk_debug_info *info);
+
+/* An absolute path with slashes, as far as it can be told; null without memory. */
+const char *rtk_source_path(rtk_debug_info *info, const char *folder, const char *file);
 
 /* The unit that holds an offset, or an entry; or null. */
 rtk_unit *rtk_dwarf_unit_at(rtk_debug_info *info, uint64_t offset);
@@ -91,12 +125,12 @@ rtk_code_range *rtk_code_ranges_find(const rtk_code_ranges *ranges, uint64_t off
 /* Whether an address is what the linker leaves for code that it dropped. */
 bool rtk_dwarf_is_dropped(uint64_t address);
 
-/* ---- line_table_linux.c ---- */
+/* ---- line_table.c ---- */
 
 const rtk_line_row *rtk_unit_line(rtk_debug_info *info, rtk_unit *unit, uint64_t offset);
 const char *rtk_unit_file(rtk_debug_info *info, rtk_unit *unit, uint64_t index);
 
-/* ---- scopes_linux.c ---- */
+/* ---- scopes.c ---- */
 
 void rtk_unit_read_scopes(rtk_unit *unit);
 
@@ -112,11 +146,9 @@ const char *rtk_dwarf_function_name(rtk_debug_info *info, Dwarf_Die *function);
 /* A name without its template arguments, after `scope` unless that is null. */
 const char *rtk_dwarf_plain_name(rtk_debug_info *info, const char *scope, const char *name);
 
-/* ---- variables_linux.c ---- */
+/* ---- variables_linux.c, or variables_none.c ---- */
 
 /* False unless the variable is a global or a static one. */
 bool rtk_dwarf_fixed_address(Dwarf_Die *variable, uint64_t *address);
-
-#endif
 
 #endif
