@@ -27,6 +27,7 @@ $(BUILD)/bench/retick-tracer.so:
 	@mkdir -p $(@D)
 	@ln -sf ../$(@F) $@
 
+$(BUILD)/bench/remote: | $(BUILD)/bench/bisect
 $(BUILD)/bench/sim_signals: $(call objects,tests/sim/signals/reference.c)
 $(BUILD)/bench/soak: $(call objects,tests/bench/bisect/game.c)
 $(BUILD)/bench/seek: $(call objects,tests/bench/record/workloads.c)

@@ -15,11 +15,14 @@ TRIPLE := $(shell $(CC) -dumpmachine 2>/dev/null)
 SYSTEM := $(firstword $(if $(findstring mingw,$(TRIPLE)),windows) \
 	$(filter linux windows wasi,$(subst -, ,$(TRIPLE))) other)
 WINDOWS := $(filter windows,$(SYSTEM))
+APPLE := $(findstring apple,$(TRIPLE))$(findstring macos,$(TRIPLE))
 EXE := $(if $(WINDOWS),.exe)
 THREADS := $(if $(filter windows wasi,$(SYSTEM)),,-pthread)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wundef -Wformat=2 -Wwrite-strings $(if $(WERROR),-Werror)
+# Named constants are enumerators, which in C are plain ints; a recent clang warns of them.
+WARNINGS += -Wno-enum-float-conversion
 # mingw's isnan and its kin convert to float in a branch that is not taken.
 WARNINGS += $(if $(WINDOWS),-Wno-float-conversion)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -40,17 +43,20 @@ step = @mkdir -p $(@D)$(if $(V),,; printf '  %-5s %s\n' $(1) $(or $(2),$@))
 link = $(call step,LINK); $(if $(V),set -x;) $(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
 archive = @mkdir -p $(@D); rm -f $@; $(AR) rcs $@ $(filter %.o,$^)
 
+CURSES_LIBS := $(if $(APPLE),-lncurses,-lncursesw)
+
 LIBRARY := $(BUILD)/libretick.a
 LIBRARY_LIBS := -lzstd $(THREADS) -lm
 
 # support/, diff/, replay/, tui/ and cli/ but for main, so that tests and benchmarks link what they use.
 TOOLKIT := $(BUILD)/libtoolkit.a
 TOOLKIT_LIBS := -ljansson -lzip -lz -lpcre2-8 -lexpat -lyaml -lutf8proc \
-	$(if $(filter linux,$(SYSTEM)),-ldw -lelf -liberty) $(if $(WINDOWS),-ldbghelp,-lncursesw) $(LIBRARY_LIBS)
+	$(if $(filter linux,$(SYSTEM)),-ldw -lelf -liberty) $(if $(WINDOWS),-ldbghelp,$(CURSES_LIBS)) \
+	$(if $(APPLE),-liconv) $(LIBRARY_LIBS)
 
 # sim/ but for its two programs.
 SIMULATION := $(BUILD)/libsim.a
-SIM_LIBS := -llibfixmath $(if $(HEADLESS),,-lncursesw) $(LIBRARY_LIBS)
+SIM_LIBS := -llibfixmath $(if $(HEADLESS),,$(CURSES_LIBS)) $(LIBRARY_LIBS)
 WORLD_LIBS := -lpng -ltiff -lzip -lz -lsqlite3 -lutf8proc $(SIM_LIBS)
 
 # `$(call game,PROGRAM,SOURCES[,LIBRARIES])` is the rule for a program that links libretick.

@@ -11,19 +11,22 @@ OBJCOPY ?= objcopy
 
 INSTALLED_PROGRAMS := retick $(if $(HAVE_FIXMATH),retick-sim) $(if $(HAVE_WORLD),retick-world)
 quoted = '$(subst ','\'',$(1))'
-INSTALL_VARIABLES = $(foreach name,BUILD VERSION DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR \
+INSTALL_VARIABLES = $(foreach name,BUILD VERSION EXE DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR \
 	MANDIR ZSHDIR,$(name)=$(call quoted,$($(name))))
 
-.PHONY: install uninstall installed-files dist deb
+.PHONY: install uninstall installed-files dist dist-source deb
 install: installed-files ## install everything under PREFIX (/usr/local), within DESTDIR
 	@$(INSTALL_VARIABLES) PROGRAMS='$(INSTALLED_PROGRAMS)' packaging/install install
 
 uninstall: ## remove what install put there
 	@$(INSTALL_VARIABLES) PROGRAMS='retick retick-sim retick-world' packaging/install uninstall
 
-installed-files: all $(BUILD)/install/libretick.a $(addprefix $(BUILD)/install/completion.,bash zsh fish)
+installed-files: all
 plain-programs: installed-files
+ifndef WINDOWS
+installed-files: $(BUILD)/install/libretick.a $(addprefix $(BUILD)/install/completion.,bash zsh fish)
 installed-files: $(INSTALLED_PROGRAMS:%=$(BUILD)/install/%.1)
+endif
 
 # Made early, so that after `sudo make install` the user can still clean the tree.
 all: | $(BUILD)/install
@@ -52,7 +55,12 @@ $(BUILD)/install/retick-%.1: $(BUILD)/retick-%
 DIST_NAME := retick-$(VERSION)
 DIST_DIR ?= $(BUILD)
 
-dist: ## pack the source as build/retick-VERSION.tar.gz
+dist: dist-source ## pack the source, and on Debian a zip for Windows, into build/
+	+@if command -v apt-get >/dev/null; then $(MAKE) windows && \
+		packaging/windows-zip $(VERSION) $(BUILD)/windows $(FETCHED) '$(DIST_DIR)'; \
+	else echo "The zip for Windows is built on Debian, so it is left out"; fi
+
+dist-source: ## pack only the source, as build/retick-VERSION.tar.gz
 	@mkdir -p '$(DIST_DIR)'
 	@packaging/dist $(DIST_NAME) '$(DIST_DIR)'
 

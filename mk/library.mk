@@ -4,15 +4,16 @@ LIBRARY_OBJECTS := $(call objects,$(call sources,record))
 SONAME := libretick.so.$(firstword $(subst ., ,$(VERSION)))
 SHARED_LIBRARY := $(BUILD)/libretick.so.$(VERSION)
 
-all: $(LIBRARY) $(BUILD)/libretick.so
+all: $(LIBRARY) $(BUILD)/$(if $(WINDOWS),retick.dll,libretick.so)
 
-$(LIBRARY_OBJECTS): PART_FLAGS := -fPIC -fvisibility=hidden $(if $(SANITIZE),-DRETICK_DEBUG)
+# Without LTO, whose objects would keep their internal names global in the installed archive.
+$(LIBRARY_OBJECTS): PART_FLAGS := -fPIC -fno-lto -fvisibility=hidden $(if $(SANITIZE),-DRETICK_DEBUG)
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	$(archive)
 
 # It is never unloaded, so that a recording goes on while the game's own library is reloaded.
-SHARED_FLAGS := $(if $(findstring apple,$(TRIPLE)),-install_name @rpath/$(SONAME), \
+SHARED_FLAGS := $(if $(APPLE),-install_name @rpath/$(SONAME), \
 	-Xlinker -soname=$(SONAME) -Xlinker -z -Xlinker nodelete)
 
 $(SHARED_LIBRARY): $(LIBRARY_OBJECTS)
@@ -41,6 +42,11 @@ $(BUILD)/amalgamation/retick.c: packaging/amalgamate.awk $(shell find record -na
 $(BUILD)/amalgamation/retick.h: record/include/retick.h
 	@mkdir -p $(@D)
 	$(QUIET)cp $< $@
+
+# The objects of a DLL say what it exports, so it cannot share those of the archive.
+$(BUILD)/retick.dll: $(AMALGAMATION)
+	$(call link,-shared -DRETICK_BUILD_SHARED $(CPPFLAGS) $(PART_FLAGS) $< $(LIBRARY_LIBS) \
+		-Xlinker --out-implib=$(BUILD)/libretick.dll.a)
 
 # The programs of tests/e2e/survival.sh and tests/platforms/dll.sh: a game, and a host with plugins
 # that link the library each way. The rebuilt plugin has the library's code at other addresses.
@@ -71,8 +77,9 @@ $(SURVIVAL)/rebuilt$(PLUGIN): $(LIBRARY_OBJECTS) $(PLUGIN_OBJECT)
 $(SURVIVAL)/shared.so: $(PLUGIN_OBJECT) $(BUILD)/libretick.so
 	$(call link,-shared -L$(BUILD) -lretick -Xlinker -rpath='$$ORIGIN/../..')
 
-$(SURVIVAL)/retick.dll: $(BUILD)/amalgamation/retick.c $(BUILD)/amalgamation/retick.h
-	$(call link,-shared -O0 -DRETICK_BUILD_SHARED $(CPPFLAGS) $< $(LIBRARY_LIBS))
+$(SURVIVAL)/retick.dll: $(BUILD)/retick.dll
+	@mkdir -p $(@D)
+	$(QUIET)cp $< $@
 
 $(SURVIVAL)/shared.dll: $(PLUGIN_OBJECT) $(SURVIVAL)/retick.dll
 	$(call link,-shared $(SURVIVAL)/retick.dll)

@@ -65,8 +65,9 @@ MATRIX_SOURCES = libzstd libfixmath $(if $(filter windows,$(TARGETS)),$(WINDOWS_
 matrix: ## verify the golden logs on twelve builds for nine platforms; installs what it needs
 	$(foreach target,$(TARGETS),$(if $(compiler.$(target)),,$(error there is no target $(target))))
 	@mk/install-packages build windows matrix
+	$(if $(filter windows,$(TARGETS)),@$(WITH_TOOLS) mk/install-tools $(TOOLS) zig)
 	+@$(MAKE) $(PARALLEL) $(BUILT_TARGETS:%=matrix-%)
-	@mk/matrix/check $(MATRIX) $(JUDGE) $(TARGETS)
+	@$(WITH_TOOLS) mk/matrix/check $(MATRIX) $(JUDGE) $(TARGETS)
 
 matrix-sources:
 	@mk/matrix/fetch $(FETCHED) $(sort $(MATRIX_SOURCES))
@@ -82,7 +83,7 @@ $(BUILT_TARGETS:%=matrix-%): matrix-%:
 
 # The matrix proves the simulation and the library; optimising the toolkit would only take time.
 ifneq ($(filter matrix-programs,$(MAKECMDGOALS)),)
-$(call objects,$(call sources,support diff replay tui cli)): PART_FLAGS += -O0
+$(call objects,$(call sources,support diff replay tui cli)) $(BUILD)/retick.dll: PART_FLAGS += -O0
 endif
 
 matrix-programs: $(BUILD)/retick-sim$(EXE) $(BUILD)/read-logs$(EXE)
@@ -115,4 +116,4 @@ windows: ## cross-build for Windows into build/windows
 	@mk/matrix/fetch $(FETCHED) $(WINDOWS_SOURCES)
 	+@$(call build_libraries,windows,$(BUILD)/windows,-O2,$(PARALLEL) windows)
 	+@$(call build_for,windows,$(BUILD)/windows,$(CFLAGS)) $(PARALLEL) \
-		$(addprefix $(BUILD)/windows/,retick.exe retick-sim.exe)
+		$(addprefix $(BUILD)/windows/,retick.exe retick-sim.exe retick.dll)

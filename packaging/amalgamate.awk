@@ -18,6 +18,9 @@ function paste(path, is_conditional,    line, words, depth, status, is_source, m
         if (line ~ /^# *include "/) {
             split(line, words, "\"")
             paste(words[2], is_conditional || depth > 0)
+        } else if (line ~ /^# *include <xxhash\.h>/) {
+            # One beside this file then wins over the copy in zstd's sources, which has no XXH3.
+            print "#include \"xxhash.h\""
         } else if (line !~ /^# *include <retick\.h>/) {
             print line
         }

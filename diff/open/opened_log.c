@@ -5,8 +5,7 @@
 #include "diff/open/text_source.h"
 #include "support/os/files.h"
 #include "support/os/temporary.h"
-
-#include <strings.h>
+#include "support/text/span.h"
 
 static bool unpack(rtk_opened_log *opened, const rtk_source *source, rtk_error *error)
 {
@@ -98,8 +97,10 @@ bool rtk_opened_log_open(rtk_opened_log *opened, const char *name, rtk_error *er
 
 bool rtk_is_named_as_log(const char *name)
 {
-    const char *suffix = strrchr(rtk_base_name(name), '.');
-    return suffix != NULL && (strcasecmp(suffix, ".rtk") == 0 || strcasecmp(suffix, ".zip") == 0);
+    const char *dot = strrchr(rtk_base_name(name), '.');
+    const rtk_span suffix = rtk_span_of(dot != NULL ? dot : "");
+    return rtk_span_alike(suffix, rtk_span_of(".rtk")) ||
+           rtk_span_alike(suffix, rtk_span_of(".zip"));
 }
 
 bool rtk_may_be_log(const char *name)

@@ -123,7 +123,7 @@ static void decode_word(rtk_tree_row *row)
         return;
     }
     if (constant <= 2) {
-        row->type = constant == 0 ? RETICK_NULL : RETICK_BOOL;
+        row->type = constant == 0 ? (uint8_t)RETICK_NULL : (uint8_t)RETICK_BOOL;
         row->bits = constant == 2;
     } else if (rtk_type_is_float((retick_type)row->type)) {
         row->bits = row->type == RETICK_F32 ? narrow_float(row->word) : row->word;

@@ -70,7 +70,7 @@ uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
     }
     uint32_t depth = 1;
     stack[0] = innermost;
-    while (++next < count && depth < RTK_MAX_DEPTH) {
+    while (++next < count && calls[next] != NULL && depth < RTK_MAX_DEPTH) {
         stack[depth++] = (uintptr_t)calls[next];
     }
     rtk_modules_remember(stack, depth);

@@ -1,5 +1,6 @@
 /* The request is a file and so is the answer, which is followed as it grows. The far command line
- * is the same few words every time, so no login shell ever reads the user's text. */
+ * is the same few words every time, so no login shell ever reads the user's text. It has no
+ * character that cmd.exe would expand between quotes. */
 #include "replay/remote/link.h"
 
 #include "support/os/files.h"
@@ -16,8 +17,14 @@ enum { BLOCK_SIZE = 1 << 16, LINE_SIZE = 256, KIND_SIZE = 16 };
 
 static const double poll_seconds = 0.005;
 static const double silence_seconds = 30;
+/* The far side says nothing while it lets us in, and while it takes the request. */
+static const double login_seconds = 120;
+static const double slowest_bytes_a_second = 10e3;
 
+/* The braces make the shell read the whole script before it runs any. */
+static const char postlude[] = "exit; }\n";
 static const char prelude[] =
+    "{ exec <&3 3<&-\n"
     "say() { printf '" MARK "%s %s\\n%s' \"$1\" \"$(($(printf %s \"$2\" | wc -c)))\" \"$2\"; }\n"
     "send() { [ \"$4\" -gt \"$3\" ] || return 0; printf '" MARK "%s %s\\n' \"$1\" $(($4 - $3)) && "
     "tail -c +$(($3 + 1)) \"$2\" 2>/dev/null | head -c $(($4 - $3)); }\n"
@@ -125,14 +132,17 @@ static bool explain_end(const answer *from, const rtk_exit_status *exit, rtk_err
                     name, from->remote->via, exit->status);
 }
 
-static bool follow(answer *from, rtk_process *process, FILE *file, rtk_error *error)
+static bool follow(answer *from, rtk_process *process, FILE *file, double opening_seconds,
+                   rtk_error *error)
 {
     uint8_t block[BLOCK_SIZE];
     rtk_exit_status exit = {0};
     double heard_at = rtk_clock_seconds();
     for (bool has_exited = false; !from->has_ended;) {
-        clearerr(file);
+        fseek(file, 0, SEEK_CUR); /* forgets the end of the file, which clearerr may not */
         const size_t size = fread(block, 1, sizeof block, file);
+        const bool is_running = from->has_begun && strcmp(from->kind, "hello") != 0;
+        const double patience = is_running ? silence_seconds : opening_seconds;
         if (size > 0) {
             if (!take_bytes(from, (rtk_span){block, size}, error)) {
                 return false;
@@ -140,10 +150,9 @@ static bool follow(answer *from, rtk_process *process, FILE *file, rtk_error *er
             heard_at = rtk_clock_seconds();
         } else if (has_exited) {
             return explain_end(from, &exit, error);
-        } else if (from->has_begun && strcmp(from->kind, "hello") != 0 &&
-                   rtk_clock_seconds() - heard_at > silence_seconds) {
-            return RTK_FAIL(error, RETICK_ERROR_IO, "the link to %s has been silent for %g s",
-                            from->remote->name, silence_seconds);
+        } else if (rtk_clock_seconds() - heard_at > patience) {
+            return RTK_FAIL(error, RETICK_ERROR_IO, "the link to %s has been silent for %.0f s",
+                            from->remote->name, patience);
         } else {
             rtk_process_wait(&process, 1, poll_seconds);
             has_exited = rtk_process_poll(process, &exit);
@@ -172,6 +181,7 @@ static bool write_request(const char *path, const char *script, const char *cons
     }
     fputs(prelude, to);
     fputs(script, to);
+    fputs(postlude, to);
     bool ok = true;
     for (; ok && attachments != NULL && *attachments != NULL; attachments++) {
         ok = attach(to, *attachments, error);
@@ -211,8 +221,8 @@ bool rtk_link_run(const rtk_remote *remote, const char *script, const char *cons
     if (file != NULL) {
         rtk_buffer far = {0};
         rtk_buffer line = {0};
-        rtk_put_format(&far, "exec sh -c 'eval \"$(dd bs=1 count=%zu 2>/dev/null)\"'",
-                       strlen(prelude) + strlen(script));
+        rtk_put_format(&far, "exec sh -c 'exec 3<&0; dd bs=1 count=%zu 2>/dev/null | sh'",
+                       strlen(prelude) + strlen(script) + strlen(postlude));
         const char *const words[][2] = {
             {" ", rtk_buffer_string(&far)}, {" <", request}, {" >>", reply}};
         rtk_put_string(&line, remote->via);
@@ -227,7 +237,10 @@ bool rtk_link_run(const rtk_remote *remote, const char *script, const char *cons
         rtk_buffer_free(&line);
     }
     answer from = {.remote = remote, .handler = handler, .user = user};
-    const bool ok = process != NULL && follow(&from, process, file, error);
+    const bool ok =
+        process != NULL &&
+        follow(&from, process, file,
+               login_seconds + (double)rtk_file_size(request) / slowest_bytes_a_second, error);
     rtk_process_close(process);
     if (file != NULL) {
         fclose(file);

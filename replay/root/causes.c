@@ -457,7 +457,7 @@ static void relate_local(rtk_search *search, rtk_candidate *candidate, uint32_t 
 static rtk_step outside_wrappers(rtk_step_log *log, rtk_step made, rtk_location block)
 {
     const rtk_location result =
-        rtk_register_location((uint32_t)__builtin_ctzll(log->machine->results), RTK_WORD_SIZE);
+        rtk_register_location(rtk_lowest_bit(log->machine->results), RTK_WORD_SIZE);
     const rtk_step first_write =
         made != RTK_NO_STEP
             ? rtk_access_after(log, block, made, RTK_OPERAND_WRITTEN, UINT64_MAX).step

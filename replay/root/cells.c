@@ -28,7 +28,7 @@ bool rtk_is_rare(uint64_t value, uint64_t size)
 {
     const uint32_t word = (uint32_t)(value ^ value >> 32);
     return size >= SMALLEST_RARE && word + 4096 > 8192 && (word & 0x3fff) != 0 &&
-           __builtin_popcount(word) > 3 && __builtin_popcount(word) < 28;
+           rtk_count_bits(word) > 3 && rtk_count_bits(word) < 28;
 }
 
 static void add_version(cell_history *history, uint64_t value, rtk_step step)

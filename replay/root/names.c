@@ -170,7 +170,7 @@ static uint32_t lowest_differing_byte(const rtk_difference *difference)
 {
     const uint64_t differing =
         difference->has_values ? difference->values[0] ^ difference->values[1] : 0;
-    return differing != 0 ? (uint32_t)__builtin_ctzll(differing) / 8 : 0;
+    return differing != 0 ? rtk_lowest_bit(differing) / 8 : 0;
 }
 
 static uint32_t side_of(const rtk_search *search, const rtk_difference *difference)

@@ -6,6 +6,7 @@
 #ifndef RTK_STEP_LOG_H
 #define RTK_STEP_LOG_H
 
+#include "record/base/bits.h"
 #include "record/base/bytes.h"
 #include "record/base/error.h"
 #include "replay/inject/step_format.h"

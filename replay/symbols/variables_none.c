@@ -7,7 +7,9 @@
 
 #include <stddef.h>
 
+#ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+#endif
 
 bool rtk_dwarf_fixed_address(Dwarf_Die *variable, uint64_t *address)
 {

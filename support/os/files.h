@@ -50,7 +50,7 @@ void rtk_put_real_path(rtk_buffer *out, const char *path);
 /* The file need not exist. An absolute path survives a launcher that changes folder, and works
  * under wine, qemu, and WASI with the root preopened. */
 bool rtk_path_absolute(rtk_path *absolute, const char *path, rtk_error *error);
-/* The program of this name in the folder of the running one. False if there is none. */
+/* The program or library of this name in the folder of the running one. False if there is none. */
 bool rtk_path_beside_self(rtk_path *path, const char *name);
 /* One folder, whose parent exists. Succeeds if it is there already. */
 bool rtk_folder_create(const char *path, rtk_error *error);

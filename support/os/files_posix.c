@@ -196,7 +196,8 @@ bool rtk_path_beside_self(rtk_path *path, const char *name)
     }
     char *base = strrchr(path->text, '/') + 1;
     const int room = RTK_PATH_SIZE - (int)(base - path->text);
-    return snprintf(base, (size_t)room, "%s", name) < room && access(path->text, X_OK) == 0;
+    return snprintf(base, (size_t)room, "%s", name) < room &&
+           rtk_path_kind_of(path->text) == RTK_PATH_FILE;
 }
 
 #endif

@@ -24,6 +24,7 @@ does_the_main_job() {
     if [[ $(jq -r .first.no_line_reason out) == null ]]; then
         json '.first.stack | any(.file | test("hazards/"))' true
     fi
+    lacks out 'neither beside retick'
 }
 
 test_the_installed_programs_do_the_main_job() {
@@ -57,19 +58,7 @@ test_find_package_works_after_the_installation_has_moved() {
     project_make install DESTDIR="$PWD/stage" PREFIX=/opt/retick
     has stage/opt/retick/lib/pkgconfig/retick.pc '^prefix=/opt/retick$'
     mv stage/opt/retick moved
-    cat >CMakeLists.txt <<END
-cmake_minimum_required(VERSION 3.16)
-project(game C)
-find_package(retick 99 QUIET)
-if(retick_FOUND)
-    message(FATAL_ERROR "an earlier release passed for a later one")
-endif()
-find_package(retick 1.0 REQUIRED)
-foreach(kind retick static)
-    add_executable(with-\${kind} "$GAME_SOURCE")
-    target_link_libraries(with-\${kind} retick::\${kind})
-endforeach()
-END
+    write_finding_project
     expect 0 cmake -B built -DCMAKE_PREFIX_PATH="$PWD/moved" -DCMAKE_BUILD_TYPE=Debug
     expect 0 cmake --build built
     expect 0 retick record -o shared.rtk -- built/with-retick
@@ -115,12 +104,12 @@ test_uninstall_removes_all_of_it_and_nothing_else() {
 }
 
 test_the_tarball_holds_all_that_the_build_needs() {
-    expect 0 project_make dist DIST_DIR="$PWD/first"
+    expect 0 project_make dist-source DIST_DIR="$PWD/first"
     tar -xzf first/retick-*.tar.gz
     expect 0 make -C retick-*/ BUILD=build -n install amalgamation plain-programs
     lacks out "$ROOT/"
     [[ -x $(echo retick-*/packaging/install) && ! -e $(echo retick-*/)build ]] || fail "wrong contents"
-    expect 0 make -C retick-*/ dist DIST_DIR="$PWD/second"
+    expect 0 make -C retick-*/ dist-source DIST_DIR="$PWD/second"
     cmp first/*.tar.gz second/*.tar.gz
 }
 

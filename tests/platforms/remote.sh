@@ -18,16 +18,16 @@ is_listening() {
     ssh far true 2>/dev/null
 }
 
-# The host `far` keeps its temporary files in ./far, and gets none of our variables.
+# The host `far` keeps its temporary files in ./far, finds programs in ./far-bin, and gets none of our variables.
 start_sshd() {
     local -ri port=$((20000 + RANDOM % 10000))
-    mkdir bin far
+    mkdir bin far far-bin
     ssh-keygen -q -t ed25519 -N '' -f host-key
     ssh-keygen -q -t ed25519 -N '' -f user-key
     ((EUID != 0)) || mkdir -p /run/sshd
     printf '%s\n' "ListenAddress 127.0.0.1:$port" "HostKey $PWD/host-key" 'PidFile none' \
         "AuthorizedKeysFile $PWD/user-key.pub" 'StrictModes no' 'PasswordAuthentication no' \
-        'KbdInteractiveAuthentication no' 'UsePAM yes' "SetEnv TMPDIR=$PWD/far" >sshd.conf
+        'KbdInteractiveAuthentication no' 'UsePAM yes' "SetEnv TMPDIR=$PWD/far PATH=$PWD/far-bin:/usr/bin:/bin" >sshd.conf
     printf '%s\n' 'Host far' 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/user-key" \
         'BatchMode yes' 'StrictHostKeyChecking no' 'UserKnownHostsFile /dev/null' 'LogLevel error' \
         'KexAlgorithms curve25519-sha256' >ssh.conf
@@ -67,12 +67,59 @@ test_on_x86_64_the_line_comes_from_a_copy_of_the_far_program() {
     [[ $stack != *'[]]' ]] || skip "no write can be watched here"
     expect 1 retick bisect run.rtk --left ./signed --right "retick remote far -- $PWD/unsigned" --json
     json '[.first.frame, .first.stack_side, [.first.stack[]? | .line]]' "$stack"
-    json '.no_root_reason | test("another machine")' true
+    json '.no_root_reason | test("only if retick .* is installed")' true
     expect 0 retick verify run.rtk -- retick remote far -- "$PWD/signed"
     expect 0 retick record -o far.rtk -- retick remote far -- "$PWD/signed"
     expect 0 retick diff run.rtk far.rtk
     expect 2 retick hunt run.rtk -- retick remote far -- "$PWD/signed"
     has err 'run retick on far itself'
+    await far_is_empty
+}
+
+test_the_root_comes_back_where_retick_is_installed() {
+    start_sshd
+    build unsigned "$JUDGE" gcc -funsigned-char
+    local -r root='.root | [.kind, .frame, .stack[0].function]'
+    expect 1 retick bisect run.rtk --left ./signed --right ./unsigned --json
+    local -r wanted=$(jq -c "$root" out)
+    has out '"kind": "code"'
+    ln -s "$BIN/retick" far-bin/
+    expect 1 retick bisect run.rtk --left ./signed --right "retick remote far -- $PWD/unsigned" --json
+    json "$root" "$wanted"
+    expect 2 retick bisect run.rtk --left "retick remote far -- $PWD/signed" \
+        --right "retick remote far -- $PWD/unsigned" --break --step 1
+    has err 'gdb cannot reach a program on far'
+    await far_is_empty
+}
+
+test_only_the_inputs_go_over() {
+    start_sshd
+    expect 0 retick record -o dumps.rtk --level dumps -- ./signed
+    # shellcheck disable=SC2016
+    expect 0 retick replay dumps.rtk -- retick remote far -- sh -c 'cp "$RETICK_REPLAY" "$0/sent.rtk"; exec "$0/signed"' "$PWD"
+    expect 0 retick info sent.rtk --json
+    json '[.level, .dumps]' '["inputs",0]'
+}
+
+test_retick_for_windows_reads_the_lines_of_a_far_linux_program() {
+    [[ " $TARGETS " == *" windows "* ]] || skip "windows is not built"
+    # shellcheck source=mk/matrix/wine.bash
+    source "$ROOT/mk/matrix/wine.bash" "$MATRIX"
+    start_sshd
+    build by-clang "$JUDGE" clang -gdwarf-5 -funsigned-char
+    expect 1 retick bisect run.rtk --left ./signed --right ./by-clang --root-time 0 --json
+    local -r stack=$(jq -c '[.first.stack[]? | [.function, .line]]' out)
+    [[ $stack != '[]' ]] || skip "no write can be watched here"
+    cp "$MATRIX"/windows/{retick,windows-game}.exe .
+    cat >relay <<END
+#!/bin/sh
+export WINEPREFIX=$WINEPREFIX PATH=$PATH
+exec ssh far "\$1" <"\$(winepath "\$INPUT_FILE")" >>"\$(winepath "\$OUTPUT_FILE")"
+END
+    chmod +x relay
+    local -r far="retick.exe remote --via \"windows-game.exe start Z:$(command -v env) $PWD/relay\" --"
+    expect 1 wine retick.exe bisect run.rtk --left "$far $PWD/signed" --right "$far $PWD/by-clang" --timeout 30 --json
+    json '[.first.stack[]? | [.function, .line]]' "$stack"
     await far_is_empty
 }
 

@@ -181,6 +181,8 @@ test_a_program_that_is_missing_floods_or_hangs_is_trouble() {
     expect 0 exe record -o "$LOG" -- "$GAME"
     expect 2 exe replay "$LOG" -- 'nulle part é.exe'
     has err 'cannot run nulle part é.exe: not found'
+    expect 2 exe verify "$LOG" --platform 'shell="nulle part é" --fast' --no-keep --json
+    json '.logs[0].checks[0].outcome' missing
     expect 2 exe replay "$LOG" -- "$GAME" flood
     has err 'line 20000$'
     expect 2 exe verify "$LOG" --platform "shell=\"$GAME\" hang" --timeout 2 --no-keep --json
@@ -206,6 +208,13 @@ test_ctrl_c_ends_the_program_and_keeps_the_log() {
     expect 0 wine tasklist
     lacks out windows-game
     nothing_is_left
+}
+
+test_sides_come_from_a_file_of_settings() {
+    install
+    record_boids "$LOG"
+    printf '%s\r\n' "left = \"$SIM\"" "right = \"$SIM\" --hazard view ; the other build" >'réglages.ini'
+    expect 1 exe bisect "$LOG" --config 'réglages.ini'
 }
 
 test_hunt_runs_the_experiments_that_windows_has() {

@@ -31,10 +31,20 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception)
     return EXCEPTION_EXECUTE_HANDLER;
 }
 
-/* wine can start a program of its host, but cannot wait for it. So this waits to be stopped. */
+static void name_stream(const char *variable, DWORD stream)
+{
+    char path[MAX_PATH] = "";
+    GetFinalPathNameByHandleA(GetStdHandle(stream), path, sizeof path, 0);
+    SetEnvironmentVariableA(variable, path);
+}
+
+/* wine can start a program of its host, but can neither wait for it nor always give it our streams.
+ * So this names their files in two variables, and waits to be stopped. */
 static int start_and_stay(void)
 {
     STARTUPINFOA startup = {.cb = sizeof startup};
+    name_stream("INPUT_FILE", STD_INPUT_HANDLE);
+    name_stream("OUTPUT_FILE", STD_OUTPUT_HANDLE);
     PROCESS_INFORMATION child;
     char *line = strstr(GetCommandLineA(), " start ") + strlen(" start ");
     if (CreateProcessA(NULL, line, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child)) {

@@ -295,7 +295,7 @@ bool tui_terminal_read(tui_event *event)
             continue;
         }
         if (kind == OK) {
-            *event = (tui_event){.key = code == '\b' ? TUI_KEY_BACKSPACE : code};
+            *event = (tui_event){.key = code == '\b' ? TUI_KEY_BACKSPACE : (uint32_t)code};
             return true;
         }
         if (code == KEY_MOUSE && read_mouse(event)) {

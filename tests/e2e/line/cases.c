@@ -10,8 +10,9 @@
 #ifdef _WIN32
 #include <windows.h>
 #define dlopen(path, flags) LoadLibraryA(path)
-#define dlsym(library, name) (const void *)(uintptr_t) GetProcAddress(library, name)
+#define dlsym(library, name) (const void *)(uintptr_t)GetProcAddress(library, name)
 #define dlclose FreeLibrary
+#define pause() Sleep(INFINITE)
 #define SIGTRAP SIGINT
 #else
 #include <dlfcn.h>
