@@ -20,18 +20,18 @@ RTK_AVX2 static inline void prefetch(const void *at, size_t ahead)
 RTK_AVX2 uint32_t rtk_avx2_mark_wider(const uint32_t *values, uint32_t width,
                                       uint8_t mask[RTK_MASK_BYTES])
 {
-    const __m256i shift = _mm256_set1_epi32((int)width);
+    const __m256i above = _mm256_set1_epi32((int)(uint32_t)(UINT64_MAX << width));
     const __m256i zero = _mm256_setzero_si256();
     const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     uint32_t count = 0;
     for (size_t row = 0; row < RTK_TILE_ROWS; row += 32) {
         /* Saturating packs keep zero and non-zero apart. */
         const __m256i first =
-            _mm256_packs_epi32(_mm256_srlv_epi32(rtk_load_lanes(values + row), shift),
-                               _mm256_srlv_epi32(rtk_load_lanes(values + row + 8), shift));
+            _mm256_packs_epi32(_mm256_and_si256(rtk_load_lanes(values + row), above),
+                               _mm256_and_si256(rtk_load_lanes(values + row + 8), above));
         const __m256i second =
-            _mm256_packs_epi32(_mm256_srlv_epi32(rtk_load_lanes(values + row + 16), shift),
-                               _mm256_srlv_epi32(rtk_load_lanes(values + row + 24), shift));
+            _mm256_packs_epi32(_mm256_and_si256(rtk_load_lanes(values + row + 16), above),
+                               _mm256_and_si256(rtk_load_lanes(values + row + 24), above));
         const __m256i bytes =
             _mm256_permutevar8x32_epi32(_mm256_packs_epi16(first, second), in_order);
         const uint32_t bits = ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, zero));

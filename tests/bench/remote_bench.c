@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 1 << 16, BLOCKS = 256, ROUNDS = 3, MILLISECONDS = 1000 };
+enum { BLOCK_SIZE = 1 << 16, BLOCKS = 256, MILLISECONDS = 1000 };
 
 typedef struct held_block {
     double due;
@@ -59,17 +59,11 @@ static void configure_ssh(double one_way)
 
 static double time_bisect(const char *launcher)
 {
-    double times[ROUNDS];
-    for (size_t round = 0; round < ROUNDS; round++) {
-        const double start = bench_wall_seconds();
-        bench_run(
-            "retick bisect run.rtk --root-time 0 --left \"$BUILD/bench/bisect --game 100000 -1 "
-            "plain\" "
-            "--right \"%s $BUILD/bench/bisect --game 100000 $(cat bad) plain\" | grep '^Line'",
-            launcher);
-        times[round] = bench_wall_seconds() - start;
-    }
-    return bench_percentile(times, ROUNDS, 0.5);
+    const double start = bench_wall_seconds();
+    bench_run("game=\"$BUILD/bench/bisect --game 100000\"; retick bisect run.rtk --root-time 0 "
+              "--left \"$game -1 plain\" --right \"%s $game $(cat bad) plain\" | grep '^Line'",
+              launcher);
+    return bench_wall_seconds() - start;
 }
 
 static void measure(long frames, const char *work)
@@ -93,6 +87,7 @@ int main(int argc, char **argv)
         "bisect to the line over ssh with a round trip of 50 ms, against both sides here");
     configure_ssh(0.025);
     measure(100000, "100,000 frames");
+    measure(20000, "20,000 frames");
     measure(1000, "1,000 frames");
     return 0;
 }
