@@ -184,4 +184,14 @@ test_describe_prints_tables_that_compile() {
     has err particle
 }
 
+test_a_recorder_that_fails_in_a_capture_says_why_and_does_not_hang() {
+    needs_agent
+    printf '%s\n' 'struct cart { int id, load; } carts[3];' 'void tick(void) { carts[0].load++; }' \
+        'int main(void) { for (int i = 0; i < 5; i++) tick(); }' >game.c
+    cc -g game.c -o game
+    printf '%s\n' 'tick = tick' 'state = carts' 'key = cart.id' >game.ini
+    expect 2 retick record -o run.rtk --level dumps --timeout 20 --describe game.ini -- ./game
+    has err 'carts.*duplicate key 0'
+}
+
 run_tests

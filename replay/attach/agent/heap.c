@@ -268,9 +268,17 @@ static int shadowed_mprotect(void *start, size_t size, int protection)
     return (int)syscall(SYS_mprotect, start, size, protection);
 }
 
+/* The linker's names for the start and the end of our own code. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden"))); /* NOLINT */
+extern const char __etext[] __attribute__((visibility("hidden")));      /* NOLINT */
+
+/* The recorder's own threads never wait, since a capture that fails waits for them. */
 static int shadowed_munmap(void *start, size_t size)
 {
-    await_capture();
+    const uintptr_t caller = (uintptr_t)__builtin_return_address(0);
+    if (caller < (uintptr_t)__ehdr_start || caller >= (uintptr_t)__etext) {
+        await_capture();
+    }
     return (int)syscall(SYS_munmap, start, size);
 }
 
