@@ -5,20 +5,23 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 
 typedef struct hunter {
     int32_t goal;
 } hunter;
 
-enum { SIGHTING_FRAME = 18, SEARCH_STEPS = 20 * 1000 * 1000 };
+enum { SIGHTING_FRAME = 18, SEARCH_BYTES = 128 << 20 };
 
 static hunter hunters[1];
 static atomic_int quarry;
 
 static void *plan_path(void *job)
 {
-    for (volatile int32_t step = 0; step < SEARCH_STEPS; step++) {
-    }
+    /* Clearing the memory of the search is what takes the time. */
+    munmap(mmap(NULL, SEARCH_BYTES, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+           SEARCH_BYTES);
     ((hunter *)job)->goal = atomic_load(&quarry); /* BUG */ /* ORIGIN */
     return NULL;
 }

@@ -17,7 +17,6 @@ enum {
     RTK_MAX_OPERANDS = 12,
     RTK_MAX_REGISTERS = 64,
     RTK_MAX_ARGUMENTS = 6,
-    RTK_MAX_SURVEYED = 8,
     RTK_MAX_OUTER_CALLS = 64,
     RTK_TRACER_PATH_SIZE = 4096
 };
@@ -46,8 +45,7 @@ typedef struct rtk_tracer_plan {
         by_frame; /* the last tick, and at the latest the first, is the first to begin `frame` */
     int64_t frame;
     uint32_t until_captured; /* stop when the last tick's state has been handed over */
-    uint32_t surveyed_count;
-    rtk_surveyed surveyed[RTK_MAX_SURVEYED]; /* read as each tick starts */
+    rtk_surveyed surveyed;   /* read as each tick starts, unless its size is zero */
     uint64_t max_bytes;
     char program[RTK_TRACER_PATH_SIZE];    /* any other process, such as a shell, is left alone */
     char invitation[RTK_TRACER_PATH_SIZE]; /* unless "", the first tick waits for a debugger */
@@ -221,11 +219,10 @@ enum { RTK_TIME_SIZE = 12 };
 /* The start of each tick but the set-up, traced or not. */
 typedef struct rtk_tick_record {
     int64_t frame;
-    uint64_t readable; /* a bit for each value */
-    uint64_t values[RTK_MAX_SURVEYED];
+    uint64_t value; /* of what the plan surveys; zero if that cannot be read */
 } rtk_tick_record;
 
-/* The frame that the last tick really runs, which a `load` may have changed. */
+/* The frame that the last tick really runs, if a `load` has changed it. */
 typedef struct rtk_frame_record {
     int64_t frame;
 } rtk_frame_record;

@@ -16,6 +16,7 @@ typedef enum tracer_state { INACTIVE, WAITING, TRACING, STOPPED } tracer_state;
 static rtk_tracer_plan plan;
 static _Atomic tracer_state state;
 static atomic_uint tick;
+static int64_t tick_frame;
 static uint64_t command_line;
 
 bool rtk_tracer_is_active(void)
@@ -77,25 +78,24 @@ static bool start_steps(void)
 }
 
 /* Through the kernel, since the memory may not be mapped yet. */
-static bool read_surveyed(const rtk_surveyed *surveyed, uint64_t *value)
+static uint64_t read_surveyed(const rtk_surveyed *surveyed)
 {
     if (surveyed->is_register) {
-        *value = rtk_machine_read_mode((uint32_t)surveyed->address);
-        return true;
+        return rtk_machine_read_mode((uint32_t)surveyed->address);
     }
-    const struct iovec to = {value, surveyed->size};
+    uint64_t value = 0;
+    const struct iovec to = {&value, surveyed->size};
     const struct iovec from = {(void *)surveyed->address, surveyed->size};
     const uint64_t process = (uint64_t)rtk_system_call(SYS_getpid, 0, 0, 0, 0, 0, 0);
-    return rtk_system_call(SYS_process_vm_readv, process, (uintptr_t)&to, 1, (uintptr_t)&from, 1,
-                           0) == surveyed->size;
+    rtk_system_call(SYS_process_vm_readv, process, (uintptr_t)&to, 1, (uintptr_t)&from, 1, 0);
+    return value;
 }
 
 static void begin_tick(int64_t frame)
 {
-    rtk_tick_record record = {.frame = frame};
-    for (uint32_t i = 0; i < plan.surveyed_count; i++) {
-        record.readable |= (uint64_t)read_surveyed(&plan.surveyed[i], &record.values[i]) << i;
-    }
+    const rtk_tick_record record = {frame,
+                                    plan.surveyed.size > 0 ? read_surveyed(&plan.surveyed) : 0};
+    tick_frame = frame;
     rtk_tracer_lock();
     tick++;
     rtk_step_output_put(RTK_RECORD_TICK, &record, sizeof record, NULL, 0);
@@ -112,7 +112,7 @@ static void note_event(uint32_t event, uint64_t value)
     const rtk_frame_record frame = {(int64_t)value};
     if (event == RTK_TRACER_BEGIN) {
         begin_tick(frame.frame);
-    } else if (event == RTK_TRACER_FRAME) {
+    } else if (event == RTK_TRACER_FRAME && frame.frame != tick_frame) {
         rtk_tracer_lock();
         rtk_step_output_put(RTK_RECORD_FRAME, &frame, sizeof frame, NULL, 0);
         rtk_tracer_unlock();

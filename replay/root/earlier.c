@@ -37,7 +37,7 @@ static uint64_t surveyed_bits(const rtk_step_log *log, rtk_location where)
 static uint64_t value_at(const rtk_cell_survey *survey, uint32_t side, uint32_t tick)
 {
     const rtk_step_log *log = &survey->pair->logs[side];
-    return log->ticks.items[tick].record->values[0] & surveyed_bits(log, survey->where[side]);
+    return log->ticks.items[tick].record->value & surveyed_bits(log, survey->where[side]);
 }
 
 /* The last tick before `tick` that changed the cell or allocated its block; else the set-up. */

@@ -361,8 +361,8 @@ rtk_log_pair *rtk_survey_cell(rtk_search *search, const rtk_location where[2])
 {
     rtk_tracer_plan plans[2];
     for (uint32_t side = 0; side < 2; side++) {
-        plans[side] = (rtk_tracer_plan){.first_tick = RTK_NO_TICK, .surveyed_count = 1};
-        plans[side].surveyed[0] = (rtk_surveyed){
+        plans[side] = (rtk_tracer_plan){.first_tick = RTK_NO_TICK};
+        plans[side].surveyed = (rtk_surveyed){
             where[side].is_memory ? where[side].start : rtk_location_register(where[side]),
             (uint32_t)where[side].size, !where[side].is_memory};
     }

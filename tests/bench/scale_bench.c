@@ -26,10 +26,18 @@ static const task tasks[] = {
     {"show", "\"$RETICK\" show \"$DIR/a\" --frame $LAST", 0},
     {"diff", "\"$RETICK\" diff \"$DIR/a\" \"$DIR/b\"", 1},
     {"replay", "\"$RETICK\" replay \"$DIR/a\" -- $GAME bad", 1},
-    {"bisect", "\"$RETICK\" bisect \"$DIR/a\" --left \"$GAME good\" --right \"$GAME bad\"", 1},
+    {"bisect",
+     "\"$RETICK\" bisect \"$DIR/a\" --left \"$GAME good\" --right \"$GAME bad\" --root-time 0", 1},
     {"repair", "\"$RETICK\" repair \"$DIR/a\" -o \"$DIR/c\"", 0},
     {NULL, "rm \"$DIR/a\" \"$DIR/b\" \"$DIR/c\"", 0},
 };
+
+/* Its memory grows with the frames and with a frame's steps, so only the smaller log has it. */
+static const task to_root = {
+    "the smaller log's bisect to the root",
+    "\"$RETICK\" record -o \"$DIR/a\" --level inputs -- $GAME good && "
+    "\"$RETICK\" bisect \"$DIR/a\" --left \"$GAME good\" --right \"$GAME bad\"",
+    1};
 
 typedef struct usage {
     double seconds;
@@ -39,7 +47,7 @@ typedef struct usage {
 static usage run_task(const task *work)
 {
     char script[TEXT_SIZE];
-    snprintf(script, sizeof script, "%s >/dev/null 2>&1", work->script);
+    snprintf(script, sizeof script, "{ %s; } >/dev/null 2>&1", work->script);
     fflush(stdout);
     const pid_t child = fork();
     if (child == 0) {
@@ -84,6 +92,9 @@ static void measure(const char *self, const char *title, const char *level, scal
     setenv("LEVEL", level, 1);
     bench_heading(title);
     run_tasks(self, small, usages[0]);
+    const usage root = run_task(&to_root);
+    bench_figure(to_root.name, root.seconds, "s", BENCH_NO_TARGET, 0);
+    bench_figure("  its memory", root.megabytes, "MB", BENCH_NO_TARGET, 0);
     bench_figure("the larger log", run_tasks(self, large, usages[1]), "MB", BENCH_NO_TARGET, 0);
     for (size_t i = 0; i < sizeof tasks / sizeof *tasks; i++) {
         char label[TEXT_SIZE];
