@@ -35,6 +35,8 @@ reports() {
     shape replay retick replay "$logs/checksums.rtk" --json -- "$game" bug
     shape replay-inputs retick replay "$logs/inputs.rtk" --json -- "$game"
     shape bisect retick bisect "$logs/inputs.rtk" --left "$game" --right "$game bug" --json
+    shape why retick bisect "$logs/inputs.rtk" --left "$game" --right "$game bug" --why 'samples[9].i32' --frame 6 --json
+    shape soak retick soak "$logs/inputs.rtk" --platform "a=$game" --for 0.2 -o soaked --json
     shape hunt retick hunt "$logs/inputs.rtk" --only pinned --vary FROZEN_PEER=other --json -- "$game"
     shape minimize retick minimize "$logs/inputs.rtk" --left "$game" --right "$game bug" \
         -o least.rtk --keep-timing --json

@@ -154,6 +154,42 @@ test_a_frozen_program_replays_its_logs_with_todays_shared_library() {
     for_each_release frozen_program_replays
 }
 
+nested_values_are_kept() {
+    [[ -e $LOGS/nested.rtk ]] || return 0 # before 1.1
+    "$GAME" nested | diff - "$LOGS/nested.words"
+    for file in nested.rtk nested.zip; do
+        expect 0 retick replay "$LOGS/$file" --json -- "$GAME" nested
+        json .frames_compared 12
+    done
+    expect 0 retick replay "$LOGS/nested.rtk" --from 10 --json -- "$GAME" nested
+    json .frames_compared 2
+    expect 1 retick replay "$LOGS/nested.rtk" --json -- "$GAME" nested bug
+    json '.first | [.frame, .changes[0].path, .changes[0].left]' '[7,"party.path[1]","47"]'
+    expect 0 retick show "$LOGS/nested.rtk" --frame 3
+    has out 'rope.*18446744073709551612'
+    RETICK_RECORD=failed.rtk expect 1 "$GAME" nested fail
+    has err 'the game gives up'
+    RETICK_RECORD=failed.rtk expect 1 "$GAME" nested fail-tree
+    has err 'the party is lost'
+}
+
+test_nested_state_inputs_and_snapshots_still_replay() {
+    for_each_release nested_values_are_kept
+}
+
+# The agent is not built with sanitizers.
+attached_log_replays() {
+    [[ -e $RELEASE/attached ]] || return 0 # before 1.1
+    cc -g "$RELEASE/attached/game.c" -o game
+    expect 0 "$BUILD/retick" replay "$RELEASE/attached/game.rtk" --describe "$RELEASE/attached/settings.ini" --json -- ./game other
+    json '[.result, .frames_compared]' '["identical",10]'
+}
+
+test_a_log_of_a_game_without_libretick_still_replays() {
+    [[ -e $BUILD/retick-attach.so ]] || skip "the agent is not built here"
+    for_each_release attached_log_replays
+}
+
 simulation_logs_replay() {
     expect 0 retick verify "$RELEASE/simulation" --json
     json '[.frames_compared, (.logs | length)]' '[512,5]'
@@ -211,6 +247,9 @@ interface_is_kept() {
     LC_ALL=C comm -23 "$RELEASE/interface.txt" kept >lost
     if grep -q '^bisect .first.no_line_reason string' today; then # no watchpoints on this machine
         sed -i -E '/^bisect .first.(write|stack|source|no_line_reason)/d' lost
+    fi
+    if grep -qE '^bisect .no_root_reason string' today; then # nor tracing
+        sed -i -E '/^(bisect|why) .(root|chain|no_root_reason)/d' lost
     fi
     # This field's values are beyond 2^53, so they are strings. CHANGELOG.md has the upgrade step.
     has today '^show .inputs.orders\[\].debt string$'
