@@ -86,33 +86,42 @@ if(UNIX AND NOT EMSCRIPTEN)
     target_link_libraries(retick_internal INTERFACE ${CMAKE_THREAD_LIBS_INIT} m)
 endif()
 
-# Every platform compiles every file; those for other platforms come out empty. Both libraries
-# are made of the same objects, but on Windows, where a DLL's say what it exports.
+# Every platform compiles every file; those for other platforms come out empty. Both libraries are
+# made of the same objects, but on Windows, where a DLL's say what it exports. Each also has one
+# source of its own, without which Xcode makes no library.
 file(GLOB_RECURSE retick_sources CONFIGURE_DEPENDS record/*.c)
+list(POP_FRONT retick_sources retick_first_source)
 add_library(retick_objects OBJECT EXCLUDE_FROM_ALL ${retick_sources})
-add_library(retick_static STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:retick_objects>)
-if(WIN32)
-    add_library(retick_shared SHARED EXCLUDE_FROM_ALL ${retick_sources})
-    # C# looks for retick.dll. With Microsoft's linker, retick.lib is its import library.
-    set_target_properties(retick_shared PROPERTIES PREFIX "" DEFINE_SYMBOL RETICK_BUILD_SHARED)
-    set_target_properties(retick_static PROPERTIES PREFIX lib)
-else()
-    add_library(retick_shared SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:retick_objects>)
-    set_target_properties(retick_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+add_library(retick_static STATIC EXCLUDE_FROM_ALL ${retick_first_source} $<TARGET_OBJECTS:retick_objects>)
+set(retick_kinds retick_static)
+get_property(retick_can_share GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(retick_can_share)
+    add_library(retick_shared SHARED EXCLUDE_FROM_ALL ${retick_first_source})
+    list(APPEND retick_kinds retick_shared)
+    if(WIN32)
+        target_sources(retick_shared PRIVATE ${retick_sources})
+        # C# looks for retick.dll. With Microsoft's linker, retick.lib is its import library.
+        set_target_properties(retick_shared PROPERTIES PREFIX "" DEFINE_SYMBOL RETICK_BUILD_SHARED)
+        set_target_properties(retick_static PROPERTIES PREFIX lib)
+    else()
+        target_sources(retick_shared PRIVATE $<TARGET_OBJECTS:retick_objects>)
+        set_target_properties(retick_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    endif()
+    if(UNIX AND NOT APPLE AND NOT EMSCRIPTEN)
+        # A recording goes on while the game's own library is reloaded.
+        target_link_options(retick_shared PRIVATE "LINKER:-z,nodelete")
+    endif()
 endif()
-if(UNIX AND NOT APPLE AND NOT EMSCRIPTEN)
-    # A recording goes on while the game's own library is reloaded.
-    target_link_options(retick_shared PRIVATE "LINKER:-z,nodelete")
-endif()
-foreach(target retick_objects retick_static retick_shared)
+foreach(target retick_objects ${retick_kinds})
     set_target_properties(${target} PROPERTIES
         OUTPUT_NAME retick C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-    target_link_libraries(${target} PRIVATE retick_internal)
+    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:retick_internal>)
     target_include_directories(${target} INTERFACE
-        "${PROJECT_SOURCE_DIR}/record/include" "${PROJECT_SOURCE_DIR}/bindings/cpp")
+        "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/record/include>"
+        "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp>")
 endforeach()
 
-if(BUILD_SHARED_LIBS)
+if(BUILD_SHARED_LIBS AND retick_can_share)
     set(retick_default retick_shared)
 else()
     set(retick_default retick_static)

@@ -52,7 +52,7 @@ function(retick_add_program target name)
     endif()
     if(MSVC)
         target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:C,MSVC>:/experimental:c11atomics>)
-        target_link_options(${target} PRIVATE /STACK:8388608 /MANIFEST:NO)
+        target_link_options(${target} PRIVATE /STACK:8388608 /MANIFEST:NO /INCREMENTAL:NO)
     elseif(WIN32)
         target_link_options(${target} PRIVATE "LINKER:--stack,8388608")
     endif()
@@ -100,6 +100,9 @@ retick_gather(retick_libraries retick ${retick_toolkit_needs})
 if(retick_libraries)
     retick_glob(retick_files "^replay/(inject|attach/agent)/" support diff replay tui cli)
     retick_add_program(retick-tool retick ${retick_files})
+    # With these, the headers ask for no DLL, and either kind of library links.
+    target_compile_definitions(retick-tool PRIVATE
+        "$<$<PLATFORM_ID:Windows>:PCRE2_STATIC=;UTF8PROC_STATIC=;XML_STATIC=;YAML_DECLARE_STATIC=;ZIP_STATIC=>")
     target_link_libraries(retick-tool PRIVATE ${retick_libraries}
         $<$<PLATFORM_ID:Windows>:dbghelp> $<$<PLATFORM_ID:Darwin>:iconv>)
     add_executable(retick::tool ALIAS retick-tool)

@@ -8,7 +8,7 @@
 
 #include "record/platform/win32.h"
 
-enum { MAX_HANDLER_CALLS = 16 };
+enum { MAX_OWN_CALLS = 16 };
 
 /* The paths are too large for the stack of a game's thread, so the lock guards them too. */
 static SRWLOCK modules_lock = SRWLOCK_INIT;
@@ -60,21 +60,50 @@ void rtk_machine_modules(rtk_buffer *out)
     ReleaseSRWLockExclusive(&modules_lock);
 }
 
-uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
+/* Only the innermost function may be a leaf, which has no unwind data and has not moved the stack.
+ * Microsoft's own walker stops at one. */
+static bool leave_call(CONTEXT *context, bool is_innermost)
 {
-    void *calls[MAX_HANDLER_CALLS + RTK_MAX_DEPTH];
-    const uint32_t count = RtlCaptureStackBackTrace(0, (DWORD)RETICK_COUNT(calls), calls, NULL);
-    uint32_t next = 0;
-    while (next < count && (uintptr_t)calls[next] != innermost) {
-        next++;
+    DWORD64 base = 0;
+    DWORD64 frame = 0;
+    void *handler_data = NULL;
+    RUNTIME_FUNCTION *function = RtlLookupFunctionEntry(context->Rip, &base, NULL);
+    if (function != NULL) {
+        RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, context->Rip, function, context, &handler_data,
+                         &frame, NULL);
+    } else if (is_innermost &&
+               RtlPcToFileHeader((void *)(uintptr_t)context->Rip, &handler_data) != NULL) {
+        context->Rip = *(const DWORD64 *)(uintptr_t)context->Rsp;
+        context->Rsp += sizeof context->Rip;
+    } else {
+        return false;
     }
-    uint32_t depth = 1;
-    stack[0] = innermost;
-    while (++next < count && calls[next] != NULL && depth < RTK_MAX_DEPTH) {
-        stack[depth++] = (uintptr_t)calls[next];
-    }
+    return context->Rip != 0;
+}
+
+uint32_t rtk_context_stack(const void *interrupted, uint64_t stack[RTK_MAX_DEPTH])
+{
+    CONTEXT context = *(const CONTEXT *)interrupted;
+    uint32_t depth = 0;
+    do {
+        stack[depth++] = context.Rip;
+    } while (depth < RTK_MAX_DEPTH && leave_call(&context, depth == 1));
     rtk_modules_remember(stack, depth);
     return depth;
+}
+
+uint32_t rtk_machine_stack(uint64_t innermost, uint64_t stack[RTK_MAX_DEPTH])
+{
+    CONTEXT context;
+    RtlCaptureContext(&context);
+    for (uint32_t i = 0; i < MAX_OWN_CALLS && leave_call(&context, false); i++) {
+        if (context.Rip == innermost) {
+            return rtk_context_stack(&context, stack);
+        }
+    }
+    stack[0] = innermost;
+    rtk_modules_remember(stack, 1);
+    return 1;
 }
 
 void rtk_machine_anchors(uint64_t anchors[RTK_ANCHORS], const void *mapped)
@@ -98,7 +127,7 @@ static LONG WINAPI on_unhandled_exception(EXCEPTION_POINTERS *exception)
     }
     if (exception->ExceptionRecord->ExceptionCode != EXCEPTION_STACK_OVERFLOW) {
         uint64_t stack[RTK_MAX_DEPTH];
-        const uint32_t depth = rtk_machine_stack(exception->ContextRecord->Rip, stack);
+        const uint32_t depth = rtk_context_stack(exception->ContextRecord, stack);
         stack[0]++; /* as if it were a return address */
         if (exception_function != NULL && stack[0] > 1) {
             exception_function(exception_user, stack, depth);

@@ -29,6 +29,11 @@ void rtk_module_encode(const rtk_loaded_module *module, const char *path, rtk_bu
  * change its addresses to fit. It allocates nothing. */
 void rtk_modules_remember(uint64_t *stack, uint32_t depth);
 
+/* ---- Windows alone ---- */
+
+/* As rtk_machine_stack, from the CONTEXT of an exception. */
+uint32_t rtk_context_stack(const void *interrupted, uint64_t stack[RTK_MAX_DEPTH]);
+
 /* ---- Linux alone, for a debugger's stacks ---- */
 
 /* For a stack that was taken before a library was unloaded: clears its addresses in libraries. */

@@ -96,7 +96,7 @@ typedef enum rtk_watch_status {
     RTK_WATCH_UNSUPPORTED = 2, /* this build of the library has no watchpoints */
     RTK_WATCH_REFUSED = 3,     /* by perf_event_open, or SetThreadContext */
     RTK_WATCH_NO_DEBUGGER = 4, /* none attached */
-    RTK_WATCH_MISSED = 5       /* a thread that blocks SIGTRAP wrote */
+    RTK_WATCH_MISSED = 5       /* a thread that blocks SIGTRAP wrote, or one was not watched */
 } rtk_watch_status;
 
 /* What a capture showed of the row. The values are stored. */

@@ -1,7 +1,11 @@
 /* Watchpoints on Windows. Each thread has debug registers of its own, and a new one starts with
  * none. So they are set on every thread that there is, and a TLS callback sets them on each that
- * starts later. A write then raises a single-step exception, which a vectored handler records. */
+ * starts later. A write then raises a single-step exception, which a vectored handler records.
+ *
+ * The loader may clear a new thread's registers again after that callback. So each thread's are
+ * looked at as it ends and as the regions change, and if any were gone, no write is blamed. */
 #include "record/probe/hits.h"
+#include "record/probe/modules.h"
 
 #if RTK_PROBE_WINDOWS
 
@@ -11,14 +15,22 @@
 #include <tlhelp32.h>
 
 /* In DR7 each register has two bits that enable it, and later four for its kind and length. */
-enum { ENABLE_BITS = 2, FIRST_CONDITION_BIT = 16, CONDITION_BITS = 4, ON_WRITE = 1, LENGTH_SHIFT = 2 };
+enum {
+    ENABLE_BITS = 2,
+    ALL_ENABLE_BITS = 0xff,
+    FIRST_CONDITION_BIT = 16,
+    CONDITION_BITS = 4,
+    ON_WRITE = 1,
+    LENGTH_SHIFT = 2
+};
 
 struct rtk_watchpoints {
     volatile rtk_mailbox mailbox;
     const retick_allocator *allocator;
     void *handler;
     DWORD game_thread;
-    rtk_watch_status status;
+    volatile rtk_watch_status status;
+    volatile bool is_armed; /* every thread should have a register in use */
     int system_error;
     rtk_atomic hit_count;
     rtk_hit hits[RTK_MAX_HITS];
@@ -52,21 +64,34 @@ static bool arm_thread(HANDLE thread, const rtk_watchpoints *watchpoints)
     return SetThreadContext(thread, &context) != 0;
 }
 
-/* A thread that cannot be reached is ending. If it writes first, the history shows the gap. */
-static void arm_other_threads(const rtk_watchpoints *watchpoints)
+static void check_thread(HANDLE thread, rtk_watchpoints *watchpoints)
+{
+    CONTEXT context = {.ContextFlags = CONTEXT_DEBUG_REGISTERS};
+    if (GetThreadContext(thread, &context) && (context.Dr7 & ALL_ENABLE_BITS) == 0 &&
+        rtk_atomic_load(&watchpoints->hit_count) < RTK_MAX_HITS) {
+        watchpoints->status = RTK_WATCH_MISSED;
+    }
+}
+
+/* A thread that cannot be reached is ending. */
+static void arm_other_threads(rtk_watchpoints *watchpoints, bool were_armed)
 {
     HANDLE threads = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
     THREADENTRY32 entry = {.dwSize = sizeof entry};
     for (BOOL more = Thread32First(threads, &entry); more; more = Thread32Next(threads, &entry)) {
         const bool is_other = entry.th32OwnerProcessID == GetCurrentProcessId() &&
                               entry.th32ThreadID != GetCurrentThreadId();
-        HANDLE thread = is_other ? OpenThread(THREAD_SET_CONTEXT | THREAD_SUSPEND_RESUME, FALSE,
-                                              entry.th32ThreadID)
-                                 : NULL;
+        HANDLE thread =
+            is_other ? OpenThread(THREAD_GET_CONTEXT | THREAD_SET_CONTEXT | THREAD_SUSPEND_RESUME,
+                                  FALSE, entry.th32ThreadID)
+                     : NULL;
         if (thread == NULL) {
             continue;
         }
         if (SuspendThread(thread) != (DWORD)-1) {
+            if (were_armed) {
+                check_thread(thread, watchpoints);
+            }
             arm_thread(thread, watchpoints);
             ResumeThread(thread);
         }
@@ -77,11 +102,13 @@ static void arm_other_threads(const rtk_watchpoints *watchpoints)
 
 static void NTAPI on_thread_event(void *image, DWORD reason, void *reserved)
 {
-    const rtk_watchpoints *watchpoints = watching;
+    rtk_watchpoints *watchpoints = watching;
     (void)image;
     (void)reserved;
     if (reason == DLL_THREAD_ATTACH && watchpoints != NULL) {
         arm_thread(GetCurrentThread(), watchpoints);
+    } else if (reason == DLL_THREAD_DETACH && watchpoints != NULL && watchpoints->is_armed) {
+        check_thread(GetCurrentThread(), watchpoints);
     }
 }
 
@@ -136,7 +163,7 @@ static LONG CALLBACK on_single_step(EXCEPTION_POINTERS *exception)
         rtk_hit *hit = &watchpoints->hits[index];
         rtk_hit_read(hit, watchpoints, &watchpoints->mailbox, fired_address(context));
         hit->on_worker = GetCurrentThreadId() != watchpoints->game_thread;
-        hit->depth = rtk_machine_stack(context->Rip, hit->stack);
+        hit->depth = rtk_context_stack(context, hit->stack);
     }
     put_registers(context, watchpoints);
     if (index >= RTK_MAX_HITS) {
@@ -179,13 +206,18 @@ void rtk_watchpoints_set(rtk_watchpoints *watchpoints, const rtk_region slots[RT
 {
     const DWORD saved_error = GetLastError();
     rtk_region aligned[RTK_SLOTS];
+    const bool were_armed = watchpoints->is_armed;
+    watchpoints->is_armed = false;
     watchpoints->game_thread = GetCurrentThreadId();
     rtk_mailbox_aim(&watchpoints->mailbox, slots, byte, witnesses, aligned);
     if (!arm_thread(GetCurrentThread(), watchpoints)) {
         watchpoints->status = RTK_WATCH_REFUSED;
         watchpoints->system_error = (int)(GetLastError() & INT32_MAX);
     }
-    arm_other_threads(watchpoints);
+    arm_other_threads(watchpoints, were_armed);
+    for (uint32_t slot = 0; slot < RTK_SLOTS; slot++) {
+        watchpoints->is_armed |= aligned[slot].size > 0;
+    }
     SetLastError(saved_error);
 }
 

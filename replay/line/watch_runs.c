@@ -152,7 +152,10 @@ static bool judge_report(rtk_watched *side, const rtk_target *target, rtk_error 
                             ? "Windows does not let it set the processor's debug registers"
                             : describe_refusal(report->system_error));
     } else if (report->status == RTK_WATCH_MISSED) {
-        fall_back(side, "a thread that blocks SIGTRAP writes the cell");
+        fall_back(side,
+                  side->symbols.modules.is_windows
+                      ? "a thread lost its debug registers, as one that starts in the frame may"
+                      : "a thread that blocks SIGTRAP writes the cell");
     } else if (report->status == RTK_WATCH_NO_DEBUGGER) {
         give_up(side, "gdb did not attach in time");
     } else if (last == 0) {

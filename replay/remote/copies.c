@@ -84,16 +84,20 @@ void rtk_put_remote_copy(rtk_buffer *out, const rtk_path *folder, const char *fa
     }
 }
 
-/* A copy gets its name only when it is whole, since both sides may be fetching it. */
+/* A copy gets its name only when it is whole, since both sides may be fetching it. One that does
+ * not come is left empty, so that it is not asked for again. */
 static bool take_file(void *user, const char *kind, rtk_span bytes, rtk_error *error)
 {
     fetching *files = user;
-    const bool is_file = strcmp(kind, "file") == 0;
-    files->count += strcmp(kind, "next") == 0;
-    if (!is_file || files->count >= files->copies.count) {
+    const bool is_next = strcmp(kind, "next") == 0;
+    if ((!is_next && strcmp(kind, "file") != 0) || files->count >= files->copies.count) {
         return true;
     }
     const char *copy = files->copies.items[files->count];
+    files->count += is_next;
+    if (is_next && rtk_path_kind_of(copy) != RTK_PATH_MISSING) {
+        return true;
+    }
     if (files->file == NULL) {
         rtk_path folder;
         snprintf(folder.text, sizeof folder.text, "%.*s", (int)(rtk_base_name(copy) - copy), copy);

@@ -221,7 +221,7 @@ bool rtk_link_run(const rtk_remote *remote, const char *script, const char *cons
     if (file != NULL) {
         rtk_buffer far = {0};
         rtk_buffer line = {0};
-        rtk_put_format(&far, "exec sh -c 'exec 3<&0; dd bs=1 count=%zu 2>/dev/null | sh'",
+        rtk_put_format(&far, "exec sh -c '{ dd bs=1 count=%zu 2>/dev/null | sh; } 3<&0'",
                        strlen(prelude) + strlen(script) + strlen(postlude));
         const char *const words[][2] = {
             {" ", rtk_buffer_string(&far)}, {" <", request}, {" >>", reply}};

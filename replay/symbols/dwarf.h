@@ -56,6 +56,7 @@ typedef struct rtk_unit {
     Dwarf_Die whole;    /* the same, but with -gsplit-dwarf */
     bool has_lines;
     bool has_scopes;
+    uintptr_t indexed_to; /* the last entry that was looked at for them */
     RTK_LIST(rtk_line_row) rows;
     RTK_LIST(const char *) files;
     rtk_code_ranges functions;

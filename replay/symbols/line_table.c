@@ -149,8 +149,9 @@ const rtk_line_row *rtk_unit_line(rtk_debug_info *info, rtk_unit *unit, uint64_t
         read_rows(info, unit);
     }
     const size_t count = RTK_COUNT_UP_TO(&unit->rows, start, offset);
-    return count > 0 && !unit->rows.items[count - 1].ends_sequence ? &unit->rows.items[count - 1]
-                                                                   : NULL;
+    const bool is_within =
+        count > 0 && count < unit->rows.count && !unit->rows.items[count - 1].ends_sequence;
+    return is_within ? &unit->rows.items[count - 1] : NULL;
 }
 
 const char *rtk_unit_file(rtk_debug_info *info, rtk_unit *unit, uint64_t index)

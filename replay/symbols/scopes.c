@@ -25,7 +25,10 @@ static void index_children(rtk_unit *unit, Dwarf_Die *parent, uint32_t scope, bo
     int status = depth < RTK_MAX_SCOPE_DEPTH ? dwarf_child(parent, &child) : 1;
     for (; status == 0; status = dwarf_siblingof(&child, &child)) {
         const int tag = dwarf_tag(&child);
-
+        if ((uintptr_t)child.addr <= unit->indexed_to) {
+            return; /* a damaged sibling leads back */
+        }
+        unit->indexed_to = (uintptr_t)child.addr;
         if (can_name_functions(tag) &&
             RTK_LIST_ADD(&unit->scopes, (rtk_named_scope){child, scope, NULL})) {
             if (tag == DW_TAG_subprogram) {
@@ -117,12 +120,14 @@ static const char *scope_name(rtk_debug_info *info, rtk_unit *unit, rtk_named_sc
     const char *name = dwarf_diename(&scope->die);
     rtk_named_scope *parent = scope->parent > 0 ? &unit->scopes.items[scope->parent - 1] : NULL;
     const char *outer = NULL;
+    scope->name = ""; /* for damaged references that lead back here */
     if (parent && dwarf_tag(&parent->die) == DW_TAG_subprogram) {
         outer = rtk_dwarf_function_name(info, &parent->die);
     } else if (parent) {
         outer = scope_name(info, unit, parent);
     }
     if (dwarf_tag(&scope->die) == DW_TAG_namespace && (!name || strncmp(name, "__", 2) == 0)) {
+        scope->name = outer;
         return outer;
     }
     scope->name = rtk_dwarf_plain_name(info, outer, name && name[0] != '<' ? name : "(lambda)");

@@ -73,8 +73,9 @@ bool rtk_call_is_in_c_library(const rtk_call *call)
     static const char *const names[] = {"libc.so", "libc-",     "retick-conditions",
                                         "ntdll.",  "kernel32.", "kernelbase.",
                                         "msvcrt.", "ucrtbase",  "vcruntime"};
-    bool is_within = call->file &&
-                     (strstr(call->file, "/vctools/crt/") || strstr(call->file, "/mingw-w64-crt/"));
+    bool is_within = call->file && (strstr(call->file, "/vctools/crt/") ||
+                                    strstr(call->file, "minkernel/crts/") ||
+                                    strstr(call->file, "/mingw-w64-crt/"));
     for (size_t i = 0; call->module && i < RETICK_COUNT(names); i++) {
         size_t same = 0;
         while (names[i][same] != '\0' &&

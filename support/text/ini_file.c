@@ -11,6 +11,12 @@ typedef struct ini_reading {
     void *user;
 } ini_reading;
 
+static bool starts_comment(rtk_span line, size_t at)
+{
+    return at == 0 ? rtk_is_one_of(line.data[0], ";#")
+                   : line.data[at] == ';' && rtk_is_blank(line.data[at - 1]);
+}
+
 /* Takes the next line off `rest`, and returns it without its comment and blanks. */
 static rtk_span take_line(rtk_span *rest)
 {
@@ -22,8 +28,7 @@ static rtk_span take_line(rtk_span *rest)
     size += size + 1 < rest->size && memcmp(rest->data + size, "\r\n", 2) == 0;
     *rest = rtk_span_from(*rest, size + (size < rest->size));
     size_t end = 0;
-    while (end < line.size && !(end == 0 ? rtk_is_one_of(line.data[0], ";#")
-                                         : line.data[end] == ';' && rtk_is_blank(line.data[end - 1]))) {
+    while (end < line.size && !starts_comment(line, end)) {
         end++;
     }
     return rtk_span_trim(rtk_span_part(line, 0, end));

@@ -64,6 +64,28 @@ END
     bisects built/game
 }
 
+test_a_project_for_a_system_without_shared_libraries_exports_its_own() {
+    echo 'int rules;' >rules.c
+    cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.16)
+project(game C)
+set_property(GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS FALSE)
+add_subdirectory("$ROOT" retick)
+add_library(rules STATIC rules.c)
+target_link_libraries(rules PUBLIC retick::retick)
+install(TARGETS rules EXPORT game)
+install(EXPORT game DESTINATION lib/cmake/game)
+END
+    expect 0 cmake -B exporting -DRETICK_INSTALL=ON -Werror=dev
+    expect 0 cmake --build exporting
+    expect 0 cmake --install exporting --prefix installed
+    has installed/lib/cmake/game/game.cmake 'retick::static'
+    write_finding_project
+    expect 0 cmake -B built -DCMAKE_PREFIX_PATH="$PWD/installed"
+    expect 0 cmake --build built
+    expect 0 retick record -o run.rtk -- built/with-retick
+}
+
 test_with_lto_the_installed_archive_keeps_its_names_to_itself() {
     expect 0 make -s -C "$ROOT" BUILD="$PWD/lto" CC=gcc CFLAGS='-O0 -flto=auto -ffat-lto-objects' "$PWD/lto/install/libretick.a"
     nm -g --defined-only lto/install/libretick.a >names

@@ -123,6 +123,16 @@ END
     await far_is_empty
 }
 
+test_the_far_shell_may_be_androids_or_busyboxs() {
+    build signed "$JUDGE" gcc -fsigned-char
+    expect 0 retick record -o run.rtk -- ./signed
+    for shell in mksh busybox; do
+        mkdir "$shell"
+        ln -s "$(command -v "$shell")" "$shell/sh"
+        expect 0 retick replay run.rtk -- retick remote --via "env PATH=$PWD/$shell:/usr/bin:/bin sh -c" -- ./signed
+    done
+}
+
 test_arguments_stay_text() {
     start_sshd
     # shellcheck disable=SC2016

@@ -171,6 +171,8 @@ test_a_crash_is_named_and_its_log_replays_and_shrinks() {
     expect 0 exe info "$LOG" --json
     json .unfinished_frame 25
     expect 0 exe replay "$LOG" -- "$GAME"
+    expect 2 exe replay "$LOG" --json -- "$GAME" crash
+    json '[.crash.stack[].function] | index("main") != null' true
     expect 0 exe minimize "$LOG" -o 'petit é.rtk' --json -- "$GAME" crash
     json .after.inputs 1
     nothing_is_left

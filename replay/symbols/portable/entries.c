@@ -3,7 +3,13 @@
 
 #ifndef __linux__
 
-enum { MAX_ABBREVIATION_CODE = 1 << 20, MAX_REFERENCES = 16, UNIT_ID_SIZE = 8 };
+enum {
+    MAX_ABBREVIATION_CODE = 1 << 16,
+    OLDEST_VERSION = 2,
+    NEWEST_VERSION = 5,
+    MAX_REFERENCES = 16,
+    UNIT_ID_SIZE = 8
+};
 
 /* An entry that is being read. Its tag is zero if it ends a list, or cannot be read. */
 typedef struct entry_reader {
@@ -44,6 +50,9 @@ Dwarf *rtk_dwarf_over(const rtk_image *image)
         }
         unit.bytes = rtk_span_within(all, unit.offset, all.size - rest.left - unit.offset);
         read_header(&unit, header);
+        if (unit.version < OLDEST_VERSION || unit.version > NEWEST_VERSION) {
+            break;
+        }
         dwarf->sections = image->sections;
         dwarf->units.items[dwarf->units.count++] = unit;
     }
@@ -99,10 +108,12 @@ static void read_abbreviations(Dwarf_CU *unit)
 {
     const rtk_span section = unit->dwarf->sections[RTK_DEBUG_ABBREV];
     rtk_cursor cursor = rtk_cursor_at(section, unit->abbreviations_offset);
+    const uint64_t limit =
+        cursor.left < MAX_ABBREVIATION_CODE ? cursor.left : MAX_ABBREVIATION_CODE;
     unit->has_abbreviations = true;
     for (;;) {
         const uint64_t code = rtk_get_leb128(&cursor, false);
-        while (code < MAX_ABBREVIATION_CODE && unit->abbreviations.count <= code &&
+        while (code < limit && unit->abbreviations.count <= code &&
                RTK_LIST_ADD(&unit->abbreviations, 0)) {
         }
         if (code == 0 || code >= unit->abbreviations.count) {
