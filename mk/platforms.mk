@@ -51,7 +51,7 @@ build_for = $(MAKE) $(call tools_for,$(1)) BUILD=$(2) HEADLESS=1 SANITIZE= CFLAG
 
 programs.windows := retick.exe windows-game.exe tests/survival/all
 programs.aarch64 := examples/chipmunk test-kernels
-programs.$(JUDGE) := retick examples/chipmunk
+programs.$(JUDGE) := retick examples/chipmunk test-avx512
 
 libraries.windows := windows
 libraries.aarch64 := zstd fixmath chipmunk
@@ -93,6 +93,9 @@ $(call game,$(BUILD)/read-logs$(EXE),tests/platforms/read_logs.c)
 # The unit tests of the kernels, on a stand-in for Criterion.
 KERNEL_TESTS := $(addprefix tests/record/,kernels_test.c shapes_test.c skirmish.c)
 $(call game,$(BUILD)/test-kernels,tests/platforms/kernels.c $(KERNEL_TESTS))
+$(call game,$(BUILD)/test-avx512,tests/platforms/kernels.c tests/platforms/simde/avx512.c \
+	$(KERNEL_TESTS))
+$(call objects,tests/platforms/simde/avx512.c): PART_FLAGS += -isystem tests/platforms/simde -Wno-psabi
 ifneq ($(filter matrix-programs,$(MAKECMDGOALS)),)
 $(call objects,$(KERNEL_TESTS)): PART_FLAGS += -Itests/platforms
 endif

@@ -20,6 +20,9 @@ void test_check(bool holds, const char *file, int line)
 
 int main(void)
 {
-    puts(rtk_kernels_choose(true) == rtk_kernels_neon() ? "passed with NEON" : "passed");
+    const rtk_kernels *chosen = rtk_kernels_choose(true);
+    printf("passed with %s\n", chosen == rtk_kernels_neon()     ? "NEON"
+                               : chosen == rtk_kernels_avx512() ? "AVX-512"
+                                                                : "other kernels");
     return 0;
 }
