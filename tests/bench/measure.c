@@ -99,7 +99,7 @@ void bench_heading(const char *title)
 
 static void print_target(double value, bench_goal goal, double target)
 {
-    if (goal != BENCH_NO_TARGET) {
+    if (goal == BENCH_AT_MOST || goal == BENCH_AT_LEAST) {
         const bool met = goal == BENCH_AT_MOST ? value <= target : value >= target;
         printf("  %s %g: %s", goal == BENCH_AT_MOST ? "at most" : "at least", target,
                met ? "met" : "MISSED");
@@ -111,7 +111,8 @@ static void print_target(double value, bench_goal goal, double target)
 void bench_ratio(const char *work, double ours, double baseline, const char *unit, bench_goal goal,
                  double target)
 {
-    const double ratio = goal == BENCH_AT_MOST ? ours / baseline : baseline / ours;
+    const double ratio =
+        goal == BENCH_COST || goal == BENCH_AT_MOST ? ours / baseline : baseline / ours;
     printf("  %-60s %10.4g %10.4g %-6s %7.2fx", work, ours, baseline, unit, ratio);
     print_target(ratio, goal, target);
 }

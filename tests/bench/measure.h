@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-typedef enum bench_goal { BENCH_NO_TARGET, BENCH_AT_MOST, BENCH_AT_LEAST } bench_goal;
+/* The first two have no target. */
+typedef enum bench_goal { BENCH_NO_TARGET, BENCH_COST, BENCH_AT_MOST, BENCH_AT_LEAST } bench_goal;
 
 double bench_wall_seconds(void);
 double bench_process_seconds(void); /* CPU time of all threads */
@@ -16,8 +17,8 @@ double bench_percentile(double *samples, size_t count, double fraction);
 
 void bench_heading(const char *title);
 
-/* A row with both figures and their ratio: ours over the baseline for BENCH_AT_MOST, and the
- * baseline over ours otherwise. */
+/* A row with both figures and their ratio: ours over the baseline for BENCH_COST and BENCH_AT_MOST,
+ * and the baseline over ours otherwise. */
 void bench_ratio(const char *work, double ours, double baseline, const char *unit, bench_goal goal,
                  double target);
 

@@ -104,8 +104,8 @@ int main(void)
     bench_heading("Nested state: 20,000 C++ entities, each with a vector, a map and a string");
     bench_checksums(ENTITIES_MAP, "map", BENCH_AT_MOST);
     bench_checksums(ENTITIES_HASH_MAP, "unordered_map", BENCH_AT_MOST);
-    bench_checksums(ENTITIES_SHARED, "shared_ptr", BENCH_NO_TARGET);
-    bench_checksums(ENTITIES_LINKED, "shared objects", BENCH_NO_TARGET);
+    bench_checksums(ENTITIES_SHARED, "shared_ptr", BENCH_COST);
+    bench_checksums(ENTITIES_LINKED, "shared objects", BENCH_COST);
     bench_dumps();
     return 0;
 }
