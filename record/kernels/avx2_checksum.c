@@ -15,34 +15,64 @@ RTK_AVX2 static inline __m256i load_halves(const uint8_t *row, size_t stride)
     return _mm256_inserti128_si256(low, load_half(row + 4 * stride), 1);
 }
 
-RTK_AVX2 static inline void transpose_half(const uint8_t *rows, size_t stride,
-                                           uint32_t *const *columns, uint32_t row)
+/* For a value that is used twice. gcc would repeat an ordinary load at each use. */
+RTK_AVX2 static inline __m256i load_once(const void *at)
 {
-    const __m256i row0 = load_halves(rows, stride);
-    const __m256i row1 = load_halves(rows + stride, stride);
-    const __m256i row2 = load_halves(rows + 2 * stride, stride);
-    const __m256i row3 = load_halves(rows + 3 * stride, stride);
+    return _mm256_lddqu_si256((const __m256i *)at);
+}
+
+/* Each half of words[w] holds word w of that half of four rows. */
+typedef struct quartets {
+    __m256i words[4];
+} quartets;
+
+RTK_AVX2 static inline quartets interleave(__m256i row0, __m256i row1, __m256i row2, __m256i row3)
+{
     const __m256i low01 = _mm256_unpacklo_epi32(row0, row1);
     const __m256i high01 = _mm256_unpackhi_epi32(row0, row1);
     const __m256i low23 = _mm256_unpacklo_epi32(row2, row3);
     const __m256i high23 = _mm256_unpackhi_epi32(row2, row3);
-    rtk_store_lanes(columns[0] + row, _mm256_unpacklo_epi64(low01, low23));
-    rtk_store_lanes(columns[1] + row, _mm256_unpackhi_epi64(low01, low23));
-    rtk_store_lanes(columns[2] + row, _mm256_unpacklo_epi64(high01, high23));
-    rtk_store_lanes(columns[3] + row, _mm256_unpackhi_epi64(high01, high23));
+    return (quartets){{_mm256_unpacklo_epi64(low01, low23), _mm256_unpackhi_epi64(low01, low23),
+                       _mm256_unpacklo_epi64(high01, high23),
+                       _mm256_unpackhi_epi64(high01, high23)}};
+}
+
+RTK_AVX2 static inline void store_quartets(__m256i upper, __m256i lower, uint32_t *early,
+                                           uint32_t *late)
+{
+    rtk_store_lanes(early, _mm256_inserti128_si256(upper, _mm256_castsi256_si128(lower), 1));
+    rtk_store_lanes(late, _mm256_permute2x128_si256(upper, lower, 0x31));
+}
+
+RTK_AVX2 static inline quartets load_four_rows(const uint8_t *rows, size_t stride)
+{
+    return interleave(load_once(rows), load_once(rows + stride), load_once(rows + 2 * stride),
+                      load_once(rows + 3 * stride));
 }
 
 RTK_AVX2 void rtk_avx2_transpose(const uint8_t *rows, size_t stride, uint32_t count, uint32_t lanes,
                                  uint32_t *const columns[RTK_LANES])
 {
-    uint32_t *local[RTK_LANES];
-    memcpy(local, columns, sizeof local);
-    uint32_t row = 0;
+    uint32_t *to[RTK_LANES];
+    memcpy(to, columns, sizeof to);
+    size_t row = 0;
+    for (; lanes == RTK_LANES && row + RTK_LANES <= count; row += RTK_LANES) {
+        const quartets upper = load_four_rows(rows + row * stride, stride);
+        const quartets lower = load_four_rows(rows + (row + 4) * stride, stride);
+        store_quartets(upper.words[0], lower.words[0], to[0] + row, to[4] + row);
+        store_quartets(upper.words[1], lower.words[1], to[1] + row, to[5] + row);
+        store_quartets(upper.words[2], lower.words[2], to[2] + row, to[6] + row);
+        store_quartets(upper.words[3], lower.words[3], to[3] + row, to[7] + row);
+    }
     for (; row + RTK_LANES <= count; row += RTK_LANES) {
-        transpose_half(rows + row * stride, stride, local, row);
-        if (lanes == RTK_LANES) {
-            transpose_half(rows + row * stride + 16, stride, local + 4, row);
-        }
+        const uint8_t *from = rows + row * stride;
+        const quartets both = interleave(
+            load_halves(from, stride), load_halves(from + stride, stride),
+            load_halves(from + 2 * stride, stride), load_halves(from + 3 * stride, stride));
+        rtk_store_lanes(to[0] + row, both.words[0]);
+        rtk_store_lanes(to[1] + row, both.words[1]);
+        rtk_store_lanes(to[2] + row, both.words[2]);
+        rtk_store_lanes(to[3] + row, both.words[3]);
     }
     for (; row < count; row++) {
         for (size_t lane = 0; lane < lanes; lane++) {
@@ -126,19 +156,20 @@ typedef struct hash_half {
     __m256i inputs;
 } hash_half;
 
+RTK_AVX2 static inline void hash_half_stripe(hash_half *half, const uint8_t *data, __m256i key)
+{
+    const __m256i input = load_once(data);
+    const __m256i keyed = _mm256_xor_si256(input, key);
+    half->products =
+        _mm256_add_epi64(half->products, _mm256_mul_epu32(keyed, _mm256_srli_epi64(keyed, 32)));
+    half->inputs = _mm256_add_epi64(half->inputs, input);
+}
+
 RTK_AVX2 static inline void hash_stripe(hash_half *low, hash_half *high, const uint8_t *data,
                                         const uint8_t *key)
 {
-    const __m256i first = rtk_load_lanes(data);
-    const __m256i second = rtk_load_lanes(data + 32);
-    const __m256i first_keyed = _mm256_xor_si256(first, rtk_load_lanes(key));
-    const __m256i second_keyed = _mm256_xor_si256(second, rtk_load_lanes(key + 32));
-    low->products = _mm256_add_epi64(
-        low->products, _mm256_mul_epu32(first_keyed, _mm256_srli_epi64(first_keyed, 32)));
-    high->products = _mm256_add_epi64(
-        high->products, _mm256_mul_epu32(second_keyed, _mm256_srli_epi64(second_keyed, 32)));
-    low->inputs = _mm256_add_epi64(low->inputs, first);
-    high->inputs = _mm256_add_epi64(high->inputs, second);
+    hash_half_stripe(low, data, rtk_load_lanes(key));
+    hash_half_stripe(high, data + 32, rtk_load_lanes(key + 32));
 }
 
 RTK_AVX2 static inline __m256i finish_half(hash_half half)
@@ -187,28 +218,67 @@ RTK_AVX2 uint64_t rtk_avx2_hash_bytes(const void *bytes, size_t size)
     return rtk_xxh3_merge(sums, size);
 }
 
-RTK_AVX2 uint64_t rtk_avx2_hash_column(const uint32_t *column, uint32_t count)
+enum { COLUMNS_AT_ONCE = 3 };
+
+typedef struct three_halves {
+    hash_half of[COLUMNS_AT_ONCE];
+} three_halves;
+
+RTK_AVX2 static inline void hash_three(three_halves *halves, const uint32_t *const *columns,
+                                       size_t at, const uint8_t *key)
 {
-    if (count < RTK_TILE_ROWS) {
-        return rtk_avx2_hash_bytes(column, count * sizeof *column);
-    }
+    const __m256i lanes = rtk_load_lanes(key);
+    hash_half_stripe(&halves->of[0], (const uint8_t *)columns[0] + at, lanes);
+    hash_half_stripe(&halves->of[1], (const uint8_t *)columns[1] + at, lanes);
+    hash_half_stripe(&halves->of[2], (const uint8_t *)columns[2] + at, lanes);
+}
+
+/* One half of each stripe, of three whole columns, which share the loads of the keys. It fetches
+ * half of what they take, so that the memory is never idle. */
+RTK_AVX2 static inline void hash_three_halves(const uint32_t *const *columns, size_t half,
+                                              uintptr_t ahead, uint64_t sums[COLUMNS_AT_ONCE][8])
+{
     static const uint64_t start[8] = XXH3_INIT_ACC;
-    hash_half low = {rtk_load_lanes(start), _mm256_setzero_si256()};
-    hash_half high = {rtk_load_lanes(start + 4), _mm256_setzero_si256()};
-    const uint8_t *data = (const uint8_t *)column;
-    for (size_t stripe = 0; stripe < RTK_XXH3_STRIPES - 1; stripe += 3) {
-        const uint8_t *key = XXH3_kSecret + stripe * RTK_XXH3_KEY_STEP;
-        hash_stripe(&low, &high, data + stripe * RTK_XXH3_STRIPE, key);
-        hash_stripe(&low, &high, data + (stripe + 1) * RTK_XXH3_STRIPE, key + RTK_XXH3_KEY_STEP);
-        hash_stripe(&low, &high, data + (stripe + 2) * RTK_XXH3_STRIPE,
-                    key + 2 * RTK_XXH3_KEY_STEP);
+    const hash_half first = {rtk_load_lanes(start + 4 * half), _mm256_setzero_si256()};
+    three_halves halves = {{first, first, first}};
+    const uint8_t *key = XXH3_kSecret + 32 * half;
+    size_t at = 32 * half;
+    for (size_t pair = 0; pair < RTK_XXH3_STRIPES / 2; pair++) {
+        const bool is_last = pair == RTK_XXH3_STRIPES / 2 - 1;
+        rtk_prefetch(ahead);
+        rtk_prefetch(ahead + RTK_XXH3_STRIPE);
+        rtk_prefetch(ahead + 2 * RTK_XXH3_STRIPE);
+        hash_three(&halves, columns, at, key);
+        hash_three(&halves, columns, at + RTK_XXH3_STRIPE,
+                   is_last ? XXH3_kSecret + 32 * half + RTK_XXH3_LAST_KEY
+                           : key + RTK_XXH3_KEY_STEP);
+        ahead += COLUMNS_AT_ONCE * RTK_XXH3_STRIPE;
+        at += 2 * RTK_XXH3_STRIPE;
+        key += 2 * RTK_XXH3_KEY_STEP;
     }
-    hash_stripe(&low, &high, data + (RTK_XXH3_STRIPES - 1) * RTK_XXH3_STRIPE,
-                XXH3_kSecret + RTK_XXH3_LAST_KEY);
-    uint64_t sums[8];
-    rtk_store_lanes(sums, finish_half(low));
-    rtk_store_lanes(sums + 4, finish_half(high));
-    return rtk_xxh3_merge(sums, RTK_XXH3_BLOCK);
+    rtk_store_lanes(sums[0] + 4 * half, finish_half(halves.of[0]));
+    rtk_store_lanes(sums[1] + 4 * half, finish_half(halves.of[1]));
+    rtk_store_lanes(sums[2] + 4 * half, finish_half(halves.of[2]));
+}
+
+RTK_AVX2 void rtk_avx2_hash_columns(const uint32_t *const *columns, uint32_t column_count,
+                                    uint32_t count, uintptr_t ahead, uint64_t *hashes)
+{
+    size_t done = 0;
+    for (; count == RTK_TILE_ROWS && done + COLUMNS_AT_ONCE <= column_count;
+         done += COLUMNS_AT_ONCE) {
+        uint64_t sums[COLUMNS_AT_ONCE][8];
+        for (size_t half = 0; half < 2; half++) {
+            hash_three_halves(columns + done, half, ahead, sums);
+            ahead += COLUMNS_AT_ONCE * RTK_COLUMN_BYTES / 2;
+        }
+        for (size_t i = 0; i < COLUMNS_AT_ONCE; i++) {
+            hashes[done + i] = rtk_xxh3_merge(sums[i], RTK_COLUMN_BYTES);
+        }
+    }
+    for (; done < column_count; done++) {
+        hashes[done] = rtk_avx2_hash_bytes(columns[done], count * sizeof **columns);
+    }
 }
 
 /* The weighed values of eight rows, as four even and four odd ones. */
@@ -217,21 +287,52 @@ typedef struct eight_rows {
     __m256i odd;
 } eight_rows;
 
-RTK_AVX2 static inline void weigh_narrow(eight_rows *rows, __m256i words, __m256i factor)
+/* The odd words, each in an even place. This load needs no other instruction to move them. */
+RTK_AVX2 static inline __m256i load_odd_words(const uint32_t *words)
 {
-    rows->even = _mm256_add_epi64(rows->even, _mm256_mul_epu32(words, factor));
-    rows->odd = _mm256_add_epi64(rows->odd, _mm256_mul_epu32(_mm256_srli_epi64(words, 32), factor));
+    return _mm256_castps_si256(_mm256_movehdup_ps(_mm256_castsi256_ps(rtk_load_lanes(words))));
+}
+
+RTK_AVX2 static inline void weigh_narrow(eight_rows *rows, const uint32_t *words, __m256i factor)
+{
+    rows->even = _mm256_add_epi64(rows->even, _mm256_mul_epu32(rtk_load_lanes(words), factor));
+    rows->odd = _mm256_add_epi64(rows->odd, _mm256_mul_epu32(load_odd_words(words), factor));
 }
 
 RTK_AVX2 static inline void weigh_wide(eight_rows *rows, const rtk_term *term, size_t row,
                                        __m256i factor)
 {
     const __m256i high = rtk_load_lanes(term->high + row);
+    const __m256i folded = _mm256_xor_si256(rtk_load_lanes(term->low + row), high);
     const __m256i products = _mm256_mullo_epi32(high, factor);
-    weigh_narrow(rows, _mm256_xor_si256(rtk_load_lanes(term->low + row), high), factor);
-    rows->even = _mm256_add_epi64(rows->even, _mm256_slli_epi64(products, 32));
-    rows->odd =
-        _mm256_add_epi64(rows->odd, _mm256_blend_epi32(_mm256_setzero_si256(), products, 0xaa));
+    rows->even = _mm256_add_epi64(rows->even, _mm256_add_epi64(_mm256_mul_epu32(folded, factor),
+                                                               _mm256_slli_epi64(products, 32)));
+    rows->odd = _mm256_add_epi64(
+        rows->odd, _mm256_add_epi64(_mm256_mul_epu32(_mm256_srli_epi64(folded, 32), factor),
+                                    _mm256_blend_epi32(_mm256_setzero_si256(), products, 0xaa)));
+}
+
+/* The narrow terms of 32 rows, whose sums stay in registers. */
+RTK_AVX2 static inline void weigh_narrow_terms(const rtk_term *terms, uint32_t term_count,
+                                               size_t row, eight_rows values[4])
+{
+    eight_rows first = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+    eight_rows second = first;
+    eight_rows third = first;
+    eight_rows fourth = first;
+    for (const rtk_term *term = terms; term < terms + term_count; term++) {
+        if (term->high == NULL) {
+            const __m256i factor = _mm256_set1_epi32((int)term->factor);
+            weigh_narrow(&first, term->low + row, factor);
+            weigh_narrow(&second, term->low + row + 8, factor);
+            weigh_narrow(&third, term->low + row + 16, factor);
+            weigh_narrow(&fourth, term->low + row + 24, factor);
+        }
+    }
+    values[0] = first;
+    values[1] = second;
+    values[2] = third;
+    values[3] = fourth;
 }
 
 /* A 64-bit value times a 32-bit weight is a full product and the low half of another. */
@@ -245,7 +346,7 @@ RTK_AVX2 static inline void add_weighted(weighted_sum *sum, eight_rows rows, __m
 {
     const __m256i lanes = rtk_load_lanes(weights);
     const __m256i even = _mm256_mul_epu32(rows.even, lanes);
-    const __m256i odd = _mm256_mul_epu32(rows.odd, _mm256_srli_epi64(lanes, 32));
+    const __m256i odd = _mm256_mul_epu32(rows.odd, load_odd_words(weights));
     sum->low = _mm256_add_epi64(sum->low, _mm256_add_epi64(even, odd));
     sum->high = _mm256_add_epi32(sum->high, _mm256_mullo_epi32(highs, lanes));
 }
@@ -268,38 +369,28 @@ RTK_AVX2 static inline uint64_t total_of(weighted_sum sum)
 RTK_AVX2 void rtk_avx2_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
                               const rtk_row_weights *weights, uint64_t sums[3])
 {
+    const size_t whole = count - count % 32;
+    eight_rows values[RTK_TILE_ROWS / RTK_LANES];
+    for (size_t row = 0; row < whole; row += 32) {
+        weigh_narrow_terms(terms, term_count, row, &values[row / RTK_LANES]);
+    }
+    for (uint32_t i = 0; i < term_count; i++) {
+        const rtk_term term = terms[i];
+        const __m256i factor = _mm256_set1_epi32((int)term.factor);
+        for (size_t row = 0; term.high != NULL && row < whole; row += RTK_LANES) {
+            weigh_wide(&values[row / RTK_LANES], &term, row, factor);
+        }
+    }
     const __m256i zero = _mm256_setzero_si256();
     weighted_sum totals[3] = {{zero, zero}, {zero, zero}, {zero, zero}};
-    size_t row = 0;
-    for (; row + 32 <= count; row += 32) {
-        eight_rows first = {zero, zero};
-        eight_rows second = first;
-        eight_rows third = first;
-        eight_rows fourth = first;
-        for (const rtk_term *term = terms; term < terms + term_count; term++) {
-            const __m256i factor = _mm256_set1_epi32((int)term->factor);
-            if (term->high == NULL) {
-                weigh_narrow(&first, rtk_load_lanes(term->low + row), factor);
-                weigh_narrow(&second, rtk_load_lanes(term->low + row + 8), factor);
-                weigh_narrow(&third, rtk_load_lanes(term->low + row + 16), factor);
-                weigh_narrow(&fourth, rtk_load_lanes(term->low + row + 24), factor);
-            } else {
-                weigh_wide(&first, term, row, factor);
-                weigh_wide(&second, term, row + 8, factor);
-                weigh_wide(&third, term, row + 16, factor);
-                weigh_wide(&fourth, term, row + 24, factor);
-            }
-        }
-        add_rows(totals, first, weights, row);
-        add_rows(totals, second, weights, row + 8);
-        add_rows(totals, third, weights, row + 16);
-        add_rows(totals, fourth, weights, row + 24);
+    for (size_t row = 0; row < whole; row += RTK_LANES) {
+        add_rows(totals, values[row / RTK_LANES], weights, row);
     }
     sums[0] += total_of(totals[0]);
     sums[1] += total_of(totals[1]);
     sums[2] += total_of(totals[2]);
-    for (; row < count; row++) {
-        rtk_sketch_row(terms, term_count, (uint32_t)row, weights, sums);
+    for (uint32_t row = (uint32_t)whole; row < count; row++) {
+        rtk_sketch_row(terms, term_count, row, weights, sums);
     }
 }
 

@@ -11,12 +11,6 @@
 #define RTK_UNROLLED
 #endif
 
-/* The address may be past the end of the data: a prefetch never faults. */
-RTK_AVX2 static inline void prefetch(const void *at, size_t ahead)
-{
-    _mm_prefetch((const char *)((uintptr_t)at + ahead), _MM_HINT_T1);
-}
-
 RTK_AVX2 uint32_t rtk_avx2_mark_wider(const uint32_t *values, uint32_t width,
                                       uint8_t mask[RTK_MASK_BYTES])
 {
@@ -157,8 +151,8 @@ RTK_AVX2 static RTK_ALWAYS_INLINE uint32_t residuals_of_kind(
     size_t row = 0;
     for (; row + CACHE_LINE_WORDS <= count; row += CACHE_LINE_WORDS) {
         const size_t next = row + RTK_LANES;
-        prefetch(column + row, ahead * sizeof *column);
-        prefetch(base + row, ahead * sizeof *base);
+        rtk_prefetch((uintptr_t)(column + row) + ahead * sizeof *column);
+        rtk_prefetch((uintptr_t)(base + row) + ahead * sizeof *base);
         all = _mm256_or_si256(
             all, eight_residuals(&wide, column + row, base + row, source + row, residuals + row));
         all = _mm256_or_si256(all, eight_residuals(&wide, column + next, base + next, source + next,

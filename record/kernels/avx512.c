@@ -79,27 +79,33 @@ RTK_AVX512 static inline void hash_wide_stripe(hash_lanes *lanes, const uint8_t 
     lanes->inputs = _mm512_add_epi64(lanes->inputs, input);
 }
 
-RTK_AVX512 uint64_t rtk_avx512_hash_column(const uint32_t *column, uint32_t count)
+RTK_AVX512 static inline uint64_t hash_whole_column(const uint32_t *column, uintptr_t ahead)
 {
-    if (count < RTK_TILE_ROWS) {
-        return rtk_avx2_hash_bytes(column, count * sizeof *column);
-    }
     static const uint64_t start[8] = XXH3_INIT_ACC;
     hash_lanes lanes = {_mm512_loadu_si512(start), _mm512_setzero_si512()};
     const uint8_t *data = (const uint8_t *)column;
-    for (size_t stripe = 0; stripe < RTK_XXH3_STRIPES - 1; stripe += 3) {
-        const uint8_t *key = XXH3_kSecret + stripe * RTK_XXH3_KEY_STEP;
-        hash_wide_stripe(&lanes, data + stripe * RTK_XXH3_STRIPE, key);
-        hash_wide_stripe(&lanes, data + (stripe + 1) * RTK_XXH3_STRIPE, key + RTK_XXH3_KEY_STEP);
-        hash_wide_stripe(&lanes, data + (stripe + 2) * RTK_XXH3_STRIPE,
-                         key + 2 * RTK_XXH3_KEY_STEP);
+    for (size_t stripe = 0; stripe < RTK_XXH3_STRIPES - 1; stripe++) {
+        rtk_prefetch(ahead + stripe * RTK_XXH3_STRIPE);
+        hash_wide_stripe(&lanes, data + stripe * RTK_XXH3_STRIPE,
+                         XXH3_kSecret + stripe * RTK_XXH3_KEY_STEP);
     }
-    hash_wide_stripe(&lanes, data + (RTK_XXH3_STRIPES - 1) * RTK_XXH3_STRIPE,
+    rtk_prefetch(ahead + RTK_COLUMN_BYTES - RTK_XXH3_STRIPE);
+    hash_wide_stripe(&lanes, data + RTK_COLUMN_BYTES - RTK_XXH3_STRIPE,
                      XXH3_kSecret + RTK_XXH3_LAST_KEY);
     uint64_t sums[8];
     _mm512_storeu_si512(
         sums, _mm512_add_epi64(lanes.products, _mm512_shuffle_epi32(lanes.inputs, _MM_PERM_BADC)));
-    return rtk_xxh3_merge(sums, RTK_XXH3_BLOCK);
+    return rtk_xxh3_merge(sums, RTK_COLUMN_BYTES);
+}
+
+RTK_AVX512 void rtk_avx512_hash_columns(const uint32_t *const *columns, uint32_t column_count,
+                                        uint32_t count, uintptr_t ahead, uint64_t *hashes)
+{
+    for (size_t i = 0; i < column_count; i++) {
+        hashes[i] = count == RTK_TILE_ROWS
+                        ? hash_whole_column(columns[i], ahead + i * RTK_COLUMN_BYTES)
+                        : rtk_avx2_hash_bytes(columns[i], count * sizeof **columns);
+    }
 }
 
 /* The weighed values of sixteen rows, as eight even and eight odd ones. */
@@ -231,16 +237,36 @@ RTK_AVX512 static inline __m512i hash_eight_pairs(__m512i first, __m512i second)
     return _mm512_xor_si512(mixed, _mm512_srli_epi64(mixed, 32));
 }
 
-RTK_AVX512 uint64_t rtk_avx512_mix_field(const rtk_term *term, uint32_t count,
-                                         rtk_row_hashes *hashes)
+RTK_AVX512 void rtk_avx512_mix_keys(const rtk_term *term, uint64_t sign, uint32_t count,
+                                    uint64_t *keys)
 {
     const rtk_term local = *term;
+    const __m512i signs = _mm512_set1_epi64((int64_t)sign);
+    uint32_t row = 0;
+    for (; row + RTK_LANES <= count; row += RTK_LANES) {
+        __m512i bits = _mm512_cvtepu32_epi64(rtk_load_lanes(local.low + row));
+        if (local.high != NULL) {
+            const __m512i high = _mm512_cvtepu32_epi64(rtk_load_lanes(local.high + row));
+            bits = _mm512_or_si512(bits, _mm512_slli_epi64(high, 32));
+        }
+        bits = _mm512_sub_epi64(_mm512_xor_si512(bits, signs), signs);
+        _mm512_storeu_si512(keys + row, hash_eight_pairs(_mm512_loadu_si512(keys + row), bits));
+    }
+    for (; row < count; row++) {
+        rtk_mix_key(&local, sign, row, keys);
+    }
+}
+
+RTK_AVX512 static inline uint64_t mix_wide_lanes(rtk_term local, uint32_t count, uintptr_t ahead,
+                                                 size_t size, rtk_row_hashes *hashes)
+{
     const __m512i factor = _mm512_set1_epi64(local.factor);
     __m512i sums = _mm512_setzero_si512();
     uint32_t row = 0;
     for (; row + RTK_LANES <= count; row += RTK_LANES) {
         __m512i bits = _mm512_cvtepu32_epi64(rtk_load_lanes(local.low + row));
         __m512i weighed = _mm512_mul_epu32(bits, factor);
+        rtk_prefetch(ahead + row * size);
         if (local.high != NULL) {
             const __m512i high = _mm512_cvtepu32_epi64(rtk_load_lanes(local.high + row));
             bits = _mm512_or_si512(bits, _mm512_slli_epi64(high, 32));
@@ -258,6 +284,16 @@ RTK_AVX512 uint64_t rtk_avx512_mix_field(const rtk_term *term, uint32_t count,
         sum += rtk_mix_row(&local, row, hashes);
     }
     return sum;
+}
+
+RTK_AVX512 void rtk_avx512_mix_fields(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                                      uintptr_t ahead, rtk_row_hashes *hashes, uint64_t *sums)
+{
+    for (uint32_t i = 0; i < term_count; i++) {
+        const size_t size = terms[i].high == NULL ? sizeof(uint32_t) : sizeof(uint64_t);
+        sums[i] = mix_wide_lanes(terms[i], count, ahead, size, hashes);
+        ahead += count * size;
+    }
 }
 
 RTK_AVX512 uint64_t rtk_avx512_weigh_by_keys(uint64_t seed, uint32_t count,

@@ -9,6 +9,7 @@
 #include "record/model/digest.h"
 
 enum { RTK_LANES = 8, RTK_HALF_LANES = 4, RTK_MASK_BYTES = RTK_TILE_ROWS / 8 };
+enum { RTK_COLUMN_BYTES = RTK_TILE_ROWS * sizeof(uint32_t) };
 
 /* One field of a tile, as the sketch weighs it. */
 typedef struct rtk_term {
@@ -46,6 +47,12 @@ typedef struct rtk_row_hashes {
     uint64_t weighed[RTK_TILE_ROWS];
 } rtk_row_hashes;
 
+/* `sign` is the bit of the value to extend, or zero. */
+static inline void rtk_mix_key(const rtk_term *term, uint64_t sign, uint32_t row, uint64_t *keys)
+{
+    keys[row] = rtk_hash_pair(keys[row], (rtk_term_bits(term, row) ^ sign) - sign);
+}
+
 static inline uint64_t rtk_mix_row(const rtk_term *term, uint32_t row, rtk_row_hashes *hashes)
 {
     const uint64_t bits = rtk_term_bits(term, row);
@@ -76,11 +83,17 @@ typedef struct rtk_kernels {
     /* XXH3. */
     uint64_t (*hash_bytes)(const void *bytes, size_t size);
 
-    /* XXH3 of the words in little-endian order. */
-    uint64_t (*hash_column)(const uint32_t *column, uint32_t count);
+    /* XXH3 of each column's words, in little-endian order. `ahead` is a hint, and need not be
+     * readable: the address of what the caller will read next, about as much as these columns. */
+    void (*hash_columns)(const uint32_t *const *columns, uint32_t column_count, uint32_t count,
+                         uintptr_t ahead, uint64_t *hashes);
 
-    /* The sum of rtk_mix_row over the rows. */
-    uint64_t (*mix_field)(const rtk_term *term, uint32_t count, rtk_row_hashes *hashes);
+    /* rtk_mix_key of each row. */
+    void (*mix_keys)(const rtk_term *term, uint64_t sign, uint32_t count, uint64_t *keys);
+
+    /* For each term in turn, the sum of rtk_mix_row over the rows. `ahead` is the same hint. */
+    void (*mix_fields)(const rtk_term *terms, uint32_t term_count, uint32_t count, uintptr_t ahead,
+                       rtk_row_hashes *hashes, uint64_t *sums);
 
     /* The sum of rtk_weigh_row over the rows. */
     uint64_t (*weigh_by_keys)(uint64_t seed, uint32_t count, const rtk_row_hashes *hashes);
@@ -117,8 +130,10 @@ typedef struct rtk_kernels {
 
 const rtk_kernels *rtk_kernels_plain(void);
 
-/* Two of those, for a set that has nothing faster. */
-uint64_t rtk_plain_mix_field(const rtk_term *term, uint32_t count, rtk_row_hashes *hashes);
+/* Three of those, for a set that has nothing faster. */
+void rtk_plain_mix_keys(const rtk_term *term, uint64_t sign, uint32_t count, uint64_t *keys);
+void rtk_plain_mix_fields(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                          uintptr_t ahead, rtk_row_hashes *hashes, uint64_t *sums);
 uint64_t rtk_plain_weigh_by_keys(uint64_t seed, uint32_t count, const rtk_row_hashes *hashes);
 
 /* Null unless this build and this processor have them. */

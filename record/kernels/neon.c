@@ -344,10 +344,14 @@ static void neon_unpack(const uint8_t *packed, uint32_t width, uint32_t *values)
     }
 }
 
-static uint64_t neon_hash_column(const uint32_t *column, uint32_t count)
+static void neon_hash_columns(const uint32_t *const *columns, uint32_t column_count, uint32_t count,
+                              uintptr_t ahead, uint64_t *hashes)
 {
-    return count == RTK_TILE_ROWS ? XXH3_64bits(column, RTK_TILE_ROWS * sizeof *column)
-                                  : rtk_hash_bytes(column, count * sizeof *column);
+    (void)ahead;
+    for (uint32_t i = 0; i < column_count; i++) {
+        hashes[i] = count == RTK_TILE_ROWS ? XXH3_64bits(columns[i], RTK_COLUMN_BYTES)
+                                           : rtk_hash_bytes(columns[i], count * sizeof **columns);
+    }
 }
 
 const rtk_kernels *rtk_kernels_neon(void)
@@ -357,8 +361,9 @@ const rtk_kernels *rtk_kernels_neon(void)
         .measure_strings = neon_measure_strings,
         .find_difference = neon_find_difference,
         .hash_bytes = rtk_hash_bytes,
-        .hash_column = neon_hash_column,
-        .mix_field = rtk_plain_mix_field,
+        .hash_columns = neon_hash_columns,
+        .mix_keys = rtk_plain_mix_keys,
+        .mix_fields = rtk_plain_mix_fields,
         .weigh_by_keys = rtk_plain_weigh_by_keys,
         .sketch = neon_sketch,
         .mark_changed = neon_mark_changed,

@@ -58,14 +58,35 @@ static uint64_t plain_hash_column(const uint32_t *column, uint32_t count)
     return rtk_hash_bytes(bytes, count * sizeof *column);
 }
 
-uint64_t rtk_plain_mix_field(const rtk_term *term, uint32_t count, rtk_row_hashes *hashes)
+static void plain_hash_columns(const uint32_t *const *columns, uint32_t column_count,
+                               uint32_t count, uintptr_t ahead, uint64_t *hashes)
+{
+    (void)ahead;
+    for (uint32_t i = 0; i < column_count; i++) {
+        hashes[i] = plain_hash_column(columns[i], count);
+    }
+}
+
+void rtk_plain_mix_keys(const rtk_term *term, uint64_t sign, uint32_t count, uint64_t *keys)
 {
     const rtk_term local = *term;
-    uint64_t sum = 0;
     for (uint32_t row = 0; row < count; row++) {
-        sum += rtk_mix_row(&local, row, hashes);
+        rtk_mix_key(&local, sign, row, keys);
     }
-    return sum;
+}
+
+void rtk_plain_mix_fields(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                          uintptr_t ahead, rtk_row_hashes *hashes, uint64_t *sums)
+{
+    (void)ahead;
+    for (uint32_t i = 0; i < term_count; i++) {
+        const rtk_term local = terms[i];
+        uint64_t sum = 0;
+        for (uint32_t row = 0; row < count; row++) {
+            sum += rtk_mix_row(&local, row, hashes);
+        }
+        sums[i] = sum;
+    }
 }
 
 uint64_t rtk_plain_weigh_by_keys(uint64_t seed, uint32_t count, const rtk_row_hashes *hashes)
@@ -180,8 +201,9 @@ const rtk_kernels *rtk_kernels_plain(void)
         .measure_strings = plain_measure_strings,
         .find_difference = plain_find_difference,
         .hash_bytes = rtk_hash_bytes,
-        .hash_column = plain_hash_column,
-        .mix_field = rtk_plain_mix_field,
+        .hash_columns = plain_hash_columns,
+        .mix_keys = rtk_plain_mix_keys,
+        .mix_fields = rtk_plain_mix_fields,
         .weigh_by_keys = rtk_plain_weigh_by_keys,
         .sketch = plain_sketch,
         .mark_changed = plain_mark_changed,

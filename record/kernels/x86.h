@@ -46,10 +46,14 @@ RTK_AVX2 void rtk_avx2_measure_strings(const uint8_t *rows, size_t stride, uint3
 RTK_AVX2 size_t rtk_avx2_find_difference(const uint8_t *left, const uint8_t *right,
                                          const uint8_t *mask, size_t size);
 RTK_AVX2 uint64_t rtk_avx2_hash_bytes(const void *bytes, size_t size);
-RTK_AVX2 uint64_t rtk_avx2_mix_field(const rtk_term *term, uint32_t count, rtk_row_hashes *hashes);
+RTK_AVX2 void rtk_avx2_mix_keys(const rtk_term *term, uint64_t sign, uint32_t count,
+                                uint64_t *keys);
+RTK_AVX2 void rtk_avx2_mix_fields(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                                  uintptr_t ahead, rtk_row_hashes *hashes, uint64_t *sums);
 RTK_AVX2 uint64_t rtk_avx2_weigh_by_keys(uint64_t seed, uint32_t count,
                                          const rtk_row_hashes *hashes);
-RTK_AVX2 uint64_t rtk_avx2_hash_column(const uint32_t *column, uint32_t count);
+RTK_AVX2 void rtk_avx2_hash_columns(const uint32_t *const *columns, uint32_t column_count,
+                                    uint32_t count, uintptr_t ahead, uint64_t *hashes);
 RTK_AVX2 void rtk_avx2_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
                               const rtk_row_weights *weights, uint64_t sums[3]);
 RTK_AVX2 void rtk_avx2_mark_changed(const uint32_t *left, const uint32_t *right,
@@ -66,11 +70,14 @@ RTK_AVX2 void rtk_avx2_restore(const rtk_predictor *predictor, const uint32_t *r
 
 RTK_AVX512 void rtk_avx512_transpose(const uint8_t *rows, size_t stride, uint32_t count,
                                      uint32_t lanes, uint32_t *const columns[RTK_LANES]);
-RTK_AVX512 uint64_t rtk_avx512_mix_field(const rtk_term *term, uint32_t count,
-                                         rtk_row_hashes *hashes);
+RTK_AVX512 void rtk_avx512_mix_keys(const rtk_term *term, uint64_t sign, uint32_t count,
+                                    uint64_t *keys);
+RTK_AVX512 void rtk_avx512_mix_fields(const rtk_term *terms, uint32_t term_count, uint32_t count,
+                                      uintptr_t ahead, rtk_row_hashes *hashes, uint64_t *sums);
 RTK_AVX512 uint64_t rtk_avx512_weigh_by_keys(uint64_t seed, uint32_t count,
                                              const rtk_row_hashes *hashes);
-RTK_AVX512 uint64_t rtk_avx512_hash_column(const uint32_t *column, uint32_t count);
+RTK_AVX512 void rtk_avx512_hash_columns(const uint32_t *const *columns, uint32_t column_count,
+                                        uint32_t count, uintptr_t ahead, uint64_t *hashes);
 RTK_AVX512 void rtk_avx512_sketch(const rtk_term *terms, uint32_t term_count, uint32_t count,
                                   const rtk_row_weights *weights, uint64_t sums[3]);
 RTK_AVX512 uint32_t rtk_avx512_mark_wider(const uint32_t *values, uint32_t width,
@@ -84,6 +91,12 @@ RTK_AVX2 static inline __m256i rtk_load_lanes(const void *at)
 RTK_AVX2 static inline void rtk_store_lanes(void *at, __m256i lanes)
 {
     _mm256_storeu_si256((__m256i *)at, lanes);
+}
+
+/* Any address will do: a prefetch never faults. */
+RTK_AVX2 static inline void rtk_prefetch(uintptr_t address)
+{
+    _mm_prefetch((const char *)address, _MM_HINT_T1);
 }
 
 RTK_AVX2 static inline uint64_t rtk_sum_lanes(__m256i lanes)
@@ -100,7 +113,6 @@ enum {
     RTK_XXH3_LONGEST_SHORT = 240,
     RTK_XXH3_STRIPE = 64,
     RTK_XXH3_STRIPES = 16,
-    RTK_XXH3_BLOCK = RTK_XXH3_STRIPE * RTK_XXH3_STRIPES,
     RTK_XXH3_KEY_STEP = 8,
     RTK_XXH3_LAST_KEY = 121,
     RTK_XXH3_SCRAMBLE_KEY = 128,

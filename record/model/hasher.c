@@ -82,6 +82,7 @@ typedef struct hashed_tile {
     uint32_t tile;
     uint32_t count;
     rtk_tile_summary *summary;
+    const void *ahead; /* may be null */
 } hashed_tile;
 
 static inline rtk_term term_of(const rtk_hasher *hasher, const hashed_tile *at,
@@ -105,49 +106,88 @@ static void weigh_tile(const rtk_hasher *hasher, const rtk_table *table,
     sums[2] *= tile_weight(table, tile_number, 1);
 }
 
-static inline void chain_column(rtk_hasher *hasher, const hashed_tile *at, const rtk_field *field,
-                                uint32_t part, const uint32_t *column)
+/* Some fields of a tile, which the kernels take together. At most one is text. */
+enum { BATCH_FIELDS = 33 };
+typedef struct field_batch {
+    uint32_t next; /* the first field, in name order, that no batch has had */
+    uint32_t count;
+    uint32_t column_count;
+    uintptr_t ahead;
+    const rtk_field *fields[BATCH_FIELDS];
+    rtk_term terms[BATCH_FIELDS];
+    const uint32_t *columns[2 * BATCH_FIELDS];
+    text_hashes text;
+} field_batch;
+
+static void start_batches(field_batch *batch, const hashed_tile *at)
 {
-    const uint64_t hash = hasher->kernels->hash_column(column, at->count);
-    uint64_t *chain = &hasher->digest->fields[field->slot];
-    *chain = rtk_hash_pair(*chain, hash);
-    if (at->summary != NULL) {
-        at->summary->words[field->word + part] = hash;
+    batch->next = 0;
+    batch->column_count = 0;
+    batch->ahead =
+        (uintptr_t)(at->ahead != NULL ? at->ahead : rtk_rows_column(at->rows, at->tile, 0));
+}
+
+static bool next_batch(const rtk_hasher *hasher, const hashed_tile *at, field_batch *batch)
+{
+    const rtk_table *table = at->rows->table;
+    batch->ahead += (size_t)batch->column_count * RTK_COLUMN_BYTES;
+    uint32_t next = batch->next;
+    uint32_t count = 0;
+    uint32_t column_count = 0;
+    for (bool has_text = false; next < table->field_count && count < BATCH_FIELDS; next++) {
+        const rtk_field *field = &table->fields[table->by_name[next]];
+        if (field->slot == RTK_NO_SLOT) {
+            continue;
+        }
+        if (has_text && rtk_type_is_text(field->type)) {
+            break;
+        }
+        has_text |= rtk_type_is_text(field->type);
+        const rtk_term term = term_of(hasher, at, field, &batch->text);
+        batch->fields[count] = field;
+        batch->terms[count++] = term;
+        batch->columns[column_count] = term.low;
+        batch->columns[column_count + 1] = term.high;
+        column_count += term.high != NULL ? 2 : 1;
     }
+    batch->next = next;
+    batch->count = count;
+    batch->column_count = column_count;
+    return count > 0;
+}
+
+/* `words` are the hashes of the field's columns. */
+static inline void chain_field(rtk_digest *digest, const rtk_field *field, const uint64_t *words)
+{
+    const uint64_t hash = rtk_hash_pair(digest->fields[field->slot], words[0]);
+    digest->fields[field->slot] =
+        rtk_type_words(field->type) == 2 ? rtk_hash_pair(hash, words[1]) : hash;
 }
 
 static void hash_ordered(rtk_hasher *hasher, const hashed_tile *at, uint64_t sums[RTK_SKETCH_SUMS])
 {
-    enum { BATCH = 32 };
-    const rtk_table *table = at->rows->table;
     for (; hasher->weights_ready < at->count; hasher->weights_ready++) {
         hasher->weights.first[hasher->weights_ready] = place_weight(hasher->weights_ready, 0);
         hasher->weights.second[hasher->weights_ready] = place_weight(hasher->weights_ready, 1);
     }
-    text_hashes scratch;
-    bool scratch_taken = false;
-    rtk_term terms[BATCH];
-    uint32_t term_count = 0;
-    for (const rtk_field *field = table->fields; field < table->fields + table->field_count;
-         field++) {
-        if (field->slot == RTK_NO_SLOT) {
-            continue;
+    field_batch batch;
+    for (start_batches(&batch, at); next_batch(hasher, at, &batch);) {
+        uint64_t hashes[2 * BATCH_FIELDS];
+        hasher->kernels->hash_columns(batch.columns, batch.column_count, at->count, batch.ahead,
+                                      hashes);
+        const uint64_t *words = hashes;
+        for (uint32_t i = 0; i < batch.count; i++) {
+            const rtk_field *field = batch.fields[i];
+            const uint32_t word_count = rtk_type_words(field->type);
+            chain_field(hasher->digest, field, words);
+            if (at->summary != NULL) {
+                memcpy(at->summary->words + field->word, words, word_count * sizeof *words);
+            }
+            words += word_count;
         }
-        const bool is_text = rtk_type_is_text(field->type);
-        if (term_count == BATCH || (is_text && scratch_taken)) {
-            hasher->kernels->sketch(terms, term_count, at->count, &hasher->weights, sums);
-            term_count = 0;
-            scratch_taken = false;
-        }
-        scratch_taken |= is_text;
-        const rtk_term term = terms[term_count++] = term_of(hasher, at, field, &scratch);
-        chain_column(hasher, at, field, 0, term.low);
-        if (term.high != NULL) {
-            chain_column(hasher, at, field, 1, term.high);
-        }
+        hasher->kernels->sketch(batch.terms, batch.count, at->count, &hasher->weights, sums);
     }
-    hasher->kernels->sketch(terms, term_count, at->count, &hasher->weights, sums);
-    weigh_tile(hasher, table, sums);
+    weigh_tile(hasher, at->rows->table, sums);
 }
 
 /* rtk_rows_key_hash of each row, a key field at a time. */
@@ -161,9 +201,7 @@ static void hash_keys(const rtk_hasher *hasher, const hashed_tile *at, text_hash
         const rtk_term term = term_of(hasher, at, field, scratch);
         const uint64_t sign =
             term.high == NULL && rtk_type_is_signed(field->type) ? 0x80000000U : 0;
-        for (uint32_t row = 0, count = at->count; row < count; row++) {
-            keys[row] = rtk_hash_pair(keys[row], (rtk_term_bits(&term, row) ^ sign) - sign);
-        }
+        hasher->kernels->mix_keys(&term, sign, at->count, keys);
     }
 }
 
@@ -178,20 +216,18 @@ static void hash_unordered(rtk_hasher *hasher, const hashed_tile *at,
 {
     const rtk_table *table = at->rows->table;
     _Alignas(64) rtk_row_hashes each;
-    text_hashes scratch;
-    hash_keys(hasher, at, &scratch, each.keys);
+    field_batch batch;
+    hash_keys(hasher, at, &batch.text, each.keys);
     memset(each.chains, 0, at->count * sizeof *each.chains);
     memset(each.weighed, 0, at->count * sizeof *each.weighed);
-    for (uint32_t i = 0; i < table->field_count; i++) {
-        const rtk_field *field = &table->fields[table->by_name[i]];
-        if (field->slot == RTK_NO_SLOT) {
-            continue;
-        }
-        const rtk_term term = term_of(hasher, at, field, &scratch);
-        const uint64_t sum = hasher->kernels->mix_field(&term, at->count, &each);
-        hasher->digest->fields[field->slot] += sum;
-        if (at->summary != NULL) {
-            at->summary->words[field->word] = sum;
+    for (start_batches(&batch, at); next_batch(hasher, at, &batch);) {
+        uint64_t mixed[BATCH_FIELDS];
+        hasher->kernels->mix_fields(batch.terms, batch.count, at->count, batch.ahead, &each, mixed);
+        for (uint32_t i = 0; i < batch.count; i++) {
+            hasher->digest->fields[batch.fields[i]->slot] += mixed[i];
+            if (at->summary != NULL) {
+                at->summary->words[batch.fields[i]->word] = mixed[i];
+            }
         }
     }
     uint64_t chains = 0;
@@ -226,10 +262,10 @@ static void count_tile(rtk_digest *digest, const rtk_table *table, uint32_t coun
 }
 
 void rtk_hasher_summarise(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count,
-                          rtk_tile_summary *summary)
+                          const void *ahead, rtk_tile_summary *summary)
 {
     if (count > 0 && rows->table->hashed_count > 0) {
-        const hashed_tile at = {rows, tile, count, summary};
+        const hashed_tile at = {rows, tile, count, summary, ahead};
         uint64_t sums[RTK_SKETCH_SUMS] = {0};
         if (is_unordered(rows->table)) {
             hash_unordered(hasher, &at, sums);
@@ -245,12 +281,11 @@ void rtk_hasher_summarise(rtk_hasher *hasher, const rtk_rows *rows, uint32_t til
 
 void rtk_hasher_tile(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count)
 {
-    rtk_hasher_summarise(hasher, rows, tile, count, NULL);
+    rtk_hasher_summarise(hasher, rows, tile, count, NULL, NULL);
 }
 
 void rtk_hasher_repeat(rtk_hasher *hasher, const rtk_table *table, const rtk_tile_summary *summary)
 {
-    uint64_t *hashes = hasher->digest->fields;
     const bool unordered = is_unordered(table);
     for (const rtk_field *field = table->fields; field < table->fields + table->field_count;
          field++) {
@@ -259,12 +294,10 @@ void rtk_hasher_repeat(rtk_hasher *hasher, const rtk_table *table, const rtk_til
             continue;
         }
         if (unordered) {
-            hashes[field->slot] += words[0];
-            continue;
+            hasher->digest->fields[field->slot] += words[0];
+        } else {
+            chain_field(hasher->digest, field, words);
         }
-        const uint64_t hash = rtk_hash_pair(hashes[field->slot], words[0]);
-        hashes[field->slot] =
-            rtk_type_words(field->type) == 2 ? rtk_hash_pair(hash, words[1]) : hash;
     }
     if (unordered) {
         add_row_hashes(hasher, table, summary->row_hashes);
@@ -277,7 +310,7 @@ void rtk_hasher_revise(const rtk_hasher *hasher, const rtk_rows *rows, uint32_t 
                        const rtk_field *field, rtk_revision revision, rtk_tile_summary *summary)
 {
     RTK_ASSERT(!is_unordered(rows->table) && hasher->weights_ready == RTK_TILE_ROWS);
-    const hashed_tile at = {rows, tile, RTK_TILE_ROWS, summary};
+    const hashed_tile at = {rows, tile, RTK_TILE_ROWS, summary, NULL};
     text_hashes scratch;
     const rtk_term term = term_of(hasher, &at, field, &scratch);
     uint64_t sums[RTK_SKETCH_SUMS] = {0};
@@ -287,11 +320,9 @@ void rtk_hasher_revise(const rtk_hasher *hasher, const rtk_rows *rows, uint32_t 
         summary->sketch[i] += revision == RTK_PUT_IN ? sums[i] : 0 - sums[i];
     }
     if (revision == RTK_PUT_IN) {
-        summary->words[field->word] = hasher->kernels->hash_column(term.low, RTK_TILE_ROWS);
-        if (term.high != NULL) {
-            summary->words[field->word + 1] =
-                hasher->kernels->hash_column(term.high, RTK_TILE_ROWS);
-        }
+        const uint32_t *const columns[] = {term.low, term.high};
+        hasher->kernels->hash_columns(columns, rtk_type_words(field->type), RTK_TILE_ROWS,
+                                      (uintptr_t)term.low, summary->words + field->word);
     }
 }
 

@@ -28,9 +28,10 @@ void rtk_hasher_init(rtk_hasher *hasher, const rtk_kernels *kernels, rtk_digest 
  * digest has been reset, and covers the table. */
 void rtk_hasher_tile(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count);
 
-/* The same, and fills in `summary` unless it is null. */
+/* The same, and fills in `summary`. `ahead` is where the rows of the next tile lie, which are
+ * fetched meanwhile but not read. Either may be null. */
 void rtk_hasher_summarise(rtk_hasher *hasher, const rtk_rows *rows, uint32_t tile, uint32_t count,
-                          rtk_tile_summary *summary);
+                          const void *ahead, rtk_tile_summary *summary);
 
 /* Takes a table's next 256 rows from their summary. */
 void rtk_hasher_repeat(rtk_hasher *hasher, const rtk_table *table, const rtk_tile_summary *summary);

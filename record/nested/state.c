@@ -5,8 +5,10 @@
 
 void rtk_state_flush_words(retick_tree *tree)
 {
+    static const uint32_t only_field = RTK_TREE_WORD;
     rtk_table words_only = *tree->table;
     words_only.field_count = 1;
+    words_only.by_name = &only_field;
     words_only.word_count = 2;
     const rtk_rows rows = {.table = &words_only, .count = tree->tile_count, .words = tree->tile};
     rtk_hasher_tile(&tree->recorder->capture.hasher, &rows, 0, tree->tile_count);

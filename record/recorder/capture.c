@@ -144,7 +144,7 @@ static bool take_whole_tile(rtk_capture *capture, rtk_intake *intake, const rtk_
         rtk_hasher_repeat(&capture->hasher, intake->binding->table, summary);
     } else {
         rtk_hasher_summarise(&capture->hasher, gather->rows, row / RTK_TILE_ROWS, RTK_TILE_ROWS,
-                             summary);
+                             bytes->ahead, summary);
     }
     return close_tile(capture, intake, gather->rows, error);
 }
@@ -223,6 +223,11 @@ static rtk_tile_bytes tile_bytes(const rtk_binding *binding, const rtk_handover 
     rtk_tile_bytes bytes = {.stride = rows->stride, .columns = rows->columns, .first = first};
     if (rows->columns == NULL) {
         bytes.spans = rows->rows + first * rows->stride + binding->span_start;
+        /* The next tile is fetched as one run of bytes, which pays if its fields fill half. */
+        if (rows->count - first > RTK_TILE_ROWS &&
+            rows->stride <= 2 * sizeof(uint32_t) * binding->table->word_count) {
+            bytes.ahead = bytes.spans + RTK_TILE_ROWS * rows->stride;
+        }
     }
     return bytes;
 }

@@ -12,6 +12,7 @@ typedef struct rtk_tile_bytes {
     size_t stride;
     const void *const *columns;
     size_t first;
+    const uint8_t *ahead; /* the next tile's spans, if they are worth fetching early */
 } rtk_tile_bytes;
 
 typedef enum rtk_cache_mode { RTK_CACHE_RESTS, RTK_CACHE_SAMPLES, RTK_CACHE_ALL } rtk_cache_mode;

@@ -23,7 +23,7 @@ static void fill(uint32_t *words, size_t count, uint32_t *seed)
     }
 }
 
-Test(kernels, columns_and_bytes_hash_as_xxh3)
+Test(kernels, bytes_hash_as_xxh3)
 {
     enum { MOST_BYTES = 3200 };
     uint32_t seed = 1;
@@ -34,12 +34,29 @@ Test(kernels, columns_and_bytes_hash_as_xxh3)
         fill(words, size / 4 + 2, &seed);
         for (uint32_t set = 0; set <= 4; set += 4) {
             wrong += tuned(set)->hash_bytes(bytes, size) != XXH3_64bits(bytes, size);
-            wrong += size % 4 == 0 && size <= 4 * RTK_TILE_ROWS &&
-                     tuned(set)->hash_column(words, size / 4) !=
-                         rtk_kernels_plain()->hash_column(words, size / 4);
         }
     }
     cr_assert_eq(wrong, 0);
+}
+
+Test(kernels, columns_hash_as_on_the_plain_path)
+{
+    enum { MOST_COLUMNS = 8 };
+    uint32_t seed = 7;
+    for (uint32_t round = 0; round < 4 * RTK_TILE_ROWS; round++) {
+        uint32_t words[MOST_COLUMNS * RTK_TILE_ROWS];
+        const uint32_t *columns[MOST_COLUMNS];
+        fill(words, RETICK_COUNT(words), &seed);
+        for (size_t i = 0; i < MOST_COLUMNS; i++) {
+            columns[i] = words + (MOST_COLUMNS - 1 - i) * RTK_TILE_ROWS;
+        }
+        const uint32_t count = round % 2 == 0 ? RTK_TILE_ROWS : round / 4;
+        const uint32_t column_count = 1 + next_random(&seed) % MOST_COLUMNS;
+        uint64_t hashes[2][MOST_COLUMNS] = {{0}};
+        rtk_kernels_plain()->hash_columns(columns, column_count, count, 0, hashes[0]);
+        tuned(round)->hash_columns(columns, column_count, count, 0, hashes[1]);
+        cr_assert_eq(memcmp(hashes[0], hashes[1], sizeof hashes[0]), 0, "round %u", round);
+    }
 }
 
 Test(kernels, strings_end_at_their_nul_or_their_array)
@@ -98,15 +115,18 @@ Test(kernels, mixing_unordered_rows_matches_the_plain_path)
             start[i] = next_random(&seed);
         }
         fill(words, RETICK_COUNT(words), &seed);
-        const rtk_term term = {words, round % 2 == 0 ? words + RTK_TILE_ROWS : NULL,
-                               next_random(&seed)};
+        const rtk_term terms[] = {{words + RTK_TILE_ROWS, NULL, next_random(&seed)},
+                                  {words, words + RTK_TILE_ROWS, next_random(&seed)},
+                                  {words, NULL, next_random(&seed)}};
         const uint32_t count = 1 + next_random(&seed) % RTK_TILE_ROWS;
         rtk_row_hashes hashes[2];
-        uint64_t sums[2][2];
+        uint64_t sums[2][4];
         for (size_t side = 0; side < 2; side++) {
             memcpy(&hashes[side], start, sizeof start);
-            sums[side][0] = both[side]->mix_field(&term, count, &hashes[side]);
-            sums[side][1] = both[side]->weigh_by_keys(sums[0][0], count, &hashes[side]);
+            both[side]->mix_keys(&terms[round % 3], round % 3 == 0 ? 0x80000000U : 0, count,
+                                 hashes[side].keys);
+            both[side]->mix_fields(terms, 3, count, 0, &hashes[side], sums[side]);
+            sums[side][3] = both[side]->weigh_by_keys(sums[0][0], count, &hashes[side]);
         }
         cr_assert_eq(memcmp(&hashes[0], &hashes[1], sizeof hashes[0]), 0);
         cr_assert_eq(memcmp(sums[0], sums[1], sizeof sums[0]), 0);
