@@ -31,6 +31,19 @@
 /* clang-format on */
 #endif
 
+/* gcc for Windows aligns the stack to 16 bytes, but moves wider vectors to it as if they were
+ * aligned (its bug 54412). So each aligned move is assembled as the unaligned one. */
+#if defined(__MINGW32__) && !defined(__clang__)
+__asm__(".ifndef .Lunaligned_moves\n"
+        ".set .Lunaligned_moves, 1\n"
+        ".macro vmovaps operands:vararg; vmovups \\operands; .endm\n"
+        ".macro vmovapd operands:vararg; vmovupd \\operands; .endm\n"
+        ".macro vmovdqa operands:vararg; vmovdqu \\operands; .endm\n"
+        ".macro vmovdqa32 operands:vararg; vmovdqu32 \\operands; .endm\n"
+        ".macro vmovdqa64 operands:vararg; vmovdqu64 \\operands; .endm\n"
+        ".endif");
+#endif
+
 #if defined(_MSC_VER) && !defined(__clang__)
 #define RTK_AVX2
 #define RTK_AVX512

@@ -12,6 +12,16 @@
 #define SIM_HAS_AVX2 0
 #endif
 
+/* gcc for Windows misaligns vectors on the stack (its bug 54412), so no move may need alignment. */
+#if SIM_HAS_AVX2 && defined(__MINGW32__) && !defined(__clang__)
+__asm__(".ifndef .Lunaligned_moves\n"
+        ".set .Lunaligned_moves, 1\n"
+        ".macro vmovaps both:vararg; vmovups \\both; .endm\n"
+        ".macro vmovapd both:vararg; vmovupd \\both; .endm\n"
+        ".macro vmovdqa both:vararg; vmovdqu \\both; .endm\n"
+        ".endif");
+#endif
+
 #if defined(__aarch64__) && defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
 #define SIM_HAS_NEON 1
 #else

@@ -54,6 +54,19 @@ test_the_recipe_for_ios_and_webgl_compiles_and_links() {
         "$MATRIX/wasm32/prefix/lib/libzstd.a" -o game.wasm
 }
 
+# Debian patches its mingw to emit no such move. Other builds of gcc do, and crash on the stack.
+test_mingw_assembles_no_vector_move_that_needs_alignment() {
+    copy_headers
+    for header in record/kernels/x86.h sim/core/simd.h; do
+        for move in vmovaps vmovapd vmovdqa; do
+            echo "void by_$move(void) { __asm__(\"$move %ymm0, 16(%rsp)\"); }"
+        done >moves.c
+        expect 0 x86_64-w64-mingw32-gcc "${FLAGS[@]}" -include "$ROOT/$header" -c moves.c
+        expect 0 x86_64-w64-mingw32-objdump -d moves.o
+        [[ $(grep -oE '\svmov[a-z]+' out | xargs) == 'vmovups vmovupd vmovdqu' ]] || fail "$(cat out)"
+    done
+}
+
 test_the_library_compiles_as_with_clang_cl() {
     copy_headers
     sources record | grep -v '_windows\.c$' |
