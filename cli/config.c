@@ -89,14 +89,12 @@ static bool take_plain(const config_reader *reader, const rtk_ini_setting *setti
 static bool take_setting(void *user, const rtk_ini_setting *setting, rtk_error *error)
 {
     const config_reader *reader = user;
-    const char *value = setting->value;
-    const size_t size = strlen(value);
-    if (size < 2 || strchr("\"'", value[0]) == NULL ||
-        strchr(value + 1, value[0]) != value + size - 1) {
+    const rtk_span value = rtk_ini_unquoted(setting->value);
+    if (value.size == strlen(setting->value)) {
         return take_plain(reader, setting, error);
     }
     rtk_buffer inner = {0};
-    rtk_put_format(&inner, "%.*s", (int)size - 2, value + 1);
+    rtk_put_bytes(&inner, value.data, value.size);
     const rtk_option *option =
         rtk_option_find(reader->command, setting->name, strlen(setting->name));
     rtk_ini_setting plain = *setting;

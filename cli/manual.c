@@ -6,6 +6,8 @@
 enum { REFERENCE_WIDTH = 100 };
 
 static const char conventions[] =
+    "Every command takes --config FILE, an INI file of the options that its command line leaves "
+    "out. "
     "Results go to standard output, and warnings and progress to standard error. Colour and "
     "progress bars appear only on a terminal; NO_COLOR turns colour off. No command leaves half an "
     "output. No output replaces an input, a program, a read-only file or a log that is being "

@@ -5,6 +5,7 @@
 #include "replay/attach/plan.h"
 #include "support/text/escape.h"
 #include "support/text/ini_file.h"
+#include "support/text/span.h"
 #include "support/text/suggest.h"
 
 #include <stdarg.h>
@@ -104,12 +105,12 @@ static bool find_key(const rtk_ini_setting *setting, rtk_setting_key *key, rtk_e
 
 static bool check_value(const rtk_ini_setting *setting, rtk_setting_key key, rtk_error *error)
 {
-    const char *value = setting->value;
+    const rtk_span value = rtk_ini_unquoted(setting->value);
     const bool is_switch = key >= RTK_SETTING_CHOSEN && key <= RTK_SETTING_SURVEY;
-    if (is_switch && strcmp(value, "yes") != 0 && strcmp(value, "no") != 0) {
+    if (is_switch && !rtk_span_is(value, "yes") && !rtk_span_is(value, "no")) {
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "'%s' needs yes or no", setting->name);
     }
-    return (*value != '\0' && strlen(value) <= RTK_MAX_SETTING) ||
+    return (value.size > 0 && value.size <= RTK_MAX_SETTING) ||
            RTK_FAIL(error, RETICK_ERROR_MISUSE, "'%s' needs a value of 1 to %d bytes",
                     setting->name, RTK_MAX_SETTING);
 }
@@ -121,7 +122,8 @@ static bool take_setting(void *user, const rtk_ini_setting *setting, rtk_error *
     if (!find_key(setting, &key, error) || !check_value(setting, key, error)) {
         return false;
     }
-    rtk_description_add(description, key, "%s", setting->value);
+    const rtk_span value = rtk_ini_unquoted(setting->value);
+    rtk_description_add(description, key, "%.*s", (int)value.size, (const char *)value.data);
     return !description->failed || RTK_FAIL_MEMORY(error);
 }
 

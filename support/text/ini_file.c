@@ -11,10 +11,36 @@ typedef struct ini_reading {
     void *user;
 } ini_reading;
 
-static bool starts_comment(rtk_span line, size_t at)
+/* Text that was pasted from a page may have no-break spaces. */
+static rtk_span trim(rtk_span text)
 {
-    return at == 0 ? rtk_is_one_of(line.data[0], ";#")
-                   : line.data[at] == ';' && rtk_is_blank(line.data[at - 1]);
+    static const char space[] = "\xc2\xa0";
+    for (;;) {
+        text = rtk_span_trim(text);
+        if (text.size >= 2 && memcmp(text.data, space, 2) == 0) {
+            text = rtk_span_from(text, 2);
+        } else if (text.size >= 2 && memcmp(text.data + text.size - 2, space, 2) == 0) {
+            text.size -= 2;
+        } else {
+            return text;
+        }
+    }
+}
+
+/* A quote that starts a word, and is closed, hides the marks of a comment. */
+static size_t size_before_comment(rtk_span line)
+{
+    for (size_t at = 0; at < line.size; at++) {
+        const bool follows_blank = at == 0 || rtk_is_blank(line.data[at - 1]);
+        if (follows_blank && rtk_is_one_of(line.data[at], ";#")) {
+            return at;
+        }
+        if ((follows_blank || line.data[at - 1] == '=') && rtk_is_one_of(line.data[at], "\"'")) {
+            const uint8_t *end = memchr(line.data + at + 1, line.data[at], line.size - at - 1);
+            at = end != NULL ? (size_t)(end - line.data) : at;
+        }
+    }
+    return line.size;
 }
 
 /* Takes the next line off `rest`, and returns it without its comment and blanks. */
@@ -24,28 +50,33 @@ static rtk_span take_line(rtk_span *rest)
     while (size < rest->size && !rtk_is_one_of(rest->data[size], "\r\n")) {
         size++;
     }
-    const rtk_span line = rtk_span_trim(rtk_span_part(*rest, 0, size));
+    const rtk_span line = trim(rtk_span_part(*rest, 0, size));
     size += size + 1 < rest->size && memcmp(rest->data + size, "\r\n", 2) == 0;
     *rest = rtk_span_from(*rest, size + (size < rest->size));
-    size_t end = 0;
-    while (end < line.size && !starts_comment(line, end)) {
-        end++;
-    }
-    return rtk_span_trim(rtk_span_part(line, 0, end));
+    return trim(rtk_span_part(line, 0, size_before_comment(line)));
 }
 
 static const char *keep(rtk_buffer *buffer, rtk_span text)
 {
     buffer->size = 0;
-    text = rtk_span_trim(text);
+    text = trim(text);
     rtk_put_bytes(buffer, text.data, text.size);
+    return rtk_buffer_string(buffer);
+}
+
+static const char *keep_name(rtk_buffer *buffer, rtk_span text)
+{
+    keep(buffer, text);
+    for (size_t i = 0; i < buffer->size; i++) {
+        buffer->data[i] = (uint8_t)rtk_lower(buffer->data[i]);
+    }
     return rtk_buffer_string(buffer);
 }
 
 static bool read_line(ini_reading *reading, rtk_span line, int number, rtk_error *error)
 {
     if (line.data[0] == '[' && rtk_span_ends(line, ']')) {
-        keep(&reading->section, rtk_span_part(line, 1, line.size - 1));
+        keep_name(&reading->section, rtk_span_part(line, 1, line.size - 1));
         return true;
     }
     size_t split = 0;
@@ -56,12 +87,20 @@ static bool read_line(ini_reading *reading, rtk_span line, int number, rtk_error
         return RTK_FAIL(error, RETICK_ERROR_MISUSE, "a line must be 'setting = value'");
     }
     const rtk_ini_setting setting = {rtk_buffer_string(&reading->section),
-                                     keep(&reading->name, rtk_span_part(line, 0, split)),
+                                     keep_name(&reading->name, rtk_span_part(line, 0, split)),
                                      keep(&reading->value, rtk_span_from(line, split + 1)), number};
     if (reading->section.failed || reading->name.failed || reading->value.failed) {
         return RTK_FAIL_MEMORY(error);
     }
     return reading->handler(reading->user, &setting, error);
+}
+
+rtk_span rtk_ini_unquoted(const char *value)
+{
+    const rtk_span whole = rtk_span_of(value);
+    const bool is_quoted = whole.size >= 2 && rtk_is_one_of(whole.data[0], "\"'") &&
+                           strchr(value + 1, value[0]) == value + whole.size - 1;
+    return is_quoted ? rtk_span_part(whole, 1, whole.size - 1) : whole;
 }
 
 bool rtk_ini_parse(rtk_span text, const char *name, rtk_ini_handler *handler, void *user,

@@ -32,6 +32,20 @@ Test(ini_file, marks_indents_comments_and_line_ends_change_nothing)
     expect_reading(rtk_span_of(""), "");
 }
 
+Test(ini_file, a_comment_starts_a_word_outside_quotes)
+{
+    expect_reading(rtk_span_of("a = ./game # why\nb = c#/game\nc = sh -c 'x ; y #1' ; why\n"
+                               "d=\"p ; q\"\ne = it's ; Ann's\n[s] # why\nf = 'open ; why"),
+                   "1[]a=./game|2[]b=c#/game|3[]c=sh -c 'x ; y #1'|4[]d=\"p ; q\"|5[]e=it's|"
+                   "7[s]f='open|");
+}
+
+Test(ini_file, the_case_of_names_and_no_break_spaces_change_nothing)
+{
+    expect_reading(rtk_span_of("[Hunt]\n\xc2\xa0LOG\xc2\xa0=\xc2\xa0 Run.rtk\xc2\xa0\n\xc2\xa0"),
+                   "2[hunt]log=Run.rtk|");
+}
+
 Test(ini_file, a_long_value_is_whole)
 {
     rtk_buffer text = {0};
