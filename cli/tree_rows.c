@@ -111,7 +111,7 @@ static json_t *plain_json(const rtk_rows *rows, uint32_t row)
     if (!number.is_number || read.type == RETICK_ENUM) {
         return NULL;
     }
-    if (rtk_type_is_float(number.field->type)) {
+    if (rtk_type_is_float(number.field->type) || number.field->fraction_bits > 0) {
         const double value = rtk_number_value(number.field, number.bits);
         return isfinite(value) ? json_real(value) : NULL;
     }

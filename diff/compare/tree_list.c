@@ -46,6 +46,11 @@ static const char *type_name(uint32_t type)
     return space != NULL ? space + 1 : words;
 }
 
+static uint32_t shown_type(const rtk_tree_row *row)
+{
+    return rtk_tree_fraction_bits(row) > 0 ? (uint32_t)RETICK_FIXED32 : row->type;
+}
+
 /* A string is kept without its quotes, from byte `skip` on, unless the change has other types. */
 static void set_tree_side(rtk_change *change, rtk_side side, const rtk_rows *rows, uint32_t row,
                           size_t skip, rtk_finding *finding)
@@ -78,7 +83,8 @@ static void set_tree_side(rtk_change *change, rtk_side side, const rtk_rows *row
 void rtk_tree_set_side(rtk_change *change, rtk_side side, const rtk_rows *rows, uint32_t row,
                        rtk_finding *finding)
 {
-    change->type_code = rtk_tree_read(rows, row).type;
+    const rtk_tree_row read = rtk_tree_read(rows, row);
+    change->type_code = shown_type(&read);
     change->type = type_name(change->type_code);
     set_tree_side(change, side, rows, row, 0, finding);
 }
@@ -100,8 +106,8 @@ static void list_change(rtk_change *change, const rtk_rows *const rows[RTK_SIDES
     for (int side = 0; side < RTK_SIDES; side++) {
         read[side] = row[side] != RTK_NO_ROW ? rtk_tree_read(rows[side], row[side]) : read[side];
     }
-    const uint32_t left = read[RTK_LEFT].type;
-    const uint32_t right = read[RTK_RIGHT].type;
+    const uint32_t left = shown_type(&read[RTK_LEFT]);
+    const uint32_t right = shown_type(&read[RTK_RIGHT]);
     const bool are_alike = left == right || left == RTK_SHAPE_UNKNOWN || right == RTK_SHAPE_UNKNOWN;
     const uint32_t type = left == RETICK_NULL || left == RTK_SHAPE_UNKNOWN ? right : left;
     const bool is_mixed = type == RETICK_STRING && !are_alike;

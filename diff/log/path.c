@@ -19,6 +19,25 @@ static const rtk_field *field_of_type(uint32_t type)
     return &fields[type];
 }
 
+static const rtk_field *field_of_row(const rtk_tree_row *row)
+{
+#define FIXED(bits)                                                                                \
+    {                                                                                              \
+        {.name = "", .type = RETICK_U32, .fraction_bits = (bits)},                                 \
+        {                                                                                          \
+            .name = "", .type = RETICK_FIXED32, .fraction_bits = (bits)                            \
+        }                                                                                          \
+    }
+#define FOUR(from) FIXED(from), FIXED((from) + 1), FIXED((from) + 2), FIXED((from) + 3)
+    static const rtk_field fixed[][2] = {FOUR(0),  FOUR(4),  FOUR(8),  FOUR(12),
+                                         FOUR(16), FOUR(20), FOUR(24), FOUR(28)};
+#undef FOUR
+#undef FIXED
+    const uint32_t bits = rtk_tree_fraction_bits(row);
+    return bits > 0 ? &fixed[bits][rtk_type_is_signed((retick_type)row->type)]
+                    : field_of_type(row->type);
+}
+
 rtk_number_cell rtk_number_cell_at(const rtk_rows *rows, uint32_t row, const rtk_field *field)
 {
     if (!rtk_is_tree_word(rows->table, field)) {
@@ -29,7 +48,7 @@ rtk_number_cell rtk_number_cell_at(const rtk_rows *rows, uint32_t row, const rtk
     if (!rtk_shape_is_number(read.type)) {
         return (rtk_number_cell){field, read.word, false};
     }
-    return (rtk_number_cell){field_of_type(read.type), read.bits, true};
+    return (rtk_number_cell){field_of_row(&read), read.bits, true};
 }
 
 /* ---- Values ---- */
@@ -159,6 +178,8 @@ static void put_value(rtk_buffer *out, const rtk_rows *rows, uint32_t row, value
         if (style.names_links) {
             put_path(out, rows, (uint32_t)read.bits, RTK_PATH_WHOLE, false);
         }
+    } else if (rtk_tree_fraction_bits(&read) > 0) {
+        rtk_put_number(out, field_of_row(&read), read.bits, style.notation);
     } else if (!rtk_shape_has_children(read.type)) {
         put_single(out, read.type, read.bits, read.text, style.notation);
     } else if (read.type == RETICK_CHOICE || read.type == RTK_SHAPE_ENTRY) {

@@ -20,6 +20,12 @@ bool rtk_type_is_integer(retick_type type)
     return !is_fixed(type) && !rtk_type_is_float(type) && !rtk_type_is_text(type);
 }
 
+/* Nested state also has unsigned fixed point. */
+static bool is_scaled(const rtk_field *field)
+{
+    return is_fixed(field->type) || field->fraction_bits > 0;
+}
+
 static uint32_t fraction_bits(const rtk_field *field)
 {
     return field->type == RETICK_FIX16 ? 16 : field->fraction_bits;
@@ -54,7 +60,7 @@ double rtk_number_value(const rtk_field *field, uint64_t bits)
     if (rtk_type_is_float(field->type)) {
         return float_value(field->type, bits);
     }
-    if (is_fixed(field->type)) {
+    if (is_scaled(field)) {
         return ldexp((double)(int64_t)bits, -(int)fraction_bits(field));
     }
     return rtk_type_is_signed(field->type) ? (double)(int64_t)bits : (double)bits;
@@ -150,7 +156,7 @@ void rtk_put_number(rtk_buffer *out, const rtk_field *field, uint64_t bits, rtk_
         put_bits(out, bits, type_bits(field->type));
     } else if (rtk_type_is_float(field->type)) {
         put_float(out, field->type, bits);
-    } else if (is_fixed(field->type)) {
+    } else if (is_scaled(field)) {
         put_fixed(out, bits, fraction_bits(field));
     } else if (name != NULL) {
         rtk_put_string(out, name);
@@ -194,7 +200,7 @@ void rtk_put_raw(rtk_buffer *out, const rtk_field *field, uint64_t bits)
 {
     if (rtk_type_is_float(field->type)) {
         put_hex(out, field->type, bits);
-    } else if (is_fixed(field->type) || field->type == RETICK_ENUM) {
+    } else if (is_scaled(field) || field->type == RETICK_ENUM) {
         rtk_put_format(out, "%" PRId64, (int64_t)bits);
     }
 }

@@ -291,6 +291,8 @@ static rtk_span row_text(retick_tree *tree, uint32_t index)
     } else if (value->type == RETICK_LINK || (is_integer && magnitude > UINT64_C(1) << 53)) {
         rtk_put_u64(&tree->packed, value->bits);
         tree->packed.size -= value->type == RETICK_LINK && !tree->packed.failed ? 4 : 0;
+    } else if (value->fraction_bits > 0) {
+        rtk_put_u8(&tree->packed, (uint8_t)value->fraction_bits);
     } else {
         return rtk_scalar_text(tree, value);
     }

@@ -23,6 +23,7 @@ typedef struct rtk_scalar {
     uint32_t text; /* in the tree's text */
     uint32_t size;
     uint32_t type;
+    uint32_t fraction_bits; /* of an integer that is shown as fixed point */
 } rtk_scalar;
 
 /* A node's flags, besides RETICK_KEY and RETICK_COSMETIC. */

@@ -103,6 +103,24 @@ END
     has err "game.ini:[0-9]+: .*did you mean length"
 }
 
+test_fixed_point_is_shown_scaled_and_its_write_is_found() {
+    build tides gcc -O1 tides.c
+    printf '%s\n' 'TICK = "tick"' 'state = shore # nested' 'state = gauge' 'fixed = level 4' \
+        "fixed = 'depth 4'" >game.ini
+    local -r pair='[.first.changes[] | .type, .left, .right, .left_raw, .ulps]'
+    for fault in 'shore.pools->rise fixed32 -1 -0.9375 -16' 'shore.pools->water fixed32 13 13.0625 208' \
+        'gauge.rise fixed32 -1 -0.9375 -16' 'gauge.water fixed32 13 13.0625 208'; do
+        read -r place type left right raw <<<"$fault"
+        expect 1 retick bisect --describe game.ini --left ./tides --right "FAULT='$place' ./tides" \
+            --root-time 0 --json
+        json "$pair" "[\"$type\",\"$left\",\"$right\",\"$raw\",null]"
+        json '[.first.write.old, .first.write.new, .first.stack[0].function]' "[\"$left\",\"$right\",\"tick\"]"
+    done
+    expect 0 retick record -o run.rtk --level dumps --describe game.ini -- ./tides
+    expect 0 retick show run.rtk --frame 3 --json
+    json '[.tables.shore[].value | numbers]' '[-1,13]'
+}
+
 test_the_standard_containers_are_compared_by_contents() {
     local library
     build gnu g++ -std=c++17 -O2 containers.cpp

@@ -5,13 +5,22 @@
 
 enum { MIN_TEXT = 3 };
 
-void rtk_sink_source(rtk_value_sink *sink, uintptr_t address, size_t size)
+/* Null if the value that was just put has no node, as a map's key has none. */
+static rtk_node *last_node(const rtk_value_sink *sink)
 {
     retick_tree *tree = sink->tree;
-    if (sink->kind == RTK_SINK_TREE && rtk_tree_works(tree) && tree->key.type == 0 &&
-        tree->node_count > RTK_ROOT_NODE) {
-        tree->nodes[tree->node_count - 1].address = (const void *)address;
-        tree->nodes[tree->node_count - 1].width = (uint8_t)size;
+    return sink->kind == RTK_SINK_TREE && rtk_tree_works(tree) && tree->key.type == 0 &&
+                   tree->node_count > RTK_ROOT_NODE
+               ? &tree->nodes[tree->node_count - 1]
+               : NULL;
+}
+
+void rtk_sink_source(rtk_value_sink *sink, uintptr_t address, size_t size)
+{
+    rtk_node *node = last_node(sink);
+    if (node != NULL) {
+        node->address = (const void *)address;
+        node->width = (uint8_t)size;
     }
 }
 
@@ -52,21 +61,19 @@ static const char *enum_name(const rtk_plan_type *type, int64_t value)
 
 void rtk_sink_bits(rtk_value_sink *sink, const rtk_plan_type *type, uint64_t bits)
 {
-    uint32_t number = type->number;
-    if ((type->flags & RTK_TYPE_FIXED) != 0) {
-        const double value = (double)(int64_t)bits / (double)(UINT64_C(1) << type->count);
-        memcpy(&bits, &value, sizeof bits);
-        number = RETICK_F64;
-    }
     if (sink->kind != RTK_SINK_TREE) {
-        rtk_sink_word(sink, retick_bits_word(number, bits));
+        rtk_sink_word(sink, retick_bits_word(type->number, bits));
         return;
     }
     const char *name = type->kind == RTK_KIND_ENUM ? enum_name(type, (int64_t)bits) : NULL;
     if (name != NULL) {
         put_named(sink, (int32_t)bits, name);
-    } else {
-        retick_put_bits(sink->tree, number, bits);
+        return;
+    }
+    retick_put_bits(sink->tree, type->number, bits);
+    rtk_node *node = (type->flags & RTK_TYPE_FIXED) != 0 ? last_node(sink) : NULL;
+    if (node != NULL && node->value.type == type->number) {
+        node->value.fraction_bits = (uint32_t)type->count;
     }
 }
 
@@ -77,9 +84,8 @@ void rtk_sink_numbers(rtk_value_sink *sink, const rtk_plan_type *type, uintptr_t
         rtk_survey_numbers(sink->slot, address, type->size, count);
         return;
     }
-    const bool is_plain = sink->kind == RTK_SINK_CHECKSUM && (type->flags & RTK_TYPE_FIXED) == 0;
     for (size_t i = 0; i < count; i++, address += type->size) {
-        if (is_plain) {
+        if (sink->kind == RTK_SINK_CHECKSUM) {
             rtk_sink_word(sink, rtk_number_word(type, address));
             continue;
         }

@@ -306,8 +306,7 @@ void rtk_plan_finish_types(rtk_planner *planner)
         rtk_plan_member *member = &planner->members.items[i];
         const rtk_plan_type *type = rtk_planned(planner, member->type);
         member->is_plain_number = (type->kind == RTK_KIND_NUMBER || type->kind == RTK_KIND_ENUM) &&
-                                  (type->flags & RTK_TYPE_FIXED) == 0 && member->bit_size == 0 &&
-                                  member->vtable_slot == 0 &&
+                                  member->bit_size == 0 && member->vtable_slot == 0 &&
                                   (member->flags & RETICK_COSMETIC) == 0;
     }
 }
