@@ -8,6 +8,7 @@
  * probe logs. */
 #include "replay/line/watch_runs.h"
 
+#include "diff/log/path.h"
 #include "replay/run/runner.h"
 #include "support/text/escape.h"
 
@@ -105,7 +106,10 @@ static void judge_history(rtk_watched *side)
         follow_moved_row(side);
         break;
     case RTK_HISTORY_COPY:
-        give_up(side, "the rows that it hands over are copies; hand over the live ones");
+        give_up(side, rtk_names_whole_value(side->request.field)
+                          ? "the value is a copy, a bit-field or a pointer, so no memory of the "
+                            "game holds it as it was recorded"
+                          : "the rows that it hands over are copies; hand over the live ones");
         break;
     case RTK_HISTORY_COMPUTED:
         give_up(side, "the field is computed, or is a key given to retick_row, so it has no "

@@ -70,6 +70,14 @@ test_each_kind_of_value_is_named_by_its_path() {
     changed 'the_world.units[2].target'
 }
 
+test_a_value_that_cannot_be_watched_gets_no_advice_about_rows() {
+    shapes
+    for fault in lean target; do
+        expect 1 retick bisect --tick tick --left ./shapes --right "FAULT=$fault ./shapes" --root-time 0
+        has out '^No line .* is a copy, a bit-field or'
+    done
+}
+
 test_a_difference_is_followed_to_its_root() {
     shapes
     faulty speed --source-root "$GAMES"
