@@ -203,7 +203,7 @@ static void put_cause(rtk_buffer *out, const rtk_root *root)
         rtk_put_format(
             out,
             root->form == RTK_FORM_REBUILT
-                ? "a load on the %s gave %s another value than it had when the state was saved"
+                ? "a load on the %s did not put %s back as it was when the state was saved"
                 : "a rollback on the %s did not restore %s, which kept its value from the "
                   "abandoned frames",
             side, or_else(root->name, "a value"));

@@ -310,7 +310,19 @@ void rtk_follow_mode(rtk_search *search, rtk_lead lead)
     }
 }
 
-/* If a store puts back what its place held earlier in a gap, the step that first copied it away. */
+static bool are_in_one_function(rtk_step_log *log, rtk_step one, rtk_step other)
+{
+    const rtk_step steps[] = {rtk_step_in_game(log, one), rtk_step_in_game(log, other)};
+    if (steps[0] == RTK_NO_STEP || steps[1] == RTK_NO_STEP) {
+        return false;
+    }
+    const char *const names[] = {rtk_step_source(log, steps[0])->function,
+                                 rtk_step_source(log, steps[1])->function};
+    return names[0] != NULL && names[1] != NULL && strcmp(names[0], names[1]) == 0;
+}
+
+/* If a store puts back what its place held earlier in a gap, the step that first copied it away.
+ * A function that changes the place itself in between is only borrowing it. */
 static rtk_step saved_at(rtk_step_log *log, rtk_step_access store, rtk_step gap_start)
 {
     const rtk_location place = rtk_location_part(store.whole, 0, 1);
@@ -321,12 +333,24 @@ static rtk_step saved_at(rtk_step_log *log, rtk_step_access store, rtk_step gap_
          i++) {
         if (where.is_memory && where.start == place.start) {
             const rtk_step overwritten = rtk_last_write(log, place, store.step).step;
-            return overwritten != RTK_NO_STEP && overwritten > write.step ? write.step
-                                                                          : RTK_NO_STEP;
+            return overwritten != RTK_NO_STEP && overwritten > write.step &&
+                           !are_in_one_function(log, write.step, overwritten)
+                       ? write.step
+                       : RTK_NO_STEP;
         }
         write = rtk_last_write(log, where, write.step);
     }
     return RTK_NO_STEP;
+}
+
+/* Whatever relinks a list puts some pointers back as they were. */
+static bool stores_address(rtk_log_pair *pair, uint32_t side, rtk_step_access store)
+{
+    rtk_step_log *log = &pair->logs[side];
+    uint64_t value = 0;
+    return store.whole.size == RTK_WORD_SIZE &&
+           rtk_value_before(log, rtk_step_next(log, store.step), store.whole, &value) &&
+           rtk_object_at(pair, side, store.step, value).kind != RTK_OBJECT_NONE;
 }
 
 /* A game that rolls back by itself tells libretick nothing. But a gap in which it copies state
@@ -356,7 +380,7 @@ static bool find_own_rollback(const rtk_difference *write, uint32_t side, rtk_st
             rtk_object_at(write->pair, side, step, store.whole.start).kind != RTK_OBJECT_STACK;
         const rtk_step save = is_state ? saved_at(log, store, position.first[side]) : RTK_NO_STEP;
         tried += is_state;
-        if (save < write->before[side]) {
+        if (save < write->before[side] && !stores_address(write->pair, side, store)) {
             *saved = save;
             *restored = step;
             bytes += store.whole.size;
