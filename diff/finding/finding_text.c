@@ -9,6 +9,7 @@
 #include "support/text/escape.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { MOST_OMISSIONS = 12, MOST_ROOT_CALLS = 4 };
 
@@ -464,6 +465,25 @@ void rtk_put_step_line(rtk_buffer *out, const rtk_finding_text_line *step, size_
                    text[3]);
 }
 
+/* A finding names a row by its key, and the game's code by its index. */
+static void add_key_note(writer *out, const rtk_chain_step *last)
+{
+    const rtk_differences *state = &out->finding->first.state;
+    for (size_t i = 0; last->name != NULL && i < state->change_count; i++) {
+        const rtk_change *cell = &state->changes[i];
+        char index[16];
+        char element[2 * RTK_MAX_NAME];
+        snprintf(index, sizeof index, "%" PRIu32, cell->row[RTK_RIGHT]);
+        snprintf(element, sizeof element, "%s[%s]", cell->table, index);
+        if (cell->path == NULL && cell->key != NULL && strcmp(cell->key, index) != 0 &&
+            strstr(last->name, element) != NULL) {
+            put(out, "%s in the code is the row whose key is %s", element, cell->key);
+            end_entry(out, RTK_TOPIC_NOTE);
+            return;
+        }
+    }
+}
+
 /* From the root to the cell, which is the order in which things happened. */
 static void add_chain(writer *out, const rtk_chain *chain)
 {
@@ -485,6 +505,9 @@ static void add_chain(writer *out, const rtk_chain *chain)
     }
     for (uint32_t i = chain->step_count; i-- > 0;) {
         add_step(out, &chain->steps[i]);
+    }
+    if (chain->step_count > 0) {
+        add_key_note(out, chain->steps);
     }
     add_entry(out, RTK_TOPIC_NEXT, has_root ? out->finding->next_step : NULL);
 }

@@ -189,8 +189,9 @@ static const char *instructions_of(rtk_evidence *evidence, const rtk_line_eviden
         const rtk_slice_step *step = &evidence->slice->steps[side].items[i];
         const rtk_instruction *instruction =
             rtk_step_instruction(&logs_of(evidence)[side], step->step);
-        const bool counts =
-            step->is_computed ? !step->is_shared : instruction->flow == RTK_FLOW_BRANCH;
+        const bool counts = step->is_computed || step->widened > 0
+                                ? !step->is_shared
+                                : instruction->flow == RTK_FLOW_BRANCH;
         if (counts && strstr(rtk_buffer_string(&text), instruction->name) == NULL &&
             rtk_evidence_of_step(evidence, side, step->step) == line) {
             rtk_put_format(&text, "%s%s", count++ > 0 ? ", " : "", instruction->name);
@@ -248,7 +249,10 @@ static void blame_evidence(rtk_evidence *evidence, const rtk_lead *lead)
     const rtk_line_evidence *best = heaviest_line(evidence, &next_weight);
     const uint32_t suspect = evidence->search->query->suspect;
     const uint32_t side = best != NULL && best->calls[suspect] != NULL ? suspect : !suspect;
-    if (evidence->slice->has_leads && (best == NULL || !rtk_line_has(best, RTK_EVIDENCE_NO_CODE))) {
+    /* That two signs were seen is as good as a change in the source. */
+    const bool is_sign = best != NULL && rtk_line_has(best, RTK_EVIDENCE_OTHER_SIGN);
+    if (evidence->slice->has_leads && !is_sign &&
+        (best == NULL || !rtk_line_has(best, RTK_EVIDENCE_NO_CODE))) {
         return;
     }
     if (best == NULL || is_same_code(evidence, best, side)) {
@@ -275,18 +279,21 @@ static void blame_evidence(rtk_evidence *evidence, const rtk_lead *lead)
     root->form = rtk_line_has(best, RTK_EVIDENCE_NO_CODE) ? RTK_FORM_LONE_LINE : root->form;
     root->side = root->form == RTK_FORM_LONE_LINE ? (rtk_chain_side)side : RTK_ON_BOTH;
     /* Without the sources, a line that moved cannot be told from one that changed. */
+    const bool has_two_signs =
+        (best->kinds[0] & best->kinds[1] & 1U << RTK_EVIDENCE_OTHER_SIGN) != 0;
     const bool is_alone =
         sources == RTK_SOURCES_SAME &&
-        (evidence->is_one_compiler ? is_other_code(best) && weight >= 2 * next_weight + 1
-                                   : next_weight <= 2);
+        (has_two_signs ||
+         (evidence->is_one_compiler ? is_other_code(best) && weight >= 2 * next_weight + 1
+                                    : next_weight <= 2));
     root->is_sure = is_alone && weight >= next_weight + CLEAR_LEAD && !lead->is_doubtful &&
                     !evidence->slice->has_leads && !evidence->slice->is_cut_short && !goes_out;
     for (uint32_t each = 0; each < 2 && !goes_out; each++) {
         root->instructions[each] = instructions_of(evidence, best, each);
     }
-    candidate->rank =
-        rank_of(evidence, lead, sources == RTK_SOURCES_DIFFER ? RANK_OF_GUESS : RANK_OF_EVIDENCE,
-                is_other_code(best) ? weight : 0);
+    const uint32_t base = is_sign ? RANK_OF_CHANGE : RANK_OF_EVIDENCE;
+    candidate->rank = rank_of(evidence, lead, sources == RTK_SOURCES_DIFFER ? RANK_OF_GUESS : base,
+                              is_other_code(best) ? weight : 0);
 }
 
 /* The seeds are in a library, in a call that got equal arguments. */

@@ -12,7 +12,7 @@ bool rtk_line_has(const rtk_line_evidence *line, rtk_evidence_kind kind)
 
 uint32_t rtk_line_weight(const rtk_line_evidence *line)
 {
-    static const uint32_t weights[RTK_EVIDENCE_KINDS] = {1, 2, 2, 3, 4, 5, 12};
+    static const uint32_t weights[RTK_EVIDENCE_KINDS] = {1, 2, 2, 3, 4, 5, 12, 12};
     uint32_t weight = 0;
     for (uint32_t kind = 0; kind < RTK_EVIDENCE_KINDS; kind++) {
         weight += weights[kind] * ((line->kinds[0] >> kind & 1) + (line->kinds[1] >> kind & 1));
@@ -227,6 +227,35 @@ static void weigh_steps(rtk_evidence *evidence)
     rtk_number_map_free(&values[1]);
 }
 
+/* The narrow value, and whether its sign was extended. */
+static uint64_t widening_of(const rtk_slice_step *step, bool is_opposite)
+{
+    const uint32_t bits = 8U * step->widened;
+    return rtk_mix(step->value & ((UINT64_C(1) << bits) - 1),
+                   2 * bits + ((step->value >> bits != 0) != is_opposite));
+}
+
+/* Widening only moves a value, so no other evidence finds the line where a `char` has two signs. */
+static void weigh_signs(rtk_evidence *evidence)
+{
+    rtk_number_map seen[2] = {{0}, {0}};
+    for (uint32_t pass = 0; pass < 4; pass++) {
+        const uint32_t side = pass % 2;
+        for (size_t i = 0; i < evidence->slice->steps[side].count; i++) {
+            const rtk_slice_step *step = &evidence->slice->steps[side].items[i];
+            if (step->widened > 0 && pass < 2) {
+                rtk_number_map_add(&seen[side], widening_of(step, false));
+            } else if (step->widened > 0 &&
+                       rtk_number_map_get(&seen[!side], widening_of(step, true)) != 0 &&
+                       rtk_number_map_get(&seen[!side], widening_of(step, false)) == 0) {
+                mark(evidence, side, step->step, RTK_EVIDENCE_OTHER_SIGN);
+            }
+        }
+    }
+    rtk_number_map_free(&seen[0]);
+    rtk_number_map_free(&seen[1]);
+}
+
 /* What an instruction does, whatever registers it was given. Zero for one that only moves things.
  * A branch counts the same as its opposite, since which way falls through is the compiler's choice.
  */
@@ -393,6 +422,7 @@ void rtk_evidence_gather(rtk_evidence *evidence, rtk_search *search, const rtk_s
         }
     }
     weigh_steps(evidence);
+    weigh_signs(evidence);
     evidence->is_one_compiler = find_near_steps(evidence, near) && is_one_compiler(evidence, near);
     if (evidence->is_one_compiler) {
         weigh_code(evidence, near);

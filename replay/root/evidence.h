@@ -12,6 +12,7 @@ typedef enum rtk_evidence_kind {
     RTK_EVIDENCE_LAST_BRANCH,    /* the last that both sides came to */
     RTK_EVIDENCE_OTHER_OPERATIONS, /* one compiler built it into other instructions */
     RTK_EVIDENCE_NO_CODE,          /* one compiler built nothing of it on the other side */
+    RTK_EVIDENCE_OTHER_SIGN,       /* one side took a narrow value for signed, and the other not */
     RTK_EVIDENCE_KINDS
 } rtk_evidence_kind;
 

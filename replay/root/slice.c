@@ -277,6 +277,11 @@ static void add_write(slicing *work, uint32_t side, uint32_t user, rtk_step_acce
     rtk_inputs_of(log, write, part, &inputs);
     step.has_value = rtk_value_written(log, write, part, &step.value);
     step.is_computed = !inputs.is_copy;
+    const uint64_t narrow = inputs.is_copy ? inputs.items[0].part.size : part.size;
+    if (step.has_value && inputs.count > 0 && narrow > 0 && narrow < part.size &&
+        part.start == write.whole.start && (step.value >> (8 * narrow - 1) & 1) != 0) {
+        step.widened = (uint8_t)narrow;
+    }
     const size_t lead_count = work->lead_count;
     if (user != 0 && compare_with_partner(work, side, &write, part)) {
         step.is_shared = work->lead_count == lead_count;

@@ -17,6 +17,7 @@ typedef struct rtk_slice_step {
     uint64_t value;
     bool has_value;
     bool is_computed; /* it did more than move a value */
+    uint8_t widened;  /* if it only extended a value whose top bit is set, from how many bytes */
     bool is_shared;   /* the other side had the value too, so the slice ends here */
 } rtk_slice_step;
 

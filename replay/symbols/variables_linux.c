@@ -104,6 +104,28 @@ static bool enter_element(rtk_variable *variable, Dwarf_Die *type, uint64_t *byt
     return true;
 }
 
+/* An array of no stated length. */
+static bool is_flexible(Dwarf_Die *type)
+{
+    Dwarf_Die range;
+    return dwarf_tag(type) == DW_TAG_array_type && dwarf_child(type, &range) == 0 &&
+           !dwarf_hasattr(&range, DW_AT_count) && !dwarf_hasattr(&range, DW_AT_upper_bound);
+}
+
+static bool has_flexible_member(Dwarf_Die *record)
+{
+    Dwarf_Die child;
+    Dwarf_Die type;
+    for (int status = dwarf_child(record, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration) &&
+            type_of(&child, &type) && is_flexible(&type)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_library_name(const char *name)
 {
     return strncmp(name, "_M_", 3) == 0 || strncmp(name, "__", 2) == 0;
@@ -128,7 +150,8 @@ static bool enter_member(rtk_variable *variable, Dwarf_Die *type, uint64_t *byte
             offset = offset / 8 / (size_of(&member_type) | 1) * size_of(&member_type);
         }
         const bool is_empty_base = tag == DW_TAG_inheritance && size_of(&member_type) == 1;
-        if (*byte < offset || *byte - offset >= size_of(&member_type) || is_empty_base) {
+        if (*byte < offset || is_empty_base ||
+            (*byte - offset >= size_of(&member_type) && !is_flexible(&member_type))) {
             continue;
         }
         const char *name = tag == DW_TAG_member ? dwarf_diename(&child) : NULL;
@@ -193,7 +216,8 @@ bool rtk_variable_follow(rtk_variable *pointer, uint64_t distance)
     if (distance < size && is_reference) {
         return descend(pointer, type, distance, ".");
     }
-    if (distance < size && is_record(&type) && !pointer->is_in_container) {
+    if (is_record(&type) && !pointer->is_in_container &&
+        (distance < size || has_flexible_member(&type))) {
         const bool is_this = strcmp(pointer->name, "this") == 0;
         pointer->name[is_this ? 0 : strlen(pointer->name)] = '\0';
         return descend(pointer, type, distance, is_this ? "" : "->");

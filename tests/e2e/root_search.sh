@@ -138,6 +138,17 @@ test_a_changed_line_is_named_with_one_compiler_and_with_two() {
     done
 }
 
+test_the_line_that_widens_a_char_is_named_and_not_its_first_use() {
+    local -r edit='/at:operator/i\    const char sun = (char)(field->water + 126);\n    const int32_t heat = sun; /* at:sign */\n    field->growth += heat / 16 + 9;'
+    for compiler in gcc clang; do
+        rm -rf left right
+        farm left "$edit" "$compiler" -O0 -g -fsigned-char
+        farm right "$edit" "$compiler" -O0 -g -funsigned-char
+        bisect_farms
+        root_is code left/farm.c at:sign
+    done
+}
+
 test_one_bad_change_is_named_among_harmless_ones() {
     farm left '' gcc -O2 -g
     farm right '/at:operator/s|/ 8|/ 4|
