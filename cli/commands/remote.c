@@ -14,6 +14,9 @@ static int run(const rtk_arguments *arguments)
     if ((arguments->operand_count == 1) == (arguments->via != NULL)) {
         return rtk_complain("give either a host or --via");
     }
+    if (arguments->via != NULL && arguments->via[strspn(arguments->via, " ")] == '\0') {
+        return rtk_complain("--via needs a command, such as 'docker exec -i box sh -c'");
+    }
     rtk_buffer ssh = {0};
     rtk_remote remote = {arguments->via, arguments->via, arguments->program};
     if (arguments->via == NULL) {

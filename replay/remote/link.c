@@ -23,8 +23,9 @@ static const double slowest_bytes_a_second = 10e3;
 
 /* The braces make the shell read the whole script before it runs any. */
 static const char postlude[] = "exit; }\n";
-static const char prelude[] =
-    "{ exec <&3 3<&-\n"
+#define FIRST_LINE "{ exec <&3 3<&-"
+static const char prelude[] = FIRST_LINE
+    "\n"
     "say() { printf '" MARK "%s %s\\n%s' \"$1\" \"$(($(printf %s \"$2\" | wc -c)))\" \"$2\"; }\n"
     "send() { [ \"$4\" -gt \"$3\" ] || return 0; printf '" MARK "%s %s\\n' \"$1\" $(($4 - $3)) && "
     "tail -c +$(($3 + 1)) \"$2\" 2>/dev/null | head -c $(($4 - $3)); }\n"
@@ -64,7 +65,9 @@ static bool take_line(answer *from, rtk_error *error)
     from->line[from->line_size] = '\0';
     from->line_size = 0;
     const bool is_marked = strncmp(from->line, MARK, strlen(MARK)) == 0;
-    if (!is_marked && !from->has_begun) {
+    /* A terminal echoes the request, and the far shell may then never answer. */
+    const bool is_echo = !from->has_begun && strstr(from->line, FIRST_LINE "\r") != NULL;
+    if (!is_marked && !is_echo && !from->has_begun) {
         if (from->line[0] != '\0') {
             memcpy(from->banner, from->line, sizeof from->banner);
         }
@@ -74,7 +77,7 @@ static bool take_line(answer *from, rtk_error *error)
     const size_t size = strcspn(kind, " ");
     char *end = NULL;
     from->left = strtoull(kind + size, &end, 10);
-    if (is_marked && *end == '\r') {
+    if (is_echo || (is_marked && *end == '\r')) {
         return RTK_FAIL(error, RETICK_ERROR_IO,
                         "the link to %s is a terminal, which changes bytes; turn that off, as -T "
                         "does for ssh and adb shell",
@@ -230,7 +233,13 @@ bool rtk_link_run(const rtk_remote *remote, const char *script, const char *cons
             rtk_put_string(&line, words[i][0]);
             rtk_put_escaped(&line, rtk_span_of(words[i][1]), RTK_ESCAPE_SHELL);
         }
+        char folder[RTK_PATH_SIZE + sizeof RTK_VARIABLE_NEAR_FOLDER];
+        snprintf(folder, sizeof folder, RTK_VARIABLE_NEAR_FOLDER "=%.*s",
+                 (int)(rtk_base_name(request) - request), request);
+        const char *const environment[] = {beside != NULL ? folder : RTK_VARIABLE_NEAR_FOLDER,
+                                           NULL};
         process = rtk_process_start(&(rtk_process_spec){.command = rtk_buffer_string(&line),
+                                                        .environment = environment,
                                                         .setup.console = RTK_CONSOLE_LAUNCHED},
                                     error);
         rtk_buffer_free(&far);

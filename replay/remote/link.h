@@ -4,6 +4,10 @@
 
 #include "replay/remote/remote.h"
 
+/* A far shell that is really on this machine is killed with its launcher, and cannot clean up. It
+ * finds the tool's own folder in this variable, and keeps its files there. */
+#define RTK_VARIABLE_NEAR_FOLDER "RETICK_NEAR_FOLDER"
+
 /* Gets each part's bytes as they come, and then once with none. False ends the connection. */
 typedef bool rtk_link_handler(void *user, const char *kind, rtk_span bytes, rtk_error *error);
 

@@ -13,6 +13,8 @@
 
 #include <stdlib.h>
 
+enum { REFUSED_STATUS = 2 };
+
 /* A far file that is written here as it grows. Without a path it is dropped. */
 typedef struct mirrored_file {
     const char *path;
@@ -192,15 +194,16 @@ bool rtk_remote_run(const rtk_remote *remote, int *status, rtk_error *error)
                     run_script(&run, plan, error);
     close_mirror(&run.log);
     close_mirror(&run.steps);
-    if (!ok) {
+    bool is_told = false; /* to the tool, which says it for us */
+    if (!ok && run.status_path != NULL) {
         rtk_error ignored;
         run.text.size = 0;
         rtk_put_string(&run.text, "refused ");
         rtk_put_escaped(&run.text, rtk_span_of(error->message), RTK_ESCAPE_TERMINAL);
         rtk_put_u8(&run.text, '\n');
-        append_status(&run, rtk_buffer_string(&run.text), &ignored);
+        is_told = append_status(&run, rtk_buffer_string(&run.text), &ignored);
     }
-    *status = run.status;
+    *status = ok ? run.status : REFUSED_STATUS;
     rtk_buffer_free(&run.text);
-    return ok;
+    return ok || is_told;
 }

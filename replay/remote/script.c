@@ -24,11 +24,15 @@ static const char opening[] =
     "size() { if [ -f \"$1\" ]; then echo $(($(wc -c <\"$1\"))); else echo 0; fi; }\n"
     "clean() { [ -z \"$game\" ] || kill -s KILL -- \"-$game\" || kill -s KILL \"$game\"; "
     "rm -rf \"$d\"; } 2>/dev/null\n"
-    "game=; tracer=; fixed=; d=$(mktemp -d) || fail 'no temporary folder can be made there'\n"
+    "game=; tracer=; fixed=; d=$" RTK_VARIABLE_NEAR_FOLDER "\n"
+    "d=$([ -d \"$d\" ] && mktemp -d \"${d}far.XXXXXX\" 2>/dev/null || mktemp -d) ||\n"
+    "  fail 'no temporary folder can be made there'\n"
     "trap clean EXIT; trap 'exit 1' HUP INT TERM PIPE\n"
     "export RETICK_STATUS=\"$d/status\"\n";
 
 static const char checking[] =
+    "[ \"${1#*/}\" = \"$1\" ] || [ ! -f \"$1\" ] || [ -x \"$1\" ] || fail \"$1 is not "
+    "executable\"\n"
     "command -v \"$1\" >/dev/null && { [ \"${1#*/}\" = \"$1\" ] || [ -x \"$1\" ]; } || "
     "fail \"it has no program $1\"\n";
 

@@ -145,6 +145,11 @@ test_each_failure_says_which_it_is() {
     start_sshd
     expect 2 retick replay run.rtk -- retick remote far -- /no/such/game
     has err 'far cannot run it: it has no program /no/such/game'
+    lacks err 'end of its output'
+    expect 2 retick replay run.rtk -- retick remote far -- "$PWD/run.rtk"
+    has err 'run.rtk is not executable'
+    expect 2 timeout 30 retick replay run.rtk -- retick remote --via 'ssh -tt far' -- "$PWD/signed"
+    has err 'is a terminal'
     expect 0 retick remote --via "sh -c 'echo Welcome; exec ssh far \"\$0\"'" -- true
     has err 'passed over a banner.*Welcome'
     expect 2 retick replay run.rtk -- retick remote --via 'ssh -o IdentityFile=none -l nobody far' -- true
@@ -157,6 +162,13 @@ test_each_failure_says_which_it_is() {
     expect 2 retick replay run.rtk -- retick remote --via ./small -- "$PWD/signed"
     has err 'its disk is full'
     await far_is_empty
+}
+
+test_a_far_shell_on_this_machine_leaves_nothing_when_it_is_killed() {
+    start_sshd
+    mkdir near
+    TMPDIR=$PWD/near expect 2 retick replay run.rtk --timeout 1 -- retick remote --via 'sh -c' -- sleep 60
+    [[ -z $(ls -A near) ]] || fail "it left $(ls -AR near)"
 }
 
 test_an_interrupt_leaves_nothing_on_either_side() {
