@@ -25,7 +25,7 @@ static _Atomic(int64_t) next_bar_ms;
 static bool wants_colour(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
-    return (refusal == NULL || *refusal == '\0') && rtk_is_terminal(stream);
+    return (refusal == NULL || *refusal == '\0') && rtk_takes_escape_codes(stream);
 }
 
 static void note_failure(int cause)
@@ -216,7 +216,7 @@ static bool draw_bar(void *user, const char *what, uint64_t done, uint64_t total
 rtk_progress rtk_progress_bar(void)
 {
     atomic_store(&next_bar_ms, now_ms() + BAR_DELAY_MS);
-    return (rtk_progress){rtk_is_terminal(stderr) ? draw_bar : NULL, NULL};
+    return (rtk_progress){rtk_takes_escape_codes(stderr) ? draw_bar : NULL, NULL};
 }
 
 void rtk_progress_clear(void)

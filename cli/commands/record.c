@@ -56,6 +56,9 @@ static bool summarise(const rtk_arguments *arguments, const rtk_run *run, rtk_er
     if (unclosed) {
         rtk_warn("the program did not call retick_close, so its last frames may be lost");
     }
+    if (!whole && run->report.outcome == RTK_RUN_CRASHED) {
+        rtk_warn("a crash loses up to a second of frames, unless its handler calls retick_crash");
+    }
     if (info->last_frame == RTK_NO_FRAME) {
         rtk_warn("%s holds no frames", name);
     } else {
@@ -172,10 +175,12 @@ const rtk_command rtk_command_record = {
     .name = "record",
     .usage = "-o LOG [--level L] [--every N] -- PROGRAM...",
     .summary = "run a program and record a log of it",
-    .description = "Runs the program on this terminal, with its recorder writing to LOG.\n"
-                   "If the program crashes, hangs or is interrupted, the log keeps what it had "
-                   "recorded until then, and replays. If it records no frame, a log that was there "
-                   "already is left as it was.",
+    .description =
+        "Runs the program on this terminal, with its recorder writing to LOG.\n"
+        "If the program crashes, hangs or is interrupted, the log keeps all but its last "
+        "second, and replays; retick_crash keeps that too. If it records no frame, a log that was "
+        "there "
+        "already is left as it was.",
     .example = "retick record -o run.rtk -- retick-sim boids --frames 600\n"
                "retick record -o baseline.rtk --full-hashes -- ./game --bot",
     .options = options,

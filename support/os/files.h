@@ -36,8 +36,11 @@ FILE *rtk_file_open(const char *path, const char *mode, rtk_error *error);
 bool rtk_file_map(const char *path, rtk_span *bytes, rtk_error *error);
 void rtk_file_unmap(rtk_span bytes);
 void rtk_file_remove(const char *path);
-/* Whether a stream is a terminal that understands colour and cursor codes. */
+
 bool rtk_is_terminal(FILE *stream);
+
+/* Whether a stream is a terminal that understands colour and cursor codes. */
+bool rtk_takes_escape_codes(FILE *stream);
 /* For main to call first: the standard streams then carry bytes as they are, shown as UTF-8. */
 void rtk_streams_prepare(void);
 bool rtk_file_is_read_only(const char *path);

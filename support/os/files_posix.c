@@ -92,6 +92,11 @@ bool rtk_is_terminal(FILE *stream)
     return isatty(fileno(stream)) && (terminal == NULL || strcmp(terminal, "dumb") != 0);
 }
 
+bool rtk_takes_escape_codes(FILE *stream)
+{
+    return rtk_is_terminal(stream);
+}
+
 void rtk_streams_prepare(void)
 {
 }

@@ -115,6 +115,24 @@ void rtk_file_remove(const char *path)
 }
 
 /* A console understands colour and cursor codes once it is asked to, from Windows 10 on. */
+/* Wine's console accepts the mode for escape codes, and then prints them. */
+static bool obeys_escape_codes(HANDLE console)
+{
+    static const char reset[] = "\033[0m";
+    CONSOLE_SCREEN_BUFFER_INFO before;
+    CONSOLE_SCREEN_BUFFER_INFO after;
+    DWORD count = 0;
+    if (!GetConsoleScreenBufferInfo(console, &before) ||
+        !WriteConsoleA(console, reset, sizeof reset - 1, &count, NULL) ||
+        !GetConsoleScreenBufferInfo(console, &after) ||
+        after.dwCursorPosition.X == before.dwCursorPosition.X) {
+        return true;
+    }
+    FillConsoleOutputCharacterA(console, ' ', sizeof reset - 1, before.dwCursorPosition, &count);
+    SetConsoleCursorPosition(console, before.dwCursorPosition);
+    return false;
+}
+
 bool rtk_is_terminal(FILE *stream)
 {
     const char *terminal = getenv("TERM");
@@ -122,6 +140,18 @@ bool rtk_is_terminal(FILE *stream)
     DWORD mode = 0;
     return (terminal == NULL || strcmp(terminal, "dumb") != 0) && GetConsoleMode(console, &mode) &&
            SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+bool rtk_takes_escape_codes(FILE *stream)
+{
+    static int obeys = -1; /* a process has one console */
+    if (!rtk_is_terminal(stream)) {
+        return false;
+    }
+    if (obeys < 0) {
+        obeys = obeys_escape_codes((HANDLE)_get_osfhandle(_fileno(stream)));
+    }
+    return obeys > 0;
 }
 
 static void restore_code_page(void)

@@ -55,6 +55,11 @@ test_the_tui_shows_it_in_colour_and_gives_the_console_back() {
     sees 'Åsa'
     term send-keys q
     sees 'status 0\.'
+    enter 'wine retick/bin/retick.exe bisect run.rtk --left signed.exe --right unsigned.exe; echo "status $?."'
+    sees 'status 1\.'
+    term capture-pane -p -S -100 >screen
+    has screen '^The runs diverged'
+    lacks screen '\[[0-9]*[mK]'
 }
 
 # links_both_libraries PREFIX: a project outside the checkout finds the package there.
@@ -64,7 +69,7 @@ links_both_libraries() {
     expect 0 cmake --build built
     expect 0 wine "$1/bin/retick.exe" record -o run.rtk -- built/with-static.exe
     expect 2 wine "$1/bin/retick.exe" replay run.rtk -- built/with-retick.exe
-    has err 'could not start'
+    has err 'could not start.*a DLL was not found.*retick.dll'
     cp "$1/bin/retick.dll" built
     expect 0 wine "$1/bin/retick.exe" replay run.rtk -- built/with-retick.exe
 }
