@@ -233,9 +233,12 @@ void rtk_remark_on_departure(rtk_named_log log, const char *run_log, const rtk_l
 
 void rtk_remark_on_build(const rtk_log *log, const char *run_log, rtk_finding *finding)
 {
-    rtk_error ignored;
-    rtk_log *run = finding->result == RTK_DIVERGED ? rtk_log_open(run_log, &ignored) : NULL;
+    rtk_error error = {0};
+    rtk_log *run = finding->result == RTK_DIVERGED ? rtk_log_open(run_log, &error) : NULL;
     if (run == NULL) {
+        if (error.code != RETICK_OK) {
+            rtk_finding_warn(finding, "the builds were not compared: %s", error.message);
+        }
         return;
     }
     const rtk_header *made = &rtk_log_describe(log)->header;

@@ -157,10 +157,10 @@ static void judge(const usual *run, const command_result *result, const char *ca
     }
     remove("out");
     if (!right || trials_resources() != run->resources) {
-        cr_expect_fail("%s %s %s %s at %lld, and exits with %d:\n%.1000s%s", run->words[0],
-                       run->words[1], run->words[2] != NULL ? run->words[2] : "",
+        cr_expect_fail("%s %s %s %s at %lld, and exits with %d:\n%.1000s%susually:\n%.1000s",
+                       run->words[0], run->words[1], run->words[2] != NULL ? run->words[2] : "",
                        right ? "leaks" : "goes wrong", (long long)place, result->code, result->out,
-                       result->err);
+                       result->err, run->out);
     }
 }
 
