@@ -18,6 +18,8 @@ enum { SHOWN_NAMES = 8, MAX_EXIT_STATUS = 255 };
 static struct attachment {
     rtk_description description;
     const char *file_to_write;
+    const char *gaps; /* unless a survey finds them */
+    bool has_file;
     bool is_attached;
     bool chooses_state;
     rtk_scratch scratch;
@@ -61,6 +63,7 @@ static bool accept_statuses(rtk_error *error)
 static bool read_options(const rtk_arguments *arguments, rtk_error *error)
 {
     const char *file = arguments->describe;
+    current.has_file = file != NULL;
     if (file != NULL && arguments->tick != NULL && rtk_path_kind_of(file) == RTK_PATH_MISSING) {
         current.file_to_write = file;
         rtk_description_add(
@@ -134,8 +137,36 @@ static void say_choice(const rtk_state_choice *choice)
     say_list("Not followed, since no type is known", &lists[RTK_CHOSEN_UNFOLLOWED], SHOWN_NAMES);
     if (lists[RTK_CHOSEN_UNSIZED].count + lists[RTK_CHOSEN_UNFOLLOWED].count > 0 &&
         current.file_to_write == NULL) {
-        rtk_say("--describe FILE lists it all in a file, where you can give lengths and types.");
+        rtk_say(
+            "%s",
+            current.has_file
+                ? "The description can give their lengths and types."
+                : "--describe FILE lists it all in a file, where you can give lengths and types.");
     }
+}
+
+static void free_choice(rtk_state_choice *choice)
+{
+    for (size_t i = 0; i < RTK_CHOICE_LISTS; i++) {
+        rtk_paths_free(&choice->lists[i]);
+    }
+}
+
+static bool attach_as_described(rtk_error *error)
+{
+    return rtk_attach(&current.description, error) &&
+           (current.gaps = rtk_attach_collect_gaps(error)) != NULL;
+}
+
+/* Once the runs have ended. */
+static bool say_gaps(rtk_error *error)
+{
+    rtk_state_choice choice = {0};
+    const bool is_read = rtk_read_gaps(current.gaps, &current.description, &choice, error);
+    fflush(stdout);
+    say_choice(&choice);
+    free_choice(&choice);
+    return is_read && (current.chooses_state || write_description(error));
 }
 
 static bool choose_state(size_t count, const rtk_recorder_env *replaying,
@@ -154,9 +185,7 @@ static bool choose_state(size_t count, const rtk_recorder_env *replaying,
     if (is_chosen) {
         say_choice(&choice);
     }
-    for (size_t i = 0; i < RTK_CHOICE_LISTS; i++) {
-        rtk_paths_free(&choice.lists[i]);
-    }
+    free_choice(&choice);
     return is_chosen && write_description(error);
 }
 
@@ -250,7 +279,7 @@ static bool choose_on_log(const rtk_arguments *arguments, const rtk_control *con
         arguments->sides[RTK_LEFT] != NULL && arguments->sides[RTK_RIGHT] != NULL;
     if (!has_sides && (arguments->program == NULL || arguments->operand_count != 1 ||
                        rtk_path_kind_of(arguments->operands[0]) != RTK_PATH_FILE)) {
-        return rtk_attach(&current.description, error);
+        return attach_as_described(error);
     }
     rtk_opened_log log;
     if (!rtk_opened_log_open(&log, arguments->operands[0], error)) {
@@ -263,7 +292,7 @@ static bool choose_on_log(const rtk_arguments *arguments, const rtk_control *con
         current.launches[0] = (rtk_launch){.arguments = arguments->program};
     }
     const bool is_chosen = !has_sides && log_has_state(log.log_path)
-                               ? rtk_attach(&current.description, error)
+                               ? attach_as_described(error)
                                : choose_state(has_sides ? RTK_SIDES : 1, &env, control, error);
     rtk_opened_log_close(&log);
     return is_chosen;
@@ -277,9 +306,8 @@ static bool prepare(rtk_arguments *arguments, const char **own_log, rtk_error *e
     }
     current.chooses_state = current.is_attached && !rtk_description_has_state(&current.description);
     if (current.is_attached &&
-        !(current.chooses_state
-              ? rtk_attach_for_survey(&current.description, error)
-              : rtk_attach(&current.description, error) && write_description(error))) {
+        !(current.chooses_state ? rtk_attach_for_survey(&current.description, error)
+                                : attach_as_described(error))) {
         return false;
     }
     for (rtk_side side = RTK_LEFT; side <= RTK_RIGHT; side++) {
@@ -307,6 +335,9 @@ int rtk_run_command(const rtk_arguments *arguments)
     rtk_chosen_build build = {0};
     if (rtk_choose_build(&build, &prepared, &error) && prepare(&prepared, &own_log, &error)) {
         code = arguments->command->run(&prepared);
+        if (current.gaps != NULL && !say_gaps(&error)) {
+            code = rtk_run_trouble(&error, &current.searches[RTK_LEFT].failure);
+        }
     } else {
         const bool is_left = rtk_run_failed(&current.searches[RTK_LEFT].failure);
         rtk_run_trouble(&error, &current.searches[is_left ? RTK_LEFT : RTK_RIGHT].failure);

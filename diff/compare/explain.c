@@ -117,7 +117,14 @@ static void suggest_bisection(const rtk_bad_frame *bad_frame)
     const char *name = finding->sides[RTK_LEFT].name;
     rtk_put_format(&command, "retick bisect %s", *name == '-' ? "./" : "");
     rtk_put_escaped(&command, rtk_span_of(name), RTK_ESCAPE_SHELL);
-    rtk_put_string(&command, " --left 'LEFT PROGRAM' --right 'RIGHT PROGRAM'");
+    rtk_put_string(&command, " --left ");
+    rtk_put_escaped(&command, rtk_span_of("LEFT PROGRAM"), RTK_ESCAPE_SHELL);
+    rtk_put_string(&command, " --right ");
+    rtk_put_escaped(&command, rtk_span_of("RIGHT PROGRAM"), RTK_ESCAPE_SHELL);
+    const rtk_log *log = bad_frame->walk->logs[RTK_LEFT];
+    if (rtk_schema_find(rtk_log_schema(log), RTK_DESCRIPTION_INPUT) != NULL) {
+        rtk_put_string(&command, " --tick 'FUNCTION'");
+    }
     for (size_t i = 0; i < options->ignore_count; i++) {
         rtk_put_string(&command, " --ignore ");
         rtk_put_escaped(&command, rtk_span_of(options->ignore[i]), RTK_ESCAPE_SHELL);

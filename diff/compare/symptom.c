@@ -262,14 +262,20 @@ static bool keys_are_exchanged(const symptom_facts *facts)
            traits->tally.cells + traits->tally.lone_rows > 0;
 }
 
+static bool is_nested_reordered(const symptom_facts *facts)
+{
+    const rtk_table_pair *table =
+        rtk_pairing_find(facts->bad_frame->pairing, facts->traits.permuted);
+    return table != NULL && table->is_tree;
+}
+
 static const char *reordered(const symptom_facts *facts)
 {
     const rtk_traits *traits = &facts->traits;
     if (traits->permuted == NULL || !traits->all_permuted) {
         return NULL;
     }
-    const rtk_table_pair *table = rtk_pairing_find(facts->bad_frame->pairing, traits->permuted);
-    if (table != NULL && table->is_tree) {
+    if (is_nested_reordered(facts)) {
         return rtk_finding_format(facts->finding, "nothing differs but the order of a list: %s",
                                   first_difference(facts, &facts->first->state));
     }
@@ -435,6 +441,10 @@ bool rtk_explain_symptom(rtk_bad_frame *bad_frame, rtk_error *error)
     if (finding->symptom == RTK_SYMPTOM_REORDERED && keys_are_exchanged(&facts)) {
         finding->next_step = "look at what picks a row or hands out keys: an index, iteration by "
                              "address or hash, or a sort with ties; retick hunt varies addresses";
+    }
+    if (finding->symptom == RTK_SYMPTOM_REORDERED && is_nested_reordered(&facts)) {
+        finding->next_step = "look for iteration by address or hash, or a sort with ties; retick "
+                             "hunt varies addresses";
     }
     if (finding->first.unexplained && finding->symptom == RTK_SYMPTOM_UNKNOWN) {
         finding->next_step = "compare dumps of this frame from both sides, with retick bisect; if "

@@ -48,7 +48,8 @@ static const char *type_name(uint32_t type)
 
 static uint32_t shown_type(const rtk_tree_row *row)
 {
-    return rtk_tree_fraction_bits(row) > 0 ? (uint32_t)RETICK_FIXED32 : row->type;
+    const uint32_t fixed = row->type == RETICK_I64 ? RETICK_FIXED64 : RETICK_FIXED32;
+    return rtk_tree_fraction_bits(row) > 0 ? fixed : row->type;
 }
 
 /* A string is kept without its quotes, from byte `skip` on, unless the change has other types. */

@@ -353,8 +353,14 @@ static void clear_moved_links(const tree_matcher *work)
             rtk_tree_read(work->sides[RTK_RIGHT].rows, match->partner[RTK_LEFT][row]);
         const bool may_have_moved = match->lone[RTK_LEFT] + match->lone[RTK_RIGHT] > 0 ||
                                     match->reordered || work->table->path_pattern_count > 0;
-        if (may_have_moved && left.type == RETICK_LINK && right.type == RETICK_LINK &&
-            left.bits != right.bits && match->partner[RTK_LEFT][left.bits] == right.bits) {
+        const bool is_same_link = left.type == RETICK_LINK && right.type == RETICK_LINK &&
+                                  left.bits != right.bits &&
+                                  match->partner[RTK_LEFT][left.bits] == right.bits;
+        /* Under --tick a pointer is an enum, whose name has the keys on the way to its object. */
+        const bool is_same_pointer = left.type == RETICK_ENUM && right.type == RETICK_ENUM &&
+                                     left.text.size > 0 && left.text.data[0] == '&' &&
+                                     rtk_span_equal(left.text, right.text);
+        if (may_have_moved && (is_same_link || is_same_pointer)) {
             match->marks[RTK_LEFT][row] = RTK_MARK_NONE;
         }
     }

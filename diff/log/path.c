@@ -21,21 +21,24 @@ static const rtk_field *field_of_type(uint32_t type)
 
 static const rtk_field *field_of_row(const rtk_tree_row *row)
 {
-#define FIXED(bits)                                                                                \
+#define SCALED(of, bits)                                                                           \
     {                                                                                              \
-        {.name = "", .type = RETICK_U32, .fraction_bits = (bits)},                                 \
-        {                                                                                          \
-            .name = "", .type = RETICK_FIXED32, .fraction_bits = (bits)                            \
-        }                                                                                          \
+        .name = "", .type = (of), .fraction_bits = (bits)                                          \
     }
-#define FOUR(from) FIXED(from), FIXED((from) + 1), FIXED((from) + 2), FIXED((from) + 3)
-    static const rtk_field fixed[][2] = {FOUR(0),  FOUR(4),  FOUR(8),  FOUR(12),
-                                         FOUR(16), FOUR(20), FOUR(24), FOUR(28)};
+#define ONE(bits)                                                                                  \
+    {                                                                                              \
+        SCALED(RETICK_U32, bits), SCALED(RETICK_FIXED32, bits), SCALED(RETICK_FIXED64, bits)       \
+    }
+#define FOUR(from) ONE(from), ONE((from) + 1), ONE((from) + 2), ONE((from) + 3)
+#define SIXTEEN(from) FOUR(from), FOUR((from) + 4), FOUR((from) + 8), FOUR((from) + 12)
+    static const rtk_field fixed[][3] = {SIXTEEN(0), SIXTEEN(16), SIXTEEN(32), SIXTEEN(48)};
+#undef SIXTEEN
 #undef FOUR
-#undef FIXED
+#undef ONE
+#undef SCALED
     const uint32_t bits = rtk_tree_fraction_bits(row);
-    return bits > 0 ? &fixed[bits][rtk_type_is_signed((retick_type)row->type)]
-                    : field_of_type(row->type);
+    const int kind = rtk_type_is_signed((retick_type)row->type) + (row->type == RETICK_I64);
+    return bits > 0 ? &fixed[bits][kind] : field_of_type(row->type);
 }
 
 rtk_number_cell rtk_number_cell_at(const rtk_rows *rows, uint32_t row, const rtk_field *field)

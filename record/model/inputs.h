@@ -4,6 +4,9 @@
 
 #include "record/model/rows.h"
 
+/* The set-up input in which a log of --tick keeps the description that its state was taken by. */
+#define RTK_DESCRIPTION_INPUT "(description)"
+
 /* Calls that logged no row are not kept; `ordinal` says where the others fall. */
 typedef struct rtk_input_call {
     const rtk_table *table;

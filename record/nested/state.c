@@ -199,7 +199,7 @@ static uint32_t child_at(const retick_tree *tree, uint32_t list, size_t position
 static rtk_found judge_repeat(retick_tree *tree, uint32_t list, const size_t at[2])
 {
     const uint32_t first = child_at(tree, list, at[0]);
-    if (tree->nodes[first].value.type == RETICK_LINK ||
+    if (tree->allows_repeated_keys || tree->nodes[first].value.type == RETICK_LINK ||
         tree->nodes[child_at(tree, list, at[1])].value.type == RETICK_LINK) {
         return RTK_NONE;
     }
@@ -291,10 +291,11 @@ static rtk_span row_text(retick_tree *tree, uint32_t index)
     } else if (value->type == RETICK_LINK || (is_integer && magnitude > UINT64_C(1) << 53)) {
         rtk_put_u64(&tree->packed, value->bits);
         tree->packed.size -= value->type == RETICK_LINK && !tree->packed.failed ? 4 : 0;
-    } else if (value->fraction_bits > 0) {
-        rtk_put_u8(&tree->packed, (uint8_t)value->fraction_bits);
-    } else {
+    } else if (value->fraction_bits == 0) {
         return rtk_scalar_text(tree, value);
+    }
+    if (value->fraction_bits > 0) {
+        rtk_put_u8(&tree->packed, (uint8_t)value->fraction_bits);
     }
     return rtk_buffer_span(&tree->packed);
 }

@@ -104,7 +104,7 @@ static uint64_t integer_of_word(const rtk_tree_row *row)
 {
     double number = 0;
     memcpy(&number, &row->word, sizeof number);
-    const bool was_large = row->type != RETICK_ENUM && row->text.size == sizeof row->word;
+    const bool was_large = row->type != RETICK_ENUM && row->text.size >= sizeof row->word;
     const uint64_t large = row->word ^ LARGE_INTEGER_MASK;
     const double limit = was_large ? (double)UINT32_MAX : (double)LARGEST_EXACT;
     const bool is_small = number >= -limit && number <= limit && number == (double)(int64_t)number;

@@ -75,11 +75,11 @@ rtk_tree_row rtk_tree_read(const rtk_rows *rows, uint32_t row);
 /* A hash of a row's path, which finds the same value in another frame of the same program. */
 uint64_t rtk_tree_path_hash(const rtk_rows *rows, uint32_t row);
 
-/* Of an integer that is fixed point, from 1 to 31; or else 0. */
+/* Of an integer that is fixed point, from 1 to 63; or else 0. They follow a large one's bits. */
 static inline uint32_t rtk_tree_fraction_bits(const rtk_tree_row *row)
 {
-    const bool is_integer = row->type >= RETICK_I8 && row->type <= RETICK_U32;
-    return is_integer && row->text.size == 1 && row->text.data[0] < 32 ? row->text.data[0] : 0;
+    const bool is_integer = row->type >= RETICK_I8 && row->type <= RETICK_I64;
+    return is_integer && row->text.size % 8 == 1 ? row->text.data[row->text.size - 1] % 64U : 0;
 }
 
 static inline bool rtk_shape_has_children(uint32_t type)

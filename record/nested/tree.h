@@ -109,6 +109,7 @@ struct retick_tree {
     uint32_t tile[2 * RTK_TILE_ROWS]; /* the low and the high halves of words not yet hashed */
     uint32_t tile_count;
     uint64_t word_count;
+    bool allows_repeated_keys; /* a list that has some then goes by index */
     uint64_t sketch_before[RTK_SKETCH_SUMS];
     bool never_quick[RTK_MAX_TABLES];
     bool has_language[RTK_MAX_TABLES]; /* noted */

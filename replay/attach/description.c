@@ -2,7 +2,6 @@
 
 #include "record/log/reader.h"
 #include "record/model/inputs.h"
-#include "replay/attach/plan.h"
 #include "support/text/escape.h"
 #include "support/text/ini_file.h"
 #include "support/text/span.h"

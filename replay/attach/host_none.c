@@ -16,6 +16,12 @@ bool rtk_attach(const rtk_description *description, rtk_error *error)
     return refuse(error);
 }
 
+const char *rtk_attach_collect_gaps(rtk_error *error)
+{
+    refuse(error);
+    return NULL;
+}
+
 int rtk_planner_main(const char *const *words)
 {
     (void)words;

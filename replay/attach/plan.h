@@ -10,15 +10,15 @@
 #define RTK_AGENT_FILE "retick-attach.so"
 /* retick's first argument when the agent runs it: PLANS KEY DESCRIPTION LOG MODULE... follow. */
 #define RTK_PLANNER_FLAG "--plan-for-agent"
-/* The set-up input in which a log keeps the description that its state was taken by. */
-#define RTK_DESCRIPTION_INPUT "(description)"
 /* After the status file's path: where the agent says why a process has no frames yet. */
 #define RTK_HINT_SUFFIX ".hint"
 
 #define RTK_VARIABLE_DESCRIPTION "RETICK_ATTACH"
 #define RTK_VARIABLE_PLANNER "RETICK_ATTACH_PLANNER"
 #define RTK_VARIABLE_PLANS "RETICK_ATTACH_PLANS" /* the file that plans are appended to */
-#define RTK_VARIABLE_FILL "RETICK_ATTACH_FILL"   /* what new heap blocks hold: */
+/* A file for `length = NAME` and `type = NAME` lines, each about what was not followed. */
+#define RTK_VARIABLE_GAPS "RETICK_ATTACH_GAPS"
+#define RTK_VARIABLE_FILL "RETICK_ATTACH_FILL" /* what new heap blocks hold: */
 #define RTK_FILL_ZERO "0"
 #define RTK_FILL_PATTERN "1"
 #define RTK_VARIABLE_SURVEY "RETICK_ATTACH_SURVEY"   /* the file to write a survey to */

@@ -195,10 +195,12 @@ static void take_site(rtk_finding *finding, const rtk_first_site *site, const rt
         rtk_finding_note(finding, "%s", rtk_buffer_string(&text));
         rtk_buffer_free(&text);
     }
-    if (finding->symptom == RTK_SYMPTOM_UNKNOWN && site->stack.depth > 0) {
+    if (finding->symptom == RTK_SYMPTOM_UNKNOWN && !finding->first.unexplained) {
         finding->next_step =
-            "read the code in the stack below; if it looks right, retick hunt tests "
-            "for a race, a stale cache, the clock or the locale";
+            site->stack.depth > 0
+                ? "read the code in the stack below; if it looks right, retick hunt tests for a "
+                  "race, a stale cache, the clock or the locale"
+                : "retick hunt tests for a race, a stale cache, the clock or the locale";
     }
 }
 

@@ -9,10 +9,12 @@
 #include "replay/line/watch_runs.h"
 
 #include "diff/log/path.h"
+#include "replay/attach/plan.h"
 #include "replay/run/runner.h"
 #include "support/text/escape.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 enum { MAX_ROUNDS = 8, MOVES_BEFORE_FIXING = 2, MAX_MOVES = 4, MAX_MISMATCHES = 3 };
 
@@ -126,8 +128,10 @@ static void judge_history(rtk_watched *side)
         give_up(side, "the cell is written more than 16,384 times in the frame");
         break;
     case RTK_HISTORY_MADE_EARLIER:
-        give_up(side, "the row was filled in before it could be watched; if that is before "
-                      "retick_open, open the recorder earlier");
+        give_up(side, getenv(RTK_VARIABLE_DESCRIPTION) != NULL
+                          ? "the value was there before it could be watched"
+                          : "the row was filled in before it could be watched; if that is before "
+                            "retick_open, open the recorder earlier");
         break;
     }
 }

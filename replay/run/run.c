@@ -95,7 +95,8 @@ static bool explain_refusal(rtk_run *run)
             "x86-64 program with debug information, and a launcher must pass on LD_PRELOAD "
             "and the RETICK_* variables and wait for it");
     }
-    rtk_error_prefix(&report->error, "%s cannot be recorded", rtk_launch_name(run->launch));
+    rtk_error_prefix(&report->error, "%s cannot be %s", rtk_launch_name(run->launch),
+                     getenv(RTK_VARIABLE_DESCRIPTION) != NULL ? "recorded" : "run");
     return true;
 }
 
@@ -112,6 +113,14 @@ static void explain(rtk_run *run)
     }
     switch (report->outcome) {
     case RTK_RUN_MISSING:
+        if (report->exit.status < 0) { /* the code of Windows's loader */
+            rtk_signal_describe(report->exit.status, signal, sizeof signal);
+            rtk_error_set(error, RETICK_ERROR_IO,
+                          "%s could not start (%s); its DLLs, such as retick.dll, must lie beside "
+                          "it or on PATH",
+                          name, signal);
+            break;
+        }
         rtk_error_set(error, RETICK_ERROR_IO,
                       "%s could not start: its command was not found or cannot be run (status %d)",
                       name, report->exit.status);
@@ -120,7 +129,7 @@ static void explain(rtk_run *run)
         rtk_error_set(error, RETICK_ERROR_REPLAY,
                       "%s exited and never opened a recorder; it must call retick_open without "
                       "RETICK_IGNORE_ENVIRONMENT, and a launcher must pass on the RETICK_* "
-                      "variables and wait for it",
+                      "variables and wait for it. A game that does not link libretick needs --tick",
                       name);
         break;
     case RTK_RUN_RECORDER_FAILED:

@@ -129,6 +129,79 @@ test_fixed_point_is_shown_scaled_and_its_write_is_found() {
     json '[.tables.shore[].value | numbers]' '[-1,13]'
 }
 
+# camp FAULT OPTION...: bisects camp.cpp against itself with that fault, with its state named.
+camp() {
+    build camp g++ -O0 camp.cpp
+    retick bisect --tick tick --state camp --left 'FAULT=none ./camp' --right "FAULT=$1 ./camp" "${@:2}"
+}
+
+test_named_state_lists_what_it_does_not_follow() {
+    expect 0 camp mind --describe game.ini
+    has err '^Not followed, since no type is known: camp.mind$'
+    has game.ini '^; type = camp.mind is TYPE$'
+    echo 'type = camp.mind is scout' >>game.ini
+    expect 1 camp mind --describe game.ini --no-line --json
+    changed camp.mind.hp
+    lacks err 'Not followed'
+}
+
+test_a_flexible_array_is_as_long_as_its_block() {
+    expect 1 camp trail --json
+    changed 'camp.trail.steps[3]'
+    has out 'camp.trail->steps\[3\]'
+}
+
+test_a_union_is_compared_under_a_tag_that_no_setting_covers() {
+    echo 'active = order.as.leader if kind == 1' >game.ini
+    expect 1 camp order --describe game.ini --no-line --json
+    changed camp.last.as.{depth,leader}
+    expect 0 retick record -o run.rtk --level dumps --tick tick --state camp --describe game.ini -- ./camp
+    expect 0 retick show run.rtk --frame 0
+    has out '^  camp.next.as.leader.hp = 1$'
+    has out '^  camp.next.follower = &camp.next.as.leader$'
+    lacks out 'camp.next.as.depth'
+}
+
+test_a_pointer_to_a_keyed_element_that_moved_is_no_difference() {
+    echo 'key = scout.id' >game.ini
+    expect 1 camp leave --describe game.ini --no-line --json
+    json '[.first.cells, [.first.one_sided_rows[].path]]' '[0,["camp.scouts[10]"]]'
+    expect 1 camp follow --describe game.ini --no-line --json
+    changed_to 'camp.scouts[11].friend_of' '&camp.scouts[id=13]' '&camp.scouts[id=12]'
+}
+
+test_a_list_whose_keys_repeat_goes_by_index() {
+    echo 'key = scout.id' >game.ini
+    expect 1 camp pool --describe game.ini --no-line --json
+    changed 'camp.pool[2].hp'
+}
+
+test_fixed_point_may_have_64_bits() {
+    echo 'fixed = distance 32' >game.ini
+    expect 1 camp reach --describe game.ini --root-time 0 --json
+    changed_to camp.reach -16777216.5 -16777216.25
+    json '[.first.changes[0].type, .first.write.new]' '["fixed64","-16777216.25"]'
+    echo 'cosmetic = distance' >game.ini
+    expect 2 camp reach --describe game.ini
+    has err 'cosmetic = distance: distance is no struct'
+}
+
+test_a_table_that_grows_is_no_rollback() {
+    expect 1 camp loot --json
+    json '[.root.kind, .first.one_sided_rows[0].path]' '["environment","camp.loot[70]"]'
+}
+
+test_advice_for_a_log_of_an_attached_game_names_the_tick() {
+    build camp g++ -O0 camp.cpp
+    for fault in none pool; do
+        FAULT=$fault expect 0 retick record -o $fault.rtk --tick tick --state camp -- ./camp
+    done
+    expect 1 retick diff none.rtk pool.rtk
+    has out "retick bisect none.rtk .* --tick 'FUNCTION'$"
+    expect 2 retick replay none.rtk -- ./camp
+    has err 'does not link libretick needs --tick'
+}
+
 test_the_standard_containers_are_compared_by_contents() {
     local library
     build gnu g++ -std=c++17 -O2 containers.cpp
@@ -212,12 +285,12 @@ test_describe_prints_tables_that_compile() {
 
 test_a_recorder_that_fails_in_a_capture_says_why_and_does_not_hang() {
     needs_agent
-    printf '%s\n' 'struct cart { int id, load; } carts[3];' 'void tick(void) { carts[0].load++; }' \
+    printf '%s\n' 'struct cart { float id, load; } carts[3] = {{0.0F / 0.0F}};' 'void tick(void) { carts[0].load++; }' \
         'int main(void) { for (int i = 0; i < 5; i++) tick(); }' >game.c
     cc -g game.c -o game
     printf '%s\n' 'tick = tick' 'state = carts' 'key = cart.id' >game.ini
     expect 2 retick record -o run.rtk --level dumps --timeout 20 --describe game.ini -- ./game
-    has err 'carts.*duplicate key 0'
+    has err 'carts.*its key is NaN'
 }
 
 run_tests

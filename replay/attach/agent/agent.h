@@ -212,6 +212,9 @@ void rtk_objects_find(uint32_t kind);
 
 const rtk_object *rtk_object_at(uintptr_t address);
 
+/* The object that ends in this flexible array, if its heap block gives the length; or null. */
+const rtk_object *rtk_block_ending_in(const rtk_plan_type *array, uintptr_t address);
+
 /* Adds a child of the object being scanned. Null past the limit. */
 rtk_object *rtk_object_add(uintptr_t cell, uintptr_t address, const rtk_plan_type *type,
                            uint64_t count);

@@ -123,7 +123,7 @@ static bool add_fields(field_list *list, const char *name, const rtk_plan_type *
         return add_field(list, name, field);
     case RTK_KIND_NUMBER:
         if ((type->flags & RTK_TYPE_FIXED) != 0 && rtk_is_signed(type)) {
-            field.type = RETICK_FIXED32;
+            field.type = type->size > sizeof(int32_t) ? RETICK_FIXED64 : RETICK_FIXED32;
             field.detail = (uint32_t)type->count;
         } else if ((type->flags & RTK_TYPE_FIXED) != 0 && !list->is_input) {
             return false; /* a table's fixed point is signed */

@@ -1,6 +1,7 @@
 /* What a game that links libretick would do around its tick. */
 #include "replay/attach/agent/agent.h"
 
+#include "record/model/inputs.h"
 #include "record/probe/protocol.h"
 
 #include <errno.h>

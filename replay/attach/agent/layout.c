@@ -78,10 +78,27 @@ uint64_t rtk_location_length(uint32_t place, uintptr_t self)
     return length <= UINT32_MAX ? length : 0;
 }
 
+/* Bytes are left alone: a game's own allocator ends its header in them, and hands them out. */
+const rtk_object *rtk_block_ending_in(const rtk_plan_type *array, uintptr_t address)
+{
+    const rtk_object *object = rtk_object_at(address - 1);
+    return object != NULL && (object->flags & RTK_OBJECT_LIST) == 0 &&
+                   rtk_type_at(array->element)->size > 1 &&
+                   object->address + object->size - address < sizeof(uintptr_t) &&
+                   rtk_heap_at(object->address) == RTK_HEAP_START
+               ? object
+               : NULL;
+}
+
 uint64_t rtk_array_length(const rtk_plan_type *array, uintptr_t address)
 {
     if (array->operand == 0) {
-        return array->count;
+        const rtk_object *block =
+            (array->flags & RTK_TYPE_OPEN_ENDED) != 0 ? rtk_block_ending_in(array, address) : NULL;
+        const size_t size = block != NULL ? rtk_heap_block_size(block->address) : 0;
+        return block != NULL && size > block->size
+                   ? (size - block->size) / rtk_type_at(array->element)->size
+                   : array->count;
     }
     const uint64_t length = rtk_location_length(array->operand, address);
     if ((array->flags & RTK_TYPE_OPEN_ENDED) != 0) {

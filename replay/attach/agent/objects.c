@@ -295,7 +295,8 @@ static void follow_pointer(const rtk_plan_type *pointer, uintptr_t cell, positio
     if (object != NULL && (element->flags & RTK_TYPE_CHAINED) != 0 && at.depth <= MAX_DEPTH) {
         take_chain(object, address, element, at);
     } else if (object != NULL) {
-        if (((pointer->flags | element->flags) & (RTK_TYPE_SINGLE | RTK_TYPE_POLYMORPHIC)) == 0 &&
+        const uint32_t never_several = RTK_TYPE_SINGLE | RTK_TYPE_POLYMORPHIC | RTK_TYPE_OPEN_ENDED;
+        if (((pointer->flags | element->flags) & never_several) == 0 &&
             (rtk_heap_at(address) != RTK_HEAP_START ||
              rtk_heap_block_size(address) != object->size)) {
             object->flags |= RTK_OBJECT_UNSIZED;

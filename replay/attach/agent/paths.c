@@ -25,10 +25,44 @@ __attribute__((format(printf, 2, 3))) static void append(path *to, const char *f
     }
 }
 
-static void step_to_element(path *to, uint64_t index)
+/* The integer that is the key of an element, or of what it points to. Null if there is none. */
+static const rtk_plan_member *key_of(const rtk_plan_type *type, uintptr_t *address)
+{
+    for (bool may_follow = true; type->kind != RTK_KIND_STRUCT; type = rtk_type_at(type->element)) {
+        if (type->kind == RTK_KIND_MOVED) {
+            *address += (uintptr_t)type->at[0];
+        } else if (type->kind == RTK_KIND_POINTER && may_follow) {
+            *address = rtk_try_pointer(*address);
+            may_follow = false;
+        } else {
+            return NULL;
+        }
+    }
+    const rtk_plan_member *key = NULL;
+    for (uint32_t i = 0; i < type->member_count; i++) {
+        const rtk_plan_member *member = &rtk_members_of(type)[i];
+        if ((member->flags & RETICK_KEY) != 0) {
+            if (key != NULL || !member->is_plain_number ||
+                rtk_type_at(member->type)->number > RETICK_U64) {
+                return NULL;
+            }
+            key = member;
+        }
+    }
+    return key != NULL && rtk_readable(*address, type->size) ? key : NULL;
+}
+
+/* The word goes by the index even so, since keys change no checksum. */
+static void step_to_element(path *to, uint64_t index, const rtk_plan_type *type, uintptr_t address)
 {
     to->word = rtk_stir(to->word, index);
-    if (to->text != NULL) {
+    const rtk_plan_member *key = to->text != NULL ? key_of(type, &address) : NULL;
+    if (key != NULL) {
+        const rtk_plan_type *number = rtk_type_at(key->type);
+        const bool is_signed = rtk_is_signed(number);
+        append(to, is_signed ? "[%s=%" PRId64 "]" : "[%s=%" PRIu64 "]", rtk_text_at(key->name),
+               rtk_load_integer(address + (uintptr_t)key->offset, number->size, is_signed));
+    } else if (to->text != NULL) {
         append(to, "[%" PRIu64 "]", index);
     }
 }
@@ -41,21 +75,32 @@ static bool is_like(const rtk_plan_type *type, const rtk_plan_type *target)
             (type->kind != RTK_KIND_STRUCT || type->name == target->name));
 }
 
-static const rtk_plan_member *member_holding(const rtk_plan_type *type, uint64_t offset)
+/* Whether a setting says that this member of a union is not the one in use. */
+static bool is_inactive(const rtk_plan_type *type, uintptr_t address)
+{
+    const bool is_ruled = type->kind == RTK_KIND_CHOICE && (type->flags & RTK_TYPE_UNION) != 0;
+    const rtk_plan_member *chosen = is_ruled ? rtk_chosen_member(type, address) : NULL;
+    return chosen != NULL && chosen->type == 0;
+}
+
+static const rtk_plan_member *member_holding(const rtk_plan_type *type, uintptr_t start,
+                                             uint64_t offset)
 {
     for (uint32_t i = 0; type->kind == RTK_KIND_STRUCT && i < type->member_count; i++) {
         const rtk_plan_member *member = &rtk_members_of(type)[i];
-        if (member->vtable_slot == 0 &&
-            offset - (uint64_t)member->offset < rtk_type_at(member->type)->size) {
+        const rtk_plan_type *inner = rtk_type_at(member->type);
+        if (member->vtable_slot == 0 && offset - (uint64_t)member->offset < inner->size &&
+            !is_inactive(inner, start + (uintptr_t)member->offset)) {
             return member;
         }
     }
     return NULL;
 }
 
-/* Steps into a value as far as the `target` at an offset; a null one means a pointer's cell.
- * Returns whether there is one. A base class has no step, so its pointer names the whole. */
-static bool descend(path *to, const rtk_plan_type *type, uint64_t offset,
+/* Steps into a value as far as the `target` at `address`, which is `offset` bytes into it. A null
+ * target means a pointer's cell. Returns whether there is one. A base class has no step, so its
+ * pointer names the whole. */
+static bool descend(path *to, const rtk_plan_type *type, uintptr_t address, uint64_t offset,
                     const rtk_plan_type *target)
 {
     for (;;) {
@@ -65,14 +110,14 @@ static bool descend(path *to, const rtk_plan_type *type, uint64_t offset,
             return true;
         }
         const rtk_plan_type *element = rtk_type_at(type->element);
-        const rtk_plan_member *member = member_holding(type, offset);
+        const rtk_plan_member *member = member_holding(type, address - offset, offset);
         if (member != NULL) {
             to->word = rtk_stir(to->word, member->word);
             append(to, ".%s", rtk_text_at(member->name));
             offset -= (uint64_t)member->offset;
             type = rtk_type_at(member->type);
         } else if (type->kind == RTK_KIND_ARRAY && element->size > 0) {
-            step_to_element(to, offset / element->size);
+            step_to_element(to, offset / element->size, element, address - offset % element->size);
             offset %= element->size;
             type = element;
         } else if (type->kind == RTK_KIND_MOVED && offset >= (uint64_t)type->at[0]) {
@@ -85,11 +130,11 @@ static bool descend(path *to, const rtk_plan_type *type, uint64_t offset,
 }
 
 /* Where there is no such value, the steps would depend on the layout, so none is kept. */
-static void step_into(path *to, const rtk_plan_type *type, uint64_t offset,
+static void step_into(path *to, const rtk_plan_type *type, uintptr_t address, uint64_t offset,
                       const rtk_plan_type *target)
 {
     const path before = *to;
-    if (!descend(to, type, offset, target)) {
+    if (!descend(to, type, address, offset, target)) {
         *to = before;
         if (to->text != NULL && to->size < RTK_PATH_TEXT) {
             to->text[to->size] = '\0';
@@ -102,11 +147,12 @@ static void step_within(path *to, const rtk_object *object, uintptr_t address,
 {
     uint64_t offset = address - object->address;
     if ((object->flags & RTK_OBJECT_LIST) != 0) {
-        step_to_element(to, offset / object->type->size);
+        step_to_element(to, offset / object->type->size, object->type,
+                        address - offset % object->type->size);
         offset %= object->type->size;
     }
     if (offset != 0 || object->type != target) {
-        step_into(to, object->type, offset, target);
+        step_into(to, object->type, address, offset, target);
     }
 }
 
@@ -127,7 +173,7 @@ static void spell_object(path *to, const rtk_object *object, uint32_t owners)
             step_within(to, parent, object->cell, NULL);
         }
         if ((object->flags & RTK_OBJECT_ELEMENT) != 0) {
-            step_to_element(to, object->index);
+            step_to_element(to, object->index, object->type, object->address);
         }
     }
 }
@@ -146,7 +192,7 @@ const rtk_global *rtk_global_pointed_at(uintptr_t address, const rtk_plan_type *
     path ignored = {0};
     if (global != NULL &&
         (global->address != address || global->symbol->kind == RTK_SYMBOL_FUNCTION ||
-         descend(&ignored, rtk_type_at(global->symbol->type), 0, target))) {
+         descend(&ignored, rtk_type_at(global->symbol->type), address, 0, target))) {
         return global;
     }
     const rtk_global *before = rtk_global_at(address - 1);
@@ -184,7 +230,7 @@ static void name_global(path *to, const rtk_global *global, uintptr_t address,
     to->word = symbol->word;
     append(to, "%s%s", symbol->kind == RTK_SYMBOL_FUNCTION ? "" : "&", rtk_text_at(symbol->name));
     if (symbol->kind != RTK_SYMBOL_FUNCTION) {
-        step_into(to, rtk_type_at(symbol->type), address - global->address, target);
+        step_into(to, rtk_type_at(symbol->type), address, address - global->address, target);
     }
 }
 

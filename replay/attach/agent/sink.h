@@ -9,12 +9,19 @@ enum { RTK_SINK_WORDS = 1024 };
 
 typedef enum rtk_sink_kind { RTK_SINK_TREE, RTK_SINK_CHECKSUM, RTK_SINK_SURVEY } rtk_sink_kind;
 
+/* The member being put, by the name that a setting gives it: from its type or its global on. */
+typedef struct rtk_member_name {
+    const struct rtk_member_name *outer;
+    const char *name;
+} rtk_member_name;
+
 typedef struct rtk_value_sink {
     rtk_sink_kind kind;
     retick_tree *tree;
     bool wants_cosmetic;
     bool needs_tree; /* it met a map, whose order only a tree knows */
     rtk_slot *slot;
+    const rtk_member_name *member;
     uint32_t parent; /* the object being put, and the next of its children */
     uint32_t child;
     size_t count;
@@ -64,10 +71,15 @@ static inline void rtk_sink_name(rtk_value_sink *sink, const char *name, uint32_
     }
 }
 
+/* gaps.c: tells the tool, once, that what a member leads to is not compared. */
+void rtk_tell_gap(const rtk_member_name *member, rtk_slot_note note);
+
 static inline void rtk_sink_note(rtk_value_sink *sink, rtk_slot_note note)
 {
     if (sink->kind == RTK_SINK_SURVEY) {
         rtk_survey_note(sink->slot, note);
+    } else if (note == RTK_SLOT_UNFOLLOWED || note == RTK_SLOT_UNSIZED) {
+        rtk_tell_gap(sink->member, note);
     }
 }
 

@@ -4,6 +4,8 @@
  * the next child. Each function that puts a value returns false if that was null. */
 #include "replay/attach/agent/sink.h"
 
+#include "record/nested/tree.h"
+
 enum { MAX_TEXT = 1 << 20, MAX_LISTED_NUMBERS = 1 << 16 };
 
 static rtk_objects *const found = &rtk_found_objects;
@@ -65,7 +67,10 @@ static uint64_t put_member(rtk_value_sink *sink, const rtk_plan_member *member, 
         sink->slot = rtk_survey_slot(outer, rtk_text_at(member->name), member->word);
     }
     rtk_sink_name(sink, rtk_text_at(member->name), member->flags);
+    const rtk_member_name name = {sink->member, rtk_text_at(member->name)};
+    sink->member = &name;
     const bool is_present = put_member_value(sink, member, owner);
+    sink->member = name.outer;
     sink->slot = outer;
     if (!is_present && sink->kind == RTK_SINK_CHECKSUM) {
         sink->count--;
@@ -119,7 +124,7 @@ static uint64_t word_of(const char *name)
     return retick_text_word(name, strlen(name));
 }
 
-/* In a survey, the members of a named struct are slots of that type, wherever it hangs. */
+/* The members of a named struct go by that type, wherever it hangs. */
 static bool put_object(rtk_value_sink *sink, const rtk_object *object, uintptr_t cell)
 {
     const rtk_plan_type *type = object->type;
@@ -127,13 +132,18 @@ static bool put_object(rtk_value_sink *sink, const rtk_object *object, uintptr_t
     const uint32_t parent = sink->parent;
     const uint32_t child = sink->child;
     rtk_slot *const outer = sink->slot;
+    const rtk_member_name *const outer_name = sink->member;
+    const rtk_member_name own_name = {NULL, name};
     bool is_present = true;
     sink->parent = (uint32_t)(object - found->items);
     sink->child = object->first_child;
-    if (sink->kind == RTK_SINK_SURVEY && type->kind == RTK_KIND_STRUCT && type->name != 0 &&
-        (type->flags & RTK_TYPE_LIBRARY) == 0 && (object->flags & RTK_OBJECT_TABLE) == 0) {
-        rtk_survey_word(outer, object->count);
-        sink->slot = rtk_survey_slot(NULL, name, word_of(name));
+    if (type->kind == RTK_KIND_STRUCT && type->name != 0 && (type->flags & RTK_TYPE_LIBRARY) == 0 &&
+        (object->flags & RTK_OBJECT_TABLE) == 0) {
+        sink->member = &own_name;
+        if (sink->kind == RTK_SINK_SURVEY) {
+            rtk_survey_word(outer, object->count);
+            sink->slot = rtk_survey_slot(NULL, name, word_of(name));
+        }
     }
     if ((object->flags & RTK_OBJECT_LIST) != 0) {
         put_elements(sink, type, object->address, object->count);
@@ -149,6 +159,7 @@ static bool put_object(rtk_value_sink *sink, const rtk_object *object, uintptr_t
     sink->parent = parent;
     sink->child = child;
     sink->slot = outer;
+    sink->member = outer_name;
     return is_present;
 }
 
@@ -316,7 +327,8 @@ static bool put_value(rtk_value_sink *sink, const rtk_plan_type *type, uintptr_t
         put_struct(sink, type, address);
         return true;
     case RTK_KIND_ARRAY:
-        if ((type->flags & RTK_TYPE_OPEN_ENDED) != 0 && type->operand == 0) {
+        if ((type->flags & RTK_TYPE_OPEN_ENDED) != 0 && type->operand == 0 &&
+            rtk_block_ending_in(type, address) == NULL) {
             rtk_sink_note(sink, RTK_SLOT_UNSIZED);
         }
         put_elements(sink, rtk_type_at(type->element), address, rtk_array_length(type, address));
@@ -348,7 +360,13 @@ static bool put_value(rtk_value_sink *sink, const rtk_plan_type *type, uintptr_t
 
 static bool put_root(rtk_value_sink *sink, const rtk_object_table *table)
 {
-    return table->object != 0 ? put_object(sink, &found->items[table->object], 0) : put_null(sink);
+    const rtk_member_name whole = {NULL, table->name};
+    const rtk_member_name part = {&whole, table->member};
+    sink->member = table->member != NULL ? &part : &whole;
+    const bool is_present =
+        table->object != 0 ? put_object(sink, &found->items[table->object], 0) : put_null(sink);
+    sink->member = NULL;
+    return is_present;
 }
 
 /* A table is one root, or a struct of the roots that are parts of one variable. With none, it is
@@ -397,6 +415,9 @@ static void put_state_table(retick_recorder *recorder, const char *name,
         return;
     }
     retick_tree *tree = retick_state_begin(recorder, name);
+    if (tree != NULL) {
+        tree->allows_repeated_keys = true; /* as the free slots of a pool have */
+    }
     if ((retick_tree_wants(tree) & RETICK_TREE_WORDS) != 0) {
         rtk_value_sink *sink = fresh_sink(RTK_SINK_CHECKSUM, tree);
         put_table(sink, roots, count);

@@ -200,6 +200,17 @@ static bool write_held(writer *to, uint32_t type)
            ((plan.element == 0 && plan.kind != RTK_KIND_POINTER) || write_held(to, plan.element));
 }
 
+/* Whether a list of ", NAME" has this one. */
+static bool has_name(rtk_buffer *names, const char *name)
+{
+    const size_t size = strlen(name);
+    const char *at = rtk_buffer_string(names);
+    while ((at = strchr(at, ' ')) != NULL &&
+           (strcspn(++at, ",") != size || strncmp(at, name, size) != 0)) {
+    }
+    return at != NULL;
+}
+
 static void add_class_members(writer *to, uint32_t type, rtk_buffer *names, rtk_buffer *left_out)
 {
     Dwarf_Die die = to->planner->types.items[type].die;
@@ -213,7 +224,9 @@ static void add_class_members(writer *to, uint32_t type, rtk_buffer *names, rtk_
         const uint32_t inner =
             rtk_plan_complete(to->planner, rtk_plan_type_of(to->planner, &child));
         const rtk_plan_type plan = *rtk_planned(to->planner, inner);
-        if (dwarf_diename(&child) != NULL) {
+        if (dwarf_diename(&child) != NULL && has_name(names, dwarf_diename(&child))) {
+            rtk_put_format(left_out, ", a base's hidden %s", dwarf_diename(&child));
+        } else if (dwarf_diename(&child) != NULL) {
             const bool is_taken = !dwarf_hasattr(&child, DW_AT_bit_size) && write_held(to, inner);
             rtk_put_format(is_taken ? names : left_out, ", %s", dwarf_diename(&child));
         } else if (plan.kind == RTK_KIND_STRUCT &&

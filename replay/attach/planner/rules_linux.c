@@ -194,11 +194,10 @@ static uint32_t make_fixed(rtk_planner *planner, const rtk_rule *rule, uint32_t 
         rtk_planned(planner, copy)->element = element;
         return copy;
     }
-    if (plan.kind != RTK_KIND_NUMBER || plan.number > RETICK_U64 || plan.size > sizeof(int32_t) ||
-        *end != '\0' || bits >= 8 * plan.size) {
-        return rtk_planner_fail(
-            planner,
-            "it must be an integer of up to 32 bits, and then the number of its fraction bits");
+    if (plan.kind != RTK_KIND_NUMBER || plan.number > RETICK_I64 || *end != '\0' ||
+        bits >= 8 * plan.size) {
+        return rtk_planner_fail(planner, "it must be an integer, a signed one if it has 64 bits, "
+                                         "and then the number of its fraction bits");
     }
     rtk_planned(planner, copy)->flags = RTK_TYPE_FIXED;
     rtk_planned(planner, copy)->count = bits;
@@ -218,7 +217,7 @@ static uint32_t change_value(rtk_planner *planner, const rtk_rule *rule, target 
     case RTK_SETTING_TYPE:
         return retype_pointer(planner, rule, at);
     case RTK_SETTING_ACTIVE:
-        return add_alternative(planner, at, rule->rest, declared_type(planner, at.type), 0);
+        return add_alternative(planner, at, rule->rest, declared_type(planner, at.type), at.type);
     default:
         return at.type;
     }
@@ -251,17 +250,16 @@ static void change_member(rtk_planner *planner, const rtk_rule *rule, const char
         planner->members.items[index].flags =
             rule->setting->key == RTK_SETTING_KEY ? RETICK_KEY : RETICK_COSMETIC;
     }
-    /* Once one member of a union is known to be in use at times, the others are not read. */
+    /* While one member of a union is known to be in use, the others are not read. */
     const rtk_plan_type plan = *rtk_planned(planner, at.type);
     for (uint32_t i = plan.first_member; *dot == '\0' && rule->setting->key == RTK_SETTING_ACTIVE &&
                                          i < plan.first_member + plan.member_count;
          i++) {
-        rtk_plan_member *other = &planner->members.items[i];
-        const rtk_plan_type *type = rtk_planned(planner, other->type);
-        if (type->kind != RTK_KIND_CHOICE && other->offset == member.offset) {
-            const rtk_plan_type unread = {
-                .flags = RTK_TYPE_UNION, .size = type->size, .real_type = other->type};
-            other->type = rtk_plan_add_type(planner, unread);
+        const rtk_plan_member other = planner->members.items[i];
+        if (i != index && other.offset == member.offset && !planner->has_failed) {
+            const target sibling = {other.type, inner.owner, inner.offset};
+            const uint32_t choice = add_alternative(planner, sibling, rule->rest, 0, other.type);
+            planner->members.items[i].type = choice;
         }
     }
 }
@@ -366,11 +364,25 @@ static bool is_global(const rtk_planner *planner, const char *name)
     return false;
 }
 
+/* Only `fixed` applies to the typedef of anything but a struct. */
+static bool has_no_effect(rtk_planner *planner, const rtk_rule *rule)
+{
+    Dwarf_Die die = rtk_names_type(&planner->names, rule->subject)->die;
+    const int tag = dwarf_peel_type(&die, &die) == 0 ? dwarf_tag(&die) : 0;
+    return tag != DW_TAG_structure_type && tag != DW_TAG_class_type && tag != DW_TAG_union_type &&
+           (rule->setting->key != RTK_SETTING_FIXED || *rule->path != '\0');
+}
+
 void rtk_plan_apply_to_variables(rtk_planner *planner)
 {
     for (size_t i = 0; i < planner->rules.count && !planner->has_failed; i++) {
         rtk_rule *rule = &planner->rules.items[i];
         if (rule->type_name != NULL && !is_global(planner, rule->subject)) {
+            if (has_no_effect(planner, rule)) {
+                rtk_planner_fail(planner, "%s is no struct; name a member or a global of that type",
+                                 rule->subject);
+                note_failure(planner, rule, false);
+            }
             continue;
         }
         rtk_planned_variable *variable = rtk_plan_find_variable(planner, rule->subject);
