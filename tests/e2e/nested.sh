@@ -19,6 +19,19 @@ differences() {
         (.one_sided_rows[] | "\(.path) on the \(.side)"), .reordered[]] | join("; ")' "3; $2"
 }
 
+test_an_export_shows_paths_and_values_and_imports_again() {
+    log good dumps
+    expect 0 retick export good.rtk --format jsonl -o good.jsonl
+    expect 0 jq -s '.[] | select(.frame == 3 and ._path == "world.units[5].bag[\"rope\"]")' good.jsonl
+    json ._value 1
+    expect 0 retick export good.rtk -o good.csv
+    has good.csv ',world.signs\[74\],2,'
+    for export in good.jsonl good.csv; do
+        expect 0 retick import $export -o "$export.rtk"
+        expect 0 retick diff good.rtk "$export.rtk"
+    done
+}
+
 test_each_change_has_its_path() {
     differences bag 'world.units[5].bag["rope"] 1 3'
     json '.first.changes[0] | [.table, .field, .key, .type]' '["world","units[].bag[]","5,\"rope\"","i32"]'

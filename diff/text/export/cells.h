@@ -6,8 +6,14 @@
 
 typedef enum rtk_export_format { RTK_EXPORT_CSV, RTK_EXPORT_JSONL } rtk_export_format;
 
+/* Columns that show a row of nested state to a reader. They are not imported. */
+#define RTK_PATH_COLUMN "_path"
+#define RTK_VALUE_COLUMN "_value"
+
 /* Appends text as one CSV cell or JSON string. A name is also kept on one line. */
 void rtk_format_text(rtk_buffer *out, rtk_span text, rtk_export_format format, bool is_name);
+void rtk_format_number(rtk_buffer *out, const rtk_field *field, uint64_t bits,
+                       rtk_export_format format, rtk_buffer *scratch);
 void rtk_format_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
                      rtk_export_format format, rtk_buffer *scratch);
 

@@ -1,6 +1,7 @@
 /* Walks a log's frames and writes a line for each row. */
 #include "diff/text/export/export.h"
 
+#include "diff/log/path.h"
 #include "diff/text/export/scope.h"
 #include "diff/text/forms/batch.h"
 #include "record/model/inputs.h"
@@ -133,21 +134,54 @@ static void lay_out(exporter *self, const rtk_table *table)
     }
 }
 
+/* Nothing for any other column, and for the value of a row that has children. */
+static void put_reading(exporter *self, const rtk_rows *rows, uint32_t row, const char *column)
+{
+    const rtk_export_format format = self->options->format;
+    const rtk_tree_row read = rtk_tree_read(rows, row);
+    const rtk_number_cell number = rtk_number_cell_at(rows, row, rows->table->fields);
+    const bool is_value = strcmp(column, RTK_VALUE_COLUMN) == 0;
+    self->scratch.size = 0;
+    if (strcmp(column, RTK_PATH_COLUMN) == 0) {
+        rtk_put_tree_path(&self->scratch, rows, row, RTK_PATH_WHOLE);
+    } else if (is_value && number.is_number && (read.type != RETICK_ENUM || read.text.size == 0)) {
+        rtk_format_number(&self->out, number.field, number.bits, format, &self->scratch);
+        return;
+    } else if (is_value && read.type == RETICK_STRING) {
+        rtk_put_bytes(&self->scratch, read.text.data, read.text.size);
+    } else if (is_value && !rtk_shape_has_children(read.type)) {
+        rtk_put_tree_value(&self->scratch, rows, row, RTK_DECIMAL);
+    } else {
+        rtk_put_string(&self->out, is_csv(self) ? "" : "null");
+        return;
+    }
+    self->out.failed |= self->scratch.failed;
+    rtk_format_text(&self->out, rtk_buffer_span(&self->scratch), format, false);
+}
+
 static bool put_rows(exporter *self, const rtk_rows *rows, uint32_t first, uint32_t count,
                      int64_t call, rtk_error *error)
 {
     if (count > 0 && is_csv(self) && self->laid_out != rows->table) {
         lay_out(self, rows->table);
     }
+    static const char *const readings[] = {RTK_PATH_COLUMN, RTK_VALUE_COLUMN};
+    const bool is_tree = count > 0 && rtk_table_is_tree(rows->table);
     for (uint32_t row = first; row < first + count; row++) {
         const size_t columns = is_csv(self) ? self->scope.column_count : rows->table->field_count;
         start_line(self, rows->table->name, call);
+        for (size_t i = 0; is_tree && !is_csv(self) && i < RETICK_COUNT(readings); i++) {
+            put_name(self, readings[i]);
+            put_reading(self, rows, row, readings[i]);
+        }
         for (size_t i = 0; i < columns; i++) {
             const rtk_field *field = is_csv(self) ? self->by_column[i] : &rows->table->fields[i];
             put_name(self, field != NULL ? field->name : "");
             if (field != NULL) {
                 rtk_format_cell(&self->out, rows, row, field, self->options->format,
                                 &self->scratch);
+            } else if (is_tree) {
+                put_reading(self, rows, row, self->scope.columns[i]);
             }
         }
         end_line(self);

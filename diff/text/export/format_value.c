@@ -126,20 +126,9 @@ void rtk_format_integer(rtk_buffer *out, int64_t value, rtk_export_format format
     rtk_put_format(out, "%s%" PRId64 "%s", quote, value, quote);
 }
 
-void rtk_format_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
-                     rtk_export_format format, rtk_buffer *scratch)
+void rtk_format_number(rtk_buffer *out, const rtk_field *field, uint64_t bits,
+                       rtk_export_format format, rtk_buffer *scratch)
 {
-    if (field->type == RETICK_STRING) {
-        rtk_format_text(out, rtk_rows_text(rows, row, field), format, false);
-        return;
-    }
-    if (field->type == RETICK_BLOB) {
-        rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"0x" : "0x");
-        rtk_put_hex(out, rtk_rows_text(rows, row, field));
-        rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"" : "");
-        return;
-    }
-    const uint64_t bits = rtk_rows_bits(rows, row, field);
     const char *name = field->type == RETICK_ENUM ? enum_name(field, (int64_t)bits) : NULL;
     if (name != NULL) {
         rtk_format_text(out, rtk_span_of(name), format, false);
@@ -154,4 +143,20 @@ void rtk_format_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const 
         rtk_put_number(out, field, bits, RTK_DECIMAL);
         rtk_put_string(out, quote);
     }
+}
+
+void rtk_format_cell(rtk_buffer *out, const rtk_rows *rows, uint32_t row, const rtk_field *field,
+                     rtk_export_format format, rtk_buffer *scratch)
+{
+    if (field->type == RETICK_STRING) {
+        rtk_format_text(out, rtk_rows_text(rows, row, field), format, false);
+        return;
+    }
+    if (field->type == RETICK_BLOB) {
+        rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"0x" : "0x");
+        rtk_put_hex(out, rtk_rows_text(rows, row, field));
+        rtk_put_string(out, format == RTK_EXPORT_JSONL ? "\"" : "");
+        return;
+    }
+    rtk_format_number(out, field, rtk_rows_bits(rows, row, field), format, scratch);
 }

@@ -3,7 +3,9 @@
 
 #include "diff/compare/pairing.h"
 #include "diff/text/forms/batch.h"
+#include "record/base/hash.h"
 #include "record/model/inputs.h"
+#include "record/nested/stored.h"
 
 #include <inttypes.h>
 
@@ -137,24 +139,32 @@ static bool note_frames(rtk_scope *scope, rtk_log *log, const rtk_export_options
     return found != RTK_FAILED;
 }
 
-static bool add_columns(rtk_scope *scope, const rtk_table *table, rtk_error *error)
+static bool add_column(rtk_scope *scope, const char *name, rtk_error *error)
 {
-    for (uint32_t i = 0; i < table->field_count; i++) {
-        uint64_t *place = rtk_hash_index_edit(&scope->places, table->fields[i].name_hash);
-        if (place == NULL || !rtk_reserve(NULL, &scope->columns, &scope->column_capacity,
-                                          scope->column_count + 1, sizeof *scope->columns)) {
-            return RTK_FAIL_MEMORY(error);
-        }
-        if (strcmp(table->fields[i].name, RTK_TEXT_MANIFEST) == 0) {
-            return RTK_FAIL(error, RETICK_ERROR_MISUSE,
-                            "an export keeps the name of field '%s' for itself", RTK_TEXT_MANIFEST);
-        }
-        if (*place == 0) {
-            scope->columns[scope->column_count++] = table->fields[i].name;
-            *place = scope->column_count;
-        }
+    uint64_t *place = rtk_hash_index_edit(&scope->places, rtk_hash_bytes(name, strlen(name)));
+    if (place == NULL || !rtk_reserve(NULL, &scope->columns, &scope->column_capacity,
+                                      scope->column_count + 1, sizeof *scope->columns)) {
+        return RTK_FAIL_MEMORY(error);
+    }
+    if (strcmp(name, RTK_TEXT_MANIFEST) == 0) {
+        return RTK_FAIL(error, RETICK_ERROR_MISUSE,
+                        "an export keeps the name of field '%s' for itself", RTK_TEXT_MANIFEST);
+    }
+    if (*place == 0) {
+        scope->columns[scope->column_count++] = name;
+        *place = scope->column_count;
     }
     return true;
+}
+
+static bool add_columns(rtk_scope *scope, const rtk_table *table, rtk_error *error)
+{
+    bool ok = !rtk_table_is_tree(table) || (add_column(scope, RTK_PATH_COLUMN, error) &&
+                                            add_column(scope, RTK_VALUE_COLUMN, error));
+    for (uint32_t i = 0; ok && i < table->field_count; i++) {
+        ok = add_column(scope, table->fields[i].name, error);
+    }
+    return ok;
 }
 
 /* The name with as many underscores before it as it takes to be no field's, in any case. */

@@ -3,6 +3,7 @@
 
 #include "diff/compare/options.h"
 #include "record/base/hash.h"
+#include "record/nested/stored.h"
 #include "support/text/number.h"
 
 #include <inttypes.h>
@@ -23,6 +24,12 @@ static const char *plain_name(rtk_staging *staging, rtk_span written, char name[
     memcpy(name, text.data, size);
     name[size] = 0;
     return name;
+}
+
+static bool is_reading(const rtk_table *table, rtk_span name)
+{
+    return (rtk_span_is(name, RTK_PATH_COLUMN) || rtk_span_is(name, RTK_VALUE_COLUMN)) &&
+           rtk_table_is_tree(table);
 }
 
 static bool is_own_column(const rtk_manifest *manifest, rtk_span name)
@@ -86,7 +93,7 @@ static bool fill_row(rtk_staging *staging, const rtk_record *record, rtk_rows *r
     for (size_t i = 0; i < record->cell_count; i++) {
         const rtk_text_cell *cell = &record->cells[i];
         const rtk_field *field = rtk_table_find(table, plain_name(staging, cell->name, name));
-        if (field == NULL && cell->value.size > 0 &&
+        if (field == NULL && cell->value.size > 0 && !is_reading(table, cell->name) &&
             !is_own_column(staging->manifest, cell->name)) {
             return RTK_FAIL(error, RETICK_ERROR_DAMAGED, "table %s has no field '%s'", table->name,
                             name);
