@@ -129,6 +129,9 @@ static void say_choice(const rtk_state_choice *choice)
     say_list("State, as the tick writes it", &lists[RTK_CHOSEN_STATE], SHOWN_NAMES);
     say_list("Set aside, since two runs differ there and nothing is computed from it",
              &lists[RTK_CHOSEN_NOISE], SIZE_MAX);
+    if (lists[RTK_CHOSEN_NOISE].count > 0) {
+        rtk_say("If one of those is a result, such as a score, name the state with --state.");
+    }
     say_list("Set aside, since one build lacks it", &lists[RTK_CHOSEN_ONE_SIDED], SIZE_MAX);
     say_list("Compared, though two runs of one build differ there", &lists[RTK_CHOSEN_UNSTABLE],
              SHOWN_NAMES);

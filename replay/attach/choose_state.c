@@ -65,8 +65,10 @@ static bool judge_slot(rtk_state_choice *choice, const rtk_noise_search *search,
     const rtk_surveyed_slot *pinned = rtk_survey_find(&search->pinned, slot->name);
     const rtk_surveyed_slot *table = table_of(&search->natural, slot->name);
     const rtk_surveyed_slot *other_table = table_of(other, slot->name);
-    const bool is_state =
-        table == NULL || table->is_written || (other_table != NULL && other_table->is_written);
+    const rtk_surveyed_slot *pinned_table = table_of(&search->pinned, slot->name);
+    const bool is_state = table == NULL || table->is_written ||
+                          (other_table != NULL && other_table->is_written) ||
+                          (pinned_table != NULL && pinned_table->is_written);
     choice->zeroes_heap |= is_state && pinned != NULL && (pinned->notes & RTK_SLOT_UNSET) != 0;
     if (search->verdicts[index] == RTK_SLOT_NOISE) {
         return add_name(choice, is_state ? RTK_CHOSEN_NOISE : RTK_CHOSEN_UNREACHED_NOISE,

@@ -120,7 +120,10 @@ static bool keep_dependents(rtk_noise_search *search, rtk_survey_setup setup, bo
         return false;
     }
     for (size_t i = 0; i < search->natural.slots.count; i++) {
-        if (!search->is_unrepeatable[i] && search->natural.slots.items[i].first_change != 0 &&
+        const rtk_surveyed_slot *pinned = rtk_survey_find(&search->pinned, name_of(search, i));
+        const bool changes = search->natural.slots.items[i].first_change != 0 ||
+                             (pinned != NULL && pinned->first_change != 0);
+        if (!search->is_unrepeatable[i] && changes &&
             differs(&search->pinned, &search->other, name_of(search, i))) {
             search->verdicts[i] = RTK_SLOT_UNSTABLE;
             *has_any = true;
