@@ -331,6 +331,14 @@ bool rtk_cell_history_init(rtk_write_history *history, const rtk_watch_report *r
         } else if (sighting == RTK_ROW_LIVE && !walk_between(&state, report, &marks[i], symbols)) {
             return false;
         }
+        /* How a row came to be before the first frame is no matter if it was equal then. */
+        if (history->status == RTK_HISTORY_MADE_EARLIER && i == 0 && i + 1 < last_mark &&
+            marks[0].sighting == RTK_ROW_UNSEEN) {
+            history->status = RTK_HISTORY_COMPLETE;
+            history->start = &marks[1];
+            history->born = false;
+            history->first_value = marks[1].cell_value;
+        }
     }
     return true;
 }
