@@ -75,16 +75,17 @@ typedef enum rtk_root_kind {
 /* What was seen, within a kind. */
 typedef enum rtk_root_form {
     RTK_FORM_PLAIN,
-    RTK_FORM_OTHER_SOURCE,  /* code: `source` has the line on each side */
-    RTK_FORM_OTHER_BRANCH,  /* code */
-    RTK_FORM_LONE_LINE,     /* code: only `side` has any for the line */
-    RTK_FORM_LIBRARY_CALL,  /* code: `call` gave different results for equal arguments */
-    RTK_FORM_INITIAL_VALUE, /* code: a global starts with another value */
-    RTK_FORM_COMMAND_LINE,  /* environment */
-    RTK_FORM_LOCAL,         /* uninitialised: on the stack */
-    RTK_FORM_STORED,        /* address: it is itself kept as state */
-    RTK_FORM_JOINED,        /* not-restored: the other side started from a later save */
-    RTK_FORM_REBUILT        /* not-restored: the load wrote another value */
+    RTK_FORM_OTHER_SOURCE,   /* code: `source` has the line on each side */
+    RTK_FORM_OTHER_BRANCH,   /* code */
+    RTK_FORM_LONE_LINE,      /* code: only `side` has any for the line */
+    RTK_FORM_LIBRARY_CALL,   /* code: `call` gave different results for equal arguments */
+    RTK_FORM_INITIAL_VALUE,  /* code: a global starts with another value */
+    RTK_FORM_OTHER_VARIABLE, /* code: one read reaches another global on each side */
+    RTK_FORM_COMMAND_LINE,   /* environment */
+    RTK_FORM_LOCAL,          /* uninitialised: on the stack */
+    RTK_FORM_STORED,         /* address: it is itself kept as state */
+    RTK_FORM_JOINED,         /* not-restored: the other side started from a later save */
+    RTK_FORM_REBUILT         /* not-restored: the load wrote another value */
 } rtk_root_form;
 
 typedef struct rtk_root {

@@ -133,6 +133,10 @@ static void put_code(rtk_buffer *out, const rtk_root *root)
         rtk_put_format(out, "%s starts with another value in each build",
                        or_else(root->name, "a global"));
         return;
+    case RTK_FORM_OTHER_VARIABLE:
+        rtk_put_string(out, "one read got another variable in each build, as a read past the end "
+                            "of an array does");
+        return;
     case RTK_FORM_LONE_LINE:
         rtk_put_format(out, "only the %s side's build has code for this line",
                        rtk_chain_side_name(root->side));

@@ -118,7 +118,8 @@ void rtk_put_divergence_place(rtk_buffer *out, const rtk_finding *finding)
     rtk_put_format(out, "frame %" PRId64, first->frame);
     if (first->site.cell != NULL || first->state.change_count > 0) {
         const rtk_change *cell = first->site.cell != NULL ? first->site.cell : first->state.changes;
-        rtk_put_format(out, ", %s.%s", cell->table, cell->field);
+        rtk_put_string(out, ", ");
+        rtk_put_cell_name(out, cell->table, NULL, *cell->field != '\0' ? cell->field : NULL);
     }
     if (call != NULL) {
         rtk_put_string(out, ", ");

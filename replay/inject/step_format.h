@@ -166,8 +166,9 @@ typedef struct rtk_record_header {
 /* A register that says how floats are rounded. */
 typedef struct rtk_mode_register {
     uint32_t reg;
-    uint32_t mask;  /* of the bits that change results */
-    uint32_t usual; /* those bits, in a program that never sets them */
+    uint32_t mask;     /* of the bits that change results */
+    uint32_t usual;    /* those bits, in a program that never sets them */
+    uint32_t flushing; /* those that change only subnormal numbers */
 } rtk_mode_register;
 
 enum { RTK_MODE_REGISTERS = 2 };

@@ -111,7 +111,7 @@ const rtk_machine_record *rtk_machine_describe(void)
         .rotating_count = 8,
         .rotating_shift = 11,
         .return_address_size = 8,
-        .modes = {{X86_MXCSR, 0xe040, 0}, {X86_FPU_CONTROL, 0x0f00, 0x0300}}};
+        .modes = {{X86_MXCSR, 0xe040, 0, 0x8040}, {X86_FPU_CONTROL, 0x0f00, 0x0300, 0}}};
     for (int16_t reg = 0; reg < (int16_t)RTK_MAX_REGISTERS; reg++) {
         machine.dwarf_numbers[reg] = -1;
     }

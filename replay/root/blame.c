@@ -287,7 +287,8 @@ static void blame_evidence(rtk_evidence *evidence, const rtk_lead *lead)
          (evidence->is_one_compiler ? is_other_code(best) && weight >= 2 * next_weight + 1
                                     : next_weight <= 2));
     root->is_sure = is_alone && weight >= next_weight + CLEAR_LEAD && !lead->is_doubtful &&
-                    !evidence->slice->has_leads && !evidence->slice->is_cut_short && !goes_out;
+                    !evidence->slice->has_leads && !evidence->slice->is_cut_short && !goes_out &&
+                    (has_two_signs || !evidence->slice->has_lone_input);
     for (uint32_t each = 0; each < 2 && !goes_out; each++) {
         root->instructions[each] = instructions_of(evidence, best, each);
     }
@@ -317,6 +318,34 @@ static bool blame_library(rtk_search *search, const rtk_lead *lead, const rtk_sl
     return true;
 }
 
+/* On floats. A conversion is left out, since a small integer looks like a subnormal float. */
+static bool is_arithmetic(const rtk_step_log *log, rtk_step step)
+{
+    const rtk_instruction *instruction = rtk_step_instruction(log, step);
+    return instruction->mode != 0 && strstr(instruction->name, "cvt") == NULL;
+}
+
+/* Whether a value that a float's instruction gave or got is subnormal, as a float or a double. */
+static bool has_subnormal(const rtk_slice *slice)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        const rtk_slice_step *steps = slice->steps[side].items;
+        const rtk_step_log *log = &slice->seeds.pair->logs[side];
+        for (size_t i = 0; i < slice->steps[side].count; i++) {
+            const uint64_t bits = steps[i].has_value ? steps[i].value : 0;
+            const bool is_float =
+                is_arithmetic(log, steps[i].step) ||
+                (steps[i].user != 0 && is_arithmetic(log, steps[steps[i].user - 1].step));
+            const bool is_tiny = bits >> 32 == 0 ? (bits & 0x7f800000) == 0 && bits << 33 != 0
+                                                 : (bits >> 52 & 0x7ff) == 0 && bits << 1 != 0;
+            if (is_float && is_tiny) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Floats that the two slices rounded under different modes. Which step it told in is not known. */
 static bool blame_mode(rtk_search *search, const rtk_lead *lead, const rtk_slice *slice)
 {
@@ -331,7 +360,7 @@ static bool blame_mode(rtk_search *search, const rtk_lead *lead, const rtk_slice
         }
     }
     if (steps.before[0] == RTK_NO_STEP || steps.before[1] == RTK_NO_STEP ||
-        !rtk_blame_mode(search, lead, &steps)) {
+        !rtk_blame_mode(search, lead, &steps, has_subnormal(slice))) {
         return false;
     }
     search->candidates.items[search->candidates.count - 1].root.is_sure = false;

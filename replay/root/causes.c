@@ -232,7 +232,7 @@ bool rtk_blame_outside(rtk_search *search, const rtk_lead *lead, const rtk_diffe
 }
 
 /* How a step rounds, as the bits that are not the usual ones. */
-static uint64_t unusual_mode(rtk_step_log *log, rtk_step step)
+static uint64_t unusual_mode(rtk_step_log *log, rtk_step step, bool may_be_subnormal)
 {
     const uint32_t reg = rtk_step_instruction(log, step)->mode;
     uint64_t value = 0;
@@ -240,17 +240,19 @@ static uint64_t unusual_mode(rtk_step_log *log, rtk_step step)
         const rtk_mode_register *mode = &log->machine->modes[i];
         if (mode->reg == reg &&
             rtk_value_before(log, step, rtk_register_location(reg, 2), &value)) {
-            return (value & mode->mask) ^ mode->usual;
+            return ((value & mode->mask) ^ mode->usual) &
+                   ~(uint64_t)(may_be_subnormal ? 0 : mode->flushing);
         }
     }
     return 0;
 }
 
-bool rtk_blame_mode(rtk_search *search, const rtk_lead *lead, const rtk_difference *steps)
+bool rtk_blame_mode(rtk_search *search, const rtk_lead *lead, const rtk_difference *steps,
+                    bool may_be_subnormal)
 {
     rtk_step_log *logs = steps->pair->logs;
-    const uint64_t modes[2] = {unusual_mode(&logs[0], steps->before[0]),
-                               unusual_mode(&logs[1], steps->before[1])};
+    const uint64_t modes[2] = {unusual_mode(&logs[0], steps->before[0], may_be_subnormal),
+                               unusual_mode(&logs[1], steps->before[1], may_be_subnormal)};
     if (modes[0] == modes[1]) {
         return false;
     }
@@ -321,10 +323,34 @@ static bool are_in_one_function(rtk_step_log *log, rtk_step one, rtk_step other)
     return names[0] != NULL && names[1] != NULL && strcmp(names[0], names[1]) == 0;
 }
 
-/* If a store puts back what its place held earlier in a gap, the step that first copied it away.
- * A function that changes the place itself in between is only borrowing it. */
-static rtk_step saved_at(rtk_step_log *log, rtk_step_access store, rtk_step gap_start)
+/* Whether the other side ran this instruction, or this function if the save is in another. */
+static bool is_common_code(rtk_log_pair *pair, uint32_t side, rtk_step step, rtk_step save)
 {
+    const rtk_site *site = rtk_step_site(&pair->logs[side], step);
+    const bool goes_by_function =
+        site->function != NULL &&
+        site->function != rtk_step_site(&pair->logs[side], save)->function;
+    const rtk_step_log *other = &pair->logs[!side];
+    for (const rtk_block *block = other->blocks.items;
+         block < other->blocks.items + other->blocks.count; block++) {
+        for (const rtk_site *at = block->sites; at < block->sites + block->length; at++) {
+            if (goes_by_function
+                    ? at->function != NULL && at->function->name_hash == site->function->name_hash
+                    : at->place == site->place) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* If a store puts back what its place held earlier in a gap, the step that first copied it away.
+ * What changed the place in between must be the game's rules, which both sides run: a function
+ * that does so itself, or through code of its own, is only borrowing the place. */
+static rtk_step saved_at(rtk_log_pair *pair, uint32_t side, rtk_step_access store,
+                         rtk_step gap_start)
+{
+    rtk_step_log *log = &pair->logs[side];
     const rtk_location place = rtk_location_part(store.whole, 0, 1);
     rtk_location where = place;
     rtk_step_access write = store;
@@ -333,8 +359,11 @@ static rtk_step saved_at(rtk_step_log *log, rtk_step_access store, rtk_step gap_
          i++) {
         if (where.is_memory && where.start == place.start) {
             const rtk_step overwritten = rtk_last_write(log, place, store.step).step;
-            return overwritten != RTK_NO_STEP && overwritten > write.step &&
-                           !are_in_one_function(log, write.step, overwritten)
+            const rtk_step changer = overwritten != RTK_NO_STEP && overwritten > write.step
+                                         ? rtk_step_in_game(log, overwritten)
+                                         : RTK_NO_STEP;
+            return changer != RTK_NO_STEP && !are_in_one_function(log, write.step, changer) &&
+                           is_common_code(pair, side, changer, write.step)
                        ? write.step
                        : RTK_NO_STEP;
         }
@@ -378,7 +407,8 @@ static bool find_own_rollback(const rtk_difference *write, uint32_t side, rtk_st
         const bool is_state =
             store.whole.size > 0 &&
             rtk_object_at(write->pair, side, step, store.whole.start).kind != RTK_OBJECT_STACK;
-        const rtk_step save = is_state ? saved_at(log, store, position.first[side]) : RTK_NO_STEP;
+        const rtk_step save =
+            is_state ? saved_at(write->pair, side, store, position.first[side]) : RTK_NO_STEP;
         tried += is_state;
         if (save < write->before[side] && !stores_address(write->pair, side, store)) {
             *saved = save;

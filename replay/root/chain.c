@@ -290,6 +290,13 @@ static void tell_root(rtk_search *search, const rtk_candidate *candidate, const 
         (at.where[side].is_memory && root->form == RTK_FORM_PLAIN)) {
         rtk_name_difference(search, &at, !is_read, &root->name, root->value);
     }
+    if (root->form == RTK_FORM_OTHER_VARIABLE) {
+        root->name = NULL;
+    }
+    /* One letter of a variable's text tells nothing. */
+    if (root->kind == RTK_ROOT_ENVIRONMENT && root->name == NULL && at.where[side].size == 1) {
+        root->value[0] = root->value[1] = NULL;
+    }
     if (root->name == NULL && is_at_event && is_read) {
         root->name = search->start->name;
     }

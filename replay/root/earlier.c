@@ -152,6 +152,26 @@ static bool move_to_tick(rtk_search *search, rtk_difference *difference, size_t 
     return difference->pair != NULL;
 }
 
+typedef enum sameness { NAMELESS, ONE_VARIABLE, TWO_VARIABLES } sameness;
+
+/* What the two sides' places are, by their names in the source. */
+static sameness compare_variables(rtk_search *search, const rtk_difference *difference)
+{
+    rtk_variable variables[2];
+    for (uint32_t side = 0; side < 2; side++) {
+        rtk_difference alone = *difference;
+        alone.before[!side] = RTK_NO_STEP;
+        if (!rtk_variable_of(search, &alone, &variables[side])) {
+            return NAMELESS;
+        }
+    }
+    const bool are_declared = variables[0].line > 0 && variables[1].line > 0;
+    if (strcmp(variables[0].name, variables[1].name) == 0) {
+        return are_declared ? ONE_VARIABLE : NAMELESS;
+    }
+    return variables[0].line > 0 || variables[1].line > 0 ? TWO_VARIABLES : NAMELESS;
+}
+
 /* Nothing wrote the place since the program started. */
 static void blame_initial_value(rtk_search *search, rtk_lead lead)
 {
@@ -170,7 +190,8 @@ static void blame_initial_value(rtk_search *search, rtk_lead lead)
                objects[0].module->file != objects[1].module->file) {
         lead.is_doubtful = true;
         rtk_search_propose(search, &lead, RTK_ROOT_CODE, *difference)->root.form =
-            RTK_FORM_INITIAL_VALUE;
+            compare_variables(search, difference) == TWO_VARIABLES ? RTK_FORM_OTHER_VARIABLE
+                                                                   : RTK_FORM_INITIAL_VALUE;
     } else {
         rtk_search_give_up(
             search, "the last value of the chain differed before the program's own code started");
@@ -243,7 +264,9 @@ void rtk_follow_earlier(rtk_search *search, rtk_lead lead)
     const bool is_preserved =
         !where.is_memory &&
         (pair->logs[0].machine->preserved >> rtk_location_register(where) & 1) != 0;
-    if (is_constant) {
+    if (is_constant && compare_variables(search, difference) == ONE_VARIABLE) {
+        blame_initial_value(search, lead);
+    } else if (is_constant) {
         rtk_search_add(search, rtk_lead_from(&lead, RTK_LEAD_SLICE,
                                              (rtk_difference){.pair = difference->pair,
                                                               .before = {difference->before[0],

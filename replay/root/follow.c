@@ -337,7 +337,7 @@ static void follow_partners(rtk_search *search, rtk_lead lead, const rtk_differe
     const bool is_certain = lead.kind != RTK_LEAD_POSSIBLE;
     if (data_rank == EQUAL && !has_condition) {
         if (is_certain && !rtk_blame_outside(search, &lead, output) &&
-            !rtk_blame_mode(search, &lead, output) && !is_pointer_difference(output)) {
+            !rtk_blame_mode(search, &lead, output, true) && !is_pointer_difference(output)) {
             rtk_search_add(search, rtk_lead_from(&lead, RTK_LEAD_SLICE, *output));
         }
         return;

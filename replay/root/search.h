@@ -174,7 +174,8 @@ bool rtk_blame_outside(rtk_search *search, const rtk_lead *lead, const rtk_diffe
 void rtk_follow_mode(rtk_search *search, rtk_lead lead);
 
 /* Whether the rounding that two float steps ran under differs. If so, adds a lead to who set it. */
-bool rtk_blame_mode(rtk_search *search, const rtk_lead *lead, const rtk_difference *steps);
+bool rtk_blame_mode(rtk_search *search, const rtk_lead *lead, const rtk_difference *steps,
+                    bool may_be_subnormal);
 
 /* Completes the chosen root with what its kind also names, which may take more re-runs. */
 void rtk_candidate_complete(rtk_search *search, rtk_candidate *candidate);

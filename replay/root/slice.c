@@ -410,6 +410,9 @@ static void follow_load(slicing *work, const need *wanted)
     const load_verdict verdict =
         step.has_value ? judge_load(work, wanted, step.value) : LOAD_IS_OPEN;
     step.is_shared = verdict == LOAD_IS_SHARED;
+    work->slice.has_lone_input |=
+        verdict == LOAD_IS_LONE && work->role == RTK_SLICE_DATA &&
+        !rtk_object_at(work->pair, side, step.step, wanted->input.part.start).is_constant;
     if (verdict == LOAD_IS_OPEN) {
         add_writes(work, wanted, wanted->input.part);
     } else {

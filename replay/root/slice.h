@@ -26,6 +26,8 @@ typedef struct rtk_slice {
     RTK_LIST(rtk_slice_step) steps[2];
     bool has_leads;
     bool is_cut_short;
+    bool has_lone_input; /* a variable went into the value that the other side was not seen to read
+                          */
 } rtk_slice;
 
 /* ---- cells.c ---- */

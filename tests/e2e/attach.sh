@@ -191,6 +191,45 @@ test_a_table_that_grows_is_no_rollback() {
     json '[.root.kind, .first.one_sided_rows[0].path]' '["environment","camp.loot[70]"]'
 }
 
+# traps NAME FLAG...: builds one case of traps.c.
+traps() {
+    build "$1" gcc -O0 "${@:2}" traps.c
+}
+
+test_a_place_that_one_side_borrows_is_no_rollback() {
+    traps borrow -DBORROW
+    expect 1 retick bisect --tick tick --left ./borrow --right 'HARD=1 ./borrow' --json
+    json '[.root.kind, .first.changes[0].path]' '["environment","health"]'
+}
+
+test_a_changed_constant_table_is_named() {
+    traps light -DHEAVY=40
+    traps heavy -DHEAVY=45
+    expect 1 retick bisect --tick tick --left ./light --right ./heavy
+    has out '^Root +frame 2: damages\[2\] starts with another value in each build'
+}
+
+test_flushing_to_zero_is_not_blamed_for_ordinary_floats() {
+    traps exact -DDIVIDE -O2
+    traps fast -DDIVIDE -O2 -ffast-math
+    expect 1 retick bisect --tick tick --left ./exact --right ./fast --json
+    json .root.kind code
+}
+
+test_a_global_that_only_unset_memory_changes_is_state() {
+    traps unset -DUNSET
+    expect 0 retick record -o run.rtk --tick tick -- ./unset
+    expect 1 retick hunt run.rtk --tick tick --only heap -- ./unset
+    has out '^heap .*uninitialised-memory: frame 0, criticals, '
+}
+
+test_a_write_in_the_first_frame_is_found() {
+    traps light -DHEAVY=40
+    traps first -DHEAVY=40 -DLIGHT=11
+    expect 1 retick bisect --tick tick --left ./light --right ./first --root-time 0 --json
+    json '.first | [.frame, .write.old, .write.new, .stack[0].function]' '[0,"1000","989","tick"]'
+}
+
 test_advice_for_a_log_of_an_attached_game_names_the_tick() {
     build camp g++ -O0 camp.cpp
     for fault in none pool; do
