@@ -264,16 +264,15 @@ void rtk_follow_earlier(rtk_search *search, rtk_lead lead)
     const bool is_preserved =
         !where.is_memory &&
         (pair->logs[0].machine->preserved >> rtk_location_register(where) & 1) != 0;
-    if (is_constant && compare_variables(search, difference) == ONE_VARIABLE) {
-        blame_initial_value(search, lead);
-    } else if (is_constant) {
+    /* A constant that has no name is a part of the code. */
+    if (is_constant && compare_variables(search, difference) != ONE_VARIABLE) {
         rtk_search_add(search, rtk_lead_from(&lead, RTK_LEAD_SLICE,
                                              (rtk_difference){.pair = difference->pair,
                                                               .before = {difference->before[0],
                                                                          difference->before[1]}}));
-    } else if (lead.kind == RTK_LEAD_POSSIBLE && difference->has_values) {
+    } else if (!is_constant && lead.kind == RTK_LEAD_POSSIBLE && difference->has_values) {
         return; /* pointers that may well be alike are not worth a re-run */
-    } else if (first_traced_index(pair) == 0) {
+    } else if (is_constant || first_traced_index(pair) == 0) {
         blame_initial_value(search, lead);
     } else if (surveyed_bits(&pair->logs[0], where) != 0) {
         if (where.is_memory &&
