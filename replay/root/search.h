@@ -183,6 +183,17 @@ void rtk_candidate_complete(rtk_search *search, rtk_candidate *candidate);
 /* Names the outermost call that a step is within in its own library, and its caller's library. */
 void rtk_name_library_call(rtk_step_log *log, rtk_step step, rtk_root *root);
 
+/* The difference at one side's step alone. */
+rtk_difference rtk_one_side(rtk_difference difference, uint32_t side, rtk_step step);
+
+/* Adds a step that explains the root, though it is not on the way to the cell. */
+void rtk_relate(rtk_candidate *candidate, rtk_chain_action action, rtk_difference difference);
+
+/* ---- own_rollback.c ---- */
+
+/* Makes the root a rollback, if one of its clues is a write that the game's own did not undo. */
+void rtk_look_for_own_rollback(rtk_search *search, rtk_candidate *candidate);
+
 /* ---- chain.c, names.c ---- */
 
 void rtk_chain_tell(rtk_search *search, rtk_chain *chain);
