@@ -91,7 +91,10 @@ bool rtk_file_has_frames(const char *path)
 {
     file_type found = FILE_IS_OTHER;
     rtk_error ignored;
-    if (!find_type(path, &found, &ignored) || found != FILE_IS_LOG) {
+    if (!find_type(path, &found, &ignored)) {
+        return rtk_file_size(path) > 0; /* it may have */
+    }
+    if (found != FILE_IS_LOG) {
         return found == FILE_IS_ZIP;
     }
     rtk_log *log = rtk_log_open(path, &ignored);
