@@ -86,9 +86,10 @@ static int visit_for_version(struct dl_phdr_info *info, size_t size, void *user)
     (void)size;
     snprintf(path, sizeof path, "%s", info->dlpi_name != NULL ? info->dlpi_name : "");
     char *name = strrchr(path, '/');
-    if (name++ == NULL) {
+    if (name == NULL) {
         return 0;
     }
+    name++;
     char target[RTK_MAX_NAME + 1];
     ssize_t length = 0;
     for (int links = 0; links < MOST_LIBRARY_LINKS && name + sizeof target < path + sizeof path &&
