@@ -278,9 +278,9 @@ static void blame_evidence(rtk_evidence *evidence, const rtk_lead *lead)
         rtk_line_has(best, RTK_EVIDENCE_LAST_BRANCH) ? RTK_FORM_OTHER_BRANCH : RTK_FORM_PLAIN;
     root->form = rtk_line_has(best, RTK_EVIDENCE_NO_CODE) ? RTK_FORM_LONE_LINE : root->form;
     root->side = root->form == RTK_FORM_LONE_LINE ? (rtk_chain_side)side : RTK_ON_BOTH;
-    /* Without the sources, a line that moved cannot be told from one that changed. */
     const bool has_two_signs =
         (best->kinds[0] & best->kinds[1] & 1U << RTK_EVIDENCE_OTHER_SIGN) != 0;
+    /* Without the sources, a line that moved cannot be told from one that changed. */
     const bool is_alone =
         sources == RTK_SOURCES_SAME &&
         (has_two_signs ||

@@ -114,7 +114,6 @@ void rtk_file_remove(const char *path)
     }
 }
 
-/* A console understands colour and cursor codes once it is asked to, from Windows 10 on. */
 /* Wine's console accepts the mode for escape codes, and then prints them. */
 static bool obeys_escape_codes(HANDLE console)
 {
@@ -133,6 +132,7 @@ static bool obeys_escape_codes(HANDLE console)
     return false;
 }
 
+/* A console understands colour and cursor codes once it is asked to, from Windows 10 on. */
 bool rtk_is_terminal(FILE *stream)
 {
     const char *terminal = getenv("TERM");
