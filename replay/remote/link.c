@@ -1,6 +1,10 @@
 /* The request is a file and so is the answer, which is followed as it grows. The far command line
  * is the same few words every time, so no login shell ever reads the user's text. It has no
- * character that cmd.exe would expand between quotes. */
+ * character that cmd.exe would expand between quotes.
+ *
+ * A link that is a terminal cannot carry a log, and acts on its bytes: a Ctrl-C among them ends the
+ * far shell and drops its output. So the far command reads nothing from a terminal, and the request
+ * opens with enough blank lines to fill one. The echo or the exit status then always arrives. */
 #include "replay/remote/link.h"
 
 #include "support/os/files.h"
@@ -13,7 +17,13 @@
 
 #define MARK "@retick "
 
-enum { BLOCK_SIZE = 1 << 16, LINE_SIZE = 256, KIND_SIZE = 16 };
+enum {
+    BLOCK_SIZE = 1 << 16,
+    LINE_SIZE = 256,
+    KIND_SIZE = 16,
+    TERMINAL_INPUT_SIZE = 4096, /* what Linux lets into a terminal that nothing reads */
+    TERMINAL_STATUS = 86
+};
 
 static const double poll_seconds = 0.005;
 static const double silence_seconds = 30;
@@ -22,10 +32,9 @@ static const double login_seconds = 120;
 static const double slowest_bytes_a_second = 10e3;
 
 /* The braces make the shell read the whole script before it runs any. */
-static const char postlude[] = "exit; }\n";
 #define FIRST_LINE "{ exec <&3 3<&-"
-static const char prelude[] = FIRST_LINE
-    "\n"
+static const char postlude[] = "exit; }\n";
+static const char prelude[] =
     "say() { printf '" MARK "%s %s\\n%s' \"$1\" \"$(($(printf %s \"$2\" | wc -c)))\" \"$2\"; }\n"
     "send() { [ \"$4\" -gt \"$3\" ] || return 0; printf '" MARK "%s %s\\n' \"$1\" $(($4 - $3)) && "
     "tail -c +$(($3 + 1)) \"$2\" 2>/dev/null | head -c $(($4 - $3)); }\n"
@@ -59,13 +68,20 @@ static bool end_part(answer *from, rtk_error *error)
     return from->handler(from->user, from->kind, (rtk_span){0}, error);
 }
 
+static bool refuse_terminal(const answer *from, rtk_error *error)
+{
+    return RTK_FAIL(error, RETICK_ERROR_IO,
+                    "the link to %s is a terminal, which changes bytes; turn that off, as -T does "
+                    "for ssh and adb shell",
+                    from->remote->name);
+}
+
 static bool take_line(answer *from, rtk_error *error)
 {
     const char *name = from->remote->name;
     from->line[from->line_size] = '\0';
     from->line_size = 0;
     const bool is_marked = strncmp(from->line, MARK, strlen(MARK)) == 0;
-    /* A terminal echoes the request, and the far shell may then never answer. */
     const bool is_echo = !from->has_begun && strstr(from->line, FIRST_LINE "\r") != NULL;
     if (!is_marked && !is_echo && !from->has_begun) {
         if (from->line[0] != '\0') {
@@ -78,10 +94,7 @@ static bool take_line(answer *from, rtk_error *error)
     char *end = NULL;
     from->left = strtoull(kind + size, &end, 10);
     if (is_echo || (is_marked && *end == '\r')) {
-        return RTK_FAIL(error, RETICK_ERROR_IO,
-                        "the link to %s is a terminal, which changes bytes; turn that off, as -T "
-                        "does for ssh and adb shell",
-                        name);
+        return refuse_terminal(from, error);
     }
     if (!is_marked || size >= sizeof from->kind || end == kind + size || *end != '\0') {
         return RTK_FAIL(error, RETICK_ERROR_IO,
@@ -124,6 +137,9 @@ static bool explain_end(const answer *from, const rtk_exit_status *exit, rtk_err
     const char *name = from->remote->name;
     if (from->has_begun) {
         return RTK_FAIL(error, RETICK_ERROR_IO, "the link to %s dropped", name);
+    }
+    if (exit->status == TERMINAL_STATUS) {
+        return refuse_terminal(from, error);
     }
     if (from->banner[0] != '\0') {
         return RTK_FAIL(error, RETICK_ERROR_IO, "%s ran no shell, and printed: %s", name,
@@ -182,6 +198,10 @@ static bool write_request(const char *path, const char *script, const char *cons
     if (to == NULL) {
         return false;
     }
+    fputs(FIRST_LINE, to);
+    for (size_t at = strlen(FIRST_LINE); at < TERMINAL_INPUT_SIZE; at++) {
+        fputc('\n', to);
+    }
     fputs(prelude, to);
     fputs(script, to);
     fputs(postlude, to);
@@ -224,8 +244,11 @@ bool rtk_link_run(const rtk_remote *remote, const char *script, const char *cons
     if (file != NULL) {
         rtk_buffer far = {0};
         rtk_buffer line = {0};
-        rtk_put_format(&far, "exec sh -c '{ dd bs=1 count=%zu 2>/dev/null | sh; } 3<&0'",
-                       strlen(prelude) + strlen(script) + strlen(postlude));
+        rtk_put_format(&far,
+                       "exec sh -c 'test -t 0 && exit %d; "
+                       "{ dd bs=1 count=%zu 2>/dev/null | sh; } 3<&0'",
+                       TERMINAL_STATUS,
+                       TERMINAL_INPUT_SIZE + strlen(prelude) + strlen(script) + strlen(postlude));
         const char *const words[][2] = {
             {" ", rtk_buffer_string(&far)}, {" <", request}, {" >>", reply}};
         rtk_put_string(&line, remote->via);

@@ -148,13 +148,15 @@ test_each_failure_says_which_it_is() {
     lacks err 'end of its output'
     expect 2 retick replay run.rtk -- retick remote far -- "$PWD/run.rtk"
     has err 'run.rtk is not executable'
-    expect 2 timeout 30 retick replay run.rtk -- retick remote --via 'ssh -tt far' -- "$PWD/signed"
-    has err 'is a terminal'
     expect 0 retick remote --via "sh -c 'echo Welcome; exec ssh far \"\$0\"'" -- true
     has err 'passed over a banner.*Welcome'
     expect 2 retick replay run.rtk -- retick remote --via 'ssh -o IdentityFile=none -l nobody far' -- true
     has err 'no shell was reached'
-    expect 2 retick replay run.rtk -- retick remote --via 'timeout 2 ssh far' -- sleep 60
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\necho $$ >link\nexec ssh far "$1"\n' >cut-off
+    chmod +x cut-off
+    (await test -e playing && kill "$(cat link)") &
+    expect 2 retick replay run.rtk -- retick remote --via ./cut-off -- sh -c ": >$PWD/playing; sleep 60"
     has err 'the link to .* dropped'
     # shellcheck disable=SC2016
     printf '#!/bin/sh\nexec ssh far "trap \\"\\" XFSZ; ulimit -f 1; $1"\n' >small
@@ -162,6 +164,22 @@ test_each_failure_says_which_it_is() {
     expect 2 retick replay run.rtk -- retick remote --via ./small -- "$PWD/signed"
     has err 'its disk is full'
     await far_is_empty
+}
+
+# The log and this argument hold a Ctrl-C, and the bytes that stop a terminal's output.
+test_a_link_that_is_a_terminal_says_so_whenever_the_request_arrives() {
+    start_sshd
+    cat >late <<END
+#!/bin/sh
+{ until [ -e ready ]; do sleep 0.02; done; rm ready; cat; } |
+    ssh -tt far "stty \$1; : >$PWD/ready; sleep 0.3; \$2"
+END
+    chmod +x late
+    for via in 'ssh -tt far' './late echo' './late -echo'; do
+        expect 2 timeout 30 retick replay run.rtk -- retick remote --via "$via" -- "$PWD/signed" $'\x03\x13'
+        has err 'is a terminal'
+    done
+    far_is_empty
 }
 
 test_a_far_shell_on_this_machine_leaves_nothing_when_it_is_killed() {
