@@ -74,21 +74,6 @@ static bool has_skipped_frames(const rtk_finding *finding)
            state->change_count == 0 && state->lone_row_count == 0 && state->reordered_count == 0;
 }
 
-/* Any game whose state is floats follows the rounding mode, unless it sets the mode itself. That is
- * a fault only to someone who asks for the experiment by name. */
-static bool is_only_rounding(const experiment_run *work, const rtk_finding *finding)
-{
-    const rtk_differences *state = &finding->first.state;
-    const bool is_unasked = work->pinned->options->only_count == 0 &&
-                            work->conditions.values[RTK_VARY_FP_MODE] >= RTK_FP_TOWARD_ZERO;
-    bool has_float = false;
-    for (size_t i = 0; i < state->change_count; i++) {
-        const rtk_change *change = &state->changes[i];
-        has_float |= change->type_code == RETICK_F32 || change->type_code == RETICK_F64;
-    }
-    return is_unasked && has_float;
-}
-
 /* `trouble` is null unless the runner failed. */
 static trial_result judge_run(const experiment_run *work, const rtk_runner *runner,
                               const rtk_error *trouble, rtk_finding *finding)
@@ -102,11 +87,6 @@ static trial_result judge_run(const experiment_run *work, const rtk_runner *runn
     if (has_skipped_frames(finding)) {
         return untested_trial(
             finding, "the program left out frames; in a replay it must not roll back by itself");
-    }
-    if (finding->result == RTK_DIVERGED && is_only_rounding(work, finding)) {
-        return untested_trial(finding,
-                              "flushing to zero changes nothing; floats follow the rounding "
-                              "mode, which counts only with --only fp-mode");
     }
     if (finding->result == RTK_DIVERGED) {
         return TRIAL_DIFFERS;
@@ -285,7 +265,7 @@ static void adopt(experiment_run *work, rtk_bisection *bisection, bool *confirme
     }
 }
 
-static bool bisect(experiment_run *work, bool *confirmed)
+static bool bisect(experiment_run *work, rtk_bisect_depth depth, bool *confirmed)
 {
     const rtk_pinned_run *pinned = work->pinned;
     const rtk_conditions base = {0};
@@ -303,8 +283,7 @@ static bool bisect(experiment_run *work, bool *confirmed)
                                             .sides = {&sides[0].launch, &sides[1].launch},
                                             .compare = work->compare,
                                             .control = pinned->control,
-                                            .depth = pinned->options->no_root ? RTK_BISECT_TO_LINE
-                                                                              : RTK_BISECT_TO_ROOT,
+                                            .depth = depth,
                                             .root_seconds = pinned->options->root_seconds,
                                             .no_snapshots = true,
                                             .source_root = pinned->options->source_root};
@@ -320,6 +299,38 @@ static bool bisect(experiment_run *work, bool *confirmed)
     rtk_staged_run_free(&sides[RTK_RIGHT]);
     rtk_release(NULL, bisection);
     return done;
+}
+
+static bool has_float(const rtk_differences *state)
+{
+    for (size_t i = 0; i < state->change_count; i++) {
+        if (rtk_type_is_float((retick_type)state->changes[i].type_code)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Any game whose state is floats follows the rounding mode, unless it sets the mode itself. That is
+ * a fault only to someone who asks for the experiment by name. The checksums of nested state do not
+ * say what type differs, so that takes the values. */
+static bool excuse_rounding(experiment_run *work, trial_result *result)
+{
+    rtk_finding *finding = &work->experiment->finding;
+    bool ignored = false;
+    if (*result != TRIAL_DIFFERS || work->pinned->options->only_count > 0 ||
+        work->conditions.values[RTK_VARY_FP_MODE] < RTK_FP_TOWARD_ZERO) {
+        return true;
+    }
+    if (finding->first.from_checksums && !has_float(&finding->first.state) &&
+        !bisect(work, RTK_BISECT_TO_FIELD, &ignored)) {
+        return false;
+    }
+    if (has_float(&finding->first.state)) {
+        *result = untested_trial(finding, "flushing to zero changes nothing; floats follow the "
+                                          "rounding mode, which counts only with --only fp-mode");
+    }
+    return true;
 }
 
 static void conclude(const experiment_run *work, trial_result result, bool confirmed)
@@ -376,7 +387,7 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
     if (experiment->remark) {
         return true;
     }
-    if (!search(&work, &result)) {
+    if (!search(&work, &result) || !excuse_rounding(&work, &result)) {
         return false;
     }
     if (result == TRIAL_SAME || result == TRIAL_UNTESTED) {
@@ -401,7 +412,8 @@ bool rtk_run_experiment(rtk_experiment *experiment, const rtk_experiment_def *de
            experiment->finding.first.site.stack.depth == 0 &&
            experiment->finding.chain.root.kind == RTK_ROOT_NONE;
          bisections--) {
-        if (!bisect(&work, &confirmed)) {
+        if (!bisect(&work, pinned->options->no_root ? RTK_BISECT_TO_LINE : RTK_BISECT_TO_ROOT,
+                    &confirmed)) {
             return false;
         }
     }
