@@ -1,6 +1,8 @@
 /* Tests, from inside the game, that what was to be varied really is. */
 #include "replay/inject/conditions/library.h"
 
+#include "replay/attach/plan.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <locale.h>
@@ -36,6 +38,13 @@ static bool program_defines(const char *name)
            symbol->st_shndx != SHN_UNDEF;
 }
 
+static bool agent_defines(const char *name)
+{
+    Dl_info found = {0};
+    return dladdr(dlsym(RTLD_DEFAULT, name), &found) != 0 && found.dli_fname != NULL &&
+           strstr(found.dli_fname, "/" RTK_AGENT_FILE) != NULL;
+}
+
 /* AddressSanitizer's operator new passes by our malloc too, but fills its blocks when told to. */
 static const char *check_heap(void)
 {
@@ -44,7 +53,9 @@ static const char *check_heap(void)
     const bool is_filled = block && block[TESTED_BYTES - 1] == rtk_setting(RTK_VARY_HEAP);
     free((void *)block);
     if (!is_filled) {
-        return "the program has its own malloc, whose blocks cannot be filled";
+        return agent_defines("malloc")
+                   ? "the description says zero-heap, so new blocks cannot be filled"
+                   : "the program has its own malloc, whose blocks cannot be filled";
     }
     if (file_of(rtk_find_next("_Znwm")) == file_of(rtk_find_next("malloc")) &&
         dlsym(RTLD_DEFAULT, "__asan_init") == NULL) {
