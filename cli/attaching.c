@@ -273,6 +273,17 @@ static bool log_has_state(const char *path)
     return has_state;
 }
 
+rtk_description *rtk_chosen_state(const char *log)
+{
+    rtk_description *description = &current.description;
+    rtk_error ignored; /* the runs read the log again, and say what is wrong with it */
+    const bool has_state =
+        current.is_attached && (rtk_description_has_state(description) ||
+                                rtk_description_read_log(description, log, &ignored));
+    return has_state && rtk_description_says_yes(description, RTK_SETTING_CHOSEN) ? description
+                                                                                  : NULL;
+}
+
 /* One program is compared with its log, so it takes the state that the log was made with. Two sides
  * get a choice that suits them both. */
 static bool choose_on_log(const rtk_arguments *arguments, const rtk_control *control,

@@ -4,6 +4,7 @@
 #define RTK_CLI_ATTACHING_H
 
 #include "cli/command.h"
+#include "replay/attach/description.h"
 #include "replay/run/run.h"
 
 /* clang-format off */
@@ -25,6 +26,9 @@
 /* Runs a command: finds its build and attaches if it is asked to, records a log if it has sides and
  * none, and chooses the state if none is named. Returns the exit code. */
 int rtk_run_command(const rtk_arguments *arguments);
+
+/* What the runs that replay this log record, if a survey chose it; or null. */
+rtk_description *rtk_chosen_state(const char *log);
 
 /* For `record`, in place of rtk_run_once. If the state is yet to be chosen, the game is played, and
  * its log is then made again with that state. */

@@ -291,6 +291,7 @@ static int hunt_with(const rtk_arguments *arguments, rtk_opened_log *log, const 
     if (arguments->match) {
         return rtk_hunt_for_match(arguments, log, &chosen);
     }
+    chosen.chosen_state = rtk_chosen_state(log->log_path);
     rtk_hunt hunt;
     rtk_error error;
     int code = RTK_EXIT_TROUBLE;

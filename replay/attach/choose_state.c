@@ -11,7 +11,9 @@ bool rtk_attach_for_survey(const rtk_description *description, rtk_error *error)
     rtk_description copy = {0};
     for (size_t i = 0; i < description->settings.count; i++) {
         const rtk_setting *setting = &description->settings.items[i];
-        rtk_description_add(&copy, setting->key, "%s", setting->value);
+        if (setting->key != RTK_SETTING_STATE) {
+            rtk_description_add(&copy, setting->key, "%s", setting->value);
+        }
     }
     rtk_description_add(&copy, RTK_SETTING_SURVEY, "yes");
     const bool is_attached = rtk_attach(&copy, error);

@@ -23,7 +23,8 @@ typedef struct rtk_state_choice {
     bool zeroes_heap;
 } rtk_state_choice;
 
-/* Has the agent survey what `description` allows, in the runs that follow. */
+/* Has the agent survey what `description` allows, whatever state it names, in the runs that follow.
+ */
 bool rtk_attach_for_survey(const rtk_description *description, rtk_error *error);
 
 /* Runs the searches, and then attaches with the choice added to the description. */

@@ -1,6 +1,7 @@
 /* Runs a hunt's experiments: first the pinned run again, to see that the program repeats itself;
  * then the others, several at a time; and last those that need the machine alone. Hits at one place
- * are then given one cause, and the worst result is the hunt's. */
+ * are then given one cause, and the worst result is the hunt's. A hunt that finds more state than
+ * it began with is made again. */
 #include "replay/hunt/hunt.h"
 
 #include "diff/finding/chain_text.h"
@@ -9,6 +10,7 @@
 #include "replay/hunt/between_frames.h"
 #include "replay/hunt/race_reports.h"
 #include "replay/hunt/run_experiment.h"
+#include "replay/hunt/varied_state.h"
 #include "replay/line/undescribed.h"
 #include "replay/line/unwatched.h"
 #include "support/os/temporary.h"
@@ -297,7 +299,33 @@ static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_
     return reported;
 }
 
-bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *error)
+/* What follows only how fast time passes is a timer, such as a count of slow frames. */
+static bool add_varied_state(const hunt_work *work, rtk_description *state, rtk_error *error)
+{
+    RTK_LIST(rtk_conditions) varied = {0};
+    bool has_memory = true;
+    for (size_t i = 1; i < work->hunt->count; i++) {
+        const rtk_experiment_def *def = &work->tasks[i].def;
+        if (work->hunt->experiments[i].result != RTK_EXPERIMENT_SAME ||
+            def->variation == RTK_VARY_CLOCK_SPEED) {
+            continue;
+        }
+        rtk_conditions each = {0};
+        for (uint32_t variant = 0; rtk_experiment_variant(def, &work->pinned, variant, &each);
+             variant++) {
+            has_memory &= RTK_LIST_ADD(&varied, each);
+        }
+    }
+    const bool is_added = (has_memory || RTK_FAIL_MEMORY(error)) &&
+                          (varied.count == 0 || rtk_add_varied_state(&work->pinned, varied.items,
+                                                                     varied.count, state, error));
+    rtk_release(NULL, varied.items);
+    return is_added;
+}
+
+/* If nothing differs, it adds to `state`, which may be null. */
+static bool hunt_once(const rtk_hunt_options *options, rtk_description *state, rtk_hunt *hunt,
+                      rtk_error *error)
 {
     *hunt = (rtk_hunt){0};
     hunt_work *work = rtk_allocate(NULL, sizeof *work);
@@ -313,12 +341,26 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
         choose_verdict(hunt);
         gather_gaps(work);
         done = add_remarks(&work->pinned, &hunt->verdict->finding, error) &&
-               rtk_report_between_frames(&work->pinned, hunt, error);
+               rtk_report_between_frames(&work->pinned, hunt, error) &&
+               (state == NULL || hunt->verdict->result != RTK_EXPERIMENT_SAME ||
+                add_varied_state(work, state, error));
     }
     rtk_pinned_run_free(&work->pinned);
     rtk_release(NULL, work->tasks);
     rtk_release(NULL, work);
     return done;
+}
+
+bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *error)
+{
+    rtk_description *state = options->chosen_state;
+    const size_t described = state != NULL ? state->settings.count : 0;
+    const bool done = hunt_once(options, state, hunt, error);
+    if (!done || state == NULL || state->settings.count == described) {
+        return done;
+    }
+    rtk_hunt_free(hunt);
+    return hunt_once(options, NULL, hunt, error);
 }
 
 void rtk_hunt_free(rtk_hunt *hunt)

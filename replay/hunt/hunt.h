@@ -4,6 +4,7 @@
 #define RTK_HUNT_H
 
 #include "diff/compare/compare.h"
+#include "replay/attach/description.h"
 #include "replay/run/run.h"
 #include "support/list.h"
 
@@ -35,7 +36,8 @@ typedef struct rtk_hunt_options {
     const char *log; /* a plain log of any level */
     const char *log_name;
     const rtk_launch *program;
-    const char *const *vary; /* "NAME=VALUE", each an experiment of its own */
+    rtk_description *chosen_state; /* under --tick, if a survey chose it; the hunt may add to it */
+    const char *const *vary;       /* "NAME=VALUE", each an experiment of its own */
     size_t vary_count;
     const char *const *only; /* names of the experiments to run, beside "pinned" and `vary` */
     size_t only_count;

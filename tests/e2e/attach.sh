@@ -216,11 +216,41 @@ test_flushing_to_zero_is_not_blamed_for_ordinary_floats() {
     json .root.kind code
 }
 
+test_a_hunt_passes_ordinary_floats_unless_it_is_asked_about_rounding() {
+    traps exact -DDIVIDE -O2
+    expect 0 retick record -o run.rtk --tick tick -- ./exact
+    expect 0 retick hunt run.rtk --tick tick -- ./exact
+    has out '^fp-mode .* skipped .*floats follow the rounding mode'
+    expect 1 retick hunt run.rtk --tick tick --only fp-mode --root-time 0 -- ./exact
+}
+
+test_a_hunt_says_why_a_zeroed_heap_is_not_filled() {
+    traps spare -DSPARE
+    expect 0 retick record -o run.rtk --tick tick -- ./spare
+    expect 2 retick hunt run.rtk --tick tick --only heap -- ./spare
+    has out '^heap .* skipped +the description says zero-heap'
+}
+
 test_a_global_that_only_unset_memory_changes_is_state() {
     traps unset -DUNSET
     expect 0 retick record -o run.rtk --tick tick -- ./unset
     expect 1 retick hunt run.rtk --tick tick --only heap -- ./unset
     has out '^heap .*uninitialised-memory: frame 0, criticals, '
+}
+
+test_a_global_that_only_an_experiment_changes_is_state() {
+    traps rare -DRARE
+    export TZ=UTC0
+    expect 0 retick record -o chosen.rtk --tick tick -- ./rare
+    expect 0 retick record -o inputs.rtk --level inputs --tick tick -- ./rare
+    for log in chosen.rtk inputs.rtk; do
+        expect 1 retick hunt "$log" --tick tick --only time-zone --root-time 0 -- ./rare
+        has out '^time-zone .*frame 17, late_shifts, '
+    done
+    expect 1 retick hunt chosen.rtk --tick tick --only pinned --vary HARD=1 --root-time 0 -- ./rare
+    has out '^vary .*frame 29, criticals, '
+    expect 0 retick hunt chosen.rtk --tick tick --only heap --vary EASY=1 -- ./rare
+    expect 0 retick hunt inputs.rtk --tick tick --state health --only time-zone -- ./rare
 }
 
 test_a_write_in_the_first_frame_is_found() {

@@ -1,5 +1,6 @@
 /* Differences that look like something else. A macro picks each. */
 #include <stdlib.h>
+#include <time.h>
 
 #ifndef LIGHT
 #define LIGHT 10
@@ -16,6 +17,8 @@ struct {
 
 int health = 1000;
 int criticals;
+int late_shifts;
+int *log_of_hits;
 int frame;
 int is_hard;
 float heat = 1.5F;
@@ -42,6 +45,15 @@ __attribute__((noinline)) void tick(void)
 #elif defined(UNSET)
     const int *shot = malloc(8 * sizeof *shot);
     criticals += shot != NULL && shot[6] != 0;
+#elif defined(SPARE)
+    if (frame == 0) {
+        log_of_hits = malloc(64 * sizeof *log_of_hits);
+    }
+    log_of_hits[frame] = health;
+#elif defined(RARE)
+    const time_t noon = 12 * 3600;
+    late_shifts += frame == 17 && localtime(&noon)->tm_min == 30;
+    criticals += frame == 29 && is_hard;
 #endif
     const int damage = damages[frame++ % 3];
     health -= damage;
