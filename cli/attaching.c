@@ -18,7 +18,7 @@ enum { SHOWN_NAMES = 8, MAX_EXIT_STATUS = 255 };
 static struct attachment {
     rtk_description description;
     const char *file_to_write;
-    const char *gaps; /* unless a survey finds them */
+    const char *unfollowed; /* unless a survey finds them */
     bool has_file;
     bool is_attached;
     bool chooses_state;
@@ -158,14 +158,15 @@ static void free_choice(rtk_state_choice *choice)
 static bool attach_as_described(rtk_error *error)
 {
     return rtk_attach(&current.description, error) &&
-           (current.gaps = rtk_attach_collect_gaps(error)) != NULL;
+           (current.unfollowed = rtk_attach_collect_unfollowed(error)) != NULL;
 }
 
 /* Once the runs have ended. */
-static bool say_gaps(rtk_error *error)
+static bool say_unfollowed(rtk_error *error)
 {
     rtk_state_choice choice = {0};
-    const bool is_read = rtk_read_gaps(current.gaps, &current.description, &choice, error);
+    const bool is_read =
+        rtk_read_unfollowed(current.unfollowed, &current.description, &choice, error);
     fflush(stdout);
     say_choice(&choice);
     free_choice(&choice);
@@ -349,7 +350,7 @@ int rtk_run_command(const rtk_arguments *arguments)
     rtk_chosen_build build = {0};
     if (rtk_choose_build(&build, &prepared, &error) && prepare(&prepared, &own_log, &error)) {
         code = arguments->command->run(&prepared);
-        if (current.gaps != NULL && !say_gaps(&error)) {
+        if (current.unfollowed != NULL && !say_unfollowed(&error)) {
             code = rtk_run_trouble(&error, &current.searches[RTK_LEFT].failure);
         }
     } else {

@@ -7,13 +7,11 @@ enum { REFERENCE_WIDTH = 100 };
 
 static const char conventions[] =
     "Every command takes --config FILE, an INI file of the options that its command line leaves "
-    "out. "
-    "Results go to standard output, and warnings and progress to standard error. Colour and "
+    "out. Results go to standard output, and warnings and progress to standard error. Colour and "
     "progress bars appear only on a terminal; NO_COLOR turns colour off. No command leaves half an "
     "output. No output replaces an input, a program, a read-only file or a log that is being "
     "recorded. Only a log replaces a log, and one without frames never replaces one that has some. "
-    "Wherever a log is read, a zip made by retick report "
-    "will do. Temporary files go under TMPDIR.";
+    "Wherever a log is read, a zip made by retick report will do. Temporary files go under TMPDIR.";
 
 /* One line of text, which roff must not take for a request. */
 static void put_roff(rtk_buffer *out, rtk_span text)

@@ -179,8 +179,7 @@ const rtk_command rtk_command_record = {
         "Runs the program on this terminal, with its recorder writing to LOG.\n"
         "If the program crashes, hangs or is interrupted, the log keeps all but its last "
         "second, and replays; retick_crash keeps that too. If it records no frame, a log that was "
-        "there "
-        "already is left as it was.",
+        "there already is left as it was.",
     .example = "retick record -o run.rtk -- retick-sim boids --frames 600\n"
                "retick record -o baseline.rtk --full-hashes -- ./game --bot",
     .options = options,

@@ -3,8 +3,10 @@
 #include "cli/rows.h"
 #include "cli/shared_options.h"
 #include "diff/compare/pairing.h"
+#include "diff/log/value.h"
 #include "record/model/inputs.h"
 #include "support/text/escape.h"
+#include "support/text/span.h"
 
 #include <inttypes.h>
 
@@ -106,6 +108,26 @@ static bool check_filter(const shown_frame *shown, rtk_error *error)
                                shown->filter.keys.items[0]);
 }
 
+static void print_description(const rtk_rows *rows)
+{
+    rtk_buffer text = {0};
+    rtk_buffer shown = {0};
+    rtk_put_logged_description(&text, rows);
+    rtk_put_string(&shown, ":\n");
+    for (size_t at = 0; at < text.size;) {
+        const size_t end = rtk_span_find(rtk_buffer_span(&text), at, '\n');
+        rtk_put_string(&shown, end > at ? "  " : "");
+        rtk_put_escaped(&shown, rtk_span_part(rtk_buffer_span(&text), at, end),
+                        RTK_ESCAPE_TERMINAL);
+        rtk_put_u8(&shown, '\n');
+        at = end + 1;
+    }
+    shown.failed |= text.failed;
+    rtk_print_buffer(&shown);
+    rtk_buffer_free(&text);
+    rtk_buffer_free(&shown);
+}
+
 static void print_tables(const shown_frame *shown, uint32_t kind)
 {
     for (uint32_t i = 0; i < shown->schema->table_count; i++) {
@@ -124,6 +146,10 @@ static void print_tables(const shown_frame *shown, uint32_t kind)
             by_digest ? rtk_digest_rows(shown->frame.digest, table) : rows->count;
         rtk_end_line();
         rtk_print(RTK_BOLD, "%s", table->name);
+        if (!by_digest && selected > 0 && rtk_is_logged_description(table)) {
+            print_description(rows);
+            continue;
+        }
         rtk_print_line(": %" PRIu32 " %srow%s", count, kind == RETICK_INPUT ? "input " : "",
                        rtk_plural(count));
         if (selected > 0) {

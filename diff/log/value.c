@@ -2,6 +2,7 @@
 #include "diff/log/value.h"
 
 #include "diff/log/path.h"
+#include "record/model/inputs.h"
 #include "support/text/escape.h"
 #include "support/text/number.h"
 
@@ -229,5 +230,18 @@ void rtk_put_cell_name(rtk_buffer *out, const char *table, const char *key, cons
     }
     if (field != NULL && !rtk_names_whole_value(field)) {
         rtk_put_format(out, ".%s", field);
+    }
+}
+
+bool rtk_is_logged_description(const rtk_table *table)
+{
+    return strcmp(table->name, RTK_DESCRIPTION_INPUT) == 0 && table->field_count == 1 &&
+           table->fields->type == RETICK_U8;
+}
+
+void rtk_put_logged_description(rtk_buffer *out, const rtk_rows *rows)
+{
+    for (uint32_t i = 0; i < rows->count; i++) {
+        rtk_put_u8(out, (uint8_t)rtk_rows_bits(rows, i, rows->table->fields));
     }
 }

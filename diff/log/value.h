@@ -24,6 +24,11 @@ void rtk_put_key(rtk_buffer *out, const rtk_rows *rows, uint32_t row);
 /* `table[key].field`, without the key or the field if that is null. */
 void rtk_put_cell_name(rtk_buffer *out, const char *table, const char *key, const char *field);
 
+/* Whether it is the set-up input in which a game under --tick keeps its description, a byte to a
+ * row; and that text. */
+bool rtk_is_logged_description(const rtk_table *table);
+void rtk_put_logged_description(rtk_buffer *out, const rtk_rows *rows);
+
 /* Whether it is an integer, a boolean or an enum. */
 bool rtk_type_is_integer(retick_type type);
 

@@ -106,7 +106,8 @@ static void weigh_tile(const rtk_hasher *hasher, const rtk_table *table,
     sums[2] *= tile_weight(table, tile_number, 1);
 }
 
-/* Some fields of a tile, which the kernels take together. At most one is text. */
+/* Some fields of a tile, which the kernels take together. At most one is text. AVX2 hashes three
+ * columns at once, so a full batch is a multiple of three. */
 enum { BATCH_FIELDS = 33 };
 typedef struct field_batch {
     uint32_t next; /* the first field, in name order, that no batch has had */

@@ -116,7 +116,7 @@ static void describe_list(rtk_description *description, const rtk_paths *list, c
     }
 }
 
-static void describe_gaps(rtk_description *description, const rtk_paths *lists)
+static void describe_unfollowed(rtk_description *description, const rtk_paths *lists)
 {
     describe_list(
         description, &lists[RTK_CHOSEN_UNSIZED],
@@ -127,18 +127,19 @@ static void describe_gaps(rtk_description *description, const rtk_paths *lists)
                   RTK_SETTING_COMMENT, "type = ", " is TYPE");
 }
 
-static bool take_gap(void *user, const rtk_ini_setting *setting, rtk_error *error)
+static bool take_unfollowed(void *user, const rtk_ini_setting *setting, rtk_error *error)
 {
     const bool is_unsized = strcmp(setting->name, rtk_setting_name(RTK_SETTING_LENGTH)) == 0;
     return add_name(user, is_unsized ? RTK_CHOSEN_UNSIZED : RTK_CHOSEN_UNFOLLOWED, setting->value,
                     error);
 }
 
-bool rtk_read_gaps(const char *path, rtk_description *description, rtk_state_choice *choice,
-                   rtk_error *error)
+bool rtk_read_unfollowed(const char *path, rtk_description *description, rtk_state_choice *choice,
+                         rtk_error *error)
 {
-    const bool is_read = rtk_file_size(path) == 0 || rtk_ini_read(path, take_gap, choice, error);
-    describe_gaps(description, choice->lists);
+    const bool is_read =
+        rtk_file_size(path) == 0 || rtk_ini_read(path, take_unfollowed, choice, error);
+    describe_unfollowed(description, choice->lists);
     return is_read;
 }
 
@@ -171,7 +172,7 @@ static void describe_choice(rtk_description *description, const rtk_state_choice
         description, &lists[RTK_CHOSEN_UNSTABLE],
         "These differ between two runs of one build, and are compared. If one is only noise:",
         RTK_SETTING_COMMENT, "cosmetic = ", "");
-    describe_gaps(description, lists);
+    describe_unfollowed(description, lists);
 }
 
 bool rtk_choose_state(rtk_noise_search *searches, size_t count, rtk_description *description,

@@ -31,9 +31,10 @@ bool rtk_attach_for_survey(const rtk_description *description, rtk_error *error)
 bool rtk_choose_state(rtk_noise_search *searches, size_t count, rtk_description *description,
                       rtk_state_choice *choice, rtk_error *error);
 
-/* Reads the file of rtk_attach_collect_gaps, and adds what it lists to the description's comments.
+/* Reads the file of rtk_attach_collect_unfollowed, and adds what it lists to the description's
+ * comments.
  */
-bool rtk_read_gaps(const char *path, rtk_description *description, rtk_state_choice *choice,
-                   rtk_error *error);
+bool rtk_read_unfollowed(const char *path, rtk_description *description, rtk_state_choice *choice,
+                         rtk_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "replay/attach/description.h"
 
+#include "diff/log/value.h"
 #include "record/log/reader.h"
 #include "record/model/inputs.h"
 #include "support/text/escape.h"
@@ -151,12 +152,11 @@ bool rtk_description_read_log(rtk_description *description, const char *path, rt
         log != NULL && rtk_inputs_decode(&setup, rtk_log_schema(log), rtk_log_setup(log), error);
     const rtk_table *table =
         is_read ? rtk_schema_find(rtk_log_schema(log), RTK_DESCRIPTION_INPUT) : NULL;
-    const rtk_rows *rows =
-        table != NULL && table->field_count == 1 && table->fields->type == RETICK_U8
-            ? rtk_tables_get(&setup.tables, table)
-            : NULL;
-    for (uint32_t i = 0; rows != NULL && i < rows->count; i++) {
-        rtk_put_u8(&text, (uint8_t)rtk_rows_bits(rows, i, table->fields));
+    const rtk_rows *rows = table != NULL && rtk_is_logged_description(table)
+                               ? rtk_tables_get(&setup.tables, table)
+                               : NULL;
+    if (rows != NULL) {
+        rtk_put_logged_description(&text, rows);
     }
     is_read = is_read && rtk_ini_parse(rtk_buffer_span(&text), "the log's description",
                                        take_logged_setting, description, error);

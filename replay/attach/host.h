@@ -15,7 +15,7 @@
 bool rtk_attach(const rtk_description *description, rtk_error *error);
 
 /* Has those programs list the pointers that were not followed. Returns the file, or null. */
-const char *rtk_attach_collect_gaps(rtk_error *error);
+const char *rtk_attach_collect_unfollowed(rtk_error *error);
 
 /* What retick does for RTK_PLANNER_FLAG; `words` follow the flag. Returns the exit code. */
 int rtk_planner_main(const char *const *words);

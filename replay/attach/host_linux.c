@@ -59,10 +59,10 @@ bool rtk_attach(const rtk_description *description, rtk_error *error)
     return true;
 }
 
-const char *rtk_attach_collect_gaps(rtk_error *error)
+const char *rtk_attach_collect_unfollowed(rtk_error *error)
 {
-    const char *path = rtk_temporary_path(".gaps", error);
-    return path != NULL && (setenv(RTK_VARIABLE_GAPS, path, 1) == 0 || RTK_FAIL_MEMORY(error))
+    const char *path = rtk_temporary_path(".unfollowed", error);
+    return path != NULL && (setenv(RTK_VARIABLE_UNFOLLOWED, path, 1) == 0 || RTK_FAIL_MEMORY(error))
                ? path
                : NULL;
 }

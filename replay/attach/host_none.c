@@ -16,7 +16,7 @@ bool rtk_attach(const rtk_description *description, rtk_error *error)
     return refuse(error);
 }
 
-const char *rtk_attach_collect_gaps(rtk_error *error)
+const char *rtk_attach_collect_unfollowed(rtk_error *error)
 {
     refuse(error);
     return NULL;

@@ -17,7 +17,7 @@
 #define RTK_VARIABLE_PLANNER "RETICK_ATTACH_PLANNER"
 #define RTK_VARIABLE_PLANS "RETICK_ATTACH_PLANS" /* the file that plans are appended to */
 /* A file for `length = NAME` and `type = NAME` lines, each about what was not followed. */
-#define RTK_VARIABLE_GAPS "RETICK_ATTACH_GAPS"
+#define RTK_VARIABLE_UNFOLLOWED "RETICK_ATTACH_UNFOLLOWED"
 #define RTK_VARIABLE_FILL "RETICK_ATTACH_FILL" /* what new heap blocks hold: */
 #define RTK_FILL_ZERO "0"
 #define RTK_FILL_PATTERN "1"

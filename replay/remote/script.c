@@ -31,8 +31,8 @@ static const char opening[] =
     "export RETICK_STATUS=\"$d/status\"\n";
 
 static const char checking[] =
-    "[ \"${1#*/}\" = \"$1\" ] || [ ! -f \"$1\" ] || [ -x \"$1\" ] || fail \"$1 is not "
-    "executable\"\n"
+    "[ \"${1#*/}\" = \"$1\" ] || [ ! -f \"$1\" ] || [ -x \"$1\" ] || "
+    "fail \"$1 is not executable\"\n"
     "command -v \"$1\" >/dev/null && { [ \"${1#*/}\" = \"$1\" ] || [ -x \"$1\" ]; } || "
     "fail \"it has no program $1\"\n";
 

@@ -159,8 +159,7 @@ static sameness compare_variables(rtk_search *search, const rtk_difference *diff
 {
     rtk_variable variables[2];
     for (uint32_t side = 0; side < 2; side++) {
-        rtk_difference alone = *difference;
-        alone.before[!side] = RTK_NO_STEP;
+        const rtk_difference alone = rtk_one_side(*difference, side, difference->before[side]);
         if (!rtk_variable_of(search, &alone, &variables[side])) {
             return NAMELESS;
         }

@@ -239,15 +239,20 @@ static uint64_t widening_of(const rtk_slice_step *step, bool is_opposite)
 static void weigh_signs(rtk_evidence *evidence)
 {
     rtk_number_map seen[2] = {{0}, {0}};
-    for (uint32_t pass = 0; pass < 4; pass++) {
-        const uint32_t side = pass % 2;
+    for (uint32_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < evidence->slice->steps[side].count; i++) {
             const rtk_slice_step *step = &evidence->slice->steps[side].items[i];
-            if (step->widened > 0 && pass < 2) {
+            if (step->widened > 0) {
                 rtk_number_map_add(&seen[side], widening_of(step, false));
-            } else if (step->widened > 0 &&
-                       rtk_number_map_get(&seen[!side], widening_of(step, true)) != 0 &&
-                       rtk_number_map_get(&seen[!side], widening_of(step, false)) == 0) {
+            }
+        }
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < evidence->slice->steps[side].count; i++) {
+            const rtk_slice_step *step = &evidence->slice->steps[side].items[i];
+            if (step->widened > 0 &&
+                rtk_number_map_get(&seen[!side], widening_of(step, true)) != 0 &&
+                rtk_number_map_get(&seen[!side], widening_of(step, false)) == 0) {
                 mark(evidence, side, step->step, RTK_EVIDENCE_OTHER_SIGN);
             }
         }

@@ -41,6 +41,7 @@ bool rtk_is_terminal(FILE *stream);
 
 /* Whether a stream is a terminal that understands colour and cursor codes. */
 bool rtk_takes_escape_codes(FILE *stream);
+
 /* For main to call first: the standard streams then carry bytes as they are, shown as UTF-8. */
 void rtk_streams_prepare(void);
 bool rtk_file_is_read_only(const char *path);

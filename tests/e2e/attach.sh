@@ -224,6 +224,14 @@ test_a_hunt_passes_ordinary_floats_unless_it_is_asked_about_rounding() {
     expect 1 retick hunt run.rtk --tick tick --only fp-mode --root-time 0 -- ./exact
 }
 
+test_the_description_that_a_log_keeps_is_shown_as_text() {
+    traps light -DHEAVY=40
+    expect 0 retick record -o run.rtk --tick tick --state health -- ./light
+    expect 0 retick show run.rtk --setup
+    has out '^  tick = tick$'
+    has out '^  state = health$'
+}
+
 test_a_hunt_says_why_a_zeroed_heap_is_not_filled() {
     traps spare -DSPARE
     expect 0 retick record -o run.rtk --tick tick -- ./spare

@@ -138,18 +138,21 @@ static void lay_out(exporter *self, const rtk_table *table)
 static void put_reading(exporter *self, const rtk_rows *rows, uint32_t row, const char *column)
 {
     const rtk_export_format format = self->options->format;
+    const bool is_value = strcmp(column, RTK_VALUE_COLUMN) == 0;
+    if (!is_value && strcmp(column, RTK_PATH_COLUMN) != 0) {
+        return;
+    }
     const rtk_tree_row read = rtk_tree_read(rows, row);
     const rtk_number_cell number = rtk_number_cell_at(rows, row, rows->table->fields);
-    const bool is_value = strcmp(column, RTK_VALUE_COLUMN) == 0;
     self->scratch.size = 0;
-    if (strcmp(column, RTK_PATH_COLUMN) == 0) {
+    if (!is_value) {
         rtk_put_tree_path(&self->scratch, rows, row, RTK_PATH_WHOLE);
-    } else if (is_value && number.is_number && (read.type != RETICK_ENUM || read.text.size == 0)) {
+    } else if (number.is_number && (read.type != RETICK_ENUM || read.text.size == 0)) {
         rtk_format_number(&self->out, number.field, number.bits, format, &self->scratch);
         return;
-    } else if (is_value && read.type == RETICK_STRING) {
+    } else if (read.type == RETICK_STRING) {
         rtk_put_bytes(&self->scratch, read.text.data, read.text.size);
-    } else if (is_value && !rtk_shape_has_children(read.type)) {
+    } else if (!rtk_shape_has_children(read.type)) {
         rtk_put_tree_value(&self->scratch, rows, row, RTK_DECIMAL);
     } else {
         rtk_put_string(&self->out, is_csv(self) ? "" : "null");

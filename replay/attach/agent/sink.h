@@ -71,15 +71,15 @@ static inline void rtk_sink_name(rtk_value_sink *sink, const char *name, uint32_
     }
 }
 
-/* gaps.c: tells the tool, once, that what a member leads to is not compared. */
-void rtk_tell_gap(const rtk_member_name *member, rtk_slot_note note);
+/* unfollowed.c: tells the tool, once, that what a member leads to is not compared. */
+void rtk_tell_unfollowed(const rtk_member_name *member, rtk_slot_note note);
 
 static inline void rtk_sink_note(rtk_value_sink *sink, rtk_slot_note note)
 {
     if (sink->kind == RTK_SINK_SURVEY) {
         rtk_survey_note(sink->slot, note);
     } else if (note == RTK_SLOT_UNFOLLOWED || note == RTK_SLOT_UNSIZED) {
-        rtk_tell_gap(sink->member, note);
+        rtk_tell_unfollowed(sink->member, note);
     }
 }
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SLOT_BITS = 12, MOST_GAPS = 1 << (SLOT_BITS - 1) };
+enum { SLOT_BITS = 12, MOST_TOLD = 1 << (SLOT_BITS - 1) };
 
 static bool is_new(uint64_t key)
 {
@@ -19,7 +19,7 @@ static bool is_new(uint64_t key)
     while (told[at] != 0 && told[at] != key) {
         at = (at + 1) % RETICK_COUNT(told);
     }
-    if (told[at] == key || count == MOST_GAPS) {
+    if (told[at] == key || count == MOST_TOLD) {
         return false;
     }
     told[at] = key;
@@ -36,13 +36,13 @@ static size_t spell(char line[RTK_PATH_TEXT], size_t size, const rtk_member_name
                : size;
 }
 
-void rtk_tell_gap(const rtk_member_name *member, rtk_slot_note note)
+void rtk_tell_unfollowed(const rtk_member_name *member, rtk_slot_note note)
 {
     uint64_t key = note;
     for (const rtk_member_name *at = member; at != NULL; at = at->outer) {
         key = rtk_stir(key, (uintptr_t)at->name);
     }
-    const char *path = is_new(key | 1) ? getenv(RTK_VARIABLE_GAPS) : NULL;
+    const char *path = is_new(key | 1) ? getenv(RTK_VARIABLE_UNFOLLOWED) : NULL;
     if (member == NULL || path == NULL || getenv(RTK_VARIABLE_TRACER) != NULL) {
         return;
     }
