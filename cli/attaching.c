@@ -264,12 +264,21 @@ static const char *record_sides(const rtk_arguments *arguments, const rtk_contro
     return is_recorded ? current.first_runs[longer].run.log.text : NULL;
 }
 
-static bool log_has_state(const char *path)
+/* Whether a log names its state. If so, says what it leaves out. */
+static bool takes_logged_state(const char *path)
 {
     rtk_description kept = {0};
+    rtk_paths set_aside = {0};
     rtk_error ignored;
     const bool has_state = rtk_description_read_log(&kept, path, &ignored) &&
                            rtk_description_get(&kept, RTK_SETTING_STATE) != NULL;
+    for (size_t i = 0; has_state && i < kept.settings.count; i++) {
+        if (kept.settings.items[i].key == RTK_SETTING_COSMETIC) {
+            rtk_paths_add(&set_aside, kept.settings.items[i].value, &ignored);
+        }
+    }
+    say_list("Set aside, as when the log was recorded", &set_aside, SHOWN_NAMES);
+    rtk_paths_free(&set_aside);
     rtk_description_free(&kept);
     return has_state;
 }
@@ -306,7 +315,7 @@ static bool choose_on_log(const rtk_arguments *arguments, const rtk_control *con
     if (!has_sides) {
         current.launches[0] = (rtk_launch){.arguments = arguments->program};
     }
-    const bool is_chosen = !has_sides && log_has_state(log.log_path)
+    const bool is_chosen = !has_sides && takes_logged_state(log.log_path)
                                ? attach_as_described(error)
                                : choose_state(has_sides ? RTK_SIDES : 1, &env, control, error);
     rtk_opened_log_close(&log);
@@ -366,7 +375,8 @@ int rtk_run_command(const rtk_arguments *arguments)
     return code;
 }
 
-/* The log of the play stays in place until its replay has come as far. */
+/* The log of the play stays in place until its replay has come as far. A replay keeps the set-up
+ * of its log, so the choice goes into a copy first. */
 static bool add_state_to_log(const char *path, const rtk_recorder_env *wanted,
                              const rtk_control *control, rtk_error *error)
 {
@@ -377,7 +387,11 @@ static bool add_state_to_log(const char *path, const rtk_recorder_env *wanted,
         return false;
     }
     env = *wanted;
-    env.replay = path;
+    env.replay = rtk_scratch_path(&current.scratch, ".rtk", error);
+    if (env.replay == NULL ||
+        !rtk_description_copy_log(&current.description, path, env.replay, error)) {
+        return false;
+    }
     env.record = rtk_temporary_beside(path, error);
     if (env.record == NULL) {
         return false;

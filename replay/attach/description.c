@@ -3,6 +3,7 @@
 #include "diff/log/value.h"
 #include "record/log/reader.h"
 #include "record/model/inputs.h"
+#include "replay/minimize/rewrite.h"
 #include "support/text/escape.h"
 #include "support/text/ini_file.h"
 #include "support/text/span.h"
@@ -164,4 +165,45 @@ bool rtk_description_read_log(rtk_description *description, const char *path, rt
     rtk_inputs_free(&setup);
     rtk_log_close(log);
     return is_read;
+}
+
+typedef struct new_setup {
+    rtk_span text;
+    rtk_buffer encoded;
+} new_setup;
+
+/* The description is the agent's only set-up. */
+static rtk_found replace_setup(const rtk_schema *schema, rtk_frame *frame, void *user,
+                               rtk_error *error)
+{
+    new_setup *setup = user;
+    const rtk_table *table =
+        frame->number == RTK_NO_FRAME ? rtk_schema_find(schema, RTK_DESCRIPTION_INPUT) : NULL;
+    if (table == NULL || !rtk_is_logged_description(table)) {
+        return RTK_FOUND;
+    }
+    rtk_inputs inputs = {0};
+    rtk_rows *rows = rtk_inputs_add(&inputs, table, 0, setup->text.size, error);
+    for (uint32_t i = 0; rows != NULL && i < rows->count; i++) {
+        rtk_rows_set_bits(rows, i, table->fields, setup->text.data[i]);
+    }
+    rtk_inputs_encode(&inputs, &setup->encoded);
+    frame->inputs = rtk_buffer_span(&setup->encoded);
+    const bool is_replaced = rows != NULL && (!setup->encoded.failed || RTK_FAIL_MEMORY(error));
+    rtk_inputs_free(&inputs);
+    return is_replaced ? RTK_FOUND : RTK_FAILED;
+}
+
+bool rtk_description_copy_log(const rtk_description *description, const char *from, const char *to,
+                              rtk_error *error)
+{
+    rtk_buffer text = {0};
+    rtk_put_description(&text, description);
+    new_setup setup = {.text = rtk_buffer_span(&text)};
+    const rtk_rewriting how = {.last_frame = INT64_MAX, .edit = replace_setup, .user = &setup};
+    const bool is_copied = (!text.failed || RTK_FAIL_MEMORY(error)) &&
+                           rtk_rewrite_log((rtk_named_log){from, NULL}, to, &how, error);
+    rtk_buffer_free(&setup.encoded);
+    rtk_buffer_free(&text);
+    return is_copied;
 }

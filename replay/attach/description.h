@@ -58,4 +58,8 @@ void rtk_description_free(rtk_description *description);
 bool rtk_description_read(rtk_description *description, const char *path, rtk_error *error);
 bool rtk_description_read_log(rtk_description *description, const char *path, rtk_error *error);
 
+/* Copies the inputs of a log, with this description in place of the one that it keeps. */
+bool rtk_description_copy_log(const rtk_description *description, const char *from, const char *to,
+                              rtk_error *error);
+
 #endif

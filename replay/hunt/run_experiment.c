@@ -339,10 +339,12 @@ static void conclude(const experiment_run *work, trial_result result, bool confi
     rtk_finding *finding = &experiment->finding;
     experiment->result = confirmed ? RTK_EXPERIMENT_DIVERGED : RTK_EXPERIMENT_UNCONFIRMED;
     experiment->cause = confirmed ? work->def->cause : RTK_CAUSE_UNSTABLE;
-    if (finding->first.site.kind == RTK_WRITE_NEVER_INITIALISED) {
+    const rtk_root *root = &finding->chain.root;
+    if (finding->first.site.kind == RTK_WRITE_NEVER_INITIALISED ||
+        (root->kind == RTK_ROOT_UNINITIALISED && root->is_sure)) {
         experiment->cause = RTK_CAUSE_UNINITIALISED;
     }
-    if (experiment->cause == RTK_CAUSE_UNSTABLE && finding->chain.root.kind == RTK_ROOT_RACE) {
+    if (experiment->cause == RTK_CAUSE_UNSTABLE && root->kind == RTK_ROOT_RACE) {
         experiment->cause = RTK_CAUSE_THREADS;
     }
     const rtk_conditions sides[RTK_SIDES] = {[RTK_RIGHT] = work->conditions};

@@ -224,6 +224,22 @@ test_a_hunt_passes_ordinary_floats_unless_it_is_asked_about_rounding() {
     expect 1 retick hunt run.rtk --tick tick --only fp-mode --root-time 0 -- ./exact
 }
 
+test_a_hit_whose_root_is_unset_memory_has_that_cause_under_any_experiment() {
+    traps stale -DSTALE
+    expect 0 retick record -o run.rtk --tick tick --state health -- ./stale
+    expect 1 retick hunt run.rtk --tick tick --only time-zone --json -- ./stale
+    json '[.root.kind, .cause]' '["uninitialised","uninitialised-memory"]'
+}
+
+test_a_build_that_no_longer_writes_a_global_differs_from_its_log() {
+    traps light -DHEAVY=40
+    traps harmless -DHARMLESS
+    expect 0 retick record -o run.rtk --tick tick -- ./light
+    expect 1 retick replay run.rtk --tick tick --json -- ./harmless
+    json '[.first.frame, .first.changes[0].table]' '[0,"health"]'
+    expect 0 retick replay run.rtk --tick tick -- ./light
+}
+
 test_the_description_that_a_log_keeps_is_shown_as_text() {
     traps light -DHEAVY=40
     expect 0 retick record -o run.rtk --tick tick --state health -- ./light

@@ -30,6 +30,23 @@ __attribute__((noinline)) void splash(void)
     health -= 5;
 }
 
+#ifdef STALE
+__attribute__((noinline)) void show_time(void)
+{
+    const time_t noon = 12 * 3600;
+    volatile int digits[64];
+    for (int i = 0; i < 64; i++) {
+        digits[i] = localtime(&noon)->tm_min;
+    }
+}
+
+__attribute__((noinline)) void roll(void)
+{
+    volatile int dice[64];
+    health -= dice[32] > 0;
+}
+#endif
+
 __attribute__((noinline)) void tick(void)
 {
 #if defined(BORROW)
@@ -45,6 +62,9 @@ __attribute__((noinline)) void tick(void)
 #elif defined(UNSET)
     const int *shot = malloc(8 * sizeof *shot);
     criticals += shot != NULL && shot[6] != 0;
+#elif defined(STALE)
+    show_time();
+    roll();
 #elif defined(SPARE)
     if (frame == 0) {
         log_of_hits = malloc(64 * sizeof *log_of_hits);
@@ -56,7 +76,9 @@ __attribute__((noinline)) void tick(void)
     criticals += frame == 29 && is_hard;
 #endif
     const int damage = damages[frame++ % 3];
+#ifndef HARMLESS
     health -= damage;
+#endif
 }
 
 int main(void)
