@@ -231,6 +231,16 @@ test_a_hit_whose_root_is_unset_memory_has_that_cause_under_any_experiment() {
     json '[.root.kind, .cause]' '["uninitialised","uninitialised-memory"]'
 }
 
+test_a_struct_in_a_pool_of_links_or_untyped_pointers_is_compared() {
+    build links gcc -O0 -DPOOL=link pool.c
+    build untyped gcc -O0 '-DPOOL=void *' pool.c
+    for game in ./links ./untyped; do
+        expect 1 retick bisect --tick tick --left "$game" --right "HURT=1 $game" --root-time 0 --json
+        json '[.first.frame, .first.changes[0].path]' '[12,"world.squad.leader.health"]'
+        expect 0 retick bisect --tick tick --left "$game" --right "$game"
+    done
+}
+
 test_a_build_that_no_longer_writes_a_global_differs_from_its_log() {
     traps light -DHEAVY=40
     traps harmless -DHARMLESS
