@@ -389,7 +389,7 @@ static bool add_state_to_log(const char *path, const rtk_recorder_env *wanted,
     env = *wanted;
     env.replay = rtk_scratch_path(&current.scratch, ".rtk", error);
     if (env.replay == NULL ||
-        !rtk_description_copy_log(&current.description, path, env.replay, error)) {
+        !rtk_copy_log_with_choice(&current.description, path, env.replay, error)) {
         return false;
     }
     env.record = rtk_temporary_beside(path, error);

@@ -94,11 +94,15 @@ static bool is_other_fault(const rtk_hunt *hunt, const rtk_experiment *hit)
 }
 
 /* The command that shows a hit again. A rejoin first needs a log with snapshots. */
-static void put_command(rtk_buffer *out, const rtk_arguments *arguments, const rtk_experiment *hit)
+static void put_command(rtk_buffer *out, const rtk_arguments *arguments, const rtk_hunt *hunt,
+                        const rtk_experiment *hit)
 {
     rtk_put_shell_word(out, hit->snapshot_every > 0 ? "retick replay " : "retick bisect ",
                        arguments->operands[0]);
     rtk_put_given_options(out, arguments, RTK_CARRIED_OPTIONS " to");
+    for (size_t i = 0; i < hunt->added_count; i++) {
+        rtk_put_shell_word(out, " --state ", hunt->added_state[i].value);
+    }
     if (hit->snapshot_every > 0) {
         rtk_put_format(out, " -o rejoin.rtk --snapshot-every %" PRIu32 " -- %s; ",
                        hit->snapshot_every, hit->sides[RTK_LEFT]);
@@ -111,13 +115,14 @@ static void put_command(rtk_buffer *out, const rtk_arguments *arguments, const r
     rtk_put_shell_word(out, " --right ", hit->sides[RTK_RIGHT]);
 }
 
-static void print_hit(const rtk_arguments *arguments, const rtk_experiment *hit, uint32_t parts)
+static void print_hit(const rtk_arguments *arguments, const rtk_hunt *hunt,
+                      const rtk_experiment *hit, uint32_t parts)
 {
     rtk_print_finding(arguments, &hit->finding, parts);
     if (differed(hit)) {
         rtk_buffer command = {0};
         rtk_put_string(&command, arguments->markdown ? "\nTo see it again:\n\n    " : "Again    ");
-        put_command(&command, arguments, hit);
+        put_command(&command, arguments, hunt, hit);
         rtk_put_string(&command, "\n");
         rtk_print_buffer(&command);
         rtk_buffer_free(&command);
@@ -140,12 +145,12 @@ static void print_text(const rtk_arguments *arguments, const rtk_hunt *hunt)
     }
     rtk_end_line();
     if (arguments->markdown || rtk_verdict_of(&hunt->verdict->finding) != RTK_VERDICT_SAME) {
-        print_hit(arguments, hunt->verdict, RTK_TEXT_WHOLE);
+        print_hit(arguments, hunt, hunt->verdict, RTK_TEXT_WHOLE);
         for (size_t i = 0; i < hunt->count; i++) {
             if (is_other_fault(hunt, &hunt->experiments[i])) {
                 rtk_end_line();
                 const rtk_experiment *hit = &hunt->experiments[i];
-                print_hit(arguments, hit,
+                print_hit(arguments, hunt, hit,
                           hit->finding.chain.root.kind != RTK_ROOT_NONE ? RTK_TEXT_BRIEF
                                                                         : RTK_TEXT_WHOLE);
             }
@@ -196,11 +201,12 @@ static bool has_sides(const rtk_experiment *experiment)
     return differed(experiment) && experiment->snapshot_every == 0;
 }
 
-static json_t *experiment_json(const rtk_arguments *arguments, const rtk_experiment *experiment)
+static json_t *experiment_json(const rtk_arguments *arguments, const rtk_hunt *hunt,
+                               const rtk_experiment *experiment)
 {
     rtk_buffer command = {0};
     if (differed(experiment)) {
-        put_command(&command, arguments, experiment);
+        put_command(&command, arguments, hunt, experiment);
     }
     json_t *object = json_object();
     rtk_json_set(object, "name", rtk_json_text(experiment->name));
@@ -244,7 +250,7 @@ static void print_json(const rtk_arguments *arguments, const rtk_hunt *hunt)
     json_t *document = rtk_finding_json(&hunt->verdict->finding);
     json_t *experiments = json_array();
     for (size_t i = 0; i < hunt->count; i++) {
-        rtk_json_add(experiments, experiment_json(arguments, &hunt->experiments[i]));
+        rtk_json_add(experiments, experiment_json(arguments, hunt, &hunt->experiments[i]));
     }
     rtk_json_set(document, "experiment",
                  rtk_json_text(differed(hunt->verdict) ? hunt->verdict->name : NULL));
@@ -298,6 +304,10 @@ static int hunt_with(const rtk_arguments *arguments, rtk_opened_log *log, const 
     if (!rtk_hunt_run(&chosen, &hunt, &error)) {
         rtk_run_trouble(&error, &hunt.failure);
     } else {
+        for (size_t i = 0; i < hunt.added_count; i++) {
+            rtk_say("State too, as the tick writes it in an experiment: %s",
+                    hunt.added_state[i].value);
+        }
         rtk_print_warnings(&hunt.verdict->finding);
         if (arguments->json) {
             print_json(arguments, &hunt);

@@ -175,11 +175,29 @@ static void describe_choice(rtk_description *description, const rtk_state_choice
     describe_unfollowed(description, lists);
 }
 
+static void take_logged_writes(rtk_noise_search *search)
+{
+    rtk_description logged = {0};
+    rtk_error ignored; /* the runs have read it too, and would have said what is wrong */
+    if (search->env.replay != NULL) {
+        rtk_description_read_log(&logged, search->env.replay, &ignored);
+    }
+    for (size_t i = 0; i < logged.settings.count; i++) {
+        const rtk_setting *setting = &logged.settings.items[i];
+        const rtk_surveyed_slot *slot = rtk_survey_find(&search->natural, setting->value);
+        if (setting->key == RTK_SETTING_WROTE && slot != NULL && slot->is_table) {
+            search->natural.slots.items[slot - search->natural.slots.items].is_written = true;
+        }
+    }
+    rtk_description_free(&logged);
+}
+
 bool rtk_choose_state(rtk_noise_search *searches, size_t count, rtk_description *description,
                       rtk_state_choice *choice, rtk_error *error)
 {
     bool is_chosen = rtk_noise_search_run(searches, count, error);
     for (size_t side = 0; is_chosen && side < count; side++) {
+        take_logged_writes(&searches[side]);
         for (size_t i = 0; is_chosen && i < searches[side].natural.slots.count; i++) {
             is_chosen =
                 judge_slot(choice, &searches[side], i, &searches[count - 1 - side].natural, error);

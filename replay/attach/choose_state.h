@@ -27,7 +27,8 @@ typedef struct rtk_state_choice {
  */
 bool rtk_attach_for_survey(const rtk_description *description, rtk_error *error);
 
-/* Runs the searches, and then attaches with the choice added to the description. */
+/* Runs the searches, and then attaches with the choice added to the description. A global that the
+ * tick wrote when their log was recorded is state, even if it no longer does. */
 bool rtk_choose_state(rtk_noise_search *searches, size_t count, rtk_description *description,
                       rtk_state_choice *choice, rtk_error *error);
 

@@ -27,6 +27,7 @@ const char *rtk_setting_name(rtk_setting_key key)
                                         [RTK_SETTING_LENGTH] = "length",
                                         [RTK_SETTING_TYPE] = "type",
                                         [RTK_SETTING_ACTIVE] = "active",
+                                        [RTK_SETTING_WROTE] = "wrote",
                                         [RTK_SETTING_COMMENT] = ";"};
     return names[key];
 }
@@ -194,11 +195,19 @@ static rtk_found replace_setup(const rtk_schema *schema, rtk_frame *frame, void 
     return is_replaced ? RTK_FOUND : RTK_FAILED;
 }
 
-bool rtk_description_copy_log(const rtk_description *description, const char *from, const char *to,
+bool rtk_copy_log_with_choice(const rtk_description *description, const char *from, const char *to,
                               rtk_error *error)
 {
     rtk_buffer text = {0};
-    rtk_put_description(&text, description);
+    for (size_t i = 0; i < description->settings.count; i++) {
+        const rtk_setting *setting = &description->settings.items[i];
+        if (setting->key != RTK_SETTING_COMMENT && setting->key != RTK_SETTING_CHOSEN) {
+            const bool is_state = setting->key == RTK_SETTING_STATE;
+            rtk_put_format(&text, "%s = %s\n",
+                           rtk_setting_name(is_state ? RTK_SETTING_WROTE : setting->key),
+                           setting->value);
+        }
+    }
     new_setup setup = {.text = rtk_buffer_span(&text)};
     const rtk_rewriting how = {.last_frame = INT64_MAX, .edit = replace_setup, .user = &setup};
     const bool is_copied = (!text.failed || RTK_FAIL_MEMORY(error)) &&

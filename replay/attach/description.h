@@ -22,6 +22,7 @@ typedef enum rtk_setting_key {
     RTK_SETTING_LENGTH,
     RTK_SETTING_TYPE,
     RTK_SETTING_ACTIVE,
+    RTK_SETTING_WROTE, /* in a log: a survey chose this global, as the next one should */
     RTK_SETTING_COMMENT
 } rtk_setting_key;
 
@@ -58,8 +59,8 @@ void rtk_description_free(rtk_description *description);
 bool rtk_description_read(rtk_description *description, const char *path, rtk_error *error);
 bool rtk_description_read_log(rtk_description *description, const char *path, rtk_error *error);
 
-/* Copies the inputs of a log, with this description in place of the one that it keeps. */
-bool rtk_description_copy_log(const rtk_description *description, const char *from, const char *to,
+/* Copies the inputs of a log, and has the copy say what state a survey has chosen for it. */
+bool rtk_copy_log_with_choice(const rtk_description *description, const char *from, const char *to,
                               rtk_error *error);
 
 #endif

@@ -306,13 +306,11 @@ static bool add_varied_state(const hunt_work *work, rtk_description *state, rtk_
     bool has_memory = true;
     for (size_t i = 1; i < work->hunt->count; i++) {
         const rtk_experiment_def *def = &work->tasks[i].def;
-        if (work->hunt->experiments[i].result != RTK_EXPERIMENT_SAME ||
-            def->variation == RTK_VARY_CLOCK_SPEED) {
-            continue;
-        }
-        rtk_conditions each = {0};
-        for (uint32_t variant = 0; rtk_experiment_variant(def, &work->pinned, variant, &each);
-             variant++) {
+        const uint32_t count =
+            def->variation != RTK_VARY_CLOCK_SPEED ? work->hunt->experiments[i].same_variants : 0;
+        for (uint32_t variant = 0; variant < count; variant++) {
+            rtk_conditions each = {0};
+            rtk_experiment_variant(def, &work->pinned, variant, &each);
             has_memory &= RTK_LIST_ADD(&varied, each);
         }
     }
@@ -360,7 +358,10 @@ bool rtk_hunt_run(const rtk_hunt_options *options, rtk_hunt *hunt, rtk_error *er
         return done;
     }
     rtk_hunt_free(hunt);
-    return hunt_once(options, NULL, hunt, error);
+    const bool is_done_again = hunt_once(options, NULL, hunt, error);
+    hunt->added_state = state->settings.items + described;
+    hunt->added_count = state->settings.count - described;
+    return is_done_again;
 }
 
 void rtk_hunt_free(rtk_hunt *hunt)

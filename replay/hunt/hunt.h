@@ -23,6 +23,7 @@ typedef struct rtk_experiment {
     rtk_cause cause;    /* none unless it differed, and for a variable of the user's */
     const char *remark; /* why it was skipped, or how the program failed; or null */
     uint32_t runs;
+    uint32_t same_variants;       /* how many of its first variants showed no difference */
     const char *sides[RTK_SIDES]; /* of a hit: shell command lines that run them as the hunt did */
     uint32_t
         snapshot_every; /* if not zero, the hit needs a log with snapshots, and `rejoin_frame` */
@@ -65,7 +66,10 @@ typedef struct rtk_hunt {
     size_t count;
     rtk_experiment *verdict; /* whose finding is the hunt's: the most telling hit, or the first */
     RTK_LIST(rtk_between_event) between; /* in the memory of the verdict's finding */
-    rtk_run_report failure;              /* of the pinned run, if that made the hunt fail */
+    /* The settings of `chosen_state` that the hunt added, which last as long as that does. */
+    const rtk_setting *added_state;
+    size_t added_count;
+    rtk_run_report failure; /* of the pinned run, if that made the hunt fail */
 } rtk_hunt;
 
 /* Free the hunt whatever the result. An interrupt (support/os/temporary.h) makes it fail, unless

@@ -182,6 +182,7 @@ static bool search(experiment_run *work, trial_result *result)
         if (!try_once(work, &work->experiment->finding, result)) {
             return false;
         }
+        work->experiment->same_variants += *result == TRIAL_SAME;
     }
     return true;
 }
