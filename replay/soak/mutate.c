@@ -6,6 +6,8 @@
  * one of its distinct values, and then an input that has it: a surrender is as likely as a move. */
 #include "replay/soak/mutate.h"
 
+#include "diff/log/value.h"
+
 #include <stdlib.h>
 
 enum {
@@ -311,7 +313,10 @@ static void choose_setup(mutator *work, const rtk_variant *parent)
                               : &parent->match);
     const size_t count = work->match->inputs.count;
     if (changes && !is_other && count > 0) {
-        change_value(work, &work->match->inputs.items[below(work, count)], NULL);
+        rtk_match_input *input = &work->match->inputs.items[below(work, count)];
+        if (!rtk_is_logged_description(work->match->schema->tables[input->table])) {
+            change_value(work, input, NULL);
+        }
     }
     work->variant->has_new_setup = parent->has_new_setup || changes;
 }
