@@ -232,12 +232,16 @@ test_a_hit_whose_root_is_unset_memory_has_that_cause_under_any_experiment() {
 }
 
 test_a_struct_in_a_pool_of_links_or_untyped_pointers_is_compared() {
-    build links gcc -O0 -DPOOL=link pool.c
+    build links gcc -O0 pool.c
     build untyped gcc -O0 '-DPOOL=void *' pool.c
-    for game in ./links ./untyped; do
+    build fixed gcc -O0 -DIS_STATIC pool.c
+    for game in ./links ./untyped ./fixed; do
         expect 1 retick bisect --tick tick --left "$game" --right "HURT=1 $game" --root-time 0 --json
         json '[.first.frame, .first.changes[0].path]' '[12,"world.squad.leader.health"]'
+        expect 1 retick bisect --tick tick --left "$game" --right "RELINK=1 $game" --root-time 0 --json
+        json .first.frame 20
         expect 0 retick bisect --tick tick --left "$game" --right "$game"
+        lacks err 'two runs'
     done
 }
 
@@ -247,7 +251,32 @@ test_a_build_that_no_longer_writes_a_global_differs_from_its_log() {
     expect 0 retick record -o run.rtk --tick tick -- ./light
     expect 1 retick replay run.rtk --tick tick --json -- ./harmless
     json '[.first.frame, .first.changes[0].table]' '[0,"health"]'
-    expect 0 retick replay run.rtk --tick tick -- ./light
+    expect 0 retick replay run.rtk --tick tick --describe game.ini -- ./light
+    has game.ini '^state = health$'
+}
+
+test_a_build_that_writes_one_more_global_than_its_log_is_hunted_there_too() {
+    traps light -DHEAVY=40
+    traps exact -DDIVIDE -O2
+    expect 0 retick record -o run.rtk --tick tick -- ./light
+    expect 1 retick hunt run.rtk --tick tick --only fp-mode --root-time 0 -- ./exact
+    has out '^fp-mode .*frame 0, heat'
+}
+
+test_soak_does_not_take_a_description_for_an_input_to_vary() {
+    traps light -DHEAVY=40
+    mkdir corpus
+    expect 0 retick record -o corpus/one.rtk --tick tick --input is_hard --state health -- ./light
+    expect 0 retick record -o corpus/two.rtk --tick tick --input is_hard --state frame -- ./light
+    expect 0 retick soak corpus --tick tick --input is_hard --for 3600 --matches 60 --seed 2 -o found \
+        --platform left=./light --platform right=./light
+}
+
+test_a_global_that_only_flushing_to_zero_changes_is_found_beside_ordinary_floats() {
+    traps tiny -DTINY
+    expect 0 retick record -o run.rtk --tick tick -- ./tiny
+    expect 1 retick hunt run.rtk --tick tick --root-time 0 -- ./tiny
+    has out '^fp-mode .*frame 0, criticals'
 }
 
 test_the_description_that_a_log_keeps_is_shown_as_text() {
@@ -283,6 +312,10 @@ test_a_global_that_only_an_experiment_changes_is_state() {
     done
     expect 1 retick hunt chosen.rtk --tick tick --only pinned --vary HARD=1 --root-time 0 -- ./rare
     has out '^vary .*frame 29, criticals, '
+    expect 1 retick hunt chosen.rtk --tick tick --describe game.ini --only time-zone --root-time 0 --json -- ./rare
+    has err 'State too.*: late_shifts$'
+    expect 1 bash -c "$(jq -r '.experiments[1].command' out)"
+    has out 'diverged at frame 17'
     expect 0 retick hunt chosen.rtk --tick tick --only heap --vary EASY=1 -- ./rare
     expect 0 retick hunt inputs.rtk --tick tick --state health --only time-zone -- ./rare
 }

@@ -169,26 +169,11 @@ static bool starts_with(const rtk_plan_type *type, const rtk_plan_type *first)
     return does;
 }
 
-static bool is_bare_link(const rtk_plan_type *type)
-{
-    return (type->flags & RTK_TYPE_CHAINED) != 0 && type->size == sizeof(uintptr_t);
-}
-
-/* A pool is often typed as its free list is, by bare links or as `void **`. Read like that, the
- * structs in it would be so many invalid pointers, which are all alike. */
-static bool is_pool_of(const rtk_plan_type *holder, const rtk_plan_type *type)
-{
-    const bool is_untyped =
-        holder->kind == RTK_KIND_POINTER && rtk_type_at(holder->element)->kind == RTK_KIND_OPAQUE;
-    return (is_bare_link(holder) || is_untyped) && type->kind == RTK_KIND_STRUCT &&
-           !is_bare_link(type);
-}
-
 /* Whether `size` bytes there are alive, and no one's yet. */
 static bool is_free_to_take(uintptr_t address, const rtk_plan_type *type, uint64_t size)
 {
     const rtk_object *holder = rtk_object_at(address);
-    if (holder != NULL && is_pool_of(holder->type, type)) {
+    if (holder != NULL && rtk_is_live_in_pool(address, type, holder)) {
         holder = NULL;
     }
     if (holder != NULL && address + size <= holder->address + holder->size) {
@@ -202,7 +187,7 @@ static bool is_free_to_take(uintptr_t address, const rtk_plan_type *type, uint64
     const rtk_heap_state state = rtk_heap_at(address);
     if (state == RTK_HEAP_UNKNOWN) {
         const rtk_global *global = rtk_global_pointed_at(address, type);
-        if (global != NULL) {
+        if (global != NULL && !rtk_is_live_in_global_pool(address, type, size, global)) {
             reach_global(global);
             return false;
         }
@@ -276,7 +261,7 @@ static uint64_t elements_in_block(const rtk_plan_type *pointer, const rtk_plan_t
                                   uintptr_t address)
 {
     if (((pointer->flags | element->flags) & (RTK_TYPE_SINGLE | RTK_TYPE_OPEN_ENDED)) != 0 ||
-        is_bare_link(element) || rtk_heap_at(address) != RTK_HEAP_START) {
+        rtk_heap_at(address) != RTK_HEAP_START) {
         return 0;
     }
     /* A game's own allocator starts its arena with a header, which others may point at too. */

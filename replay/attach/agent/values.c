@@ -189,12 +189,24 @@ static void put_list(rtk_value_sink *sink, const rtk_object *first, uintptr_t ce
     rtk_sink_close(sink, count * RETICK_WORD_ELEMENT);
 }
 
+static uintptr_t without_unset_bytes(uintptr_t word)
+{
+    for (uintptr_t byte = UINT8_MAX; byte != 0; byte <<= 8) {
+        if ((word & byte) == (RTK_UNSET & byte)) {
+            word &= ~byte;
+        }
+    }
+    return word;
+}
+
 static bool put_unowned(rtk_value_sink *sink, const rtk_plan_type *target, uintptr_t cell)
 {
     uintptr_t address = rtk_load_pointer(cell);
-    if (address == RTK_UNSET && sink->kind == RTK_SINK_SURVEY) {
+    /* A pool that is typed as its free list is has words that are only partly set. */
+    if (sink->kind == RTK_SINK_SURVEY && without_unset_bytes(address) != address &&
+        !rtk_readable(address, 1)) {
         rtk_sink_note(sink, RTK_SLOT_UNSET);
-        address = 0;
+        address = without_unset_bytes(address);
     }
     if (address == 0) {
         rtk_sink_null(sink);

@@ -62,6 +62,10 @@ __attribute__((noinline)) void tick(void)
 #elif defined(UNSET)
     const int *shot = malloc(8 * sizeof *shot);
     criticals += shot != NULL && shot[6] != 0;
+#elif defined(TINY)
+    static volatile float least = 1e-38F;
+    heat = heat / 7.0F + 1.0F;
+    criticals += least * 0.001F == 0;
 #elif defined(STALE)
     show_time();
     roll();
