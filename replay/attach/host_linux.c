@@ -22,6 +22,9 @@ static bool preload_agent(rtk_error *error)
     const char *others = getenv("LD_PRELOAD");
     rtk_buffer preloaded = {0};
     rtk_buffer self = {0};
+    rtk_buffer sanitizer = {0};
+    const char *options = getenv("ASAN_OPTIONS");
+    rtk_put_format(&sanitizer, "verify_asan_link_order=0:%s", options != NULL ? options : "");
     rtk_put_format(&preloaded, "%s%s%s", agent.text, others != NULL ? ":" : "",
                    others != NULL ? others : "");
     rtk_put_real_path(&self, "/proc/self/exe");
@@ -29,10 +32,11 @@ static bool preload_agent(rtk_error *error)
         plans != NULL && ((setenv("LD_PRELOAD", rtk_buffer_string(&preloaded), 1) == 0 &&
                            setenv(RTK_VARIABLE_PLANNER, rtk_buffer_string(&self), 1) == 0 &&
                            setenv(RTK_VARIABLE_PLANS, plans, 1) == 0 &&
-                           setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 0) == 0) ||
+                           setenv("ASAN_OPTIONS", rtk_buffer_string(&sanitizer), 1) == 0) ||
                           RTK_FAIL_MEMORY(error));
     rtk_buffer_free(&preloaded);
     rtk_buffer_free(&self);
+    rtk_buffer_free(&sanitizer);
     return is_set;
 }
 

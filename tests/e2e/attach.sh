@@ -287,6 +287,11 @@ test_the_description_that_a_log_keeps_is_shown_as_text() {
     has out '^  state = health$'
 }
 
+test_a_game_under_the_address_sanitizer_may_have_options_of_its_own() {
+    traps sanitized -fsanitize=address
+    ASAN_OPTIONS=detect_leaks=0 expect 0 retick record -o run.rtk --tick tick --state health -- ./sanitized
+}
+
 test_a_hunt_says_why_a_zeroed_heap_is_not_filled() {
     traps spare -DSPARE
     expect 0 retick record -o run.rtk --tick tick -- ./spare
