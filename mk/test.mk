@@ -164,9 +164,10 @@ fuzz: fuzz-programs ## fuzz each parser for ten minutes; FUZZ=logs picks one, FU
 COVERED := record support diff replay
 COVERAGE := $(BUILD)/coverage
 COVERAGE_SUITES = $(addprefix $(COVERAGE)/tests/,$(subst /,-,$(filter-out sim%,$(SUITES))))
-# The other scripts test the simulation, build the library in ways of their own, or cap the time.
-COVERAGE_SCRIPTS := $(patsubst %,tests/e2e/%.sh,bisect desyncs diff disk features hazards hunt line \
-	minimize mistakes netplay replay report text tui verify)
+# These scripts test the simulation, build the library in ways of their own, or cap the time.
+UNCOUNTED_SCRIPTS := bindings corpus embed fuzz header huge install layers races signals simulation \
+	survival traders world
+COVERAGE_SCRIPTS := $(filter-out $(UNCOUNTED_SCRIPTS:%=tests/e2e/%.sh),$(wildcard tests/e2e/*.sh))
 
 ifdef COUNT_LINES
 $(call objects,$(call sources,$(COVERED))): VARIANT_FLAGS += -O0 --coverage
@@ -179,13 +180,12 @@ $(BUILD)/obj/counters.o:
 		-u __gcov_execve -u __gcov_execv -u __gcov_execvp -lgcov
 endif
 
-.PHONY: coverage coverage-programs
-coverage-programs: all chipmunk desyncs netplay line-programs \
-	$(addprefix $(BUILD)/tests/,faulty features faults-game forge)
+.PHONY: coverage
 
 coverage: ## measure the line coverage of record/, support/, diff/ and replay/
-	+@$(MAKE) $(PARALLEL) BUILD=$(COVERAGE) COUNT_LINES=1 coverage-programs $(COVERAGE_SUITES)
+	+@$(MAKE) $(PARALLEL) BUILD=$(COVERAGE) COUNT_LINES=1 SCRIPT=none plain-programs e2e-programs \
+		$(COVERAGE_SUITES)
 	@find $(COVERAGE) -name '*.gcda' -delete
 	@BIN=$(abspath $(COVERAGE)) GCOV_ERROR_FILE=/dev/null tests/run $(COVERAGE) \
-		$(COVERAGE_SUITES) $(wildcard $(COVERAGE_SCRIPTS)); status=$$?; \
+		$(COVERAGE_SUITES) $(COVERAGE_SCRIPTS); status=$$?; \
 		mk/coverage-report $(COVERAGE) $(COVERED) && exit $$status
