@@ -27,7 +27,8 @@
  * none, and chooses the state if none is named. Returns the exit code. */
 int rtk_run_command(const rtk_arguments *arguments);
 
-/* What the runs that replay this log record, if a survey chose it; or null. */
+/* The description in force, if a survey chose its state; or null. One that names no state first
+ * takes the log's. */
 rtk_description *rtk_chosen_state(const char *log);
 
 /* For `record`, in place of rtk_run_once. If the state is yet to be chosen, the game is played, and

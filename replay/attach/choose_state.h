@@ -23,8 +23,7 @@ typedef struct rtk_state_choice {
     bool zeroes_heap;
 } rtk_state_choice;
 
-/* Has the agent survey what `description` allows, whatever state it names, in the runs that follow.
- */
+/* Has the agent survey the runs that follow. The description's `state` settings are left out. */
 bool rtk_attach_for_survey(const rtk_description *description, rtk_error *error);
 
 /* Runs the searches, and then attaches with the choice added to the description. A global that the
@@ -33,8 +32,7 @@ bool rtk_choose_state(rtk_noise_search *searches, size_t count, rtk_description 
                       rtk_state_choice *choice, rtk_error *error);
 
 /* Reads the file of rtk_attach_collect_unfollowed, and adds what it lists to the description's
- * comments.
- */
+ * comments. */
 bool rtk_read_unfollowed(const char *path, rtk_description *description, rtk_state_choice *choice,
                          rtk_error *error);
 

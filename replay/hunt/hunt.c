@@ -299,7 +299,8 @@ static bool add_remarks(const rtk_pinned_run *pinned, rtk_finding *verdict, rtk_
     return reported;
 }
 
-/* What follows only how fast time passes is a timer, such as a count of slow frames. */
+/* Surveys each variant that showed no difference. `clock-speed` is left out: a global that only it
+ * changes is a timer, such as a count of slow frames. */
 static bool add_varied_state(const hunt_work *work, rtk_description *state, rtk_error *error)
 {
     RTK_LIST(rtk_conditions) varied = {0};

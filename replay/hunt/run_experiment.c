@@ -314,7 +314,7 @@ static bool has_float(const rtk_differences *state)
 
 /* Any game whose state is floats follows the rounding mode, unless it sets the mode itself. That is
  * a fault only to someone who asks for the experiment by name. The checksums of nested state do not
- * say what type differs, so that takes the values. */
+ * say what type differs, so such a hit is first bisected to its field. */
 static bool excuse_rounding(experiment_run *work, trial_result *result)
 {
     rtk_finding *finding = &work->experiment->finding;

@@ -245,7 +245,7 @@ bool rtk_is_heap_end(uintptr_t address);
 
 /* ---- pools.c ---- */
 
-/* Whether a struct lies in an object, or a variable, that is only a pool for it, and is in use. */
+/* Whether `holder`, or `global`, is a pool, and the struct at `address` is a slot in use. */
 bool rtk_is_live_in_pool(uintptr_t address, const rtk_plan_type *type, const rtk_object *holder);
 bool rtk_is_live_in_global_pool(uintptr_t address, const rtk_plan_type *type, uint64_t size,
                                 const rtk_global *global);

@@ -1,5 +1,6 @@
-/* A pool is often typed as its free list is, by bare links or untyped pointers. Read like that, the
- * structs in it would be so many invalid pointers, which are all alike. */
+/* A pool is often declared as an array of `void *`, or of bare links: structs that hold only
+ * `next`. Read that way, the structs in it look like invalid pointers, and all of those compare
+ * equal. So a pointer to such a struct is followed, although the pool already covers its memory. */
 #include "replay/attach/agent/agent.h"
 
 static bool is_bare_link(const rtk_plan_type *type)

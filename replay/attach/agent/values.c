@@ -202,7 +202,7 @@ static uintptr_t without_unset_bytes(uintptr_t word)
 static bool put_unowned(rtk_value_sink *sink, const rtk_plan_type *target, uintptr_t cell)
 {
     uintptr_t address = rtk_load_pointer(cell);
-    /* A pool that is typed as its free list is has words that are only partly set. */
+    /* A pool's bytes may be read as pointers (pools.c), and then some are only partly set. */
     if (sink->kind == RTK_SINK_SURVEY && without_unset_bytes(address) != address &&
         !rtk_readable(address, 1)) {
         rtk_sink_note(sink, RTK_SLOT_UNSET);

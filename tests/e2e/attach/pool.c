@@ -1,4 +1,4 @@
-/* Units in a pool that is typed as its free list is, by POOL. HURT changes a unit in frame 12, and
+/* Units in a pool that is declared as an array of POOL. HURT changes a unit in frame 12, and
  * RELINK the free list in frame 20. From frame 8, a pointer to a dead unit is left over. */
 #include <stdlib.h>
 
